@@ -1,0 +1,6 @@
+mod migrate;
+mod pack;
+mod program;
+mod python;
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Documents and a plan in, findings and edits out.
+
+pub mod finding;

@@ -1,0 +1,118 @@
+//! Process-wide settings that move from a keyword of the rule's API to a statement of their own.
+
+use crate::python::literal::Literal;
+use crate::python::template::Template;
+
+#[derive(Debug)]
+pub struct Setting {
+    pub keyword: String,
+    /// One key of a dict that the keyword takes. The keyword's rule with no entry gets all other keys.
+    pub entry: Option<String>,
+    /// The function that reads a setting back, given the keyword as its first argument.
+    pub reader: Option<String>,
+    pub redundant: Redundant,
+    pub conversion: Option<Conversion>,
+}
+
+/// When the keyword can simply go.
+#[derive(Debug)]
+pub enum Redundant {
+    /// The library ignores it.
+    Always,
+    /// Its value is one of these Python expressions, and nothing sets it to another. May be empty.
+    Default(Vec<Template>),
+}
+
+#[derive(Debug)]
+pub struct Conversion {
+    /// The new statement. Within one old call, statements that call the same function become one.
+    pub replace: Template,
+    /// What `$value` is for particular constants.
+    pub cases: Vec<Case>,
+    /// What `$value` is for every other value, itself called `$value`. With none, they have no fix.
+    pub otherwise: Option<Template>,
+    /// Makes the fix unsafe where the value is not a constant.
+    pub computed_risk: Option<String>,
+    pub repeat: Repeat,
+    /// Whether the reader sees what the new statement sets.
+    pub read_back: bool,
+    /// The id of a milestone that the new statement must precede.
+    pub before: Option<String>,
+    pub blockers: Vec<Blocker>,
+    pub role: Role,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub when: Literal,
+    /// The new value, or the reason why there is none.
+    pub value: Result<Template, String>,
+}
+
+/// How often a process may run the new statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    Freely,
+    Equal,
+    Never,
+}
+
+#[derive(Debug)]
+pub enum Role {
+    /// The new statement follows what is left of the old call.
+    Plain,
+    /// The library applies it before the call's other keywords, so the new statement comes first.
+    /// It may still move below the keywords listed here, which do not depend on it.
+    Leads { independent: Vec<String> },
+    /// It has no statement of its own: its argument is added to the call of the rule with this id.
+    Joins { host: String },
+}
+
+/// Calls that make the fix unsafe when they can run after the setting is made.
+#[derive(Debug)]
+pub struct Blocker {
+    pub calls: Vec<NamePattern>,
+    pub reason: String,
+}
+
+/// A point of no return in a process. Every call into the library, and every operation on a value
+/// that came from it, is taken to reach it unless listed as quiet here.
+#[derive(Debug)]
+pub struct Milestone {
+    pub id: String,
+    /// Completes "it may run after …".
+    pub event: String,
+    /// Calls that are quiet and return one of the library's objects.
+    pub quiet: Vec<NamePattern>,
+    /// Calls that are quiet and return plain Python data, or nothing.
+    pub plain: Vec<NamePattern>,
+    /// Exceptions to both lists.
+    pub loud: Vec<NamePattern>,
+    /// Methods of the library's objects that are quiet and return such objects.
+    pub quiet_members: Vec<String>,
+    /// Methods and attributes of the library's objects that are quiet and give plain data.
+    pub plain_members: Vec<String>,
+}
+
+/// `a.b`, `a.b.*` or `a.b.[A-Z]*`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NamePattern {
+    Exact(String),
+    /// Every name below the prefix, at any depth.
+    Below(String),
+    /// Every name below the prefix whose last part starts with a capital.
+    ClassBelow(String),
+}
+
+impl NamePattern {
+    pub fn matches(&self, path: &str) -> bool {
+        let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
+        match self {
+            Self::Exact(name) => name == path,
+            Self::Below(prefix) => below(prefix).is_some(),
+            Self::ClassBelow(prefix) => below(prefix)
+                .and_then(|rest| rest.rsplit('.').next())
+                .is_some_and(|last| last.starts_with(char::is_uppercase)),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The engine's only way to files.
+
+use std::path::PathBuf;
+
+/// A position in [`Sources::files`].
+pub type FileId = usize;
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// Where the file lies, for following imports. All paths of one run start from the same root.
+    pub path: PathBuf,
+    /// Its name in messages.
+    pub display: String,
+    /// Whether it may be changed and reported on. The others are read only to judge these.
+    pub selected: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    /// What is wrong, and what to do about it.
+    pub cause: String,
+    pub advice: String,
+    /// The text as far as it can be made out, to tell whether the file matters. None if it cannot be opened.
+    pub lossy: Option<String>,
+    /// Where in that text the trouble starts.
+    pub offset: usize,
+}
+
+pub trait Sources: Sync {
+    /// Every Python file of the project, sorted by path.
+    fn files(&self) -> &[SourceFile];
+
+    /// The file's text, with its own line endings and without a byte order mark.
+    fn read(&self, file: FileId) -> Result<String, Unreadable>;
+}

@@ -1,0 +1,86 @@
+//! Tells code from strings and comments without parsing, for the jobs that must come before a parse.
+
+use super::text::{Span, line_end, next_line_start};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Comment,
+    Open,
+    Close,
+    /// A line ending that no backslash escapes.
+    Newline,
+}
+
+/// The comments, brackets and line endings of `text` that stand outside strings.
+pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            at += 1;
+            let mark = match *bytes.get(start)? {
+                b'(' | b'[' | b'{' => Mark::Open,
+                b')' | b']' | b'}' => Mark::Close,
+                b'#' => {
+                    at = line_end(text, start);
+                    Mark::Comment
+                }
+                b'\n' | b'\r' => {
+                    at = next_line_start(text, start);
+                    Mark::Newline
+                }
+                b'\\' if matches!(bytes.get(at), Some(b'\n' | b'\r')) => {
+                    at = next_line_start(text, at);
+                    continue;
+                }
+                b'"' | b'\'' => {
+                    at = string_end(bytes, start);
+                    continue;
+                }
+                _ => continue,
+            };
+            return Some((mark, Span::new(start, at)));
+        }
+    })
+}
+
+fn string_end(bytes: &[u8], start: usize) -> usize {
+    let triple = [bytes[start]; 3];
+    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
+    let mut at = start + quote.len();
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\\' if bytes[at + 1..].starts_with(b"\r\n") => at += 3,
+            b'\\' => at += 2,
+            b'\n' | b'\r' if quote.len() == 1 => return at,
+            _ if byte == quote[0] && bytes[at..].starts_with(quote) => return at + quote.len(),
+            _ => at += 1,
+        }
+    }
+    bytes.len()
+}
+
+/// The comments that start inside `span`, which must itself start outside any string.
+pub fn comments(text: &str, span: Span) -> Vec<Span> {
+    marks(span.of(text))
+        .filter(|(mark, _)| *mark == Mark::Comment)
+        .map(|(_, found)| Span::new(span.start + found.start, span.start + found.end))
+        .collect()
+}
+
+pub fn is_name_char(character: char) -> bool {
+    character == '_' || character.is_alphanumeric()
+}
+
+/// The offsets at which `word` stands in `text` as a whole name.
+pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).filter(move |&at| {
+        !Span::new(0, at).of(text).ends_with(is_name_char)
+            && !Span::new(at + word.len(), text.len()).of(text).starts_with(is_name_char)
+    })
+}
+
+pub fn mentions(text: &str, word: &str) -> bool {
+    occurrences(text, word).next().is_some()
+}

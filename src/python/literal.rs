@@ -1,0 +1,74 @@
+//! Constants, compared by value whatever their spelling.
+
+use std::fmt;
+
+use tree_sitter::Node;
+
+use super::syntax::{NodeExt, Syntax};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    None,
+    Bool(bool),
+    Int(i64),
+    /// The bits of an `f64`.
+    Float(u64),
+    Str(Box<str>),
+}
+
+impl Literal {
+    /// Reads a constant from its source, such as `"ON"` or `-1`.
+    pub fn parse(source: &str) -> Option<Self> {
+        let syntax = Syntax::parse(source).ok()?;
+        let [statement] = syntax.root().parts()[..] else { return None };
+        let [expression] = statement.parts()[..] else { return None };
+        Self::of(expression, source)
+    }
+
+    /// Strings with escapes or interpolation are not read.
+    pub fn of(node: Node, text: &str) -> Option<Self> {
+        let node = node.unparenthesized();
+        let source = node.span().of(text);
+        match node.kind() {
+            "none" => Some(Self::None),
+            "true" => Some(Self::Bool(true)),
+            "false" => Some(Self::Bool(false)),
+            "integer" => source.replace('_', "").parse().ok().map(Self::Int),
+            "float" => source.replace('_', "").parse().ok().map(|value: f64| Self::Float(value.to_bits())),
+            "unary_operator" if source.starts_with('-') => match Self::of(node.field("argument")?, text)? {
+                Self::Int(value) => value.checked_neg().map(Self::Int),
+                Self::Float(bits) => Some(Self::Float((-f64::from_bits(bits)).to_bits())),
+                _ => None,
+            },
+            "string" => plain_string(source).map(|content| Self::Str(content.into())),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Str(content) => Some(content),
+            _ => None,
+        }
+    }
+}
+
+fn plain_string(source: &str) -> Option<&str> {
+    let quoted = source.trim_start_matches(['r', 'R', 'u', 'U']);
+    let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
+    quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|content| !content.contains('\\'))
+}
+
+impl fmt::Display for Literal {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::None => out.write_str("None"),
+            Self::Bool(true) => out.write_str("True"),
+            Self::Bool(false) => out.write_str("False"),
+            Self::Int(value) => write!(out, "{value}"),
+            Self::Float(bits) => write!(out, "{:?}", f64::from_bits(*bits)),
+            Self::Str(content) if content.contains('"') => write!(out, "'{content}'"),
+            Self::Str(content) => write!(out, "\"{content}\""),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Python itself: syntax, names, arguments, imports and edits. Knows no rule.
+
+pub mod lexical;
+pub mod literal;
+pub mod syntax;
+pub mod template;
+pub mod text;
