@@ -1,5 +1,54 @@
 //! What is known of a library: its releases, its API index, its rules, and the plan for one range.
 
+mod error;
+mod format;
+pub mod index;
+mod load;
+pub mod plan;
 pub mod release;
 pub mod rule;
 pub mod setting;
+
+use std::borrow::Cow;
+
+pub use error::PackError;
+use index::Index;
+use rule::Rule;
+use setting::Milestone;
+
+#[derive(Debug)]
+pub struct Pack {
+    /// The library's top-level module.
+    pub library: String,
+    /// The library's name in prose.
+    pub name: String,
+    pub index: Index,
+    pub rules: Vec<Rule>,
+    pub milestones: Vec<Milestone>,
+}
+
+/// One file of a pack. Its name tells its role: `pack.toml`, `index.txt`, or any other `*.toml` for rules.
+#[derive(Clone, Debug)]
+pub struct PackFile {
+    /// As shown in errors.
+    pub path: String,
+    pub text: Cow<'static, str>,
+}
+
+impl Pack {
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    pub fn milestone(&self, id: &str) -> Option<&Milestone> {
+        self.milestones.iter().find(|milestone| milestone.id == id)
+    }
+
+    /// The ids of rules and of the engine's own findings that look most like `id`, nearest first.
+    pub fn nearest_ids(&self, id: &str) -> Vec<&str> {
+        let ids = self.rules.iter().map(|rule| rule.id.as_str()).chain(rule::ENGINE_RULES.iter().map(|(id, _)| *id));
+        let mut scored: Vec<_> = ids.map(|known| (strsim::jaro_winkler(id, known), known)).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.into_iter().take_while(|(score, _)| *score > 0.8).take(3).map(|(_, known)| known).collect()
+    }
+}

@@ -1,9 +1,26 @@
 //! A rule: one change in the library, and how to repair a use of it.
 
-use super::release::Release;
-use super::setting::Setting;
+use super::release::{Release, Releases};
+use super::setting::{Conversion, Role, Setting};
 use crate::python::literal::Literal;
 use crate::python::template::Template;
+
+pub const UNREADABLE_FILE: &str = "unreadable-file";
+pub const SYNTAX_ERROR: &str = "syntax-error";
+pub const UNCHECKED_ARGUMENTS: &str = "unchecked-arguments";
+pub const INTERNAL_ERROR: &str = "internal-error";
+
+/// The ids of the findings that come from no rule of a pack, each with its description.
+pub const ENGINE_RULES: [(&str, &str); 4] = [
+    (UNREADABLE_FILE, "A file cannot be read or decoded, so it is not checked"),
+    (SYNTAX_ERROR, "A file that uses the library is not valid Python, so it is not checked"),
+    (UNCHECKED_ARGUMENTS, "A call unpacks arguments whose names cannot be told from the source"),
+    (INTERNAL_ERROR, "msmigrate failed on a file, and left it as it was"),
+];
+
+pub fn is_engine_id(id: &str) -> bool {
+    ENGINE_RULES.iter().any(|(engine_id, _)| *engine_id == id)
+}
 
 #[derive(Debug)]
 pub struct Rule {
@@ -21,6 +38,47 @@ pub struct Rule {
     pub examples: Vec<Example>,
 }
 
+impl Rule {
+    pub fn setting(&self) -> Option<&Setting> {
+        match &self.action {
+            Action::Setting(setting) => Some(setting),
+            _ => None,
+        }
+    }
+
+    pub fn conversion(&self) -> Option<&Conversion> {
+        self.setting()?.conversion.as_ref()
+    }
+
+    /// The id of the rule whose call this one joins.
+    pub fn host(&self) -> Option<&str> {
+        match &self.conversion()?.role {
+            Role::Joins { host } => Some(host),
+            Role::Plain | Role::Leads { .. } => None,
+        }
+    }
+
+    /// The dotted names that the fix may write.
+    pub fn replacement_names(&self) -> Vec<&str> {
+        match &self.action {
+            Action::Advice { .. } => Vec::new(),
+            Action::Rename { to } => vec![to],
+            Action::Arguments { rename, edits } => {
+                let values = edits.iter().filter_map(|edit| match edit {
+                    ArgumentEdit::Add { value, .. } | ArgumentEdit::Convert { value, .. } => Some(value),
+                    ArgumentEdit::Rename { .. } | ArgumentEdit::Drop { .. } => None,
+                });
+                values.flat_map(Template::names).chain(rename.as_deref()).collect()
+            }
+            Action::Call { replace } => replace.names().collect(),
+            Action::Query { replace, .. } => replace.iter().flat_map(Template::names).collect(),
+            Action::Setting(setting) => {
+                setting.conversion.iter().flat_map(Conversion::templates).flat_map(Template::names).collect()
+            }
+        }
+    }
+}
+
 /// When the library changed.
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
@@ -33,6 +91,25 @@ pub enum Change {
     Meaning(Release),
 }
 
+impl Change {
+    /// The release that first shows the change.
+    pub fn release(self) -> Release {
+        match self {
+            Self::Deprecated { since: release, .. } | Self::Removed(release) | Self::Meaning(release) => release,
+        }
+    }
+
+    /// The last known release without the change, or the oldest if all have it.
+    pub fn old_release(self, known: &Releases) -> Release {
+        known.last_before(self.release()).unwrap_or(known.oldest())
+    }
+
+    /// The first known release with the change, or its own if none has it yet.
+    pub fn new_release(self, known: &Releases) -> Release {
+        known.first_from(self.release()).unwrap_or(self.release())
+    }
+}
+
 /// What a use does at the target release, mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Impact {
@@ -40,6 +117,17 @@ pub enum Impact {
     Behaviour,
     Unchecked,
     Breaks,
+}
+
+impl Impact {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Deprecated => "deprecated",
+            Self::Behaviour => "behaviour",
+            Self::Unchecked => "unchecked",
+            Self::Breaks => "breaks",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -42,6 +42,13 @@ pub struct Conversion {
     pub role: Role,
 }
 
+impl Conversion {
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        let values = self.cases.iter().filter_map(|case| case.value.as_ref().ok());
+        [&self.replace].into_iter().chain(values).chain(&self.otherwise)
+    }
+}
+
 #[derive(Debug)]
 pub struct Case {
     pub when: Literal,

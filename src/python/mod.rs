@@ -2,6 +2,7 @@
 
 pub mod lexical;
 pub mod literal;
+pub mod signature;
 pub mod syntax;
 pub mod template;
 pub mod text;

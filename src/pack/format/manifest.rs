@@ -1,0 +1,70 @@
+//! `pack.toml`: the library, and its milestones.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Text, document, each, id, name, pattern, prose};
+use crate::pack::Pack;
+use crate::pack::error::Fault;
+use crate::pack::setting::Milestone;
+
+pub struct Manifest {
+    pub library: String,
+    pub name: String,
+    pub milestones: Vec<Milestone>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ManifestFile {
+    format: Spanned<u32>,
+    library: Text,
+    name: Option<Text>,
+    #[serde(default)]
+    milestone: Vec<MilestoneTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MilestoneTable {
+    id: Text,
+    event: Text,
+    #[serde(default)]
+    quiet: Vec<Text>,
+    #[serde(default)]
+    plain: Vec<Text>,
+    #[serde(default)]
+    loud: Vec<Text>,
+    #[serde(default)]
+    quiet_members: Vec<Text>,
+    #[serde(default)]
+    plain_members: Vec<Text>,
+}
+
+pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> {
+    let file = document(text, |file: &ManifestFile| &file.format)?;
+    let library = name(&file.library)?;
+    if let Some(pack) = extended.filter(|pack| pack.library != library) {
+        return Err(Fault::at(
+            &file.library,
+            format!("rules for `{library}` cannot extend the pack for `{}`", pack.library),
+        ));
+    }
+    let mut milestones: Vec<Milestone> = Vec::new();
+    for table in &file.milestone {
+        let id = id(&table.id)?;
+        if extended.into_iter().flat_map(|pack| &pack.milestones).chain(&milestones).any(|other| other.id == id) {
+            return Err(Fault::at(&table.id, format!("another milestone has the id `{id}`")));
+        }
+        milestones.push(Milestone {
+            id,
+            event: prose(&table.event)?,
+            quiet: each(&table.quiet, pattern)?,
+            plain: each(&table.plain, pattern)?,
+            loud: each(&table.loud, pattern)?,
+            quiet_members: each(&table.quiet_members, name)?,
+            plain_members: each(&table.plain_members, name)?,
+        });
+    }
+    Ok(Manifest { name: prose(file.name.as_ref().unwrap_or(&file.library))?, library, milestones })
+}

@@ -1,0 +1,196 @@
+//! A rule file, and what all rules have whatever their action.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::action::{self, ArgumentTable, Subject};
+use super::setting::{BlockerTable, SettingTable};
+use super::{Context, Text, document, dotted_name, each, id, offset, prose};
+use crate::pack::error::Fault;
+use crate::pack::release::Release;
+use crate::pack::rule::{Change, Evidence, Example, Rule, Safety, is_engine_id};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleFile {
+    format: Spanned<u32>,
+    #[serde(default)]
+    shared: Shared,
+    #[serde(default)]
+    rule: Vec<RuleTable>,
+}
+
+/// What the rules of a file have unless they say otherwise.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Shared {
+    api: Option<Text>,
+    deprecated: Option<Release>,
+    removed: Option<Release>,
+    changed: Option<Release>,
+    evidence: Vec<EvidenceTable>,
+    pub reader: Option<Text>,
+    pub blockers: Vec<BlockerTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RuleTable {
+    id: Text,
+    summary: Text,
+    advice: Text,
+    api: Option<Text>,
+    deprecated: Option<Release>,
+    removed: Option<Release>,
+    changed: Option<Release>,
+    #[serde(default)]
+    safety: SafetyWord,
+    risk: Option<Text>,
+    evidence: Option<Vec<EvidenceTable>>,
+    #[serde(default)]
+    example: Vec<ExampleTable>,
+    pub argument: Option<Text>,
+    pub rename: Option<Text>,
+    pub arguments: Option<Spanned<Vec<Spanned<ArgumentTable>>>>,
+    pub replace: Option<Text>,
+    pub query: Option<Text>,
+    pub setting: Option<SettingTable>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum SafetyWord {
+    #[default]
+    Safe,
+    Unsafe,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EvidenceTable {
+    release: Release,
+    file: String,
+    signal: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ExampleTable {
+    before: String,
+    after: Option<String>,
+}
+
+/// Where a rule says the things that can only be checked once all rules are read.
+#[derive(Clone, Copy)]
+pub struct Place {
+    id: usize,
+    host: Option<usize>,
+}
+
+pub fn rules(text: &str, context: Context) -> Result<Vec<(Rule, Place)>, Fault> {
+    let file = document(text, |file: &RuleFile| &file.format)?;
+    each(&file.rule, |table| {
+        let host = table.setting.as_ref().and_then(|setting| offset(&setting.joins));
+        Ok((table.read(&file.shared, context)?, Place { id: table.id.span().start, host }))
+    })
+}
+
+pub fn check_links(rule: &Rule, place: Place, earlier: &[&Rule], all: &[&Rule]) -> Result<(), Fault> {
+    if earlier.iter().any(|other| other.id == rule.id) {
+        return Err(Fault::new(place.id, format!("another rule has the id `{}`", rule.id)));
+    }
+    let Some(host_id) = rule.host() else { return Ok(()) };
+    let cause = match all.iter().find(|other| other.id == host_id) {
+        None => format!("unknown host: no rule has the id `{host_id}`"),
+        Some(host) if host.conversion().is_none() || host.host().is_some() => {
+            format!("`{host_id}` cannot be a host, since it is not a setting with a statement of its own")
+        }
+        Some(_) => return Ok(()),
+    };
+    Err(Fault::new(place.host.unwrap_or(place.id), cause))
+}
+
+impl RuleTable {
+    fn read(&self, shared: &Shared, context: Context) -> Result<Rule, Fault> {
+        let id = id(&self.id)?;
+        if is_engine_id(&id) {
+            return Err(self.fault("has an id that msmigrate keeps for its own findings"));
+        }
+        let summary = prose(&self.summary)?;
+        if summary.contains('\n') {
+            return Err(Fault::at(&self.summary, "a summary is one line"));
+        }
+        if self.example.is_empty() {
+            return Err(self.fault("has no example; add a `[[rule.example]]`"));
+        }
+        let api = self.api(shared, &context.pack.library)?;
+        let change = self.change(shared)?;
+        let action = action::read(self, shared, &Subject::new(&api, change, context))?;
+        let evidence = self.evidence.as_ref().unwrap_or(&shared.evidence).iter().map(EvidenceTable::read).collect();
+        let examples = self.example.iter().map(ExampleTable::read).collect();
+        Ok(Rule {
+            id,
+            summary,
+            advice: prose(&self.advice)?,
+            api,
+            change,
+            safety: self.safety()?,
+            action,
+            evidence,
+            examples,
+        })
+    }
+
+    fn api(&self, shared: &Shared, library: &str) -> Result<String, Fault> {
+        let text = self.api.as_ref().or(shared.api.as_ref()).ok_or_else(|| self.fault("has no `api`"))?;
+        let api = dotted_name(text)?;
+        if api.split('.').next() != Some(library) {
+            return Err(Fault::at(text, format!("`{api}` is not a full dotted name that starts with `{library}`")));
+        }
+        Ok(api)
+    }
+
+    fn change(&self, shared: &Shared) -> Result<Change, Fault> {
+        let releases = match (self.deprecated, self.removed, self.changed) {
+            (None, None, None) => (shared.deprecated, shared.removed, shared.changed),
+            own => own,
+        };
+        match releases {
+            (Some(since), Some(removed), None) if removed <= since => {
+                Err(self.fault("must be `removed` in a later release than it is `deprecated`"))
+            }
+            (Some(since), removed, None) => Ok(Change::Deprecated { since, removed }),
+            (None, Some(removed), None) => Ok(Change::Removed(removed)),
+            (None, None, Some(changed)) => Ok(Change::Meaning(changed)),
+            (None, None, None) => Err(self.fault("names no release; give `deprecated`, `removed` or `changed`")),
+            (_, _, Some(_)) => Err(self.fault("cannot have `changed` beside `deprecated` or `removed`")),
+        }
+    }
+
+    fn safety(&self) -> Result<Safety, Fault> {
+        match (self.safety, &self.risk) {
+            (SafetyWord::Safe, None) => Ok(Safety::Safe),
+            (SafetyWord::Safe, Some(risk)) => Err(Fault::at(risk, "a rule with a `risk` needs `safety = \"unsafe\"`")),
+            (SafetyWord::Unsafe, Some(risk)) => Ok(Safety::Unsafe { risk: prose(risk)? }),
+            (SafetyWord::Unsafe, None) => {
+                Err(self.fault("is unsafe, so it needs a `risk` that says what could differ"))
+            }
+        }
+    }
+
+    fn fault(&self, predicate: &str) -> Fault {
+        Fault::at(&self.id, format!("rule `{}` {predicate}", self.id.get_ref()))
+    }
+}
+
+impl EvidenceTable {
+    fn read(&self) -> Evidence {
+        Evidence { release: self.release, file: self.file.clone(), signal: self.signal.clone() }
+    }
+}
+
+impl ExampleTable {
+    fn read(&self) -> Example {
+        Example { before: self.before.clone(), after: self.after.clone() }
+    }
+}

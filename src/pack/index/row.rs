@@ -1,0 +1,74 @@
+//! One line of the index: what a dotted path is during a range of releases.
+
+use super::Kind;
+use crate::pack::release::Release;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'i> {
+    pub path: &'i str,
+    pub since: Release,
+    /// The first release for which the row no longer holds.
+    pub until: Option<Release>,
+    pub meaning: Meaning<'i>,
+    pub starred: bool,
+    /// The module or class may have members that the index does not list.
+    pub partial: bool,
+    /// A signature, or empty.
+    pub signature: &'i str,
+    /// Dotted paths separated by spaces.
+    pub bases: &'i str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning<'i> {
+    Object(Kind),
+    Alias(&'i str),
+    Unknown,
+}
+
+impl<'i> Row<'i> {
+    pub fn parse(line: &'i str) -> Result<Self, String> {
+        let mut columns = line.split('\t');
+        let [path, range, kind, flags, detail, bases] = std::array::from_fn(|_| columns.next().unwrap_or_default());
+        if kind.is_empty() || columns.next().is_some() {
+            return Err(
+                "a line has three to six columns, with tabs between: path, releases, kind, flags, detail, bases".into(),
+            );
+        }
+        let (since, until) = parse_range(range)
+            .ok_or_else(|| format!("`{range}` is not a range of releases such as `2.4.0..` or `2.4.0..2.5.0`"))?;
+        let (meaning, signature) = match kind {
+            "module" => (Meaning::Object(Kind::Module), detail),
+            "class" => (Meaning::Object(Kind::Class), detail),
+            "function" => (Meaning::Object(Kind::Function), detail),
+            "value" => (Meaning::Object(Kind::Value), detail),
+            "alias" => (Meaning::Alias(detail), ""),
+            "unknown" => (Meaning::Unknown, detail),
+            _ => return Err(format!("unknown kind `{kind}`; write module, class, function, value, alias or unknown")),
+        };
+        let mut row = Self { path, since, until, meaning, starred: false, partial: false, signature, bases };
+        for flag in flags.split(',') {
+            match flag {
+                "star" => row.starred = true,
+                "partial" => row.partial = true,
+                "-" | "" => {}
+                _ => return Err(format!("unknown flag `{flag}`; write star, partial or -")),
+            }
+        }
+        Ok(row)
+    }
+
+    pub fn covers(&self, release: Release) -> bool {
+        self.since <= release && self.until.is_none_or(|until| release < until)
+    }
+}
+
+fn parse_range(range: &str) -> Option<(Release, Option<Release>)> {
+    let (since, until) = range.split_once("..")?;
+    let until = if until.is_empty() { None } else { Some(until.parse().ok()?) };
+    Some((since.parse().ok()?, until))
+}
+
+pub fn path_of(line: &str) -> &str {
+    line.split('\t').next().unwrap_or(line)
+}

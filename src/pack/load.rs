@@ -1,0 +1,120 @@
+//! Makes a pack of its files.
+
+use std::borrow::Cow;
+
+use super::error::{Fault, PackError};
+use super::format::{self, Context};
+use super::index::Index;
+use super::rule::Rule;
+use super::setting::Milestone;
+use super::{Pack, PackFile};
+
+const MANIFEST: &str = "pack.toml";
+const INDEX: &str = "index.txt";
+const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin_pack.rs"));
+
+impl Pack {
+    /// Reads and checks a whole pack. Files that have no role in one are passed over.
+    pub fn load(files: Vec<PackFile>) -> Result<Self, PackError> {
+        let files = normalized(files);
+        let index_file = required(&files, INDEX)?;
+        let index = index_file.read(|_| Index::open(index_file.text.clone()))?;
+        index_file.read(|_| index.validate())?;
+        Self::assemble(&files, index)
+    }
+
+    /// The embedded pack. A test checks its index line by line, so that no run has to.
+    pub fn builtin() -> Result<Self, PackError> {
+        let files = normalized(builtin_files());
+        let index_file = required(&files, INDEX)?;
+        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?)
+    }
+
+    /// Adds rule files, and the milestones of a `pack.toml` if there is one. An error leaves the pack as it was.
+    pub fn extend(&mut self, files: Vec<PackFile>) -> Result<(), PackError> {
+        let files = normalized(files);
+        if let Some(index) = single(&files, INDEX)? {
+            return Err(index.error("an extension cannot bring an index; load this folder as a pack of its own"));
+        }
+        let mut milestones = Vec::new();
+        if let Some(file) = single(&files, MANIFEST)? {
+            milestones = file.read(|text| format::manifest(text, Some(self)))?.milestones;
+        }
+        let rules = self.read_rules(&files, &milestones)?;
+        self.milestones.extend(milestones);
+        self.rules.extend(rules);
+        Ok(())
+    }
+
+    fn assemble(files: &[PackFile], index: Index) -> Result<Self, PackError> {
+        let format::Manifest { library, name, milestones } =
+            required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
+        let mut pack = Self { library, name, index, rules: Vec::new(), milestones };
+        pack.rules = pack.read_rules(files, &[])?;
+        Ok(pack)
+    }
+
+    fn read_rules(&self, files: &[PackFile], new_milestones: &[Milestone]) -> Result<Vec<Rule>, PackError> {
+        let context = Context { pack: self, new_milestones };
+        let mut rules = Vec::new();
+        let mut places = Vec::new();
+        for file in files.iter().filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml")) {
+            for (rule, place) in file.read(|text| format::rules(text, context))? {
+                rules.push(rule);
+                places.push((file, place));
+            }
+        }
+        let all: Vec<&Rule> = self.rules.iter().chain(&rules).collect();
+        for (position, (file, place)) in (self.rules.len()..).zip(places) {
+            file.read(|_| format::check_links(all[position], place, &all[..position], &all))?;
+        }
+        Ok(rules)
+    }
+}
+
+pub(super) fn builtin_files() -> Vec<PackFile> {
+    BUILTIN.iter().map(|&(path, text)| PackFile { path: path.into(), text: text.into() }).collect()
+}
+
+impl PackFile {
+    fn name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    fn read<T>(&self, reader: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, PackError> {
+        reader(&self.text).map_err(|fault| fault.locate(&self.path, &self.text))
+    }
+
+    fn error(&self, cause: impl Into<String>) -> PackError {
+        PackError { file: self.path.clone(), line: None, cause: cause.into() }
+    }
+}
+
+/// Sorts the files, and undoes what an editor or a checkout on Windows may have added.
+fn normalized(mut files: Vec<PackFile>) -> Vec<PackFile> {
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    for file in &mut files {
+        if file.text.starts_with('\u{feff}') || memchr::memchr(b'\r', file.text.as_bytes()).is_some() {
+            file.text = Cow::Owned(file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        }
+    }
+    files
+}
+
+fn single<'f>(files: &'f [PackFile], name: &str) -> Result<Option<&'f PackFile>, PackError> {
+    let mut named = files.iter().filter(|file| file.name() == name);
+    match (named.next(), named.next()) {
+        (Some(first), Some(second)) => {
+            Err(second.error(format!("a pack has one {name}, and {} is that one", first.path)))
+        }
+        (first, _) => Ok(first),
+    }
+}
+
+fn required<'f>(files: &'f [PackFile], name: &str) -> Result<&'f PackFile, PackError> {
+    single(files, name)?.ok_or_else(|| {
+        let folder = files.first().and_then(|file| file.path.strip_suffix(file.name())).unwrap_or_default();
+        let cause = format!("this file is missing; a pack needs {MANIFEST} and {INDEX} beside its rule files");
+        PackError { file: format!("{folder}{name}"), line: None, cause }
+    })
+}

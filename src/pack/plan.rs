@@ -1,0 +1,157 @@
+//! The rules that one run uses, given its range of releases and the user's selection.
+
+use std::fmt;
+
+use super::Pack;
+use super::index::Lookup;
+use super::release::Release;
+use super::rule::{Change, ENGINE_RULES, Impact, Rule, is_engine_id};
+
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Empty selects every rule.
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+    pub unsafe_fixes: bool,
+}
+
+#[derive(Debug)]
+pub struct Plan<'p> {
+    pub pack: &'p Pack,
+    pub from: Option<Release>,
+    pub to: Release,
+    pub unsafe_fixes: bool,
+    /// Every rule that applies to the range, selected or not: a site that stays still bears on the others.
+    pub rules: Vec<Planned<'p>>,
+    /// How many selected rules for a new meaning were left out because the start of the range is not known.
+    pub skipped_meanings: usize,
+    reported_engine_ids: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Planned<'p> {
+    pub rule: &'p Rule,
+    pub impact: Impact,
+    pub selected: bool,
+    /// The last known release before the change. Its signature binds the arguments.
+    pub old: Release,
+    /// No name of the replacement is absent at the target.
+    pub can_fix: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlanError {
+    Backwards { from: Release, to: Release },
+    UnknownRule { id: String, nearest: Vec<String> },
+}
+
+impl<'p> Plan<'p> {
+    pub fn new(pack: &'p Pack, from: Option<Release>, to: Release, selection: &Selection) -> Result<Self, PlanError> {
+        if let Some(from) = from.filter(|from| *from > to) {
+            return Err(PlanError::Backwards { from, to });
+        }
+        let mut named = selection.select.iter().chain(&selection.ignore);
+        if let Some(id) = named.find(|id| pack.rule(id).is_none() && !is_engine_id(id)) {
+            let nearest = pack.nearest_ids(id).into_iter().map(String::from).collect();
+            return Err(PlanError::UnknownRule { id: id.clone(), nearest });
+        }
+        Ok(Self::build(pack, from, to, selection))
+    }
+
+    /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
+    pub fn for_example(pack: &'p Pack, rule: &Rule) -> Self {
+        let releases = pack.index.releases();
+        let select = [rule.id.as_str()].into_iter().chain(rule.host()).map(String::from).collect();
+        let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true };
+        // A change that is older than the whole index still needs a range that holds it.
+        let from = releases.last_before(rule.change.release()).unwrap_or(Release { major: 0, minor: 0, patch: 0 });
+        Self::build(pack, Some(from), rule.change.new_release(releases), &selection)
+    }
+
+    /// Whether the run reports findings with this id, be it the engine's or a rule's.
+    pub fn reports(&self, id: &str) -> bool {
+        self.reported_engine_ids.contains(&id)
+            || self.rules.iter().any(|planned| planned.selected && planned.rule.id == id)
+    }
+
+    fn build(pack: &'p Pack, from: Option<Release>, to: Release, selection: &Selection) -> Self {
+        let planned = |rule: &'p Rule| {
+            let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
+            Some(Planned {
+                rule,
+                impact: impact(rule.change, from, to)?,
+                selected: selection.has_rule(&rule.id),
+                old: rule.change.old_release(pack.index.releases()),
+                can_fix: !rule.replacement_names().into_iter().any(is_absent),
+            })
+        };
+        let is_skipped = |rule: &&Rule| {
+            from.is_none() && matches!(rule.change, Change::Meaning(at) if at <= to) && selection.has_rule(&rule.id)
+        };
+        Self {
+            pack,
+            from,
+            to,
+            unsafe_fixes: selection.unsafe_fixes,
+            rules: pack.rules.iter().filter_map(planned).collect(),
+            skipped_meanings: pack.rules.iter().filter(is_skipped).count(),
+            reported_engine_ids: ENGINE_RULES
+                .iter()
+                .map(|(id, _)| *id)
+                .filter(|id| selection.has_engine_id(id))
+                .collect(),
+        }
+    }
+}
+
+/// What the change does to code that moves over the range, if anything.
+fn impact(change: Change, from: Option<Release>, to: Release) -> Option<Impact> {
+    let is_crossed = |release: Release| from.is_none_or(|from| from < release) && release <= to;
+    match change {
+        Change::Removed(removed) | Change::Deprecated { removed: Some(removed), .. } if removed <= to => {
+            Some(Impact::Breaks)
+        }
+        Change::Deprecated { since, .. } if is_crossed(since) => Some(Impact::Deprecated),
+        Change::Meaning(release) if from.is_some() && is_crossed(release) => Some(Impact::Behaviour),
+        _ => None,
+    }
+}
+
+impl Selection {
+    fn has_rule(&self, id: &str) -> bool {
+        (self.select.is_empty() || lists(&self.select, id)) && !lists(&self.ignore, id)
+    }
+
+    /// Selecting some rules does not hide that a file could not be checked for them.
+    fn has_engine_id(&self, id: &str) -> bool {
+        let selects_engine_ids = self.select.iter().any(|selected| is_engine_id(selected));
+        (!selects_engine_ids || lists(&self.select, id)) && !lists(&self.ignore, id)
+    }
+}
+
+fn lists(ids: &[String], id: &str) -> bool {
+    ids.iter().any(|listed| listed == id)
+}
+
+impl fmt::Display for PlanError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Backwards { from, to } => {
+                write!(
+                    out,
+                    "--from {} is after --to {}; a project can only move to a later release",
+                    from.short(),
+                    to.short()
+                )
+            }
+            Self::UnknownRule { id, nearest } if nearest.is_empty() => {
+                write!(out, "unknown rule `{id}`; `msmigrate rules list` shows them all")
+            }
+            Self::UnknownRule { id, nearest } => {
+                write!(out, "unknown rule `{id}`; did you mean `{}`?", nearest.join("` or `"))
+            }
+        }
+    }
+}
+
+impl std::error::Error for PlanError {}
