@@ -1,0 +1,354 @@
+//! What outlives a parse: the statements and expressions of a file, as far as names and control flow need them.
+
+use super::literal::Literal;
+use super::text::Span;
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub span: Span,
+    pub kind: StmtKind,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Expr(Expr),
+    Assign { targets: Vec<Expr>, value: Option<Expr>, annotation: Option<Box<Expr>> },
+    /// `target += value` and its kin.
+    Update { target: Expr, value: Expr },
+    Import(Import),
+    Function(Box<Function>),
+    Class(Box<Class>),
+    /// An arm with no test is the `else`.
+    If(Vec<Arm>),
+    Match { subject: Expr, cases: Vec<Arm> },
+    /// A `for`, or with no target a `while`.
+    Loop { target: Option<Box<Expr>>, head: Box<Expr>, body: Block, otherwise: Block },
+    Try { body: Block, handlers: Vec<Arm>, otherwise: Block, finally: Block },
+    With { items: Vec<(Expr, Option<Expr>)>, body: Block },
+    Return(Option<Expr>),
+    Raise(Vec<Expr>),
+    Break,
+    Continue,
+    Global(Vec<Span>),
+    Nonlocal(Vec<Span>),
+    Delete(Vec<Expr>),
+    Other(Vec<Expr>),
+}
+
+/// One clause of an `if`, a `match` or a `try`.
+#[derive(Debug)]
+pub struct Arm {
+    pub span: Span,
+    pub test: Option<Expr>,
+    /// Names that a pattern or an `except … as` binds.
+    pub binds: Vec<Span>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    /// The module of a `from` import.
+    pub from: Option<ModuleName>,
+    /// Empty for a star import.
+    pub names: Vec<ImportedName>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ModuleName {
+    /// The number of leading dots.
+    pub level: usize,
+    pub dotted: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct ImportedName {
+    /// With the `as` part.
+    pub span: Span,
+    pub dotted: String,
+    pub dotted_span: Span,
+    pub alias: Option<Span>,
+}
+
+impl ImportedName {
+    /// The name that the import binds.
+    pub fn bound(&self) -> Span {
+        let first = self.dotted.split('.').next().unwrap_or_default();
+        self.alias.unwrap_or(Span::new(self.span.start, self.span.start + first.len()))
+    }
+}
+
+/// A `def`, or a lambda whose body is one `return`.
+#[derive(Debug)]
+pub struct Function {
+    pub span: Span,
+    pub name: Span,
+    pub decorators: Vec<Expr>,
+    pub parameters: Vec<Parameter>,
+    pub annotations: Vec<Expr>,
+    pub body: Block,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: Span,
+    /// 1 for `*args`, 2 for `**kwargs`.
+    pub stars: usize,
+    pub default: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub name: Span,
+    pub decorators: Vec<Expr>,
+    pub bases: Vec<Expr>,
+    pub body: Block,
+}
+
+/// The span leaves out parentheses around the expression.
+#[derive(Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    Name,
+    Literal(Literal),
+    Attribute(Box<Expr>, Span),
+    Call(Box<Call>),
+    Subscript(Box<[Expr; 2]>),
+    Not(Box<Expr>),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    Compare(Comparison, Box<[Expr; 2]>),
+    /// Arithmetic, and the comparisons that have no variant of their own.
+    Operation(&'static str, Vec<Expr>),
+    /// The test, the value if it holds, and the other value.
+    Conditional(Box<[Expr; 3]>),
+    /// A tuple, list or set.
+    Sequence(Vec<Expr>),
+    Dict(Vec<Entry>),
+    Lambda(Box<Function>),
+    Comprehension(Box<Comprehension>),
+    Walrus(Span, Box<Expr>),
+    Other(Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    In,
+    NotIn,
+}
+
+/// `key: value`, or with no key `**value`.
+#[derive(Debug)]
+pub struct Entry {
+    pub span: Span,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// The value with its parentheses.
+    pub written: Span,
+}
+
+#[derive(Debug)]
+pub struct Comprehension {
+    /// Each `for target in value`, and with no target each `if value`.
+    pub clauses: Vec<(Option<Expr>, Expr)>,
+    pub result: Expr,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub span: Span,
+    pub callee: Expr,
+    pub parentheses: Span,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    pub span: Span,
+    pub passed: Passed,
+    pub value: Expr,
+    /// The value with its parentheses.
+    pub written: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passed {
+    Position,
+    Keyword(Span),
+    Star,
+    DoubleStar,
+}
+
+impl Argument {
+    pub fn keyword<'t>(&self, text: &'t str) -> Option<&'t str> {
+        match self.passed {
+            Passed::Keyword(name) => Some(name.of(text)),
+            _ => None,
+        }
+    }
+}
+
+impl Stmt {
+    pub fn blocks(&self) -> Vec<&Block> {
+        match &self.kind {
+            StmtKind::Function(function) => vec![&function.body],
+            StmtKind::Class(class) => vec![&class.body],
+            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
+            StmtKind::Loop { body, otherwise, .. } => vec![body, otherwise],
+            StmtKind::Try { body, handlers, otherwise, finally } => {
+                [body].into_iter().chain(handlers.iter().map(|arm| &arm.body)).chain([otherwise, finally]).collect()
+            }
+            StmtKind::With { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The expressions of the statement itself, targets included, without those of its blocks.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        fn tests(arms: &[Arm]) -> impl Iterator<Item = &Expr> {
+            arms.iter().filter_map(|arm| arm.test.as_ref())
+        }
+        match &self.kind {
+            StmtKind::Expr(value) => vec![value],
+            StmtKind::Assign { targets, value, annotation } => {
+                targets.iter().chain(annotation.as_deref()).chain(value).collect()
+            }
+            StmtKind::Update { target, value } => vec![target, value],
+            StmtKind::Function(function) => function.header().collect(),
+            StmtKind::Class(class) => class.decorators.iter().chain(&class.bases).collect(),
+            StmtKind::If(arms) | StmtKind::Try { handlers: arms, .. } => tests(arms).collect(),
+            StmtKind::Match { subject, cases } => [subject].into_iter().chain(tests(cases)).collect(),
+            StmtKind::Loop { target, head, .. } => target.as_deref().into_iter().chain([&**head]).collect(),
+            StmtKind::With { items, .. } => {
+                items.iter().flat_map(|(value, target)| [value].into_iter().chain(target)).collect()
+            }
+            StmtKind::Return(value) => value.iter().collect(),
+            StmtKind::Raise(values) | StmtKind::Delete(values) | StmtKind::Other(values) => values.iter().collect(),
+            StmtKind::Import(_) | StmtKind::Break | StmtKind::Continue => Vec::new(),
+            StmtKind::Global(_) | StmtKind::Nonlocal(_) => Vec::new(),
+        }
+    }
+
+    /// The call that is the whole of this statement.
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.kind {
+            StmtKind::Expr(value) => value.as_call(),
+            _ => None,
+        }
+    }
+
+    pub fn as_import(&self) -> Option<&Import> {
+        match &self.kind {
+            StmtKind::Import(import) => Some(import),
+            _ => None,
+        }
+    }
+}
+
+/// Every statement of a block at any depth, outer ones first.
+pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
+    let mut pending: Vec<&Stmt> = block.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        pending.extend(next.blocks().into_iter().flatten().rev());
+        Some(next)
+    })
+}
+
+pub fn block_span(block: &[Stmt]) -> Span {
+    block.first().zip(block.last()).map_or(Span::default(), |(first, last)| Span::new(first.span.start, last.span.end))
+}
+
+impl Function {
+    /// What is evaluated where the function is defined.
+    pub fn header(&self) -> impl Iterator<Item = &Expr> {
+        let defaults = self.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
+        self.decorators.iter().chain(defaults).chain(&self.annotations)
+    }
+}
+
+impl Expr {
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Name | ExprKind::Literal(_) => Vec::new(),
+            ExprKind::Attribute(inner, _) | ExprKind::Not(inner) | ExprKind::Walrus(_, inner) => vec![inner],
+            ExprKind::Call(call) => {
+                [&call.callee].into_iter().chain(call.arguments.iter().map(|argument| &argument.value)).collect()
+            }
+            ExprKind::Subscript(pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Compare(_, pair) => {
+                pair.iter().collect()
+            }
+            ExprKind::Conditional(parts) => parts.iter().collect(),
+            ExprKind::Operation(_, parts) | ExprKind::Sequence(parts) | ExprKind::Other(parts) => {
+                parts.iter().collect()
+            }
+            ExprKind::Dict(entries) => entries.iter().flat_map(|entry| entry.key.iter().chain([&entry.value])).collect(),
+            ExprKind::Lambda(function) => {
+                function.header().chain(function.body.iter().flat_map(Stmt::expressions)).collect()
+            }
+            ExprKind::Comprehension(inner) => {
+                let clauses = inner.clauses.iter().flat_map(|(target, value)| target.iter().chain([value]));
+                clauses.chain([&inner.result]).collect()
+            }
+        }
+    }
+
+    /// This expression and all those inside it, outer ones first.
+    pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().into_iter().rev());
+            Some(next)
+        })
+    }
+
+    /// The names of `a.b.c`, if the expression is such a chain.
+    pub fn dotted(&self) -> Option<Vec<Span>> {
+        match &self.kind {
+            ExprKind::Name => Some(vec![self.span]),
+            ExprKind::Attribute(owner, name) => {
+                let mut parts = owner.dotted()?;
+                parts.push(*name);
+                Some(parts)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.kind {
+            ExprKind::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn as_literal(&self) -> Option<&Literal> {
+        match &self.kind {
+            ExprKind::Literal(literal) => Some(literal),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_literal()?.as_str()
+    }
+
+    /// Whether evaluating it visibly runs no code and binds no name.
+    pub fn is_plain(&self) -> bool {
+        self.descendants().all(|part| match &part.kind {
+            ExprKind::Call(_) | ExprKind::Walrus(..) | ExprKind::Comprehension(_) => false,
+            ExprKind::Operation(operator, _) => !matches!(*operator, "await" | "yield"),
+            _ => true,
+        })
+    }
+}

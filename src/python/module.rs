@@ -1,0 +1,89 @@
+//! One parsed file, and the ways to find things in it by position.
+
+use super::ast::{self, Block, Call, Expr, Stmt};
+use super::lower::lower;
+use super::scopes::Scopes;
+use super::syntax::{Syntax, SyntaxError};
+use super::text::Span;
+
+#[derive(Debug)]
+pub struct Module {
+    pub text: String,
+    pub body: Block,
+    pub scopes: Scopes,
+}
+
+/// A statement, with its neighbours.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'m> {
+    pub block: &'m [Stmt],
+    pub index: usize,
+}
+
+impl<'m> Place<'m> {
+    pub fn statement(self) -> &'m Stmt {
+        &self.block[self.index]
+    }
+}
+
+impl Module {
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        Self::new(&Syntax::parse(text)?)
+    }
+
+    pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
+        let body = lower(syntax)?;
+        Ok(Self { text: syntax.text.into(), scopes: Scopes::new(&body, syntax.text), body })
+    }
+
+    pub fn source(&self, span: Span) -> &str {
+        span.of(&self.text)
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Stmt> {
+        ast::statements(&self.body)
+    }
+
+    /// The statements that contain `span`, outermost first.
+    pub fn enclosing(&self, span: Span) -> Vec<Place<'_>> {
+        fn find(block: &[Stmt], span: Span) -> Option<Place<'_>> {
+            let index = block.partition_point(|statement| statement.span.start <= span.start).checked_sub(1)?;
+            block[index].span.contains(span).then_some(Place { block, index })
+        }
+        std::iter::successors(find(&self.body, span), |outer| {
+            outer.statement().blocks().into_iter().find_map(|block| find(block, span))
+        })
+        .collect()
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+        self.enclosing(span).pop()
+    }
+
+    /// The expressions that contain `span`, outermost first.
+    pub fn expressions_at(&self, span: Span) -> Vec<&Expr> {
+        fn narrowest(candidates: Vec<&Expr>, span: Span) -> Option<&Expr> {
+            candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start)
+        }
+        let outermost = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));
+        std::iter::successors(outermost, |outer| narrowest(outer.children(), span)).collect()
+    }
+
+    pub fn expression(&self, span: Span) -> Option<&Expr> {
+        self.expressions_at(span).into_iter().rfind(|found| found.span == span)
+    }
+
+    pub fn call(&self, span: Span) -> Option<&Call> {
+        self.expression(span)?.as_call()
+    }
+
+    /// The call whose callee has this span.
+    pub fn call_of(&self, callee: Span) -> Option<&Call> {
+        self.expressions_at(callee).into_iter().filter_map(Expr::as_call).rfind(|call| call.callee.span == callee)
+    }
+
+    /// Where a call stands, if it is a statement of its own.
+    pub fn statement_of(&self, call: &Call) -> Option<Place<'_>> {
+        self.place(call.span).filter(|place| place.statement().span == call.span)
+    }
+}
