@@ -14,19 +14,42 @@ pub struct Stmt {
 #[derive(Debug)]
 pub enum StmtKind {
     Expr(Expr),
-    Assign { targets: Vec<Expr>, value: Option<Expr>, annotation: Option<Box<Expr>> },
+    Assign {
+        targets: Vec<Expr>,
+        value: Option<Expr>,
+        annotation: Option<Box<Expr>>,
+    },
     /// `target += value` and its kin.
-    Update { target: Expr, value: Expr },
+    Update {
+        target: Expr,
+        value: Expr,
+    },
     Import(Import),
     Function(Box<Function>),
     Class(Box<Class>),
     /// An arm with no test is the `else`.
     If(Vec<Arm>),
-    Match { subject: Expr, cases: Vec<Arm> },
+    Match {
+        subject: Expr,
+        cases: Vec<Arm>,
+    },
     /// A `for`, or with no target a `while`.
-    Loop { target: Option<Box<Expr>>, head: Box<Expr>, body: Block, otherwise: Block },
-    Try { body: Block, handlers: Vec<Arm>, otherwise: Block, finally: Block },
-    With { items: Vec<(Expr, Option<Expr>)>, body: Block },
+    Loop {
+        target: Option<Box<Expr>>,
+        head: Box<Expr>,
+        body: Block,
+        otherwise: Block,
+    },
+    Try {
+        body: Block,
+        handlers: Vec<Arm>,
+        otherwise: Block,
+        finally: Block,
+    },
+    With {
+        items: Vec<(Expr, Option<Expr>)>,
+        body: Block,
+    },
     Return(Option<Expr>),
     Raise(Vec<Expr>),
     Break,
@@ -291,7 +314,9 @@ impl Expr {
             ExprKind::Operation(_, parts) | ExprKind::Sequence(parts) | ExprKind::Other(parts) => {
                 parts.iter().collect()
             }
-            ExprKind::Dict(entries) => entries.iter().flat_map(|entry| entry.key.iter().chain([&entry.value])).collect(),
+            ExprKind::Dict(entries) => {
+                entries.iter().flat_map(|entry| entry.key.iter().chain([&entry.value])).collect()
+            }
             ExprKind::Lambda(function) => {
                 function.header().chain(function.body.iter().flat_map(Stmt::expressions)).collect()
             }

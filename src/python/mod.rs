@@ -1,7 +1,15 @@
 //! Python itself: syntax, names, arguments, imports and edits. Knows no rule.
 
+pub mod arguments;
+pub mod ast;
+pub mod edit;
+pub mod import_scan;
 pub mod lexical;
 pub mod literal;
+mod lower;
+pub mod module;
+pub mod revision;
+pub mod scopes;
 pub mod signature;
 pub mod syntax;
 pub mod template;

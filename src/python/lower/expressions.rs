@@ -41,7 +41,8 @@ impl Lowering<'_> {
                 ExprKind::Call(Box::new(Call { span: node.span(), callee, parentheses: list.span(), arguments }))
             }
             "subscript" => {
-                let mut keys: Vec<Expr> = node.fields("subscript").into_iter().map(|key| self.expression(key)).collect();
+                let mut keys: Vec<Expr> =
+                    node.fields("subscript").into_iter().map(|key| self.expression(key)).collect();
                 let key = if keys.len() == 1 {
                     keys.remove(0)
                 } else {
@@ -155,7 +156,12 @@ impl Lowering<'_> {
                 }
                 _ => {}
             }
-            arguments.push(Argument { span: node.span(), passed, value: self.expression(value), written: value.span() });
+            arguments.push(Argument {
+                span: node.span(),
+                passed,
+                value: self.expression(value),
+                written: value.span(),
+            });
         }
         arguments
     }

@@ -5,7 +5,8 @@ mod expressions;
 use tree_sitter::Node;
 
 use super::ast::{
-    Arm, Block, Class, Expr, ExprKind, Function, Import, ImportedName, ModuleName, Parameter, Stmt, StmtKind, block_span,
+    Arm, Block, Class, Expr, ExprKind, Function, Import, ImportedName, ModuleName, Parameter, Stmt, StmtKind,
+    block_span,
 };
 use super::syntax::{NodeExt, Syntax, SyntaxError};
 use super::text::Span;
@@ -125,7 +126,11 @@ impl Lowering<'_> {
                     targets.push(self.field(next, "left"));
                     inner = next;
                 }
-                StmtKind::Assign { targets, annotation, value: inner.field("right").map(|right| self.expression(right)) }
+                StmtKind::Assign {
+                    targets,
+                    annotation,
+                    value: inner.field("right").map(|right| self.expression(right)),
+                }
             }
             _ => StmtKind::Expr(self.expression(inner)),
         }

@@ -9,7 +9,8 @@ use crate::python::ast::{Arm, Block, Comprehension, Expr, ExprKind, Function, Im
 use crate::python::text::Span;
 
 pub(super) fn collect(body: &Block, text: &str) -> Scopes {
-    let mut collector = Collector { text, all: Scopes::default(), scope: MODULE_SCOPE, region: None, typing_only: false };
+    let mut collector =
+        Collector { text, all: Scopes::default(), scope: MODULE_SCOPE, region: None, typing_only: false };
     collector.scoped(ScopeKind::Module, 0, |inner| inner.block(body));
     collector.all.references.sort_by_key(Reference::root);
     collector.all
@@ -46,6 +47,9 @@ impl Collector<'_> {
         let scope = self.all.scopes[self.scope].declared.get(key).copied().unwrap_or(self.scope);
         let (region, typing_only) = (self.region, self.typing_only);
         let binding = Binding { name, kind, scope, typing_only, remote: scope != self.scope, effective, region };
+        if binding.is_import() {
+            self.all.imports.push((scope, key.into(), self.all.bindings_of(scope, key).len()));
+        }
         self.all.scopes[scope].bindings.entry(key.into()).or_default().push(binding);
     }
 
@@ -142,7 +146,8 @@ impl Collector<'_> {
 
     fn declare(&mut self, name: Span, is_global: bool) {
         let name = name.of(self.text);
-        let functions: Vec<ScopeId> = self.all.chain(self.scope).skip(1).filter(|&id| self.all.is_function(id)).collect();
+        let functions: Vec<ScopeId> =
+            self.all.chain(self.scope).skip(1).filter(|&id| self.all.is_function(id)).collect();
         let binder = functions.iter().find(|&&id| !self.all.bindings_of(id, name).is_empty()).or(functions.first());
         let owner = if is_global { MODULE_SCOPE } else { binder.copied().unwrap_or(MODULE_SCOPE) };
         self.all.scopes[self.scope].declared.insert(name.into(), owner);

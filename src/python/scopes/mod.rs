@@ -16,6 +16,8 @@ pub const STAR: &str = "*";
 pub struct Scopes {
     scopes: Vec<Scope>,
     regions: Vec<Region>,
+    /// Where each import's binding is kept.
+    imports: Vec<(ScopeId, Box<str>, usize)>,
     /// Every name that is read, with the attributes that follow it, in the order of the text.
     pub references: Vec<Reference>,
 }
@@ -71,8 +73,14 @@ pub struct Binding {
 #[derive(Debug)]
 pub enum BindingKind {
     /// `import a.b as c` binds `a.b`, and `import a.b` binds `a`.
-    Module { dotted: String, loaded: String },
-    Member { module: ModuleName, name: String },
+    Module {
+        dotted: String,
+        loaded: String,
+    },
+    Member {
+        module: ModuleName,
+        name: String,
+    },
     Star(ModuleName),
     /// An assignment of the expression with this span.
     Value(Span),
@@ -128,8 +136,13 @@ impl Scopes {
         &self.references[before(span.start)..before(span.end.max(span.start))]
     }
 
-    pub fn bindings(&self) -> impl Iterator<Item = &Binding> {
-        self.scopes.iter().flat_map(|scope| scope.bindings.values().flatten())
+    pub fn imports(&self) -> impl Iterator<Item = &Binding> {
+        self.imports.iter().map(|(scope, name, position)| &self.bindings_of(*scope, name)[*position])
+    }
+
+    /// The bindings of a name in all scopes.
+    pub fn bindings_named(&self, name: &str) -> impl Iterator<Item = &Binding> {
+        (0..self.scopes.len()).flat_map(move |scope| self.bindings_of(scope, name))
     }
 
     pub fn bindings_of(&self, scope: ScopeId, name: &str) -> &[Binding] {
@@ -186,7 +199,8 @@ impl Scopes {
         let last_sure = candidates.iter().rposition(is_sure);
         found.is_bound = last_sure.is_some();
         for (position, &binding) in candidates.iter().enumerate() {
-            let regions = || std::iter::successors(binding.region, |&id| self.regions[id].parent).map(|id| &self.regions[id]);
+            let regions =
+                || std::iter::successors(binding.region, |&id| self.regions[id].parent).map(|id| &self.regions[id]);
             let comes_round = regions().any(|region| {
                 let rebound = last_sure.is_some_and(|sure| region.span.contains(candidates[sure].name));
                 region.kind == RegionKind::Loop && region.span.contains(here) && !rebound

@@ -1,0 +1,88 @@
+//! Points an existing import at another name.
+
+use super::Rewrite;
+use super::importer::{AddedImport, imported_path};
+use crate::python::lexical;
+use crate::python::module::Place;
+use crate::python::scopes::{Binding, MODULE_SCOPE, Reference};
+use crate::python::text::Span;
+
+impl<'m> Rewrite<'m> {
+    /// Makes the name at `position` of a `from` import mean `path`. Its uses follow where it has no alias.
+    /// False if another fix holds one of them.
+    pub fn redirect_import(&mut self, place: Place<'m>, position: usize, path: &str) -> bool {
+        let Some(import) = place.statement().as_import() else { return false };
+        let (Some(from), Some(item)) = (&import.from, import.names.get(position)) else { return false };
+        let old = self.module.source(item.bound());
+        let Some(binding) = self.module.scopes.bindings_named(old).find(|binding| binding.name == item.bound()) else {
+            return false;
+        };
+        let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let renamed_uses =
+            if item.alias.is_none() && name != old { self.renamable_uses(binding, name, path) } else { None };
+        let uses = renamed_uses.as_deref().unwrap_or_default();
+        if !self.claim(&[&[item.span], uses].concat()) {
+            return false;
+        }
+        uses.iter().for_each(|&used| self.replace(used, name));
+        let keeps_name = renamed_uses.is_none() && name != old;
+        let new_item = if keeps_name { format!("{name} as {old}") } else { name.into() };
+        let is_imported_already = !keeps_name && self.is_imported_beside(binding, name, path);
+        self.added_imports.push(AddedImport { name: name.into(), path: path.into(), reach: item.span });
+        if !is_imported_already && parent == from.dotted {
+            self.replace(item.span, new_item);
+            return true;
+        }
+        let change = self.change(place);
+        change.removed_names.insert(position);
+        if !is_imported_already {
+            let keyword = if parent.is_empty() { "import".into() } else { format!("from {parent} import") };
+            change.after.push(format!("{keyword} {new_item}"));
+        }
+        true
+    }
+
+    fn is_imported_beside(&self, binding: &Binding, name: &str, path: &str) -> bool {
+        let scopes = &self.module.scopes;
+        let first_use = self.uses(binding).first().map_or(usize::MAX, |first| first.root().start);
+        scopes.bindings_named(name).any(|other| {
+            let is_in_time = other.name.start < first_use && scopes.run_together(other, binding);
+            is_in_time && imported_path(other).is_some_and(|other| other == path)
+        })
+    }
+
+    /// The uses of an import, if all of them can take another name.
+    fn renamable_uses(&self, binding: &Binding, name: &str, path: &str) -> Option<Vec<Span>> {
+        let old = self.module.source(binding.name);
+        let uses = self.uses(binding);
+        let is_shared = uses.iter().any(|read| self.reaching(old, read).bindings.len() > 1);
+        let is_free = self.is_free(name, path, binding.scope);
+        (is_free && !is_shared && !self.is_needed_by_name(binding))
+            .then(|| uses.iter().map(|read| read.root()).collect())
+    }
+
+    pub(super) fn uses(&self, binding: &Binding) -> Vec<&'m Reference> {
+        let name = self.module.source(binding.name);
+        let reads = self.module.scopes.references.iter().filter(|read| self.module.source(read.root()) == name);
+        reads
+            .filter(|read| self.reaching(name, read).bindings.iter().any(|&other| std::ptr::eq(other, binding)))
+            .collect()
+    }
+
+    /// Whether a name is used other than by this file's code: by another file, as an attribute of a class,
+    /// or in a string such as an annotation or an entry of `__all__`.
+    pub(super) fn is_needed_by_name(&self, binding: &Binding) -> bool {
+        let (text, name) = (&self.module.text, self.module.source(binding.name));
+        let is_quoted = |at: usize| {
+            text[..at].ends_with(['"', '\'', '['])
+                && text[at + name.len()..].starts_with(['"', '\'', '.'])
+                && self.module.expressions_at(Span::at(at)).last().is_some_and(|inner| inner.as_str().is_some())
+                && self.module.expressions_at(Span::at(at)).iter().all(|outer| outer.as_call().is_none())
+        };
+        let is_visible_outside = match binding.scope {
+            MODULE_SCOPE => self.outside.is_exported(name),
+            scope => !self.module.scopes.is_function(scope),
+        };
+        is_visible_outside || lexical::occurrences(text, name).any(is_quoted)
+    }
+}

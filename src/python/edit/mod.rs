@@ -1,0 +1,127 @@
+//! The one edit layer. It knows commas, comments, indentation, line endings and imports, so that no rule does.
+
+mod importer;
+mod imports;
+mod list;
+mod render;
+mod statements;
+mod unused;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use render::Filler;
+
+use super::ast::{Expr, ModuleName};
+use super::lexical;
+use super::module::{Module, Place};
+use super::scopes::Binding;
+use super::text::{Edit, Span};
+use importer::AddedImport;
+use statements::StatementChange;
+
+/// What an edit needs to know about the world outside its file.
+pub trait Surroundings {
+    /// Whether `from module import *` binds `name`.
+    fn star_brings(&self, module: &ModuleName, name: &str) -> bool;
+    /// Whether another file takes this module-level name from the edited one.
+    fn is_exported(&self, name: &str) -> bool;
+    /// Whether leaving out an import changes nothing but the name that it binds.
+    fn can_skip_import(&self, import: &Binding) -> bool;
+    /// Whether evaluating an expression has no effect.
+    fn is_pure(&self, expression: &Expr) -> bool;
+    /// Whether a top-level module is the one being migrated, whose time of loading matters.
+    fn is_library(&self, module: &str) -> bool;
+    /// The name under which a top-level module is usually imported.
+    fn usual_alias(&self, module: &str) -> Option<&str>;
+}
+
+/// The changes to one file in one pass.
+pub struct Rewrite<'m> {
+    module: &'m Module,
+    outside: &'m dyn Surroundings,
+    edits: Vec<Edit>,
+    statements: BTreeMap<Span, StatementChange<'m>>,
+    claimed: BTreeSet<Span>,
+    added_imports: Vec<AddedImport>,
+    /// Variables whose assignment may go too, if the edits leave them unread.
+    spent: Vec<Span>,
+}
+
+impl<'m> Rewrite<'m> {
+    pub fn new(module: &'m Module, outside: &'m dyn Surroundings) -> Self {
+        let (edits, added_imports, spent) = (Vec::new(), Vec::new(), Vec::new());
+        Self { module, outside, edits, statements: BTreeMap::new(), claimed: BTreeSet::new(), added_imports, spent }
+    }
+
+    pub fn module(&self) -> &'m Module {
+        self.module
+    }
+
+    /// Reserves text for one fix. False if another fix has some of it; the later one then waits for the next pass.
+    pub fn claim(&mut self, spans: &[Span]) -> bool {
+        let is_taken = |span: &Span| {
+            self.claimed.range(..Span::at(span.end)).next_back().is_some_and(|earlier| earlier.end > span.start)
+        };
+        let is_free = !spans.iter().any(is_taken);
+        if is_free {
+            self.claimed.extend(spans);
+        }
+        is_free
+    }
+
+    pub fn replace(&mut self, span: Span, text: impl Into<String>) {
+        let edit = Edit::replace(span, text);
+        if edit.text != self.module.source(span) {
+            self.edits.push(edit);
+        }
+    }
+
+    /// Says that an expression is dropped, not moved, so that a variable which served only it can go.
+    pub fn discard(&mut self, value: &Expr) {
+        self.spent.extend(self.module.scopes.references_in(value.span).iter().map(|reference| reference.root()));
+    }
+
+    /// The edits, sorted. None if two of them overlap, which would be a fault in a fix.
+    pub fn finish(mut self) -> Option<Vec<Edit>> {
+        let mut edits = self.collect();
+        while self.remove_unused(&edits) {
+            edits = self.collect();
+        }
+        for (comment, place) in self.lost_comments(&edits) {
+            self.change(place).comments.push(self.module.source(comment).into());
+        }
+        let edits = self.collect();
+        edits.is_sorted_by(|one, next| one.span.end <= next.span.start).then_some(edits)
+    }
+
+    fn collect(&self) -> Vec<Edit> {
+        let mut edits = self.edits.clone();
+        edits.extend(self.statement_edits());
+        edits.sort_by_key(|edit| edit.span);
+        edits
+    }
+
+    /// Comments that the edits delete and do not write again, each with the statement that it should precede.
+    fn lost_comments(&self, edits: &[Edit]) -> Vec<(Span, Place<'m>)> {
+        let text = &self.module.text;
+        let comments_of = |text: &str| lexical::comments(text, Span::new(0, text.len()));
+        let mut written: Vec<&str> = edits
+            .iter()
+            .flat_map(|edit| comments_of(&edit.text).into_iter().map(|found| found.of(&edit.text)))
+            .collect();
+        let mut lost = Vec::new();
+        for comment in comments_of(text).into_iter().filter(|&comment| is_edited(edits, comment)) {
+            match written.iter().position(|&again| again == comment.of(text)) {
+                Some(position) => drop(written.swap_remove(position)),
+                None => lost.extend(self.first_on_line(comment).map(|place| (comment, place))),
+            }
+        }
+        lost
+    }
+}
+
+/// Whether sorted edits replace the first byte of `span`.
+fn is_edited(edits: &[Edit], span: Span) -> bool {
+    let next = edits.partition_point(|edit| edit.span.end <= span.start);
+    edits.get(next).is_some_and(|edit| edit.span.start <= span.start)
+}

@@ -1,0 +1,228 @@
+//! Inserts and removes whole statements, on their own lines or between semicolons.
+
+use std::collections::BTreeSet;
+
+use super::Rewrite;
+use super::list::{appended, ends_its_line, removals, rest_of_line, starts_fresh_line};
+use crate::python::ast::{Arm, Stmt, StmtKind};
+use crate::python::module::Place;
+use crate::python::text::{Edit, Span, indentation, line_end, line_ending, line_start, next_line_start};
+
+pub(super) struct StatementChange<'m> {
+    pub place: Place<'m>,
+    /// Lines above everything else.
+    pub comments: Vec<String>,
+    pub imports: Vec<String>,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+    pub removed: bool,
+    /// For an import: the positions of the names that go, and the names that come.
+    pub removed_names: BTreeSet<usize>,
+    pub added_names: Vec<String>,
+}
+
+impl StatementChange<'_> {
+    fn drops_statement(&self) -> bool {
+        let names = self.place.statement().as_import().map_or(0, |import| import.names.len());
+        self.removed || (names > 0 && self.removed_names.len() == names && self.added_names.is_empty())
+    }
+
+    fn leaves_nothing(&self) -> bool {
+        self.drops_statement() && self.imports.is_empty() && self.before.is_empty() && self.after.is_empty()
+    }
+}
+
+impl<'m> Rewrite<'m> {
+    pub(super) fn change(&mut self, place: Place<'m>) -> &mut StatementChange<'m> {
+        self.statements.entry(place.statement().span).or_insert_with(|| StatementChange {
+            place,
+            comments: Vec::new(),
+            imports: Vec::new(),
+            before: Vec::new(),
+            after: Vec::new(),
+            removed: false,
+            removed_names: BTreeSet::new(),
+            added_names: Vec::new(),
+        })
+    }
+
+    pub fn insert_before(&mut self, place: Place<'m>, statement: String) {
+        self.change(place).before.push(statement);
+    }
+
+    pub fn insert_after(&mut self, place: Place<'m>, statement: String) {
+        self.change(place).after.push(statement);
+    }
+
+    /// What is inserted around the statement takes its place. An `if` that is left with nothing to do goes too.
+    pub fn remove(&mut self, place: Place<'m>) {
+        self.change(place).removed = true;
+    }
+
+    /// Gives an `if` whose last arm has lines of its own an `else` with one statement.
+    pub fn add_else(&mut self, last: &Arm, statement: &str) {
+        let text = &self.module.text;
+        let inner = last.body.first().map_or("", |first| indentation(text, first.span.start));
+        let (ending, outer) = (line_ending(text, last.span.end), indentation(text, last.span.start));
+        let mut end = line_end(text, last.span.end);
+        // Indented comments still belong to the arm above.
+        while let next = next_line_start(text, end)
+            && next > end
+            && rest_of_line(text, next).starts_with('#')
+            && indentation(text, next).len() > outer.len()
+        {
+            end = line_end(text, next);
+        }
+        self.edits.push(Edit::insert(end, format!("{ending}{outer}else:{ending}{inner}{statement}")));
+    }
+
+    /// Whether a statement shares its lines with no other code.
+    pub fn has_own_lines(&self, statement: Span) -> bool {
+        starts_fresh_line(&self.module.text, statement.start) && ends_its_line(&self.module.text, statement.end)
+    }
+
+    /// The nearest statement at or before `span` that starts a line.
+    pub(super) fn first_on_line(&self, span: Span) -> Option<Place<'m>> {
+        let start =
+            Span::at(line_start(&self.module.text, span.start) + indentation(&self.module.text, span.start).len());
+        let places = self.module.enclosing(start).into_iter().rev();
+        let mut earlier = places.flat_map(|place| (0..=place.index).rev().map(move |index| Place { index, ..place }));
+        earlier.find(|place| starts_fresh_line(&self.module.text, place.statement().span.start))
+    }
+
+    pub(super) fn statement_edits(&self) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        let mut gone = Vec::new();
+        self.find_gone(&self.module.body, false, &mut gone, &mut edits);
+        for change in self.statements.values() {
+            self.additions(change, &mut edits);
+        }
+        gone.sort();
+        edits.extend(self.line_removals(&gone));
+        edits
+    }
+
+    fn leaves_nothing(&self, statement: &Stmt) -> bool {
+        match &statement.kind {
+            _ if self.statements.get(&statement.span).is_some_and(StatementChange::leaves_nothing) => true,
+            StmtKind::If(arms) => arms.iter().all(|arm| self.is_emptied(arm)),
+            _ => false,
+        }
+    }
+
+    fn is_emptied(&self, arm: &Arm) -> bool {
+        arm.body.iter().all(|statement| self.leaves_nothing(statement))
+            && arm.test.iter().all(|test| self.outside.is_pure(test))
+    }
+
+    /// Gathers the statements and arms whose lines go, and edits those that share a line.
+    fn find_gone(&self, block: &[Stmt], needs_one: bool, gone: &mut Vec<Span>, edits: &mut Vec<Edit>) {
+        let mut goes: Vec<bool> = block.iter().map(|statement| self.leaves_nothing(statement)).collect();
+        let placeholder = needs_one && !block.is_empty() && !goes.contains(&false);
+        if placeholder {
+            edits.push(Edit::replace(block[0].span, "pass"));
+            goes[0] = false;
+        }
+        for (position, statement) in block.iter().enumerate().skip(usize::from(placeholder)) {
+            match &statement.kind {
+                _ if goes[position] => {}
+                StmtKind::If(arms) => {
+                    let kept = arms.iter().rposition(|arm| !self.is_emptied(arm)).map_or(0, |last| last + 1);
+                    gone.extend(arms[kept..].iter().map(|arm| arm.span));
+                    arms[..kept].iter().for_each(|arm| self.find_gone(&arm.body, true, gone, edits));
+                }
+                _ => statement.blocks().into_iter().for_each(|inner| self.find_gone(inner, true, gone, edits)),
+            }
+        }
+        let positions: Vec<usize> = (0..block.len()).collect();
+        for line in positions.chunk_by(|_, &next| !starts_fresh_line(&self.module.text, block[next].span.start)) {
+            for run in line.chunk_by(|&one, &next| goes[one] == goes[next]).filter(|run| goes[run[0]]) {
+                let (first, last) = (run[0], run[run.len() - 1]);
+                let span = Span::new(block[first].span.start, block[last].span.end);
+                if last < line[line.len() - 1] {
+                    edits.push(Edit::delete(Span::new(span.start, block[last + 1].span.start)));
+                } else if first > line[0] {
+                    edits.push(Edit::delete(Span::new(block[first - 1].span.end, span.end)));
+                } else {
+                    gone.push(span);
+                }
+            }
+        }
+    }
+
+    fn line_removals(&self, gone: &[Span]) -> Vec<Edit> {
+        let text = &self.module.text;
+        let mut lines: Vec<Span> = Vec::new();
+        let mut edits = Vec::new();
+        for span in gone {
+            let whole = Span::new(line_start(text, span.start), next_line_start(text, span.end));
+            match (Span::new(span.end, whole.end).of(text).find('#'), lines.last_mut()) {
+                (Some(comment), _) => edits.push(Edit::delete(Span::new(span.start, span.end + comment))),
+                (None, Some(last)) if Span::new(last.end, whole.start).of(text).trim().is_empty() => {
+                    last.end = whole.end
+                }
+                (None, _) => lines.push(whole),
+            }
+        }
+        edits.extend(lines.into_iter().map(|span| Edit::delete(with_spare_blank_lines(text, span))));
+        edits
+    }
+
+    fn additions(&self, change: &StatementChange, edits: &mut Vec<Edit>) {
+        let text = &self.module.text;
+        let span = change.place.statement().span;
+        let indent = indentation(text, span.start);
+        let new_line = format!("{}{indent}", line_ending(text, span.start));
+        if change.leaves_nothing() || self.leaves_nothing(change.place.statement()) {
+            let lines = change.comments.iter().map(|line| format!("{indent}{line}{}", line_ending(text, span.start)));
+            return edits.extend(lines.map(|line| Edit::insert(line_start(text, span.start), line)));
+        }
+        edits.extend(change.comments.iter().map(|line| Edit::insert(span.start, format!("{line}{new_line}"))));
+        let own_lines = self.has_own_lines(span);
+        let separator = if own_lines { &new_line } else { "; " };
+        let before = change.imports.iter().chain(&change.before);
+        if change.drops_statement() {
+            let all: Vec<&str> = before.chain(&change.after).map(String::as_str).collect();
+            return edits.push(Edit::replace(span, all.join(separator)));
+        }
+        edits.extend(before.map(|new| Edit::insert(span.start, format!("{new}{separator}"))));
+        edits.extend(self.name_edits(change));
+        let end = if own_lines { line_end(text, span.end) } else { span.end };
+        edits.extend(change.after.iter().map(|new| Edit::insert(end, format!("{separator}{new}"))));
+    }
+
+    fn name_edits(&self, change: &StatementChange) -> Vec<Edit> {
+        let text = &self.module.text;
+        let names = change.place.statement().as_import().map_or(&[][..], |import| &import.names);
+        let items: Vec<Span> = names.iter().map(|name| name.span).collect();
+        // New names take the place of the first one that goes.
+        let reused = change.removed_names.first().filter(|_| !change.added_names.is_empty());
+        let mut edits =
+            removals(text, &items, |position| change.removed_names.contains(&position) && Some(&position) != reused);
+        match (reused, items.last()) {
+            (Some(&position), _) => edits.push(Edit::replace(items[position], change.added_names.join(", "))),
+            (None, Some(&last)) => edits.extend(appended(text, last, &change.added_names, true)),
+            (None, None) => {}
+        }
+        edits
+    }
+}
+
+/// Widens whole lines that go, so that the blank lines above and below them do not add up.
+fn with_spare_blank_lines(text: &str, lines: Span) -> Span {
+    let (before, after) = (Span::new(0, lines.start).of(text), Span::new(lines.end, text.len()).of(text));
+    let code_end = before.trim_end().len();
+    if after.is_empty() && code_end > 0 {
+        let has_final_newline = text.ends_with(['\n', '\r']);
+        let start = if has_final_newline { next_line_start(text, code_end) } else { line_end(text, code_end) };
+        return Span::new(start, lines.end);
+    }
+    let above = Span::new(if code_end == 0 { 0 } else { next_line_start(text, code_end) }, lines.start);
+    let below = Span::new(lines.end, line_start(text, text.len() - after.trim_start().len()).max(lines.end));
+    let opens_block = code_end == 0 || before.trim_end().ends_with(':');
+    if opens_block || below.end - below.start <= above.end - above.start {
+        Span::new(lines.start, below.end)
+    } else {
+        Span::new(above.start, lines.end)
+    }
+}

@@ -1,0 +1,53 @@
+//! Finds the imports of a file without parsing the rest of it, even where the rest is not valid Python.
+
+use super::ast::{Import, StmtKind};
+use super::lexical::{self, Mark};
+use super::lower::lower;
+use super::syntax::Syntax;
+use super::text::Span;
+
+/// The source of each import statement, at any depth.
+pub fn import_statements(text: &str) -> Vec<&str> {
+    let mut keywords = lexical::occurrences(text, "import").peekable();
+    let mut found = Vec::new();
+    let (mut depth, mut start, mut code_end) = (0_usize, 0, None);
+    for (mark, span) in lexical::marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
+        match mark {
+            Mark::Open => depth += 1,
+            Mark::Close => depth = depth.saturating_sub(1),
+            Mark::Comment if depth == 0 => code_end = Some(span.start),
+            Mark::Newline if depth == 0 => {
+                let end = code_end.take().unwrap_or(span.start);
+                if std::iter::from_fn(|| keywords.next_if(|&at| at < span.start)).filter(|&at| at < end).count() > 0 {
+                    found.extend(statements_of_line(Span::new(start, end).of(text)));
+                }
+                if keywords.peek().is_none() {
+                    break;
+                }
+                start = span.end;
+            }
+            Mark::Comment | Mark::Newline => {}
+        }
+    }
+    found
+}
+
+fn statements_of_line(line: &str) -> Vec<&str> {
+    let is_import =
+        |part: &&str| ["import", "from"].into_iter().any(|word| lexical::occurrences(part, word).next() == Some(0));
+    let line = line.trim();
+    if is_import(&line) && !line.contains(';') {
+        vec![line]
+    } else if line.trim_start_matches(['r', 'R']).starts_with(['"', '\'']) && line.ends_with(['"', '\'']) {
+        Vec::new()
+    } else {
+        line.split([';', ':']).map(str::trim).filter(is_import).collect()
+    }
+}
+
+pub fn parse_import(statement: &str) -> Option<Import> {
+    match lower(&Syntax::parse(statement).ok()?).ok()?.pop()?.kind {
+        StmtKind::Import(import) => Some(import),
+        _ => None,
+    }
+}
