@@ -1,0 +1,168 @@
+//! Python text, and the way back to its bytes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use super::codec::Codec;
+use super::error;
+use crate::program::sources::Unreadable;
+use crate::python::text::{self, Edit, Span};
+
+const MAX_MEGABYTES: u64 = 64;
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+pub struct Document {
+    pub bytes: Vec<u8>,
+    pub codec: Codec,
+    pub text: String,
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        let unopened = |cause, advice: &str| Unreadable { cause, advice: advice.into(), lossy: None, offset: 0 };
+        match read_limited(path) {
+            Ok(Some(bytes)) => Self::decode(bytes),
+            Ok(None) => Err(unopened(
+                format!("the file is larger than the limit of {MAX_MEGABYTES} MB"),
+                "migrate it by hand, or leave it out with --exclude",
+            )),
+            Err(error) => Err(unopened(format!("the file cannot be read: {error}"), error::remedy(&error))),
+        }
+    }
+
+    /// Decodes as Python does: UTF-8, unless a coding line says otherwise.
+    pub fn decode(bytes: Vec<u8>) -> Result<Self, Unreadable> {
+        let body = without_mark(&bytes);
+        let codec = declared_codec(&bytes)?;
+        let Some(text) = codec.decode(body) else {
+            return Err(Unreadable {
+                cause: format!("the bytes here are not valid {}", codec.name()),
+                advice: "name the file's real encoding on its first line, as in `# coding: gbk`, or save it as UTF-8"
+                    .into(),
+                lossy: Some(codec.decode_lossy(body).into_owned()),
+                offset: codec.valid_text_len(body),
+            });
+        };
+        Ok(Self { text: text.into_owned(), codec, bytes })
+    }
+
+    /// The file's bytes with `edits` made and every other byte as it was. None if the encoding cannot hold them.
+    pub fn edited(&self, edits: &[Edit]) -> Option<Vec<u8>> {
+        let mut rest = without_mark(&self.bytes);
+        let mut result = self.bytes[..self.bytes.len() - rest.len()].to_vec();
+        let mut take = |span: Span| {
+            let taken;
+            (taken, rest) = rest.split_at_checked(self.codec.source_len(rest, span.of(&self.text))?)?;
+            Some(taken)
+        };
+        let mut copied = 0;
+        for edit in edits {
+            result.extend_from_slice(take(Span::new(copied, edit.span.start))?);
+            take(edit.span)?;
+            result.extend_from_slice(&self.codec.encode(&edit.text)?);
+            copied = edit.span.end;
+        }
+        result.extend_from_slice(rest);
+        // An encoder may write a look-alike, and an edit may move the coding line.
+        let edited = Self::decode(result).ok()?;
+        (edited.text == text::apply(&self.text, edits)).then_some(edited.bytes)
+    }
+}
+
+/// None if the file is too large.
+fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_MEGABYTES << 20 {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    (&file).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)
+}
+
+fn declared_codec(bytes: &[u8]) -> Result<Codec, Unreadable> {
+    let refuse = |cause: String, advice: &str, name: &str| {
+        let lossy = encoding_rs::UTF_8.decode(bytes).0.into_owned();
+        let offset = lossy.find(name).unwrap_or(0);
+        Err(Unreadable { cause, advice: advice.into(), lossy: Some(lossy), offset })
+    };
+    let marked = Encoding::for_bom(bytes).map(|(encoding, _)| Codec::Web(encoding));
+    if marked.is_some_and(|codec| codec != Codec::UTF_8) {
+        return refuse("the file is saved as UTF-16, which Python cannot run".into(), "save it as UTF-8", "");
+    }
+    let Some(name) = coding_name(without_mark(bytes)) else { return Ok(Codec::UTF_8) };
+    match Codec::named(name) {
+        None => refuse(
+            format!("the coding line names `{name}`, an encoding that msmigrate does not know"),
+            "correct the name, or save the file as UTF-8 and remove the line",
+            name,
+        ),
+        Some(codec) if marked.is_some_and(|marked| marked != codec) => refuse(
+            format!("the file starts with UTF-8's byte order mark, but its coding line names `{name}`"),
+            "remove whichever of the two is wrong",
+            name,
+        ),
+        Some(codec) => Ok(codec),
+    }
+}
+
+/// PEP 263: a comment on the first line, or on the second if the first holds no code.
+fn coding_name(mut rest: &[u8]) -> Option<&str> {
+    for _ in 0..2 {
+        let (line, ending) = rest.split_at(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+        if line.trim_ascii_start().first().is_some_and(|&first| first != b'#') {
+            return None;
+        }
+        if let Some(name) = memchr::memmem::find_iter(line, "coding").find_map(|at| name_after(&line[at..])) {
+            return Some(name);
+        }
+        rest = ending.strip_prefix(b"\r\n").or(ending.get(1..))?;
+    }
+    None
+}
+
+fn name_after(keyword: &[u8]) -> Option<&str> {
+    let value = keyword.strip_prefix(b"coding:").or(keyword.strip_prefix(b"coding="))?.trim_ascii_start();
+    let name = value.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte)).next()?;
+    str::from_utf8(name).ok().filter(|name| !name.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn replace_old(bytes: &[u8], new: &str) -> Option<Vec<u8>> {
+        let document = Document::decode(bytes.to_vec()).unwrap();
+        let start = document.text.find("old").unwrap();
+        document.edited(&[Edit::replace(Span::new(start, start + 3), new)])
+    }
+
+    #[test]
+    fn keeps_bytes_that_would_not_survive_a_round_trip() {
+        // Big5 has two codes for U+5341, and the encoder writes the other one.
+        let edited = replace_old(b"# coding: big5\n'\xA2\xCC'; old # \xA2\xCC", "十");
+        assert_eq!(edited.unwrap(), b"# coding: big5\n'\xA2\xCC'; \xA4\x51 # \xA2\xCC");
+    }
+
+    #[test]
+    fn refuses_text_that_the_encoding_cannot_hold() {
+        assert_eq!(replace_old(b"# coding: latin-1\nold", "€"), None);
+        assert_eq!(replace_old(b"# coding: shift_jis\nold", "¥"), None);
+    }
+
+    #[test]
+    fn finds_the_coding_line_where_python_does() {
+        assert_eq!(coding_name(b"#!/bin/python\r\n# -*- coding: gbk -*-\r\n"), Some("gbk"));
+        assert_eq!(coding_name(b"\r# coding of it, vim: fileencoding=big5"), Some("big5"));
+        assert_eq!(coding_name(b"x = 1\n# coding: gbk\n"), None);
+        assert_eq!(coding_name(b"\n\n# coding: gbk\n"), None);
+    }
+}

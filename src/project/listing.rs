@@ -1,0 +1,113 @@
+//! Which files a run may change, and which others it reads to judge them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::error::Error;
+use super::exclude::Exclusions;
+use super::paths::WorkingDirectory;
+use super::root::{self, Target};
+use super::walk::{self, Entry};
+use crate::program::sources::SourceFile;
+
+/// How many files and folders are looked at around a PATH. PATH itself has no limit.
+const MAX_SURROUNDINGS: usize = 200_000;
+
+#[derive(Default)]
+pub struct Listing {
+    /// Whether each file is selected.
+    files: BTreeMap<PathBuf, bool>,
+    /// Folders in PATH that could not be listed.
+    pub errors: BTreeSet<Error>,
+    pub warnings: BTreeSet<Error>,
+}
+
+impl Listing {
+    pub fn new(targets: &[Target], exclusions: &Exclusions, working: &WorkingDirectory) -> Self {
+        let mut listing = Self::default();
+        // Whether a walk of each folder was complete, so that many files of one project cost one walk.
+        let mut walked = BTreeMap::new();
+        for target in targets {
+            match target {
+                Target::File(file) => listing.add(file.clone(), true),
+                Target::Folder(folder) => {
+                    listing.select_folder(folder, exclusions, working);
+                    walked.insert(folder.as_path(), true);
+                }
+            }
+        }
+        if !listing.files.values().any(|&selected| selected) {
+            listing.warnings.insert(Error::new(
+                "found no Python file to migrate",
+                "check PATH; a search skips virtual environments and what .gitignore or --exclude match",
+            ));
+        }
+        for folder in targets.iter().map(Target::folder).collect::<BTreeSet<_>>() {
+            let project = root::above_packages(root::project_root(folder, working));
+            let mut try_walk = |top| *walked.entry(top).or_insert_with(|| listing.add_surroundings(top, working));
+            if !try_walk(project) && !try_walk(root::above_packages(folder)) {
+                walk::entries(folder, Some(1)).for_each(|entry| listing.add_unselected(entry, folder));
+            }
+        }
+        listing
+    }
+
+    pub fn sources(&self, working: &WorkingDirectory) -> Vec<SourceFile> {
+        let source =
+            |(path, &selected): (&PathBuf, _)| SourceFile { path: path.clone(), display: working.name(path), selected };
+        self.files.iter().map(source).collect()
+    }
+
+    fn add(&mut self, file: PathBuf, selected: bool) {
+        *self.files.entry(file).or_default() |= selected;
+    }
+
+    fn select_folder(&mut self, top: &Path, exclusions: &Exclusions, working: &WorkingDirectory) {
+        for entry in walk::entries(top, None) {
+            match entry {
+                Entry::Python(file) if !exclusions.cover(&file, top) => self.add(file, true),
+                Entry::Link { link, file } if file.starts_with(top) => {
+                    let selected = !exclusions.cover(&link, top) && !exclusions.cover(&file, top);
+                    self.add(file, selected);
+                    // Imports may reach the file under this name, but it is edited under its own.
+                    self.add(link, false);
+                }
+                Entry::Unlistable { folder, cause } if !exclusions.cover(&folder, top) => {
+                    self.errors.insert(Error::new(
+                        format!("cannot list `{}`, so its files were not checked: {cause}", working.name(&folder)),
+                        "make the folder readable, or leave it out with --exclude",
+                    ));
+                }
+                other => self.add_unselected(other, top),
+            }
+        }
+    }
+
+    /// Adds all of `top` or nothing, so that the result does not depend on the order of the walk.
+    fn add_surroundings(&mut self, top: &Path, working: &WorkingDirectory) -> bool {
+        if root::is_shared(top) {
+            return false;
+        }
+        let entries: Vec<Entry> = walk::entries(top, None).take(MAX_SURROUNDINGS + 1).collect();
+        if entries.len() > MAX_SURROUNDINGS {
+            self.warnings.insert(Error::new(
+                format!(
+                    "`{}` holds more than {MAX_SURROUNDINGS} files, so imports were followed only next to PATH",
+                    working.name(top)
+                ),
+                "add its data folders to .gitignore, or name the whole project as PATH",
+            ));
+            return false;
+        }
+        entries.into_iter().for_each(|entry| self.add_unselected(entry, top));
+        true
+    }
+
+    fn add_unselected(&mut self, entry: Entry, top: &Path) {
+        match entry {
+            Entry::Python(file) => self.add(file, false),
+            Entry::Link { link, file } if file.starts_with(top) => self.add(link, false),
+            Entry::Link { .. } | Entry::Unlistable { .. } | Entry::Other => {}
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! All file I/O: walking, decoding, writing and undo.
+
+mod atomic;
+pub mod change;
+mod codec;
+mod document;
+pub mod error;
+mod exclude;
+mod listing;
+pub mod pack_folder;
+pub mod paths;
+mod record;
+mod root;
+pub mod undo;
+mod walk;
+pub mod write;
+
+use std::path::{Path, PathBuf};
+
+use self::change::Change;
+use self::document::Document;
+use self::error::Error;
+use self::exclude::Exclusions;
+use self::listing::Listing;
+use self::paths::WorkingDirectory;
+use self::root::Target;
+use self::write::Written;
+use crate::migrate::finding::{FileOutcome, Left};
+use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
+
+/// The files of one run.
+pub struct Project {
+    files: Vec<SourceFile>,
+    working: WorkingDirectory,
+    /// The folder that a patch applies in.
+    patch_base: PathBuf,
+    /// The folder that keeps the record of a run.
+    root: PathBuf,
+    /// Parts of PATH that could not be listed.
+    pub errors: Vec<Error>,
+    pub warnings: Vec<Error>,
+}
+
+impl Project {
+    pub fn open(paths: &[PathBuf], exclude: &[String]) -> Result<Self, Error> {
+        let working = WorkingDirectory::current()?;
+        let targets = paths.iter().map(|path| target(path)).collect::<Result<Vec<_>, _>>()?;
+        let folders = || targets.iter().map(Target::folder);
+        let apart = || Error::new("the paths lie on different drives", "run msmigrate once for each drive");
+        let common = paths::common_folder(folders()).ok_or_else(apart)?;
+        let patch_base = if common.starts_with(working.path()) { working.path() } else { common };
+        let root =
+            paths::common_folder(folders().map(|folder| root::project_root(folder, &working))).ok_or_else(apart)?;
+        let listing = Listing::new(&targets, &Exclusions::new(exclude, &working)?, &working);
+        Ok(Self {
+            files: listing.sources(&working),
+            patch_base: patch_base.into(),
+            root: root.into(),
+            errors: listing.errors.into_iter().collect(),
+            warnings: listing.warnings.into_iter().collect(),
+            working,
+        })
+    }
+
+    /// The name of the folder that a patch applies in.
+    pub fn patch_base(&self) -> String {
+        self.working.name(&self.patch_base)
+    }
+
+    /// The bytes that an outcome's edits give, or the reason why they cannot be made. None if it has no edits.
+    pub fn prepare(&self, outcome: &FileOutcome) -> Result<Option<Change>, Left> {
+        if outcome.edits.is_empty() {
+            return Ok(None);
+        }
+        let change = Change::prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
+        Ok((change.before != change.after).then_some(change))
+    }
+
+    pub fn write(&self, changes: &[&Change], patch: &[u8]) -> Result<Written, Error> {
+        write::write(&self.root, changes, patch, &self.working)
+    }
+}
+
+impl Sources for Project {
+    fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    fn read(&self, file: FileId) -> Result<String, Unreadable> {
+        Document::read(&self.files[file].path).map(|document| document.text)
+    }
+}
+
+fn target(path: &Path) -> Result<Target, Error> {
+    match paths::real(path)? {
+        real if real.is_dir() => Ok(Target::Folder(real)),
+        real if real.is_file() => Ok(Target::File(real)),
+        _ => Err(Error::new(
+            format!("`{}` is neither a file nor a folder", path.display()),
+            "name a Python file, or the folder of a project",
+        )),
+    }
+}

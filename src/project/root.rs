@@ -1,0 +1,57 @@
+//! Which project a PATH belongs to.
+
+use std::path::{Path, PathBuf};
+
+use super::paths::{self, WorkingDirectory};
+
+const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
+
+/// A file or folder that the command line names, as a real path.
+pub enum Target {
+    File(PathBuf),
+    Folder(PathBuf),
+}
+
+impl Target {
+    /// The folder itself, or the one that holds the file.
+    pub fn folder(&self) -> &Path {
+        match self {
+            Self::File(file) => file.parent().unwrap_or(file),
+            Self::Folder(folder) => folder,
+        }
+    }
+}
+
+/// The top folder of the project that `folder` is part of.
+pub fn project_root<'a>(folder: &'a Path, working: &'a WorkingDirectory) -> &'a Path {
+    let mut candidates = folder.ancestors().take_while(|ancestor| !is_shared(ancestor));
+    let marked = candidates.clone().find(|ancestor| is_marked(ancestor));
+    marked.or_else(|| candidates.find(|ancestor| *ancestor == working.path())).unwrap_or(folder)
+}
+
+/// The folder that imports start from: `folder`, or the one above the packages that it lies in.
+pub fn above_packages(folder: &Path) -> &Path {
+    let mut candidates = folder.ancestors().take_while(|ancestor| !is_shared(ancestor));
+    candidates.find(|ancestor| is_marked(ancestor) || !is_package(ancestor)).unwrap_or(folder)
+}
+
+/// Whether a folder holds all kinds of things, and so is no project: a root, a home or the temporary folder.
+pub fn is_shared(folder: &Path) -> bool {
+    let home = std::env::home_dir().and_then(|home| paths::real(&home).ok());
+    folder.parent().is_none()
+        || home.is_some_and(|home| home.starts_with(folder))
+        || paths::real(&std::env::temp_dir()).is_ok_and(|temporary| temporary == folder)
+}
+
+pub fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+fn is_marked(folder: &Path) -> bool {
+    // Inside a package, `setup.py` is a module like any other.
+    is_repository(folder) || (!is_package(folder) && PROJECT_FILES.iter().any(|name| folder.join(name).is_file()))
+}
+
+fn is_package(folder: &Path) -> bool {
+    folder.join("__init__.py").is_file()
+}

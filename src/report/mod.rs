@@ -1,0 +1,129 @@
+//! Views of a run's result. Each returns what to print, with ANSI styles that the printer keeps on a terminal only.
+
+pub mod concise;
+pub mod json;
+pub mod message;
+pub mod patch;
+pub mod rules;
+mod snippet;
+mod style;
+pub mod summary;
+pub mod text;
+pub mod undo;
+mod words;
+
+use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
+use crate::pack::plan::Plan;
+use crate::project::error::Error;
+use crate::project::write::Receipt;
+use crate::python::text::{self as source_text, Lines, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    DryRun,
+    Check,
+}
+
+/// The result of one run.
+pub struct Report<'a> {
+    pub plan: &'a Plan<'a>,
+    pub mode: Mode,
+    /// How many files were selected.
+    pub checked: usize,
+    /// Those with a finding or a change, sorted by path.
+    pub files: Vec<FileReport>,
+    /// The folder that the patch applies in.
+    pub patch_base: String,
+    pub receipt: Option<Receipt>,
+    /// What kept the run from doing all of its job.
+    pub errors: Vec<Error>,
+}
+
+/// What became of a file's edits.
+pub enum Fate {
+    NoEdits,
+    Proposed,
+    Written,
+    /// They could not be made, so their findings are left for this reason.
+    Abandoned(Left),
+}
+
+pub struct FileReport {
+    pub name: String,
+    /// The file changed, or would in a real run.
+    pub changed: bool,
+    /// The text as it is on disk when the command ends.
+    text: String,
+    lines: Lines,
+    /// Each with its place in `text`, in that order.
+    findings: Vec<(Span, Finding)>,
+}
+
+/// A finding at its place on disk.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub file: &'a FileReport,
+    pub finding: &'a Finding,
+    span: Span,
+}
+
+impl FileReport {
+    pub fn new(name: String, outcome: FileOutcome, fate: Fate) -> Self {
+        let written = matches!(fate, Fate::Written);
+        let text = if written { source_text::apply(&outcome.text, &outcome.edits) } else { outcome.text };
+        let place = |mut finding: Finding| {
+            if let (Status::Fixed, Fate::Abandoned(why)) = (&finding.status, &fate) {
+                finding.status = Status::Manual(why.clone());
+            }
+            (if written { finding.after } else { finding.before }, finding)
+        };
+        let mut findings: Vec<_> = outcome.findings.into_iter().map(place).collect();
+        findings.sort_by_key(|(span, _)| span.start);
+        let changed = matches!(fate, Fate::Proposed | Fate::Written);
+        Self { name, changed, lines: Lines::new(&text), text, findings }
+    }
+}
+
+impl Report<'_> {
+    pub fn sites(&self) -> impl Iterator<Item = Site<'_>> {
+        self.files
+            .iter()
+            .flat_map(|file| file.findings.iter().map(move |(span, finding)| Site { file, finding, span: *span }))
+    }
+
+    /// The findings that are left for a person, each with its reason.
+    pub fn left(&self) -> impl Iterator<Item = (Site<'_>, &Left)> {
+        self.sites().filter_map(|site| Some((site, site.left()?)))
+    }
+
+    pub fn changed(&self) -> impl Iterator<Item = &FileReport> {
+        self.files.iter().filter(|file| file.changed)
+    }
+}
+
+impl<'a> Site<'a> {
+    pub fn line(self) -> usize {
+        self.file.lines.line(self.span.start)
+    }
+
+    pub fn column(self) -> usize {
+        self.file.lines.column(&self.file.text, self.span.start)
+    }
+
+    pub fn left(self) -> Option<&'a Left> {
+        match &self.finding.status {
+            Status::Fixed => None,
+            Status::UnsafeFix(left) | Status::Manual(left) => Some(left),
+        }
+    }
+
+    pub fn has_unsafe_fix(self) -> bool {
+        matches!(self.finding.status, Status::UnsafeFix(_))
+    }
+
+    /// `path:line:column`, safe to print.
+    fn location(self) -> String {
+        format!("{}:{}:{}", words::visible(&self.file.name), self.line(), self.column())
+    }
+}

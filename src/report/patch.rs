@@ -1,0 +1,92 @@
+//! A unified diff of bytes, which `git apply` turns into exactly what a real run writes.
+//!
+//! It has no `diff --git` lines: with them, git reads the paths from the root of the repository, and in a subfolder
+//! skips the files in silence.
+
+use rayon::prelude::*;
+use similar::{Algorithm, ChangeTag, DiffOp};
+
+use super::style::{self, paint};
+use super::words::visible;
+use crate::project::change::Change;
+
+const CONTEXT_LINES: usize = 3;
+
+pub fn render(changes: &[&Change]) -> Vec<u8> {
+    changes.par_iter().map(|change| [header(change), hunks(change)].concat()).collect::<Vec<_>>().concat()
+}
+
+/// The patch for a person: decoded, coloured, and with no control character.
+pub fn render_for_terminal(changes: &[&Change]) -> String {
+    let mut out = String::new();
+    for change in changes {
+        for line in String::from_utf8_lossy(&header(change)).lines() {
+            out += &(paint(style::BOLD, &visible(line)) + "\n");
+        }
+        for line in change.codec.decode_lossy(&hunks(change)).lines() {
+            let style = match line.chars().next() {
+                Some('+') => style::ADDED,
+                Some('-') => style::REMOVED,
+                Some('@') => style::HUNK,
+                _ => anstyle::Style::new(),
+            };
+            out += &(paint(style, &visible(line)) + "\n");
+        }
+    }
+    out
+}
+
+fn header(change: &Change) -> Vec<u8> {
+    let name = |side: &[u8]| quoted(&[side, &change.name].concat());
+    [&b"--- "[..], &name(b"a/"), b"\n+++ ", &name(b"b/"), b"\n"].concat()
+}
+
+/// A file name as git writes it.
+fn quoted(name: &[u8]) -> Vec<u8> {
+    let is_special = |byte: &u8| byte.is_ascii_control() || b"\"\\".contains(byte);
+    if name.iter().any(is_special) {
+        let escape = |byte: &u8| if is_special(byte) { format!("\\{byte:03o}").into_bytes() } else { vec![*byte] };
+        [b"\"", &name.iter().flat_map(escape).collect::<Vec<u8>>()[..], b"\""].concat()
+    } else if name.contains(&b' ') {
+        // The tab tells that what follows a space is no timestamp.
+        [name, b"\t"].concat()
+    } else {
+        name.to_vec()
+    }
+}
+
+fn hunks(change: &Change) -> Vec<u8> {
+    let (before, after) = (lines(&change.before), lines(&change.after));
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
+    let mut out = Vec::new();
+    for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        let (old, new) = (range(&hunk, DiffOp::old_range), range(&hunk, DiffOp::new_range));
+        out.extend_from_slice(format!("@@ -{old} +{new} @@\n").as_bytes());
+        for line in hunk.iter().flat_map(|operation| operation.iter_changes(&before, &after)) {
+            out.push(match line.tag() {
+                ChangeTag::Equal => b' ',
+                ChangeTag::Delete => b'-',
+                ChangeTag::Insert => b'+',
+            });
+            out.extend_from_slice(line.value());
+            if !line.value().ends_with(b"\n") {
+                out.extend_from_slice(b"\n\\ No newline at end of file\n");
+            }
+        }
+    }
+    out
+}
+
+/// For git only LF ends a line, and a CR is content.
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn range(hunk: &[DiffOp], side: fn(&DiffOp) -> std::ops::Range<usize>) -> String {
+    let start = hunk.first().map_or(0, |first| side(first).start);
+    match hunk.iter().map(|operation| side(operation).len()).sum() {
+        0 => format!("{start},0"),
+        1 => format!("{}", start + 1),
+        length => format!("{},{length}", start + 1),
+    }
+}

@@ -1,0 +1,99 @@
+//! Rules as a list, one rule in full, and the results of their examples.
+
+use anstyle::Style;
+
+use super::style::{self, paint};
+use super::words::{one_line, visible};
+use crate::pack::Pack;
+use crate::pack::rule::{Action, Change, ENGINE_RULES, Rule, Safety};
+
+pub fn list(pack: &Pack) -> String {
+    let row = |rule: &Rule| [rule.id.clone(), change(rule.change), fix(rule).into(), rule.summary.clone()];
+    let engine_row = |(id, summary): (&str, &str)| [id, "any release", "none", summary].map(String::from);
+    let mut rows: Vec<[String; 4]> = pack.rules.iter().map(row).collect();
+    rows.sort();
+    rows.extend(ENGINE_RULES.map(engine_row));
+    rows.insert(0, ["RULE", "CHANGE", "FIX", "SUMMARY"].map(String::from));
+    let [id_width, change_width, fix_width] =
+        [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    let line = |[id, change, fix, summary]: &[String; 4]| {
+        let id = paint(style::BOLD, &format!("{:id_width$}", visible(id)));
+        format!("{id}  {change:change_width$}  {fix:fix_width$}  {}\n", one_line(summary))
+    };
+    rows.iter().map(line).collect()
+}
+
+/// None if nothing has this id.
+pub fn explain(pack: &Pack, id: &str) -> Option<String> {
+    let title = |summary| format!("{}: {}\n", paint(style::BOLD, &visible(id)), one_line(summary));
+    let Some(rule) = pack.rule(id) else {
+        return ENGINE_RULES.iter().find(|(known, _)| *known == id).map(|(_, summary)| title(summary));
+    };
+    let safety = match (&rule.safety, has_fix(rule)) {
+        (_, false) => "none; the rule only reports".into(),
+        (Safety::Safe, true) => "safe; made by default, except where a finding gives a reason".into(),
+        (Safety::Unsafe { risk }, true) => format!("unsafe; made with --unsafe-fixes. {}", one_line(risk)),
+    };
+    let mut out = title(&rule.summary);
+    out += &format!("\nAPI:     {}\nChange:  {}\nFix:     {safety}\n", visible(&rule.api), change(rule.change));
+    out += &section("What to type", &rule.advice, Style::new());
+    for example in &rule.examples {
+        out += &match &example.after {
+            Some(after) => section("Before", &example.before, style::REMOVED) + &section("After", after, style::ADDED),
+            None => section("Reported, and left as it is", &example.before, Style::new()),
+        };
+    }
+    let evidence = rule.evidence.iter().map(|found| format!("{} {}: {}\n", found.release, found.file, found.signal));
+    Some(out + &section("Evidence", &evidence.collect::<String>(), Style::new()))
+}
+
+/// Each rule comes with the failures of its examples.
+pub fn test_results(results: &[(&Rule, Vec<String>)]) -> String {
+    let failed: Vec<_> = results.iter().filter(|(_, failures)| !failures.is_empty()).collect();
+    let mut out = String::new();
+    for (rule, failures) in &failed {
+        out += &format!("{} {}\n", paint(style::ERROR, "failed:"), visible(&rule.id));
+        out.extend(failures.iter().map(|failure| indented(failure, Style::new()) + "\n"));
+    }
+    out + &format!("{} passed, {} failed\n", results.len() - failed.len(), failed.len())
+}
+
+fn change(change: Change) -> String {
+    match change {
+        Change::Deprecated { since, removed: None } => format!("deprecated in {}", since.short()),
+        Change::Deprecated { since, removed: Some(removed) } => {
+            format!("deprecated in {}, removed in {}", since.short(), removed.short())
+        }
+        Change::Removed(release) => format!("removed in {}", release.short()),
+        Change::Meaning(release) => format!("new meaning in {}", release.short()),
+    }
+}
+
+fn has_fix(rule: &Rule) -> bool {
+    match &rule.action {
+        Action::Advice { .. } | Action::Query { replace: None, .. } => false,
+        Action::Setting(_) => {
+            rule.conversion().is_some() || rule.examples.iter().any(|example| example.after.is_some())
+        }
+        Action::Rename { .. } | Action::Arguments { .. } | Action::Call { .. } | Action::Query { .. } => true,
+    }
+}
+
+fn fix(rule: &Rule) -> &'static str {
+    match (&rule.safety, has_fix(rule)) {
+        (_, false) => "none",
+        (Safety::Safe, true) => "safe",
+        (Safety::Unsafe { .. }, true) => "unsafe",
+    }
+}
+
+fn section(heading: &str, body: &str, style: Style) -> String {
+    if body.is_empty() {
+        return String::new();
+    }
+    format!("\n{}\n{}", paint(style::BOLD, &format!("{heading}:")), indented(body, style))
+}
+
+fn indented(text: &str, style: Style) -> String {
+    text.lines().map(|line| paint(style, format!("    {}", visible(line)).trim_end()) + "\n").collect()
+}

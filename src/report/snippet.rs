@@ -1,0 +1,44 @@
+//! One finding in full: its source, its reason and what to type.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use super::words::{one_line, visible, visible_lines};
+use super::{Site, style};
+use crate::migrate::finding::Left;
+use crate::python::text::{Span, line_end, line_start};
+
+pub fn render(site: Site, left: &Left) -> String {
+    let finding = site.finding;
+    let level = Level::ERROR.with_name(finding.impact.as_str());
+    let title = level.primary_title(one_line(&finding.message)).id(visible(&finding.rule));
+    let name = visible(&site.file.name);
+    let (line, marked) = first_line(&site.file.text, site.span);
+    let group = if line.trim().is_empty() {
+        title.element(Origin::path(name).line(site.line()).char_column(site.column()))
+    } else {
+        let mark = AnnotationKind::Primary.span(marked);
+        title.element(Snippet::source(line).path(name).line_start(site.line()).annotation(mark))
+    };
+    let unsafe_fix = if site.has_unsafe_fix() { "`--unsafe-fixes` makes this change" } else { "" };
+    let notes = [
+        (Level::NOTE.with_name("reason"), left.reason.as_str()),
+        (Level::HELP, left.advice.as_str()),
+        (Level::NOTE, unsafe_fix),
+    ];
+    let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
+    let group = group.elements(notes.map(|(level, text)| level.message(visible_lines(text))));
+    Renderer::styled().error(style::of(finding.impact)).render(&[group]) + "\n"
+}
+
+/// The line on which `span` starts, fit to print, and the part of it to mark.
+fn first_line(text: &str, span: Span) -> (String, Range<usize>) {
+    let end = line_end(text, span.start);
+    let marked_end = span.end.clamp(span.start.min(end), end);
+    let [before, marked, after] =
+        [(line_start(text, span.start), span.start), (span.start, marked_end), (marked_end, end)]
+            .map(|(start, end)| visible(Span::new(start, end).of(text)));
+    let range = before.len()..before.len() + marked.len();
+    (before + &marked + &after, range)
+}
