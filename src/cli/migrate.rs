@@ -1,0 +1,194 @@
+//! `msmigrate --to V`: migrates a project.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+
+use super::Exit;
+use super::output::{self, Stream};
+use super::packs::PackOptions;
+use crate::migrate::finding::Left;
+use crate::pack::Pack;
+use crate::pack::plan::{Plan, PlanError, Selection};
+use crate::pack::release::ReleaseError;
+use crate::pack::rule::Impact;
+use crate::program::sources::Sources;
+use crate::project::Project;
+use crate::project::change::Change;
+use crate::project::error::Error;
+use crate::project::write::Written;
+use crate::report::{Fate, FileReport, Mode, Report, concise, json, message, patch, summary, text};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Python files, or folders to search for them
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// The release that the project runs on now; 2.4 means 2.4.0
+    #[arg(long, value_name = "V")]
+    from: Option<String>,
+    /// The release to move to; 2.5 means the newest known 2.5.x
+    // Only a subcommand does without it.
+    #[arg(long, value_name = "V", required = true)]
+    to: Option<String>,
+    /// Write nothing; print the patch on stdout, and all else on stderr
+    #[arg(long)]
+    dry_run: bool,
+    /// Write nothing and print no patch; exit 1 if anything would change or is left
+    #[arg(long, conflicts_with = "dry_run")]
+    check: bool,
+    /// Also make the fixes that could change what the program does
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Leave alone the files that match, as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// The mildest impact that gives exit 1
+    #[arg(long, value_name = "IMPACT", default_value = "deprecated")]
+    fail_on: FailOn,
+    /// How to show the findings
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Use only these rules; comma-separated, repeatable
+    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
+    select: Vec<String>,
+    /// Do not use these rules; comma-separated, repeatable
+    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
+    ignore: Vec<String>,
+    #[command(flatten)]
+    packs: PackOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FailOn {
+    Breaks,
+    #[value(alias = "behavior")]
+    Behaviour,
+    Deprecated,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Concise,
+    Json,
+}
+
+impl Arguments {
+    fn mode(&self) -> Mode {
+        match (self.dry_run, self.check) {
+            (true, _) => Mode::DryRun,
+            (_, true) => Mode::Check,
+            _ => Mode::Write,
+        }
+    }
+
+    fn plan<'p>(&self, pack: &'p Pack) -> Result<Plan<'p>, Error> {
+        let releases = pack.index.releases();
+        let unknown = |option: &str, error: ReleaseError| {
+            Error::new(format!("{option}: {error}"), "give one of them, or only its first two numbers")
+        };
+        let from = self.from.as_deref().map(|from| releases.start(from)).transpose();
+        let from = from.map_err(|error| unknown("--from", error))?;
+        let to = releases.target(self.to.as_deref().unwrap_or_default()).map_err(|error| unknown("--to", error))?;
+        let ids = |given: &[String]| given.iter().map(|id| id.trim().to_owned()).collect();
+        let selection =
+            Selection { select: ids(&self.select), ignore: ids(&self.ignore), unsafe_fixes: self.unsafe_fixes };
+        Plan::new(pack, from, to, &selection).map_err(|error| {
+            let help = match error {
+                PlanError::Backwards { .. } => "--from is the release that the project runs on now, --to the new one",
+                PlanError::UnknownRule { .. } => {
+                    "--select and --ignore take the ids of rules, with commas between them"
+                }
+            };
+            Error::new(error.to_string(), help)
+        })
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit, Error> {
+    let pack = arguments.packs.load()?;
+    let plan = arguments.plan(&pack)?;
+    let project = Project::open(&arguments.paths, &arguments.exclude)?;
+    Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
+
+    let outcomes = crate::migrate::migrate(&project, &plan);
+    let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
+    let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
+    let mode = arguments.mode();
+    let mut written = None;
+    match mode {
+        Mode::Write if !changes.is_empty() => written = Some(project.write(&changes, &patch::render(&changes))?),
+        Mode::DryRun if arguments.format != Format::Json => print_patch(&changes)?,
+        _ => {}
+    }
+
+    let files = outcomes.into_iter().zip(prepared).map(|(outcome, prepared)| {
+        FileReport::new(project.files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
+    });
+    let report = Report {
+        plan: &plan,
+        mode,
+        checked: project.files().iter().filter(|file| file.selected).count(),
+        files: files.collect(),
+        patch_base: project.patch_base(),
+        errors: project.errors.iter().chain(written.iter().flat_map(|done| done.failures.values())).cloned().collect(),
+        receipt: written.and_then(|written| written.receipt),
+    };
+    print_report(&report, arguments.format)?;
+    Ok(exit(&report, arguments.fail_on))
+}
+
+fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fate {
+    match (prepared, written) {
+        (Err(why), _) => Fate::Abandoned(why),
+        (Ok(None), _) => Fate::NoEdits,
+        (Ok(Some(_)), None) => Fate::Proposed,
+        (Ok(Some(change)), Some(written)) => written.failures.get(&change.path).map_or(Fate::Written, |error| {
+            Fate::Abandoned(Left { cause: "not-written", reason: error.message.clone(), advice: error.help.clone() })
+        }),
+    }
+}
+
+fn print_patch(changes: &[&Change]) -> Result<(), Error> {
+    if io::stdout().is_terminal() {
+        Stream::Stdout.print(&patch::render_for_terminal(changes))
+    } else {
+        output::print_bytes(&patch::render(changes))
+    }
+}
+
+fn print_report(report: &Report, format: Format) -> Result<(), Error> {
+    let stream = if report.mode == Mode::DryRun { Stream::Stderr } else { Stream::Stdout };
+    match format {
+        Format::Text => stream.print(&text::render(report))?,
+        Format::Concise => stream.print(&concise::render(report))?,
+        Format::Json => {
+            let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
+            output::print_bytes(json::render(report).map_err(unprintable)?.as_bytes())?;
+        }
+    }
+    if format != Format::Text {
+        Stream::Stderr.print(&summary::render_brief(report))?;
+    }
+    Stream::Stderr.print(&report.errors.iter().map(message::error).collect::<String>())
+}
+
+fn exit(report: &Report, fail_on: FailOn) -> Exit {
+    let mildest = match fail_on {
+        // What could not be checked may break.
+        FailOn::Breaks => Impact::Unchecked,
+        FailOn::Behaviour => Impact::Behaviour,
+        FailOn::Deprecated => Impact::Deprecated,
+    };
+    let would_change = report.mode == Mode::Check && report.changed().next().is_some();
+    if !report.errors.is_empty() {
+        Exit::Error
+    } else if would_change || report.left().any(|(site, _)| site.finding.impact >= mildest) {
+        Exit::Left
+    } else {
+        Exit::Done
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line: arguments, one file for each command, and exit codes.
+
+mod migrate;
+mod output;
+mod packs;
+mod rules;
+mod undo;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::output::Stream;
+use crate::project::error::Error;
+use crate::report::message;
+
+const EXAMPLES: &str = "\
+Examples:
+  msmigrate --from 2.4 --to 2.5 ./project             Rewrite a project in place
+  msmigrate --from 2.4 --to 2.5 --dry-run > up.patch  Write nothing; save the patch
+  msmigrate --to 2.5 --check --fail-on breaks         In CI: fail on pending fixes and on what breaks
+  msmigrate undo                                      Take back the latest run
+  msmigrate rules list                                See what is fixed and reported
+
+Exit codes:
+  0  Nothing is left for a person
+  1  Something is left; with --check, also if anything would change
+  2  Error";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLES, arg_required_else_help = true, disable_help_subcommand = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(override_usage = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    migrate: migrate::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Restore the files that the latest run changed
+    Undo(undo::Arguments),
+    /// List, explain or test the rules
+    Rules(rules::Arguments),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// Something is left for a person.
+    Left = 1,
+    Error = 2,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+pub fn run() -> Exit {
+    let arguments = CommandLine::parse();
+    let result = match arguments.command {
+        None => migrate::run(arguments.migrate),
+        Some(Command::Undo(arguments)) => undo::run(&arguments),
+        Some(Command::Rules(arguments)) => rules::run(&arguments),
+    };
+    result.unwrap_or_else(|error| fail(&error))
+}
+
+pub fn fail(error: &Error) -> Exit {
+    // There is nowhere left to say that this failed too.
+    let _ = Stream::Stderr.print(&message::error(error));
+    Exit::Error
+}

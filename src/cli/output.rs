@@ -1,0 +1,36 @@
+//! Standard output and standard error.
+
+use std::io::{self, Write};
+
+use crate::project::error::{self, Error};
+
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+impl Stream {
+    /// Keeps the text's styles on a terminal only.
+    pub fn print(self, text: &str) -> Result<(), Error> {
+        match self {
+            Self::Stdout => write(anstream::stdout().lock(), text.as_bytes()),
+            Self::Stderr => write(anstream::stderr().lock(), text.as_bytes()),
+        }
+    }
+}
+
+/// Prints on standard output exactly these bytes.
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
+    write(io::stdout().lock(), bytes)
+}
+
+fn write(mut stream: impl Write, bytes: &[u8]) -> Result<(), Error> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        // A reader such as `head` has seen all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => {
+            result.map_err(|error| Error::new(format!("cannot print the output: {error}"), error::remedy(&error)))
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Tests that run the binary as a user does. They need git and python3.
+
+mod arguments;
+mod encodings;
+mod exit_codes;
+mod formats;
+mod patch;
+mod rules;
+mod support;
+mod toy;
+mod undo;
+mod walk;
+mod writing;
