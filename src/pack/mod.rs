@@ -8,6 +8,8 @@ pub mod plan;
 pub mod release;
 pub mod rule;
 pub mod setting;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 

@@ -1,0 +1,38 @@
+use crate::pack::Pack;
+use crate::pack::index::Lookup;
+use crate::pack::load::builtin_files;
+use crate::pack::plan::Plan;
+use crate::python::syntax::Syntax;
+
+#[test]
+fn passes_the_checks_that_a_run_skips() {
+    assert_eq!(Pack::load(builtin_files()).unwrap().rules.len(), Pack::builtin().unwrap().rules.len());
+}
+
+#[test]
+fn every_name_in_a_rule_is_in_the_index() {
+    let pack = Pack::builtin().unwrap();
+    let releases = pack.index.releases();
+    let is_present = |name, release| matches!(pack.index.lookup(name, release), Lookup::Present(_));
+    for rule in &pack.rules {
+        assert!(is_present(&rule.api, rule.change.old_release(releases)), "{}", rule.id);
+        for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
+            assert!(
+                is_present(name, rule.change.new_release(releases)) && is_present(name, releases.newest()),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_example_is_python_and_has_a_plan() {
+    let pack = Pack::builtin().unwrap();
+    for rule in &pack.rules {
+        let plan = Plan::for_example(&pack, rule);
+        assert!(plan.reports(&rule.id) && rule.host().is_none_or(|host| plan.reports(host)), "{}", rule.id);
+        for text in rule.examples.iter().flat_map(|example| [&example.before].into_iter().chain(&example.after)) {
+            assert!(Syntax::parse(text).is_ok(), "{text}");
+        }
+    }
+}
