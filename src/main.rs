@@ -1,3 +1,6 @@
+//! Upgrades Python projects across the releases of a library.
+
+mod cli;
 mod migrate;
 mod pack;
 mod program;
@@ -5,4 +8,19 @@ mod project;
 mod python;
 mod report;
 
-fn main() {}
+use std::process::ExitCode;
+
+/// The engine recurses over syntax trees. Only the pages that it touches take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global() {
+        // A scope runs on one of the pool's threads, and so has such a stack too.
+        Ok(()) => rayon::scope(|_| cli::run()),
+        Err(error) => cli::fail(&project::error::Error::new(
+            format!("cannot start the worker threads: {error}"),
+            "raise the limit on address space (`ulimit -v`), or use fewer threads with RAYON_NUM_THREADS=1",
+        )),
+    }
+    .into()
+}

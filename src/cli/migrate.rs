@@ -111,7 +111,7 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let pack = arguments.packs.load()?;
     let plan = arguments.plan(&pack)?;
-    let project = Project::open(&arguments.paths, &arguments.exclude)?;
+    let project = Project::open(&arguments.paths, &arguments.exclude, arguments.mode() == Mode::Write)?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
     let outcomes = crate::migrate::migrate(&project, &plan);

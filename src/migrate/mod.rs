@@ -1,3 +1,36 @@
 //! Documents and a plan in, findings and edits out.
 
+mod calls;
+mod cluster;
+pub mod examples;
 pub mod finding;
+mod fixes;
+mod matcher;
+mod pass;
+mod settings;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rayon::prelude::*;
+
+use crate::pack::plan::Plan;
+use crate::program::graph::Graph;
+use crate::program::settings::watch::Watch;
+use crate::program::sources::Sources;
+use cluster::Engine;
+use finding::FileOutcome;
+use matcher::Matcher;
+
+/// The outcome for each selected file that has a finding, in the order of the files.
+pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
+    let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
+    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &Watch::new(plan) };
+    let mut clusters = graph.clusters();
+    clusters.retain(|files| files.iter().any(|&file| sources.files()[file].selected));
+    let migrate = |files: &Vec<_>| {
+        catch_unwind(AssertUnwindSafe(|| engine.migrate(files))).unwrap_or_else(|_| engine.give_up(files))
+    };
+    let mut outcomes: Vec<FileOutcome> = clusters.par_iter().with_max_len(1).flat_map_iter(migrate).collect();
+    outcomes.sort_by_key(|outcome| outcome.file);
+    outcomes
+}

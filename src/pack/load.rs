@@ -47,9 +47,9 @@ impl Pack {
     }
 
     fn assemble(files: &[PackFile], index: Index) -> Result<Self, PackError> {
-        let format::Manifest { library, name, milestones } =
+        let format::Manifest { library, name, alias, milestones } =
             required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
-        let mut pack = Self { library, name, index, rules: Vec::new(), milestones };
+        let mut pack = Self { library, name, alias, index, rules: Vec::new(), milestones };
         pack.rules = pack.read_rules(files, &[])?;
         Ok(pack)
     }

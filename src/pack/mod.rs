@@ -24,6 +24,8 @@ pub struct Pack {
     pub library: String,
     /// The library's name in prose.
     pub name: String,
+    /// The name under which the library is usually imported.
+    pub alias: Option<String>,
     pub index: Index,
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,

@@ -188,6 +188,18 @@ pub enum ArgumentEdit {
     },
 }
 
+impl ArgumentEdit {
+    /// The parameter that the edit is about.
+    pub fn subject(&self) -> &str {
+        match self {
+            Self::Rename { from: name, .. }
+            | Self::Drop { name, .. }
+            | Self::Add { name, .. }
+            | Self::Convert { name, .. } => name,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Evidence {
     pub release: Release,

@@ -95,6 +95,8 @@ pub struct Milestone {
     pub plain: Vec<NamePattern>,
     /// Exceptions to both lists.
     pub loud: Vec<NamePattern>,
+    /// Quiet calls that are loud when given one of the library's objects and something to turn it into.
+    pub converting: Vec<NamePattern>,
     /// Methods of the library's objects that are quiet and return such objects.
     pub quiet_members: Vec<String>,
     /// Methods and attributes of the library's objects that are quiet and give plain data.

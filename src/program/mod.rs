@@ -1,3 +1,11 @@
-//! Facts across files: who imports whom, what a module re-exports, and verdicts on settings.
+//! Facts across files: who imports whom, what a name means, and verdicts on settings.
 
+pub mod graph;
+mod guards;
+mod layout;
+pub mod modules;
+pub mod names;
+pub mod neighbours;
+mod run;
+pub mod settings;
 pub mod sources;

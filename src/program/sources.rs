@@ -32,4 +32,9 @@ pub trait Sources: Sync {
 
     /// The file's text, with its own line endings and without a byte order mark.
     fn read(&self, file: FileId) -> Result<String, Unreadable>;
+
+    /// Whether the edits will be written, so that a message should count lines in the edited text.
+    fn keeps_edits(&self) -> bool {
+        false
+    }
 }

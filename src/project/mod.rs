@@ -30,6 +30,7 @@ use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
 
 /// The files of one run.
 pub struct Project {
+    is_rewritten: bool,
     files: Vec<SourceFile>,
     working: WorkingDirectory,
     /// The folder that a patch applies in.
@@ -42,7 +43,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn open(paths: &[PathBuf], exclude: &[String]) -> Result<Self, Error> {
+    pub fn open(paths: &[PathBuf], exclude: &[String], is_rewritten: bool) -> Result<Self, Error> {
         let working = WorkingDirectory::current()?;
         let targets = paths.iter().map(|path| target(path)).collect::<Result<Vec<_>, _>>()?;
         let folders = || targets.iter().map(Target::folder);
@@ -59,6 +60,7 @@ impl Project {
             errors: listing.errors.into_iter().collect(),
             warnings: listing.warnings.into_iter().collect(),
             working,
+            is_rewritten,
         })
     }
 
@@ -88,6 +90,10 @@ impl Sources for Project {
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
         Document::read(&self.files[file].path).map(|document| document.text)
+    }
+
+    fn keeps_edits(&self) -> bool {
+        self.is_rewritten
     }
 }
 

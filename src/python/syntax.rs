@@ -62,12 +62,8 @@ impl<'s> Syntax<'s> {
         node.span().of(self.text)
     }
 
-    /// The innermost node of the given kind that has exactly this span.
-    pub fn find(&self, span: Span, kind: &str) -> Option<Node<'_>> {
-        let innermost = self.root().named_descendant_for_byte_range(span.start, span.end);
-        std::iter::successors(innermost, Node::parent)
-            .take_while(|node| node.span() == span)
-            .find(|node| node.kind() == kind)
+    pub fn into_tree(self) -> Tree {
+        self.tree
     }
 }
 

@@ -11,6 +11,7 @@ use crate::pack::setting::Milestone;
 pub struct Manifest {
     pub library: String,
     pub name: String,
+    pub alias: Option<String>,
     pub milestones: Vec<Milestone>,
 }
 
@@ -20,6 +21,7 @@ struct ManifestFile {
     format: Spanned<u32>,
     library: Text,
     name: Option<Text>,
+    alias: Option<Text>,
     #[serde(default)]
     milestone: Vec<MilestoneTable>,
 }
@@ -35,6 +37,8 @@ struct MilestoneTable {
     plain: Vec<Text>,
     #[serde(default)]
     loud: Vec<Text>,
+    #[serde(default)]
+    converting: Vec<Text>,
     #[serde(default)]
     quiet_members: Vec<Text>,
     #[serde(default)]
@@ -61,10 +65,16 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
             event: prose(&table.event)?,
             quiet: each(&table.quiet, pattern)?,
             plain: each(&table.plain, pattern)?,
+            converting: each(&table.converting, pattern)?,
             loud: each(&table.loud, pattern)?,
             quiet_members: each(&table.quiet_members, name)?,
             plain_members: each(&table.plain_members, name)?,
         });
     }
-    Ok(Manifest { name: prose(file.name.as_ref().unwrap_or(&file.library))?, library, milestones })
+    Ok(Manifest {
+        name: prose(file.name.as_ref().unwrap_or(&file.library))?,
+        alias: file.alias.as_ref().map(name).transpose()?,
+        library,
+        milestones,
+    })
 }

@@ -44,6 +44,12 @@ impl<'m> Rewrite<'m> {
         self.module.scopes.reaching(name, at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
     }
 
+    /// Whether a name comes from a star import.
+    pub fn is_starred(&self, read: &Reference) -> bool {
+        let bindings = self.reaching(self.module.source(read.root()), read).bindings;
+        bindings.iter().any(|binding| matches!(binding.kind, BindingKind::Star(_)))
+    }
+
     /// The import that the anchor comes from, through any aliases.
     fn origin(&self, anchor: &Reference) -> Option<&'m Binding> {
         let only = |at: &Reference| {

@@ -8,9 +8,24 @@ use crate::python::scopes::{Binding, MODULE_SCOPE, Reference};
 use crate::python::text::Span;
 
 impl<'m> Rewrite<'m> {
-    /// Makes the name at `position` of a `from` import mean `path`. Its uses follow where it has no alias.
-    /// False if another fix holds one of them.
-    pub fn redirect_import(&mut self, place: Place<'m>, position: usize, path: &str) -> bool {
+    /// In the import of `path`, which is at `position` and has the span `name`, writes `to` for the first `length`
+    /// bytes of the path. False if another fix holds some of the text.
+    pub fn redirect_import(&mut self, name: Span, position: usize, path: &str, length: usize, to: &str) -> bool {
+        let Some(place) = self.module.place(name) else { return false };
+        let (span, old) = match place.statement().as_import().and_then(|import| import.from.as_ref()) {
+            Some(from) if length > from.dotted.len() => return self.redirect_member(place, position, to),
+            Some(from) => (from.span, from.dotted.as_str()),
+            None => (name, path),
+        };
+        let new = format!("{to}{}", &old[length..]);
+        if self.claim(&[span]) {
+            self.replace(span, &new);
+        }
+        self.edits.iter().any(|edit| edit.span == span && edit.text == new)
+    }
+
+    /// Makes a name of a `from` import mean `path`. Its uses follow where it has no alias.
+    fn redirect_member(&mut self, place: Place<'m>, position: usize, path: &str) -> bool {
         let Some(import) = place.statement().as_import() else { return false };
         let (Some(from), Some(item)) = (&import.from, import.names.get(position)) else { return false };
         let old = self.module.source(item.bound());
@@ -21,7 +36,8 @@ impl<'m> Rewrite<'m> {
         let renamed_uses =
             if item.alias.is_none() && name != old { self.renamable_uses(binding, name, path) } else { None };
         let uses = renamed_uses.as_deref().unwrap_or_default();
-        if !self.claim(&[&[item.span], uses].concat()) {
+        let is_module_edited = self.edits.iter().any(|edit| edit.span == from.span);
+        if is_module_edited || !self.claim(&[&[item.span], uses].concat()) {
             return false;
         }
         uses.iter().for_each(|&used| self.replace(used, name));

@@ -88,7 +88,8 @@ impl<'m> Rewrite<'m> {
             edits = self.collect();
         }
         for (comment, place) in self.lost_comments(&edits) {
-            self.change(place).comments.push(self.module.source(comment).into());
+            let comment = self.module.source(comment).into();
+            self.change(place).comments.push(comment);
         }
         let edits = self.collect();
         edits.is_sorted_by(|one, next| one.span.end <= next.span.start).then_some(edits)

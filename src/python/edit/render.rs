@@ -56,6 +56,16 @@ impl Rewrite<'_> {
         Filler { code, is_atom: template.is_atom }
     }
 
+    /// Replaces an expression, in parentheses if its neighbours would otherwise take a part of it.
+    pub fn replace_expression(&mut self, span: Span, new: Filler) {
+        let parent = self.module.expressions_at(span).into_iter().rfind(|outer| outer.span != span);
+        let is_delimited = parent.is_none_or(|parent| match &parent.kind {
+            ExprKind::Call(call) => call.callee.span != span,
+            kind => matches!(kind, ExprKind::Sequence(_) | ExprKind::Dict(_)),
+        });
+        self.replace(span, if new.is_atom || is_delimited { new.code } else { format!("({})", new.code) });
+    }
+
     /// A builtin of the template that means something else at the anchor.
     pub fn shadowed_builtin<'t>(&self, template: &'t Template, anchor: &Reference) -> Option<&'t str> {
         template.pieces.iter().find_map(|piece| match piece {

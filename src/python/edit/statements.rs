@@ -27,8 +27,8 @@ impl StatementChange<'_> {
         self.removed || (names > 0 && self.removed_names.len() == names && self.added_names.is_empty())
     }
 
-    fn leaves_nothing(&self) -> bool {
-        self.drops_statement() && self.imports.is_empty() && self.before.is_empty() && self.after.is_empty()
+    fn adds_statements(&self) -> bool {
+        !(self.imports.is_empty() && self.before.is_empty() && self.after.is_empty())
     }
 }
 
@@ -102,12 +102,14 @@ impl<'m> Rewrite<'m> {
         edits
     }
 
+    fn is_dropped(&self, statement: &Stmt) -> bool {
+        self.statements.get(&statement.span).is_some_and(StatementChange::drops_statement)
+            || matches!(&statement.kind, StmtKind::If(arms) if arms.iter().all(|arm| self.is_emptied(arm)))
+    }
+
     fn leaves_nothing(&self, statement: &Stmt) -> bool {
-        match &statement.kind {
-            _ if self.statements.get(&statement.span).is_some_and(StatementChange::leaves_nothing) => true,
-            StmtKind::If(arms) => arms.iter().all(|arm| self.is_emptied(arm)),
-            _ => false,
-        }
+        self.is_dropped(statement)
+            && !self.statements.get(&statement.span).is_some_and(StatementChange::adds_statements)
     }
 
     fn is_emptied(&self, arm: &Arm) -> bool {
@@ -118,14 +120,13 @@ impl<'m> Rewrite<'m> {
     /// Gathers the statements and arms whose lines go, and edits those that share a line.
     fn find_gone(&self, block: &[Stmt], needs_one: bool, gone: &mut Vec<Span>, edits: &mut Vec<Edit>) {
         let mut goes: Vec<bool> = block.iter().map(|statement| self.leaves_nothing(statement)).collect();
-        let placeholder = needs_one && !block.is_empty() && !goes.contains(&false);
-        if placeholder {
+        if needs_one && !block.is_empty() && !goes.contains(&false) {
             edits.push(Edit::replace(block[0].span, "pass"));
             goes[0] = false;
         }
-        for (position, statement) in block.iter().enumerate().skip(usize::from(placeholder)) {
+        for statement in block {
             match &statement.kind {
-                _ if goes[position] => {}
+                _ if self.is_dropped(statement) => {}
                 StmtKind::If(arms) => {
                     let kept = arms.iter().rposition(|arm| !self.is_emptied(arm)).map_or(0, |last| last + 1);
                     gone.extend(arms[kept..].iter().map(|arm| arm.span));
@@ -173,7 +174,7 @@ impl<'m> Rewrite<'m> {
         let span = change.place.statement().span;
         let indent = indentation(text, span.start);
         let new_line = format!("{}{indent}", line_ending(text, span.start));
-        if change.leaves_nothing() || self.leaves_nothing(change.place.statement()) {
+        if self.leaves_nothing(change.place.statement()) {
             let lines = change.comments.iter().map(|line| format!("{indent}{line}{}", line_ending(text, span.start)));
             return edits.extend(lines.map(|line| Edit::insert(line_start(text, span.start), line)));
         }
@@ -181,7 +182,7 @@ impl<'m> Rewrite<'m> {
         let own_lines = self.has_own_lines(span);
         let separator = if own_lines { &new_line } else { "; " };
         let before = change.imports.iter().chain(&change.before);
-        if change.drops_statement() {
+        if self.is_dropped(change.place.statement()) {
             let all: Vec<&str> = before.chain(&change.after).map(String::as_str).collect();
             return edits.push(Edit::replace(span, all.join(separator)));
         }

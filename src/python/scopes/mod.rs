@@ -111,6 +111,10 @@ impl Reference {
     pub fn root(&self) -> Span {
         self.parts[0]
     }
+
+    pub fn span(&self) -> Span {
+        Span::new(self.root().start, self.parts[self.parts.len() - 1].end)
+    }
 }
 
 /// The bindings that a name can have at one place.

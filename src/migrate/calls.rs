@@ -1,0 +1,202 @@
+//! Applies the rules that depend on a call's arguments, which bind by the old signature.
+
+use super::fixes::{Attempt, no_fix};
+use super::matcher::Match;
+use super::pass::Work;
+use crate::pack::index::Lookup;
+use crate::pack::rule::{Action, ArgumentEdit};
+use crate::program::settings::obstacle::{Cause, Obstacle};
+use crate::python::arguments::Bound;
+use crate::python::ast::{Argument, Call, Passed};
+use crate::python::edit::{Filler, Surroundings};
+use crate::python::literal::Literal;
+use crate::python::signature::{ParameterKind, Signature};
+use crate::python::template::Template;
+use crate::python::text::Span;
+
+/// What becomes of one argument.
+#[derive(Default)]
+struct Fate<'r> {
+    is_dropped: bool,
+    /// The keyword to write, where it changes or is new.
+    keyword: Option<&'r str>,
+    value: Option<&'r Template>,
+}
+
+fn hidden() -> Obstacle {
+    Cause::Indirect.forbids("the arguments cannot all be matched with their parameters")
+}
+
+impl<'m> Work<'m> {
+    pub fn attempt_call(&mut self, found: &Match, call: &'m Call) -> Attempt {
+        let plan = self.pass.modules.plan;
+        let signature = |path: &str, release| match plan.pack.index.lookup(path, release) {
+            Lookup::Present(entry) => entry.signature,
+            _ => None,
+        };
+        let old = signature(&found.planned.rule.api, found.planned.old);
+        let bound = Bound::new(call, &self.rewrite.module().text, old.as_ref());
+        match &found.planned.rule.action {
+            Action::Advice { argument: Some(name) } if bound.position(name).is_some() => no_fix(),
+            Action::Advice { .. } if !bound.is_complete => Attempt::Left(hidden()),
+            Action::Call { replace } => self.replace_call(found, call, &bound, old.as_ref(), replace),
+            Action::Arguments { rename, edits } => {
+                let release = found.planned.rule.change.new_release(plan.pack.index.releases());
+                let new = signature(rename.as_deref().unwrap_or(&found.planned.rule.api), release);
+                match fates(call, &bound, edits, new.as_ref()) {
+                    Ok(fates) => self.edit_call(found, call, &bound, &fates, (rename.as_deref(), edits)),
+                    Err(obstacle) => Attempt::Left(obstacle),
+                }
+            }
+            _ => Attempt::Skipped,
+        }
+    }
+
+    fn replace_call(
+        &mut self,
+        found: &Match,
+        call: &'m Call,
+        bound: &Bound,
+        old: Option<&Signature>,
+        template: &Template,
+    ) -> Attempt {
+        let module = self.rewrite.module();
+        let default = |name: &str| Literal::parse(old?.parameter(name)?.default.as_ref()?);
+        let fill = |name: &str| match bound.position(name).map(|position| &call.arguments[position]) {
+            Some(argument) => Some(Filler::of(module, &argument.value, argument.written)),
+            None => default(name)
+                .map(|value| Filler { code: value.to_string(), is_atom: !value.to_string().starts_with('-') }),
+        };
+        if !bound.is_complete || template.holes().any(|hole| fill(hole).is_none()) {
+            return Attempt::Left(hidden());
+        }
+        let used: Vec<usize> = template.holes().filter_map(|hole| bound.position(hole)).collect();
+        for (position, argument) in call.arguments.iter().enumerate().filter(|(position, _)| !used.contains(position)) {
+            let expected = bound.parameters[position].and_then(default);
+            if expected.is_none() || expected.as_ref() != argument.value.as_literal() {
+                let reason = format!(
+                    "`{}` has no place in the new call",
+                    module.source(argument.span).lines().next().unwrap_or_default()
+                );
+                return Attempt::Left(Cause::Value.forbids(reason));
+            }
+        }
+        let acts = |&position: &usize| !call.arguments[position].value.is_plain();
+        let keeps_order = used.iter().copied().filter(acts).eq((0..call.arguments.len()).filter(acts));
+        let reason = "arguments that call something would be evaluated in another order, or another number of times";
+        self.substitute(
+            found,
+            call.span,
+            template,
+            &fill,
+            (!keeps_order).then(|| Cause::EvaluationOrder.doubts(reason)),
+        )
+    }
+
+    fn edit_call(
+        &mut self,
+        found: &Match,
+        call: &'m Call,
+        bound: &Bound,
+        fates: &[Fate],
+        action: (Option<&str>, &[ArgumentEdit]),
+    ) -> Attempt {
+        let (rename, edits) = action;
+        let added = edits.iter().filter_map(|edit| match edit {
+            ArgumentEdit::Add { name, value } if bound.position(name).is_none() => Some((name, value)),
+            _ => None,
+        });
+        let added: Vec<_> = added.collect();
+        let changes = |fate: &Fate| fate.is_dropped || fate.keyword.is_some() || fate.value.is_some();
+        if rename.is_none() && added.is_empty() && !fates.iter().any(changes) {
+            return Attempt::Skipped;
+        }
+        let dropped = || {
+            call.arguments.iter().zip(fates).filter(|(_, fate)| fate.is_dropped).map(|(argument, _)| &argument.value)
+        };
+        let loses_effect = dropped().any(|value| !value.is_plain() && !self.neighbours.is_pure(value));
+        let doubt =
+            loses_effect.then(|| Cause::EvaluationOrder.doubts("an argument that would be dropped calls something"));
+        if let Some(obstacle) = self.obstacle(found, doubt) {
+            return Attempt::Left(obstacle);
+        }
+        let claimed = if rename.is_some() { call.span } else { call.parentheses };
+        let Some(anchor) = self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
+            return Attempt::Skipped;
+        };
+        if let Some(to) = rename {
+            self.respell(found, to);
+        }
+        dropped().for_each(|value| self.rewrite.discard(value));
+        for (argument, fate) in call.arguments.iter().zip(fates).filter(|(_, fate)| !fate.is_dropped) {
+            match (fate.keyword, argument.passed) {
+                (Some(keyword), Passed::Keyword(name)) => self.rewrite.replace(name, keyword),
+                (Some(keyword), _) => self.rewrite.replace(Span::at(argument.span.start), format!("{keyword}=")),
+                (None, _) => {}
+            }
+            if let Some(template) = fate.value {
+                let old = Filler::of(self.rewrite.module(), &argument.value, argument.written);
+                let new = self.rewrite.render(template, anchor, &|_| Some(old.clone()));
+                self.rewrite.replace(argument.written, new.code);
+            }
+        }
+        let written = |(name, value)| format!("{name}={}", self.rewrite.render(value, anchor, &|_| None).code);
+        let added: Vec<String> = added.into_iter().map(written).collect();
+        self.rewrite.edit_arguments(call, |position| fates[position].is_dropped, &added);
+        Attempt::Fixed
+    }
+}
+
+fn fates<'r>(
+    call: &Call,
+    bound: &Bound<'r>,
+    edits: &'r [ArgumentEdit],
+    new: Option<&Signature>,
+) -> Result<Vec<Fate<'r>>, Obstacle> {
+    let is_seen = |edit: &ArgumentEdit| bound.position(edit.subject()).is_some();
+    if !bound.is_complete && !edits.iter().all(is_seen) {
+        return Err(hidden());
+    }
+    let mut fates: Vec<Fate> = Vec::new();
+    let (mut slot, mut needs_keywords) = (0, false);
+    for (argument, &parameter) in call.arguments.iter().zip(&bound.parameters) {
+        let (mut fate, name) = fate(argument, parameter, edits)?;
+        if matches!(argument.passed, Passed::Position | Passed::Star) && !fate.is_dropped {
+            // A value passed by position must still reach the parameter that it reached before.
+            needs_keywords |= match new.map(|new| new.parameters.get(slot)) {
+                Some(Some(there)) if there.kind <= ParameterKind::Either => name.is_some_and(|name| name != there.name),
+                Some(_) => name.is_some(),
+                None => fates.iter().any(|earlier| earlier.is_dropped),
+            };
+            fate.keyword = if needs_keywords { Some(name.ok_or_else(hidden)?) } else { None };
+            slot += 1;
+        }
+        fates.push(fate);
+    }
+    Ok(fates)
+}
+
+/// What the edits do to an argument, and the name of its parameter afterwards.
+fn fate<'r>(
+    argument: &Argument,
+    parameter: Option<&'r str>,
+    edits: &'r [ArgumentEdit],
+) -> Result<(Fate<'r>, Option<&'r str>), Obstacle> {
+    let mut fate = Fate::default();
+    for edit in edits.iter().filter(|edit| Some(edit.subject()) == parameter) {
+        match edit {
+            ArgumentEdit::Rename { to, .. } => fate.keyword = Some(to),
+            ArgumentEdit::Convert { to, value, .. } => (fate.keyword, fate.value) = (to.as_deref(), Some(value)),
+            ArgumentEdit::Drop { name, when } => {
+                fate.is_dropped =
+                    when.is_empty() || argument.value.as_literal().is_some_and(|value| when.contains(value));
+                if !fate.is_dropped {
+                    return Err(Cause::Value.forbids(format!("this value of `{name}` has no counterpart")));
+                }
+            }
+            ArgumentEdit::Add { .. } => {}
+        }
+    }
+    let name = fate.keyword.or(parameter);
+    Ok((fate, name))
+}

@@ -1,0 +1,158 @@
+//! Migrates files that import each other, in passes, until a pass changes nothing.
+//!
+//! Each pass judges the text that the last one left. So rules chain, what is reported is what a second run
+//! would report, and every edit has been parsed again before it leaves the engine.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::finding::{FileOutcome, Finding, Left, Status};
+use super::matcher::{Match, Matcher};
+use super::pass::{FilePass, Pass};
+use crate::pack::plan::Plan;
+use crate::pack::rule::{INTERNAL_ERROR, Impact, SYNTAX_ERROR, UNREADABLE_FILE};
+use crate::program::graph::Graph;
+use crate::program::modules::{Fault, Modules};
+use crate::program::settings::judge;
+use crate::program::settings::watch::Watch;
+use crate::program::sources::{FileId, Sources};
+use crate::python::lexical::mentions;
+use crate::python::text::Span;
+
+const MAX_PASSES: usize = 24;
+
+pub struct Engine<'a> {
+    pub plan: &'a Plan<'a>,
+    pub sources: &'a dyn Sources,
+    pub graph: &'a Graph,
+    pub matcher: &'a Matcher<'a>,
+    pub watch: &'a Watch<'a>,
+}
+
+impl Engine<'_> {
+    pub fn migrate(&self, files: &[FileId]) -> Vec<FileOutcome> {
+        // A fix that does not parse is a fault of ours or of a rule. Half of a program's fixes could do harm.
+        self.run(files, MAX_PASSES).or_else(|| self.run(files, 0)).unwrap_or_else(|| self.give_up(files))
+    }
+
+    /// None if an edit went wrong.
+    fn run(&self, files: &[FileId], fixing_passes: usize) -> Option<Vec<FileOutcome>> {
+        let mut modules = Modules::new(self.plan, self.graph, self.sources, files);
+        let mut stale: Vec<FileId> = files.iter().copied().filter(|&file| self.graph.reaches_library(file)).collect();
+        let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
+        let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
+        for number in 0.. {
+            matches.par_extend(stale.par_iter().map(|&file| (file, self.matcher.matches(&modules, file))));
+            if number > 0 && stale.iter().any(|&file| modules.fault(file).is_some()) {
+                return None;
+            }
+            let calls: Vec<_> = matches
+                .iter()
+                .flat_map(|(&file, found)| found.iter().filter_map(move |it| it.writer_call(file)))
+                .collect();
+            let judgement = judge(&modules, self.watch, &calls);
+            let pass = Pass::new(&modules, self.watch, &judgement, number < fixing_passes);
+            let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
+            let each = |(&file, found): (&FileId, &Vec<Match>)| Some((file, pass.file(file, found, fixed.get(&file))?));
+            let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
+            if results.iter().all(|(_, result)| result.edits.is_empty()) {
+                let outcome = |(file, result): (FileId, FilePass)| {
+                    self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
+                };
+                return Some(results.into_iter().filter_map(outcome).collect());
+            }
+            stale.clear();
+            for (file, result) in results.into_iter().filter(|(_, result)| !result.edits.is_empty()) {
+                let made = result.findings.into_iter().filter(|finding| finding.status == Status::Fixed);
+                fixed.entry(file).or_default().extend(made);
+                modules.edit(file, &result.edits);
+                stale.push(file);
+            }
+        }
+        None
+    }
+
+    fn outcome(
+        &self,
+        modules: &Modules,
+        file: FileId,
+        mut findings: Vec<Finding>,
+        left: Vec<Finding>,
+    ) -> Option<FileOutcome> {
+        let module = match modules.load(file)? {
+            Ok(module) => module,
+            Err(fault) => return self.unchecked(file, fault),
+        };
+        let (text, edits) = match modules.history(file) {
+            Some((original, revision)) => {
+                findings.iter_mut().for_each(|finding| finding.after = revision.forward(finding.before));
+                (original, revision.edits(&module.text))
+            }
+            None => (module.text.as_str(), Vec::new()),
+        };
+        findings.extend(left.into_iter().filter(|finding| finding.status != Status::Fixed));
+        findings
+            .sort_by(|one, other| (one.before, one.after, &one.rule).cmp(&(other.before, other.after, &other.rule)));
+        (!findings.is_empty()).then(|| FileOutcome { file, text: text.into(), edits, findings })
+    }
+
+    fn unchecked(&self, file: FileId, fault: &Fault) -> Option<FileOutcome> {
+        match fault {
+            Fault::Unreadable(fault) => {
+                let text = fault.lossy.as_deref().unwrap_or_default();
+                self.whole_file(file, text, UNREADABLE_FILE, Span::at(fault.offset), &fault.cause, &fault.advice)
+            }
+            Fault::Invalid { text, error } => self.whole_file(
+                file,
+                text,
+                SYNTAX_ERROR,
+                error.span,
+                &error.cause,
+                "Repair the file, and run msmigrate again.",
+            ),
+        }
+    }
+
+    pub fn give_up(&self, files: &[FileId]) -> Vec<FileOutcome> {
+        let outcome = |&file: &FileId| {
+            let text = self.sources.read(file).ok().filter(|text| mentions(text, &self.plan.pack.library))?;
+            let reason = "msmigrate failed on this file, or on one that imports connect it with";
+            self.whole_file(
+                file,
+                &text,
+                INTERNAL_ERROR,
+                Span::at(0),
+                reason,
+                "Migrate it by hand, and please report the fault.",
+            )
+        };
+        files.iter().filter(|&&file| self.sources.files()[file].selected).filter_map(outcome).collect()
+    }
+
+    fn whole_file(
+        &self,
+        file: FileId,
+        text: &str,
+        id: &'static str,
+        span: Span,
+        reason: &str,
+        advice: &str,
+    ) -> Option<FileOutcome> {
+        let finding = Finding {
+            rule: id.into(),
+            api: self.plan.pack.library.clone(),
+            message: "this file could not be checked".into(),
+            impact: Impact::Unchecked,
+            status: Status::Manual(Left { cause: id, reason: reason.into(), advice: advice.into() }),
+            before: span,
+            after: span,
+        };
+        self.plan.reports(id).then(|| FileOutcome {
+            file,
+            text: text.into(),
+            edits: Vec::new(),
+            findings: vec![finding],
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! Applies the rules that are not settings: advice, renames and queries here, calls in [`super::calls`].
+
+use rustc_hash::FxHashSet;
+
+use super::finding::Finding;
+use super::matcher::{Match, Shape};
+use super::pass::Work;
+use crate::pack::rule::{Action, Safety};
+use crate::program::modules::At;
+use crate::program::settings::obstacle::{Cause, Obstacle};
+use crate::python::edit::Filler;
+use crate::python::scopes::Reference;
+use crate::python::template::Template;
+use crate::python::text::Span;
+
+/// What comes of trying a rule at a match.
+pub enum Attempt {
+    Fixed,
+    Left(Obstacle),
+    /// The match needs nothing, or its text is taken by another fix until the next pass.
+    Skipped,
+}
+
+impl<'m> Work<'m> {
+    pub fn rules(&mut self, matches: &[Match], earlier: &[Finding]) {
+        let modules = self.pass.modules;
+        let done: FxHashSet<(&str, usize)> = earlier.iter().map(|it| (it.rule.as_str(), it.before.start)).collect();
+        for found in matches.iter().filter(|found| found.planned.selected && found.planned.rule.setting().is_none()) {
+            let is_done = matches!(found.planned.rule.action, Action::Arguments { rename: None, .. })
+                && done.contains(&(found.planned.rule.id.as_str(), modules.original(self.file, found.name).start));
+            if is_done || modules.is_guarded(At { file: self.file, span: found.name }) {
+                continue;
+            }
+            match self.attempt(found) {
+                Attempt::Fixed => drop(self.record(found.planned, found.name, None, None)),
+                Attempt::Left(obstacle) => drop(self.record(found.planned, found.name, Some(obstacle), None)),
+                Attempt::Skipped => {}
+            }
+        }
+    }
+
+    fn attempt(&mut self, found: &Match) -> Attempt {
+        match (&found.planned.rule.action, &found.shape) {
+            (Action::Advice { argument: None } | Action::Query { replace: None, .. }, _) => no_fix(),
+            (Action::Rename { to }, _) => match self.obstacle(found, None) {
+                Some(obstacle) => Attempt::Left(obstacle),
+                None => self.rename(found, to),
+            },
+            (Action::Query { replace: Some(template), .. }, Shape::Query { site, captures }) => {
+                let module = self.rewrite.module();
+                let fill = |hole: &str| {
+                    let &(_, span) = captures.iter().find(|(name, _)| name == hole)?;
+                    let whole = || Filler { code: module.source(span).into(), is_atom: true };
+                    Some(module.expression(span).map_or_else(whole, |value| Filler::of(module, value, span)))
+                };
+                self.substitute(found, *site, template, &fill, None)
+            }
+            (_, Shape::Query { site, .. }) => {
+                self.rewrite.module().call(*site).map_or(Attempt::Skipped, |call| self.attempt_call(found, call))
+            }
+            _ => Attempt::Left(Cause::Indirect.forbids("only a direct call can be rewritten, and this is not one")),
+        }
+    }
+
+    /// What stands in the way of a fix that the site itself allows, perhaps with a doubt.
+    pub fn obstacle(&self, found: &Match, doubt: Option<Obstacle>) -> Option<Obstacle> {
+        let doubt = match &found.planned.rule.safety {
+            _ if !found.planned.can_fix => {
+                Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
+            }
+            _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
+            Safety::Unsafe { risk } => doubt.or(Some(Cause::Risk.doubts(risk))),
+            Safety::Safe => doubt,
+        };
+        self.pass.withholds(doubt.as_ref())
+    }
+
+    pub fn anchor(&self, found: &Match) -> Option<&'m Reference> {
+        self.rewrite.module().scopes.reference_at(found.name.start)
+    }
+
+    /// Replaces an expression by a template.
+    pub fn substitute(
+        &mut self,
+        found: &Match,
+        site: Span,
+        template: &Template,
+        fill: &dyn Fn(&str) -> Option<Filler>,
+        doubt: Option<Obstacle>,
+    ) -> Attempt {
+        let Some(anchor) = self.anchor(found) else { return Attempt::Skipped };
+        if let Some(name) = self.rewrite.shadowed_builtin(template, anchor) {
+            return Attempt::Left(
+                Cause::Indirect.forbids(format!("the fix needs the builtin `{name}`, which this file redefines")),
+            );
+        }
+        if let Some(obstacle) = self.obstacle(found, doubt) {
+            return Attempt::Left(obstacle);
+        }
+        if !self.rewrite.claim(&[site]) {
+            return Attempt::Skipped;
+        }
+        let result = self.rewrite.render(template, anchor, fill);
+        self.rewrite.replace_expression(site, result);
+        Attempt::Fixed
+    }
+
+    fn rename(&mut self, found: &Match, to: &str) -> Attempt {
+        let is_made = match found.shape {
+            Shape::Import(position) => {
+                self.rewrite.redirect_import(found.name, position, &found.path, found.api_length, to)
+            }
+            Shape::Spelled => self.rewrite.claim(&[found.name]) && self.respell(found, to),
+            // It follows the import or the assignment that binds it, unless a star import does.
+            _ => {
+                self.anchor(found).is_some_and(|anchor| self.rewrite.is_starred(anchor))
+                    && found.api_length == found.path.len()
+                    && self.rewrite.claim(&[found.name])
+                    && self.respell(found, to)
+            }
+        };
+        if is_made { Attempt::Fixed } else { Attempt::Skipped }
+    }
+
+    /// Writes another dotted name in place of the one that was matched.
+    pub fn respell(&mut self, found: &Match, to: &str) -> bool {
+        let Some(anchor) = self.anchor(found) else { return false };
+        let (old_parent, new) = (found.path[..found.api_length].rsplit_once('.').unzip().0, to.rsplit_once('.'));
+        let last = anchor.parts.iter().find(|part| part.end == found.name.end).filter(|_| found.name != anchor.root());
+        match last.zip(new).filter(|(_, (parent, _))| Some(*parent) == old_parent) {
+            Some((&last, (_, name))) => self.rewrite.replace(last, name),
+            None => {
+                let spelling = self.rewrite.spell(to, anchor);
+                self.rewrite.replace(found.name, spelling);
+            }
+        }
+        true
+    }
+}
+
+pub fn no_fix() -> Attempt {
+    Attempt::Left(Cause::NoReplacement.forbids("there is no mechanical fix"))
+}

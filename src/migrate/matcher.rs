@@ -1,0 +1,215 @@
+//! Finds the places that rules apply to. A tree-sitter query gives the shape, and name resolution the API.
+
+use std::sync::{Arc, RwLock};
+
+use rustc_hash::FxHashMap;
+use tree_sitter::{Query, QueryCursor, StreamingIterator, Tree};
+
+use crate::pack::index::Lookup;
+use crate::pack::plan::{Plan, Planned};
+use crate::pack::rule::Action;
+use crate::program::modules::{At, Modules};
+use crate::program::names::Use;
+use crate::program::settings::WriterCall;
+use crate::program::sources::FileId;
+use crate::python::module::Module;
+use crate::python::syntax::{LANGUAGE, NodeExt};
+use crate::python::text::Span;
+
+/// The query of every rule that is about a call and brings none of its own.
+const CALL_QUERY: &str = "(call function: (_) @api) @site";
+
+pub struct Match<'p> {
+    pub planned: &'p Planned<'p>,
+    /// The dotted path that is used, and the length of the start of it that is the rule's API.
+    pub path: String,
+    pub api_length: usize,
+    /// The text that names the API.
+    pub name: Span,
+    pub is_certain: bool,
+    pub shape: Shape,
+}
+
+pub enum Shape {
+    /// The rule's query matches, with this `@site` and these other captures.
+    Query { site: Span, captures: Vec<(String, Span)> },
+    /// A reference that spells the API's own name.
+    Spelled,
+    /// A reference to a name that was imported or assigned as the API, or as something inside it.
+    Bound,
+    /// The name at this position of an import.
+    Import(usize),
+}
+
+impl Match<'_> {
+    pub fn writer_call(&self, file: FileId) -> Option<WriterCall> {
+        let (Shape::Query { site, .. }, Action::Setting(_)) = (&self.shape, &self.planned.rule.action) else {
+            return None;
+        };
+        Some(WriterCall { at: At { file, span: *site }, path: self.path.clone(), is_certain: self.is_certain })
+    }
+}
+
+/// A rule whose API is the start of a path, and the length of that start.
+type Hit<'p> = (&'p Planned<'p>, usize);
+
+pub struct Matcher<'p> {
+    plan: &'p Plan<'p>,
+    call_query: Option<Query>,
+    /// The canonical path of each rule's API.
+    apis: Vec<String>,
+    hits: RwLock<FxHashMap<String, Arc<[Hit<'p>]>>>,
+}
+
+impl<'p> Matcher<'p> {
+    pub fn new(plan: &'p Plan<'p>) -> Self {
+        let apis = plan.rules.iter().map(|planned| plan.pack.index.canonical(&planned.rule.api, planned.old)).collect();
+        Self { plan, call_query: Query::new(&LANGUAGE, CALL_QUERY).ok(), apis, hits: RwLock::default() }
+    }
+
+    /// The more specific rules come first.
+    pub fn matches(&self, modules: &Modules, file: FileId) -> Vec<Match<'p>> {
+        let Some((tree, module)) = modules.take_tree(file).zip(modules.get(file)) else { return Vec::new() };
+        let mut found = self.imports(module);
+        let mut queried: Vec<(&Query, Match)> = Vec::new();
+        for used in modules.uses(file).iter().filter(|used| modules.is_library(&used.path)) {
+            for &(planned, api_length) in self.hits(&used.path).iter() {
+                let candidate = reference(module, used, planned, api_length);
+                match self.query(planned) {
+                    Some(query) => queried.push((query, candidate)),
+                    None => found.push(candidate),
+                }
+            }
+        }
+        let mut results: Vec<(&Query, FxHashMap<Span, Captured>)> = Vec::new();
+        for (query, candidate) in &queried {
+            if !results.iter().any(|(known, _)| std::ptr::eq(*known, *query)) {
+                let last = queried.last().map_or(candidate.name, |(_, last)| last.name);
+                results.push((query, run_query(query, &tree, module, Span::new(candidate.name.start, last.end))));
+            }
+        }
+        for (query, candidate) in queried {
+            let captured = results.iter().find(|(known, _)| std::ptr::eq(*known, query));
+            let is_whole = !matches!(candidate.shape, Shape::Bound) || candidate.api_length == candidate.path.len();
+            match captured.and_then(|(_, by_api)| by_api.get(&candidate.name)).filter(|_| is_whole).cloned() {
+                Some((site, captures)) => found.push(Match { shape: Shape::Query { site, captures }, ..candidate }),
+                None if replaces_name(candidate.planned) => found.push(candidate),
+                None => {}
+            }
+        }
+        found.sort_by_key(|one| (std::cmp::Reverse(one.planned.rule.api.matches('.').count()), one.name));
+        found
+    }
+
+    fn query(&self, planned: &'p Planned) -> Option<&Query> {
+        match &planned.rule.action {
+            Action::Rename { .. } | Action::Advice { argument: None } => None,
+            Action::Query { query, .. } => Some(query),
+            _ => self.call_query.as_ref(),
+        }
+    }
+
+    fn imports(&self, module: &Module) -> Vec<Match<'p>> {
+        let mut found = Vec::new();
+        for import in module.statements().filter_map(|statement| statement.as_import()) {
+            let prefix = match &import.from {
+                Some(from) if from.level > 0 => continue,
+                Some(from) => format!("{}.", from.dotted),
+                None => String::new(),
+            };
+            let named = import.names.iter().map(|name| (format!("{prefix}{}", name.dotted), name.dotted_span));
+            let starred =
+                import.from.iter().filter(|_| import.names.is_empty()).map(|from| (from.dotted.clone(), from.span));
+            for (position, (path, name)) in named.chain(starred).enumerate() {
+                let hits = self.hits(&path);
+                found.extend(hits.iter().filter(|(planned, _)| replaces_name(planned)).map(
+                    |&(planned, api_length)| Match {
+                        planned,
+                        path: path.clone(),
+                        api_length,
+                        name,
+                        is_certain: true,
+                        shape: Shape::Import(position),
+                    },
+                ));
+            }
+        }
+        found
+    }
+
+    fn hits(&self, path: &str) -> Arc<[Hit<'p>]> {
+        if let Some(known) = self.hits.read().ok().and_then(|hits| hits.get(path).cloned()) {
+            return known;
+        }
+        let mut hits: Vec<Hit> = Vec::new();
+        for length in path.match_indices('.').map(|(at, _)| at).chain([path.len()]) {
+            let mut canonical = FxHashMap::default();
+            for (planned, api) in self.plan.rules.iter().zip(&self.apis) {
+                let used = canonical
+                    .entry(planned.old)
+                    .or_insert_with(|| self.plan.pack.index.canonical(&path[..length], planned.old));
+                // One match for a writer serves all its settings.
+                let is_repeat =
+                    planned.rule.setting().is_some() && hits.iter().any(|(other, _)| other.rule.setting().is_some());
+                if used == api && !is_repeat && !self.survives(planned, &path[..length]) {
+                    hits.push((planned, length));
+                }
+            }
+        }
+        let hits: Arc<[Hit]> = hits.into();
+        if let Ok(mut all) = self.hits.write() {
+            all.insert(path.into(), hits.clone());
+        }
+        hits
+    }
+
+    /// Whether the rule is about another path of the same object, and this one stays good.
+    fn survives(&self, planned: &Planned, path: &str) -> bool {
+        let (index, to) = (&self.plan.pack.index, self.plan.to);
+        let Lookup::Present(entry) = index.lookup(path, to) else { return false };
+        match &planned.rule.action {
+            _ if path == planned.rule.api => false,
+            Action::Rename { to: new } if index.canonical(new, to) == entry.canonical => true,
+            _ => replaces_name(planned) && matches!(index.lookup(&planned.rule.api, to), Lookup::Absent { .. }),
+        }
+    }
+}
+
+/// Whether the rule is about the name itself, so that every mention of it matters, and not only a call.
+fn replaces_name(planned: &Planned) -> bool {
+    match &planned.rule.action {
+        Action::Rename { .. } | Action::Advice { argument: None } | Action::Arguments { rename: Some(_), .. } => true,
+        Action::Call { replace } => !replace.names().any(|name| name == planned.rule.api),
+        _ => false,
+    }
+}
+
+fn reference<'p>(module: &Module, used: &Use, planned: &'p Planned<'p>, api_length: usize) -> Match<'p> {
+    let reference = &module.scopes.references[used.reference];
+    let beyond = used.path[api_length..].matches('.').count();
+    let last = reference.parts[reference.parts.len() - 1 - beyond.min(used.written)];
+    let shape = if beyond < used.written { Shape::Spelled } else { Shape::Bound };
+    let name = Span::new(reference.root().start, last.end);
+    Match { planned, path: used.path.clone(), api_length, name, is_certain: used.is_certain, shape }
+}
+
+type Captured = (Span, Vec<(String, Span)>);
+
+/// The matches of a query by the span of their `@api`.
+fn run_query(query: &Query, tree: &Tree, module: &Module, within: Span) -> FxHashMap<Span, Captured> {
+    let mut cursor = QueryCursor::new();
+    let mut by_api = FxHashMap::default();
+    let whole =
+        module.enclosing(Span::at(within.start)).first().map_or(within.start, |outer| outer.statement().span.start);
+    cursor.set_byte_range(whole..within.end);
+    cursor.matches(query, tree.root_node(), module.text.as_bytes()).for_each(|found| {
+        let named =
+            || found.captures.iter().map(|capture| (query.capture_names()[capture.index as usize], capture.node));
+        let node = |wanted| named().find(|(name, _)| *name == wanted).map(|(_, node)| node);
+        if let Some((api, site)) = node("api").zip(node("site")) {
+            let captures = named().filter(|(name, _)| *name != "site").map(|(name, node)| (name.into(), node.span()));
+            by_api.entry(api.unparenthesized().span()).or_insert_with(|| (site.span(), captures.collect()));
+        }
+    });
+    by_api
+}

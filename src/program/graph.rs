@@ -1,0 +1,132 @@
+//! Who imports whom, found without parsing whole files.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::layout::{Layout, SearchHints};
+use super::sources::{FileId, Sources};
+use crate::python::ast::Import;
+use crate::python::import_scan::{import_statements, parse_import};
+use crate::python::lexical;
+use crate::python::text::{Span, line_end};
+
+pub struct Graph {
+    pub(super) layout: Layout,
+    imports: Vec<Vec<FileId>>,
+    importers: Vec<Vec<FileId>>,
+    reaches_library: Vec<bool>,
+}
+
+#[derive(Default)]
+struct Scan {
+    statements: Vec<String>,
+    names_library: bool,
+    hints: SearchHints,
+}
+
+impl Scan {
+    fn new(text: &str, library: &str) -> Self {
+        let path_lines = lexical::occurrences(text, "sys.path").map(|at| Span::new(at, line_end(text, at)).of(text));
+        let words = path_lines.flat_map(|line| line.split(|next| next != '-' && !lexical::is_name_char(next)));
+        Self {
+            statements: import_statements(text).into_iter().map(String::from).collect(),
+            names_library: lexical::mentions(text, library),
+            hints: SearchHints {
+                is_script: lexical::mentions(text, "__main__"),
+                added_folders: words.filter(|word| !word.is_empty()).map(String::from).collect(),
+            },
+        }
+    }
+}
+
+impl Graph {
+    pub fn new(sources: &dyn Sources, library: &str) -> Self {
+        let files = sources.files();
+        let scan = |file| match sources.read(file).or_else(|fault| fault.lossy.ok_or(())) {
+            Ok(text) => Scan::new(&text, library),
+            // A file that cannot be opened may use anything.
+            Err(()) => Scan { names_library: true, ..Scan::default() },
+        };
+        let scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
+        let layout = Layout::new(files, scans.iter().map(|scan| scan.hints.clone()).collect(), library);
+        let distinct: FxHashSet<&str> = scans.iter().flat_map(|scan| &scan.statements).map(String::as_str).collect();
+        let parsed: FxHashMap<&str, Import> =
+            distinct.into_par_iter().filter_map(|statement| Some((statement, parse_import(statement)?))).collect();
+        let imports_of = |(file, scan): (FileId, &Scan)| {
+            let statements = scan.statements.iter().filter_map(|statement| parsed.get(statement.as_str()));
+            let mut loaded: Vec<FileId> = statements.flat_map(|import| loaded_files(&layout, file, import)).collect();
+            loaded.sort_unstable();
+            loaded.dedup();
+            loaded.retain(|&other| other != file);
+            loaded
+        };
+        let imports: Vec<Vec<FileId>> = scans.par_iter().enumerate().map(imports_of).collect();
+        let mut importers = vec![Vec::new(); files.len()];
+        for (file, loaded) in imports.iter().enumerate() {
+            loaded.iter().for_each(|&other| importers[other].push(file));
+        }
+        let mut graph = Self { layout, imports, importers, reaches_library: vec![false; files.len()] };
+        for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {
+            graph.reaches_library[file] = true;
+        }
+        graph
+    }
+
+    /// Whether a file names the library, or imports one that does.
+    pub fn reaches_library(&self, file: FileId) -> bool {
+        self.reaches_library[file]
+    }
+
+    pub fn imports(&self, file: FileId) -> &[FileId] {
+        &self.imports[file]
+    }
+
+    /// These files and all that import them, directly or not; sorted.
+    pub fn with_importers(&self, files: impl IntoIterator<Item = FileId>) -> Vec<FileId> {
+        closure(files, &[&self.importers])
+    }
+
+    /// A file and all that it imports, directly or not; sorted.
+    pub fn program(&self, script: FileId) -> Vec<FileId> {
+        closure([script], &[&self.imports])
+    }
+
+    /// Sets of files that no import connects, so that each can be migrated alone and then forgotten.
+    pub fn clusters(&self) -> Vec<Vec<FileId>> {
+        let mut is_placed = vec![false; self.imports.len()];
+        let mut clusters = Vec::new();
+        for file in 0..self.imports.len() {
+            if self.reaches_library(file) && !is_placed[file] {
+                let cluster = closure([file], &[&self.imports, &self.importers]);
+                cluster.iter().for_each(|&member| is_placed[member] = true);
+                clusters.push(cluster);
+            }
+        }
+        clusters
+    }
+}
+
+fn closure(start: impl IntoIterator<Item = FileId>, edges: &[&Vec<Vec<FileId>>]) -> Vec<FileId> {
+    let mut pending: Vec<FileId> = start.into_iter().collect();
+    let mut seen: FxHashSet<FileId> = pending.iter().copied().collect();
+    while let Some(file) = pending.pop() {
+        pending.extend(edges.iter().flat_map(|edges| &edges[file]).filter(|&&next| seen.insert(next)));
+    }
+    let mut files: Vec<FileId> = seen.into_iter().collect();
+    files.sort_unstable();
+    files
+}
+
+fn loaded_files(layout: &Layout, importer: FileId, import: &Import) -> Vec<FileId> {
+    let names = import.names.iter().map(|name| &name.dotted);
+    let nodes = match &import.from {
+        None => names.filter_map(|dotted| layout.find_dotted(importer, 0, dotted)).flatten().collect(),
+        Some(module) => {
+            let mut chain = layout.find(importer, module).unwrap_or_default();
+            let package = chain.last().copied();
+            chain.extend(names.filter_map(|name| layout.child(package?, name)));
+            chain
+        }
+    };
+    nodes.into_iter().filter_map(|node| layout.file(node)).collect()
+}

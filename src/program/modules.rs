@@ -1,0 +1,151 @@
+//! The files of one cluster, each parsed when it is first needed.
+
+use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+use tree_sitter::Tree;
+
+use super::graph::Graph;
+use super::names::{self, Use};
+use super::sources::{FileId, Sources, Unreadable};
+use crate::pack::plan::Plan;
+use crate::python::ast::Call;
+use crate::python::module::Module;
+use crate::python::revision::Revision;
+use crate::python::syntax::{Syntax, SyntaxError};
+use crate::python::text::{Edit, Lines, Span, apply};
+
+#[derive(Debug)]
+pub enum Fault {
+    Unreadable(Unreadable),
+    Invalid { text: String, error: SyntaxError },
+}
+
+/// A place in the project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct At {
+    pub file: FileId,
+    pub span: Span,
+}
+
+pub struct Modules<'a> {
+    pub plan: &'a Plan<'a>,
+    pub graph: &'a Graph,
+    pub sources: &'a dyn Sources,
+    pub files: &'a [FileId],
+    slots: FxHashMap<FileId, Slot>,
+}
+
+#[derive(Default)]
+struct Slot {
+    edited: Option<Edited>,
+    module: OnceLock<Result<Module, Fault>>,
+    tree: Mutex<Option<Tree>>,
+    uses: OnceLock<Vec<Use>>,
+    guarded: OnceLock<Vec<Span>>,
+}
+
+struct Edited {
+    text: String,
+    original: String,
+    revision: Revision,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(plan: &'a Plan<'a>, graph: &'a Graph, sources: &'a dyn Sources, files: &'a [FileId]) -> Self {
+        Self { plan, graph, sources, files, slots: files.iter().map(|&file| (file, Slot::default())).collect() }
+    }
+
+    pub fn library(&self) -> &'a str {
+        &self.plan.pack.library
+    }
+
+    pub fn is_library(&self, path: &str) -> bool {
+        path.split('.').next() == Some(self.library())
+    }
+
+    pub fn is_selected(&self, file: FileId) -> bool {
+        self.sources.files()[file].selected
+    }
+
+    pub fn edit(&mut self, file: FileId, edits: &[Edit]) {
+        let Some(current) = self.get(file).map(|module| &module.text) else { return };
+        let (original, revision) = match self.history(file) {
+            Some((original, revision)) => (original.into(), revision.then(edits)),
+            None => (current.clone(), Revision::new(current.len(), edits)),
+        };
+        let edited = Some(Edited { text: apply(current, edits), original, revision });
+        self.slots.insert(file, Slot { edited, ..Slot::default() });
+    }
+
+    /// The original of an edited file, and the way from it to the present text.
+    pub fn history(&self, file: FileId) -> Option<(&str, &Revision)> {
+        self.slots.get(&file)?.edited.as_ref().map(|edited| (edited.original.as_str(), &edited.revision))
+    }
+
+    /// Where a span of the present text was before any edit.
+    pub fn original(&self, file: FileId, span: Span) -> Span {
+        self.history(file).map_or(span, |(_, revision)| revision.backward(span))
+    }
+
+    pub fn load(&self, file: FileId) -> Option<&Result<Module, Fault>> {
+        let slot = self.slots.get(&file)?;
+        Some(slot.module.get_or_init(|| {
+            let text = slot
+                .edited
+                .as_ref()
+                .map_or_else(|| self.sources.read(file), |edited| Ok(edited.text.clone()))
+                .map_err(Fault::Unreadable)?;
+            let parsed = Syntax::parse(&text).and_then(|syntax| Ok((Module::new(&syntax)?, syntax.into_tree())));
+            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text, error })?;
+            if self.graph.reaches_library(file)
+                && let Ok(mut kept) = slot.tree.lock()
+            {
+                *kept = Some(tree);
+            }
+            Ok(module)
+        }))
+    }
+
+    pub fn get(&self, file: FileId) -> Option<&Module> {
+        self.load(file)?.as_ref().ok()
+    }
+
+    pub fn fault(&self, file: FileId) -> Option<&Fault> {
+        self.load(file)?.as_ref().err()
+    }
+
+    /// The syntax tree of a file that reaches the library. It is large, so it is handed out once and not kept.
+    pub fn take_tree(&self, file: FileId) -> Option<Tree> {
+        self.get(file)?;
+        self.slots.get(&file)?.tree.lock().ok()?.take()
+    }
+
+    /// The references of a file that mean something outside the project.
+    pub fn uses(&self, file: FileId) -> &[Use] {
+        self.slots.get(&file).map_or(&[], |slot| slot.uses.get_or_init(|| names::uses(self, file)))
+    }
+
+    /// The outside name that a call calls.
+    pub fn callee(&self, file: FileId, call: &Call) -> Option<&Use> {
+        let (references, uses) = (&self.get(file)?.scopes.references, self.uses(file));
+        let first = uses.partition_point(|used| references[used.reference].root().start < call.callee.span.start);
+        uses.get(first).filter(|used| references[used.reference].span() == call.callee.span)
+    }
+
+    /// Whether code stands under a check of the library's release, or in a fallback for one.
+    pub fn is_guarded(&self, at: At) -> bool {
+        let spans =
+            self.slots.get(&at.file).map(|slot| slot.guarded.get_or_init(|| super::guards::find(self, at.file)));
+        spans.is_some_and(|spans| spans.iter().any(|span| span.contains(at.span)))
+    }
+
+    /// `path:line`, in the file as it will be on disk.
+    pub fn describe(&self, at: At) -> String {
+        let line = match self.history(at.file).filter(|_| !self.sources.keeps_edits()) {
+            Some((original, revision)) => Lines::new(original).line(revision.backward(at.span).start),
+            None => self.get(at.file).map_or(1, |module| Lines::new(&module.text).line(at.span.start)),
+        };
+        format!("{}:{line}", self.sources.files()[at.file].display)
+    }
+}

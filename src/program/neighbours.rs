@@ -1,0 +1,107 @@
+//! What the rest of the project means for the edits of one file.
+
+use super::modules::Modules;
+use super::names::{Resolver, Target};
+use super::settings::{Effect, Effects};
+use super::sources::FileId;
+use crate::python::ast::{self, Expr, Import, ModuleName, StmtKind};
+use crate::python::edit::Surroundings;
+use crate::python::lexical::mentions;
+use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference};
+use crate::python::text::Span;
+
+pub struct Neighbours<'m> {
+    pub modules: &'m Modules<'m>,
+    pub effects: &'m Effects,
+    pub file: FileId,
+}
+
+impl Neighbours<'_> {
+    /// Whether `importer` may get `name` from `source`.
+    fn takes(&self, importer: FileId, source: FileId, name: &str, steps: usize) -> bool {
+        let Some(module) = self.modules.get(importer) else { return true };
+        let layout = &self.modules.graph.layout;
+        let is_source = |from: &ModuleName| {
+            layout.find(importer, from).is_some_and(|chain| chain.last() == Some(&layout.node(source)))
+        };
+        let takes = |import: &Import| match (&import.from, &import.names[..]) {
+            (Some(from), []) if is_source(from) => {
+                let is_own = !module.scopes.bindings_of(MODULE_SCOPE, name).is_empty();
+                let passes_on = || steps == 0 || self.is_taken_from(importer, name, steps - 1);
+                !is_own && (mentions(&module.text, name) || passes_on())
+            }
+            (Some(from), names) => is_source(from) && names.iter().any(|taken| taken.dotted == name),
+            (None, _) => false,
+        };
+        let resolver = Resolver::new(self.modules);
+        let reads_attribute = |read: &Reference| {
+            read.parts.windows(2).filter(|pair| module.source(pair[1]) == name).any(|pair| {
+                let owners = resolver.dotted(importer, Span::new(read.root().start, pair[0].end));
+                owners.iter().any(|owner| matches!(owner, Target::Module(node) if *node == layout.node(source)))
+            })
+        };
+        module.statements().filter_map(ast::Stmt::as_import).any(takes)
+            || module.scopes.references.iter().any(reads_attribute)
+    }
+
+    fn is_taken_from(&self, source: FileId, name: &str, steps: usize) -> bool {
+        let importers = self.modules.graph.with_importers([source]);
+        importers.into_iter().any(|importer| importer != source && self.takes(importer, source, name, steps))
+    }
+
+    /// Whether running a module only defines things.
+    fn only_defines(&self, file: FileId) -> bool {
+        fn defines(block: &[ast::Stmt]) -> bool {
+            block.iter().all(|statement| match &statement.kind {
+                StmtKind::Function(function) => function.decorators.is_empty(),
+                StmtKind::Assign { targets, .. }
+                    if targets.iter().any(|target| target.dotted().is_none_or(|parts| parts.len() > 1)) =>
+                {
+                    false
+                }
+                _ => {
+                    statement.expressions().iter().all(|part| part.is_plain())
+                        && statement.blocks().iter().all(|inner| defines(inner))
+                }
+            })
+        }
+        self.modules.get(file).is_some_and(|module| defines(&module.body))
+    }
+}
+
+impl Surroundings for Neighbours<'_> {
+    fn star_brings(&self, module: &ModuleName, name: &str) -> bool {
+        Resolver::new(self.modules).star_brings(self.file, module, name)
+    }
+
+    fn is_exported(&self, name: &str) -> bool {
+        // What a package imports is its interface, also to code outside the project.
+        self.modules.graph.layout.is_package(self.file) || self.is_taken_from(self.file, name, 8)
+    }
+
+    fn can_skip_import(&self, import: &Binding) -> bool {
+        let graph = self.modules.graph;
+        let (level, dotted) = match &import.kind {
+            BindingKind::Module { loaded, .. } => (0, loaded),
+            BindingKind::Member { module, .. } => (module.level, &module.dotted),
+            _ => return false,
+        };
+        let Some(chain) = graph.layout.find_dotted(self.file, level, dotted) else { return level == 0 };
+        let Some(source) = chain.last().and_then(|&node| graph.layout.file(node)) else { return false };
+        // A module that does something on import may go only if this file imports it for itself.
+        let is_kept = |file: FileId| file != source && graph.imports(self.file).contains(&file);
+        graph.program(source).into_iter().all(|file| is_kept(file) || self.only_defines(file))
+    }
+
+    fn is_pure(&self, expression: &Expr) -> bool {
+        self.effects.of(self.file, expression) == Effect::None
+    }
+
+    fn is_library(&self, module: &str) -> bool {
+        self.modules.is_library(module)
+    }
+
+    fn usual_alias(&self, module: &str) -> Option<&str> {
+        self.modules.plan.pack.alias.as_deref().filter(|_| self.is_library(module))
+    }
+}

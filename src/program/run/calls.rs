@@ -1,0 +1,312 @@
+//! Calls of the project's own functions, and of values that are not known.
+
+use super::logic::Cond;
+use super::values::{Term, Value};
+use super::{FrameId, Machine};
+use crate::program::modules::At;
+use crate::program::settings::Effect;
+use crate::python::ast::{Call, ExprKind, Passed};
+use crate::python::text::Span;
+
+#[derive(Clone, Default)]
+pub struct Arguments<'m> {
+    pub positional: Vec<Value>,
+    /// Each with the condition under which it is passed.
+    pub keywords: Vec<(Cond, &'m str, Value)>,
+    pub hides_positional: bool,
+    pub hides_keywords: bool,
+}
+
+impl Arguments<'_> {
+    pub fn positional(positional: Vec<Value>) -> Self {
+        Self { positional, ..Self::default() }
+    }
+
+    fn unknown() -> Self {
+        Self { hides_positional: true, hides_keywords: true, ..Self::default() }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.positional.iter().copied().chain(self.keywords.iter().map(|&(.., value)| value))
+    }
+}
+
+/// What the earlier calls of a function did, so that later ones need not be followed.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    calls: usize,
+    has_events: bool,
+    is_loud: bool,
+    returns_object: bool,
+    effect: Effect,
+}
+
+impl<'m> Machine<'m> {
+    pub(super) fn evaluate_call(&mut self, frame: FrameId, call: &'m Call) -> Value {
+        let at = self.at(frame, call.span);
+        let (callee, method) = match &call.callee.kind {
+            ExprKind::Attribute(owner, name) => {
+                let (owner, name) = (self.evaluate(frame, owner), self.text(frame, *name));
+                (self.attribute(at, owner, name), Some((owner, name)))
+            }
+            _ => (self.evaluate(frame, &call.callee), None),
+        };
+        let arguments = self.arguments(frame, call);
+        let outer = std::mem::take(&mut self.effect);
+        let result = self.for_each(callee, |machine, callee| match (machine.values.term(callee), method) {
+            (Term::Outside(path), _) if &**path == "super" => machine.super_of(frame),
+            (Term::Outside(path), _) if super::stdlib::is_dynamic_import(path) => {
+                machine.import_by_name(frame, &arguments)
+            }
+            (Term::Member(..), Some((owner, name))) => {
+                machine.for_each(owner, |machine, owner| machine.call_unknown_method(at, owner, name, &arguments))
+            }
+            _ => machine.call(at, callee, &arguments),
+        });
+        self.effects.record(at, self.effect);
+        self.effect = self.effect.max(outer);
+        result
+    }
+
+    fn arguments(&mut self, frame: FrameId, call: &'m Call) -> Arguments<'m> {
+        let mut arguments = Arguments::default();
+        for argument in &call.arguments {
+            let value = self.evaluate(frame, &argument.value);
+            match (argument.passed, self.values.term(value)) {
+                (Passed::Keyword(name), _) => arguments.keywords.push((Cond::ALWAYS, self.text(frame, name), value)),
+                (Passed::DoubleStar, _) => {
+                    let (entries, is_complete) = self.entries(value);
+                    arguments.keywords.extend(entries);
+                    arguments.hides_keywords |= !is_complete;
+                }
+                _ if arguments.hides_positional => {}
+                (Passed::Position, _) => arguments.positional.push(value),
+                (Passed::Star, Term::Sequence(_, items)) if self.memory.keys(value).is_empty() => {
+                    arguments.positional.extend(items);
+                }
+                (Passed::Star, _) => arguments.hides_positional = true,
+            }
+        }
+        arguments
+    }
+
+    fn super_of(&mut self, frame: FrameId) -> Value {
+        let mut frames = std::iter::successors(Some(frame), |&inner| self.frames[inner].outer);
+        match frames.find_map(|id| self.frames[id].class) {
+            Some((class, Some(receiver))) => self.values.of(Term::Super(class, receiver)),
+            _ => self.values.opaque(),
+        }
+    }
+
+    fn import_by_name(&mut self, frame: FrameId, arguments: &Arguments) -> Value {
+        self.effect = Effect::Shared;
+        let Some(dotted) = arguments.positional.first().and_then(|&name| self.values.string(name)) else {
+            return self.values.opaque();
+        };
+        let node = self.load_module(frame, 0, dotted).pop();
+        self.values.of(node.map_or_else(|| Term::Outside(dotted.into()), Term::Module))
+    }
+
+    pub(super) fn call(&mut self, at: At, callee: Value, arguments: &Arguments<'m>) -> Value {
+        self.steps += 1;
+        if self.stack.len() > Self::MAX_DEPTH {
+            self.give_up();
+        }
+        if self.is_exhausted() {
+            return callee;
+        }
+        self.stack.push(at);
+        let result = self.for_each(callee, |machine, callee| machine.call_one(at, callee, arguments));
+        self.stack.pop();
+        result
+    }
+
+    fn call_one(&mut self, at: At, callee: Value, arguments: &Arguments<'m>) -> Value {
+        match self.values.term(callee).clone() {
+            Term::Function(closure) => self.call_function(at, closure, arguments),
+            Term::Bound(function, receiver) => {
+                let mut with_receiver = arguments.clone();
+                with_receiver.positional.insert(0, receiver);
+                self.call(at, function, &with_receiver)
+            }
+            Term::Descriptor("library", inner) => {
+                self.reach_all(at);
+                self.call(at, inner, arguments);
+                self.values.fresh(Term::Object)
+            }
+            Term::Descriptor(_, inner) => self.call(at, inner, arguments),
+            Term::Class(class) => {
+                let instance = self.values.fresh(|id| Term::Instance(class, id));
+                self.call_method(at, instance, "__init__", arguments);
+                instance
+            }
+            Term::Instance(..) => match self.call_method(at, callee, "__call__", arguments) {
+                Some(result) => result,
+                None => self.call_unknown(at, self.is_object(callee), arguments),
+            },
+            Term::Outside(path) => self.call_outside(at, &path, arguments),
+            Term::Object(_) => self.call_unknown(at, true, arguments),
+            Term::ObjectMember(name) => self.call_object_member(at, name, arguments),
+            Term::Literal(_) | Term::Sequence(..) => self.values.opaque(),
+            _ => self.call_unknown(at, arguments.values().any(|value| self.is_object(value)), arguments),
+        }
+    }
+
+    /// What is called on the library's objects may be one of them.
+    pub(super) fn call_unknown(&mut self, at: At, is_loud: bool, arguments: &Arguments<'m>) -> Value {
+        self.effect = self.effect.max(Effect::Outside);
+        if is_loud {
+            self.reach_all(at);
+        }
+        self.hand_over(at, arguments);
+        self.values.fresh(if is_loud { Term::Object } else { Term::Opaque })
+    }
+
+    /// A method of a value whose class is not known may be any method of that name which makes a setting.
+    pub(super) fn call_methods_named(&mut self, at: At, receiver: Value, name: &str, arguments: &Arguments<'m>) {
+        for closure in 0..self.closures.len() {
+            let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
+            if self.text(frame, function.name) == name
+                && self.frames[frame].class.is_some()
+                && self.makes_setting(self.at(frame, function.span))
+            {
+                let (method, maybe) = (self.values.of(Term::Function(closure)), self.values.logic.unknown());
+                let bound = self.values.of(Term::Bound(method, receiver));
+                self.under(maybe, |machine| machine.call(at, bound, arguments));
+            }
+        }
+    }
+
+    /// Outside code may call the functions that it is given: now, several times, or later.
+    pub(super) fn hand_over(&mut self, at: At, arguments: &Arguments<'m>) {
+        for (when, value) in arguments.values().flat_map(|value| self.values.alternatives(value)).collect::<Vec<_>>() {
+            match self.values.term(value) {
+                Term::Function(_) | Term::Bound(..) | Term::Descriptor(..) => {
+                    let writes = self.writes();
+                    self.call_back(at, when, value);
+                    if self.writes() > writes {
+                        let when = self.values.logic.and(when, self.path);
+                        self.handed_over.push((when, value));
+                    }
+                }
+                Term::Outside(path) if !self.watch.roles(path).writes.is_empty() => self.call_back(at, when, value),
+                _ => {}
+            }
+        }
+    }
+
+    fn call_back(&mut self, at: At, when: Cond, function: Value) {
+        let maybe = self.values.logic.unknown();
+        let when = self.values.logic.and(when, maybe);
+        self.under(when, |machine| machine.call(at, function, &Arguments::unknown()));
+    }
+
+    pub(super) fn run_callbacks(&mut self) {
+        for (when, function) in std::mem::take(&mut self.handed_over) {
+            self.call_back(At { file: self.script, span: Span::default() }, when, function);
+        }
+    }
+
+    pub(super) fn run_uncalled(&mut self, function: At) {
+        let is_it = |closure: &super::Closure| self.at(closure.frame, closure.function.span) == function;
+        let Some(closure) = self.closures.iter().rposition(is_it).filter(|_| !self.history.contains_key(&function))
+        else {
+            return;
+        };
+        let mut arguments = Arguments::unknown();
+        if let Some((class, None)) = self.frames[self.closures[closure].frame].class {
+            let takes_self = self.closures[closure].function.decorators.is_empty();
+            arguments.positional.extend(takes_self.then(|| self.values.fresh(|id| Term::Instance(class, id))));
+        }
+        self.call_function(function, closure, &arguments);
+    }
+
+    fn call_function(&mut self, at: At, closure: usize, arguments: &Arguments<'m>) -> Value {
+        const CALLS_FOLLOWED: usize = 3;
+        let (function, outer) = (self.closures[closure].function, self.closures[closure].frame);
+        let key = self.at(outer, function.span);
+        let mut history = self.history.get(&key).copied().unwrap_or_default();
+        let is_recursing = self.stack.iter().filter(|&&open| open == key).count() >= 2;
+        // A wrapper is one function for all that it wraps, and so is a function that is given another.
+        let runs_others = self.frames[outer].outer.is_some()
+            && self.frames[outer].class.is_none_or(|(_, receiver)| receiver.is_some())
+            || arguments
+                .values()
+                .any(|value| self.values.any(value, |term| matches!(term, Term::Function(_) | Term::Bound(..))));
+        let is_news =
+            history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
+        let limit = if runs_others { 50 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
+        if is_recursing || (history.calls >= limit && !is_news) {
+            return self.replay(at, history, arguments);
+        }
+        self.history.entry(key).or_default().calls += 1;
+        let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
+        let frame = self.enter(closure, arguments);
+        self.stack.push(key);
+        self.under(Cond::ALWAYS, |machine| machine.block(frame, &function.body));
+        self.stack.pop();
+        let returned = std::mem::take(&mut self.frames[frame].returned);
+        let result = self.values.choice(returned);
+        history.calls += 1;
+        history.has_events |= self.events.len() > events;
+        history.is_loud |= self.loud_steps > loud_steps;
+        history.returns_object |= self.is_object(result);
+        history.effect = history.effect.max(self.effect);
+        self.history.insert(key, history);
+        self.effect = self.effect.max(effect);
+        result
+    }
+
+    fn replay(&mut self, at: At, history: History, arguments: &Arguments<'m>) -> Value {
+        self.effect = self.effect.max(history.effect);
+        if history.is_loud {
+            self.reach_all(at);
+        }
+        let gives_object = history.returns_object || arguments.values().any(|value| self.is_object(value));
+        self.values.fresh(if gives_object { Term::Object } else { Term::Opaque })
+    }
+
+    fn enter(&mut self, closure: usize, arguments: &Arguments<'m>) -> FrameId {
+        let (function, outer) = (self.closures[closure].function, self.closures[closure].frame);
+        let owner = self.values.opaque();
+        let frame = self.inner_frame(outer, owner);
+        if let Some((class, None)) = self.frames[outer].class {
+            self.frames[frame].class = Some((class, Some(arguments.positional.first().copied().unwrap_or(owner))));
+        }
+        let (mut positional, mut keywords) = (arguments.positional.iter().copied(), arguments.keywords.clone());
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let name = self.text(frame, parameter.name);
+            let value = match parameter.stars {
+                0 => {
+                    let by_name = keywords
+                        .extract_if(.., |(_, keyword, _)| *keyword == name)
+                        .map(|(when, _, value)| (when, value));
+                    let by_name: Vec<_> = by_name.collect();
+                    let default = self.closures[closure].defaults[position];
+                    let default = default.filter(|_| !arguments.hides_positional && !arguments.hides_keywords);
+                    match positional.next() {
+                        Some(value) => value,
+                        None if by_name.is_empty() => default.unwrap_or_else(|| self.values.opaque()),
+                        None => self.values.choice(by_name),
+                    }
+                }
+                1 if arguments.hides_positional => self.values.opaque(),
+                1 => self.values.fresh(|id| Term::Sequence(id, positional.by_ref().collect())),
+                _ => self.keyword_dict(&keywords, arguments.hides_keywords),
+            };
+            self.store(owner, name, value);
+        }
+        frame
+    }
+
+    pub(super) fn keyword_dict(&mut self, keywords: &[(Cond, &'m str, Value)], hides_others: bool) -> Value {
+        let dict = self.values.fresh(Term::Dict);
+        if hides_others {
+            self.store(dict, super::memory::ANY_KEY, dict);
+        }
+        for &(when, key, value) in keywords {
+            self.under(when, |machine| machine.store(dict, key, value));
+        }
+        dict
+    }
+}

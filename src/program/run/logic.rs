@@ -1,0 +1,107 @@
+//! Conditions under which code runs, as binary decision diagrams: equal conditions are the same number.
+
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cond(u32);
+
+impl Cond {
+    pub const NEVER: Self = Self(0);
+    pub const ALWAYS: Self = Self(1);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Decision {
+    /// Newer unknowns are larger and stand nearer the root, so entering a branch adds one node.
+    unknown: u32,
+    if_false: Cond,
+    if_true: Cond,
+}
+
+pub struct Logic {
+    decisions: Vec<Decision>,
+    known: FxHashMap<Decision, Cond>,
+    choices: FxHashMap<[Cond; 3], Cond>,
+    unknowns: u32,
+}
+
+impl Logic {
+    const MAX_WORK: usize = 2_000_000;
+
+    pub fn new() -> Self {
+        let leaf = |value| Decision { unknown: 0, if_false: value, if_true: value };
+        let decisions = vec![leaf(Cond::NEVER), leaf(Cond::ALWAYS)];
+        Self { decisions, known: FxHashMap::default(), choices: FxHashMap::default(), unknowns: 0 }
+    }
+
+    /// Once this holds, answers mean nothing.
+    pub fn is_exhausted(&self) -> bool {
+        self.choices.len() > Self::MAX_WORK
+    }
+
+    pub fn unknown(&mut self) -> Cond {
+        self.unknowns += 1;
+        self.intern(Decision { unknown: self.unknowns, if_false: Cond::NEVER, if_true: Cond::ALWAYS })
+    }
+
+    pub fn and(&mut self, one: Cond, other: Cond) -> Cond {
+        self.choose(one, other, Cond::NEVER)
+    }
+
+    pub fn or(&mut self, one: Cond, other: Cond) -> Cond {
+        self.choose(one, Cond::ALWAYS, other)
+    }
+
+    pub fn not(&mut self, one: Cond) -> Cond {
+        self.choose(one, Cond::NEVER, Cond::ALWAYS)
+    }
+
+    pub fn without(&mut self, one: Cond, excluded: Cond) -> Cond {
+        self.choose(excluded, Cond::NEVER, one)
+    }
+
+    pub fn overlap(&mut self, one: Cond, other: Cond) -> bool {
+        self.and(one, other) != Cond::NEVER
+    }
+
+    pub fn implies(&mut self, one: Cond, other: Cond) -> bool {
+        self.without(one, other) == Cond::NEVER
+    }
+
+    fn intern(&mut self, decision: Decision) -> Cond {
+        if decision.if_false == decision.if_true {
+            return decision.if_true;
+        }
+        *self.known.entry(decision).or_insert_with(|| {
+            self.decisions.push(decision);
+            Cond(self.decisions.len() as u32 - 1)
+        })
+    }
+
+    fn choose(&mut self, test: Cond, then: Cond, otherwise: Cond) -> Cond {
+        match (test, then, otherwise) {
+            (Cond::ALWAYS, ..) => return then,
+            (Cond::NEVER, ..) => return otherwise,
+            (_, Cond::ALWAYS, Cond::NEVER) => return test,
+            _ if then == otherwise || self.is_exhausted() => return then,
+            _ => {}
+        }
+        let parts = [test, then, otherwise];
+        if let Some(&known) = self.choices.get(&parts) {
+            return known;
+        }
+        let decisions = parts.map(|part| self.decisions[part.0 as usize]);
+        let unknown = decisions[0].unknown.max(decisions[1].unknown).max(decisions[2].unknown);
+        let [if_false, if_true] = [false, true].map(|holds| {
+            let [test, then, otherwise] = [0, 1, 2].map(|position| match decisions[position] {
+                decision if decision.unknown != unknown => parts[position],
+                decision if holds => decision.if_true,
+                decision => decision.if_false,
+            });
+            self.choose(test, then, otherwise)
+        });
+        let result = self.intern(Decision { unknown, if_false, if_true });
+        self.choices.insert(parts, result);
+        result
+    }
+}

@@ -1,0 +1,254 @@
+//! Follows one program from its first line through imports and calls, on symbolic values, and records when and
+//! how it makes its settings. Both arms of every branch are followed, each under its condition.
+
+mod calls;
+mod expressions;
+mod library;
+pub mod logic;
+mod memory;
+mod objects;
+mod statements;
+mod stdlib;
+pub mod values;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::modules::{At, Modules};
+use super::settings::watch::{SettingId, Watch};
+use super::settings::{Effect, Effects};
+use super::sources::FileId;
+use crate::python::ast::Function;
+use crate::python::module::Module;
+use crate::python::text::Span;
+use logic::Cond;
+use memory::Memory;
+use values::{Term, Value, Values};
+
+pub struct Event {
+    pub at: At,
+    pub when: Cond,
+    pub setting: SettingId,
+    pub kind: EventKind,
+}
+
+pub enum EventKind {
+    Write(Write),
+    /// A call of the writer whose keywords could not be followed.
+    UnknownWrite,
+    /// The position of the blocker.
+    Blocker(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Write {
+    /// It is made by the new call, not by the old keyword.
+    pub is_new: bool,
+    pub value: Value,
+    /// When the setting's milestone has been reached before, and a place that reaches it.
+    pub late: Option<(Cond, At)>,
+}
+
+/// What one program does, in order.
+pub struct Trace<'m> {
+    pub events: Vec<Event>,
+    pub values: Values<'m>,
+    pub effects: Effects,
+    pub entered: FxHashSet<At>,
+    /// For each setting that is written, its default values.
+    pub defaults: FxHashMap<SettingId, Vec<Value>>,
+    /// False if the program was too large to follow to its end.
+    pub is_complete: bool,
+}
+
+/// Functions that nothing visibly calls, in the order in which to try them.
+pub type Uncalled = [At];
+
+/// Runs `script` as the main module, and then once each those of the `uncalled` that have not run by then.
+pub fn run<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, script: FileId, uncalled: &Uncalled) -> Trace<'m> {
+    let mut machine = Machine {
+        modules,
+        watch,
+        script,
+        values: Values::new(),
+        memory: Memory::default(),
+        events: Vec::new(),
+        effects: Effects::default(),
+        effect: Effect::None,
+        path: Cond::ALWAYS,
+        raised: Cond::NEVER,
+        reached: vec![Vec::new(); watch.plan.pack.milestones.len()],
+        loud_steps: 0,
+        imported: FxHashMap::default(),
+        closures: Vec::new(),
+        classes: Vec::new(),
+        frames: Vec::new(),
+        history: FxHashMap::default(),
+        stack: Vec::new(),
+        handed_over: Vec::new(),
+        steps: 0,
+    };
+    machine.import_file(script);
+    machine.run_callbacks();
+    uncalled.iter().for_each(|&function| machine.run_uncalled(function));
+    machine.finish()
+}
+
+struct Machine<'m> {
+    modules: &'m Modules<'m>,
+    watch: &'m Watch<'m>,
+    script: FileId,
+    values: Values<'m>,
+    memory: Memory<'m>,
+    events: Vec<Event>,
+    effects: Effects,
+    /// The strongest effect of the call being followed.
+    effect: Effect,
+    /// The condition under which the current statement runs.
+    path: Cond,
+    /// The condition under which a `raise` is on its way out.
+    raised: Cond,
+    /// For each milestone, the places that reached it, each with the condition under which it is reached by then.
+    reached: Vec<Vec<(Cond, At)>>,
+    loud_steps: usize,
+    imported: FxHashMap<FileId, Import>,
+    closures: Vec<Closure<'m>>,
+    classes: Vec<Class>,
+    frames: Vec<Frame<'m>>,
+    history: FxHashMap<At, calls::History>,
+    stack: Vec<At>,
+    /// Functions given to outside code, which may call them at any later time.
+    handed_over: Vec<(Cond, Value)>,
+    steps: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Import {
+    done: Cond,
+    runs: usize,
+}
+
+/// A position in the machine's frames.
+type FrameId = usize;
+
+/// The variables of a module, a class body or one call.
+struct Frame<'m> {
+    file: FileId,
+    module: &'m Module,
+    /// What the variables are stored under.
+    owner: Value,
+    outer: Option<FrameId>,
+    /// The class of a class body, or of a method with its first argument.
+    class: Option<(usize, Option<Value>)>,
+    /// Where `global` and `nonlocal` send a name.
+    declared: Vec<(&'m str, Value)>,
+    returned: Vec<(Cond, Value)>,
+    /// When the innermost loop was left by `break`, and by `continue`.
+    left: (Cond, Cond),
+}
+
+struct Closure<'m> {
+    function: &'m Function,
+    frame: FrameId,
+    defaults: Vec<Option<Value>>,
+}
+
+struct Class {
+    bases: Vec<Value>,
+    extends_library: bool,
+}
+
+impl<'m> Machine<'m> {
+    const MAX_STEPS: usize = 3_000_000;
+    /// How many calls and imports can be open at once.
+    const MAX_DEPTH: usize = 100;
+
+    fn new_frame(&mut self, file: FileId, module: &'m Module, owner: Value, outer: Option<FrameId>) -> FrameId {
+        let (declared, returned, left) = (Vec::new(), Vec::new(), (Cond::NEVER, Cond::NEVER));
+        self.frames.push(Frame { file, module, owner, outer, class: None, declared, returned, left });
+        self.frames.len() - 1
+    }
+
+    fn inner_frame(&mut self, outer: FrameId, owner: Value) -> FrameId {
+        self.new_frame(self.frames[outer].file, self.frames[outer].module, owner, Some(outer))
+    }
+
+    fn text(&self, frame: FrameId, span: Span) -> &'m str {
+        self.frames[frame].module.source(span)
+    }
+
+    fn at(&self, frame: FrameId, span: Span) -> At {
+        At { file: self.frames[frame].file, span }
+    }
+
+    fn give_up(&mut self) {
+        self.steps = self.steps.max(Self::MAX_STEPS + 1);
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.steps > Self::MAX_STEPS || self.values.logic.is_exhausted()
+    }
+
+    /// Runs `step` where `condition` holds as well, and returns to the present path.
+    fn under<T>(&mut self, condition: Cond, step: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let outer = self.path;
+        self.path = self.values.logic.and(outer, condition);
+        let result = (self.path != Cond::NEVER).then(|| step(self));
+        self.path = outer;
+        result
+    }
+
+    /// Applies `step` to each thing that a value can be.
+    fn for_each(&mut self, value: Value, mut step: impl FnMut(&mut Self, Value) -> Value) -> Value {
+        let Term::Choice(alternatives) = self.values.term(value).clone() else { return step(self, value) };
+        let each = |(when, one)| Some((when, self.under(when, |machine| step(machine, one))?));
+        let results = alternatives.into_iter().filter_map(each).collect();
+        self.values.choice(results)
+    }
+
+    fn import_file(&mut self, file: FileId) {
+        const MAX_RUNS: usize = 4;
+        let before = self.imported.get(&file).copied().unwrap_or(Import { done: Cond::NEVER, runs: 0 });
+        let pending = self.values.logic.without(self.path, before.done);
+        if pending == Cond::NEVER || before.runs >= MAX_RUNS {
+            return;
+        }
+        let done = self.values.logic.or(before.done, pending);
+        self.imported.insert(file, Import { done, runs: before.runs + 1 });
+        let Some(module) = self.modules.get(file) else { return };
+        if self.stack.len() > Self::MAX_DEPTH {
+            self.give_up();
+        }
+        let owner = self.values.of(Term::Module(self.modules.graph.layout.node(file)));
+        let frame = self.new_frame(file, module, owner, None);
+        let events = self.events.len();
+        self.stack.push(self.at(frame, Span::default()));
+        self.under(pending, |machine| machine.block(frame, &module.body));
+        self.stack.pop();
+        if self.events.len() > events {
+            self.imported.entry(file).and_modify(|import| import.runs = 0);
+        }
+    }
+
+    fn finish(mut self) -> Trace<'m> {
+        let is_complete = !self.is_exhausted();
+        let events = std::mem::take(&mut self.events);
+        let mut defaults = FxHashMap::default();
+        for event in events.iter().filter(|event| matches!(event.kind, EventKind::Write(_))) {
+            let expressions = &self.watch.settings[event.setting].defaults;
+            defaults
+                .entry(event.setting)
+                .or_insert_with(|| expressions.iter().map(|it| self.default_value(it)).collect());
+        }
+        let entered = self.history.into_keys().collect();
+        Trace { events, values: self.values, effects: self.effects, entered, defaults, is_complete }
+    }
+
+    /// The value of an expression from the pack, in a process that has changed nothing yet.
+    fn default_value(&mut self, expression: &'m Module) -> Value {
+        self.memory = Memory::default();
+        let owner = self.values.opaque();
+        let frame = self.new_frame(FileId::MAX, expression, owner, None);
+        let value = expression.body.first().and_then(|statement| statement.expressions().pop());
+        value.map_or(owner, |value| self.evaluate(frame, value))
+    }
+}

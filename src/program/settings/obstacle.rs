@@ -1,0 +1,59 @@
+//! Why a site is not fixed by default.
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Obstacle {
+    /// False where the fix is merely not shown to be safe, so that `--unsafe-fixes` may apply it.
+    pub is_final: bool,
+    pub cause: Cause,
+    pub reason: String,
+}
+
+/// Where a site has several obstacles, the last of these is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    OtherSiteStays,
+    Risk,
+    TooComplex,
+    UnknownWrite,
+    EvaluationOrder,
+    NoCallToJoin,
+    Blocked,
+    Conflict,
+    TooLate,
+    ReadBack,
+    NotAStatement,
+    Value,
+    Indirect,
+    NoReplacement,
+    NotSelected,
+}
+
+impl Cause {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::OtherSiteStays => "other-site-stays",
+            Self::Risk => "risk",
+            Self::TooComplex => "too-complex",
+            Self::UnknownWrite => "unknown-write",
+            Self::EvaluationOrder => "evaluation-order",
+            Self::NoCallToJoin => "no-call-to-join",
+            Self::Blocked => "blocked",
+            Self::Conflict => "set-twice",
+            Self::TooLate => "too-late",
+            Self::ReadBack => "read-back",
+            Self::NotAStatement => "not-a-statement",
+            Self::Value => "value",
+            Self::Indirect => "indirect",
+            Self::NoReplacement => "no-replacement",
+            Self::NotSelected => "not-selected",
+        }
+    }
+
+    pub fn forbids(self, reason: impl Into<String>) -> Obstacle {
+        Obstacle { is_final: true, cause: self, reason: reason.into() }
+    }
+
+    pub fn doubts(self, reason: impl Into<String>) -> Obstacle {
+        Obstacle { is_final: false, cause: self, reason: reason.into() }
+    }
+}

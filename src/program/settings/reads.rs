@@ -1,0 +1,93 @@
+//! What the text of a program's files says about its settings, whether or not that text is seen to run.
+
+use rustc_hash::FxHashSet;
+
+use super::conflicts::blocked;
+use super::obstacle::{Cause, Obstacle};
+use super::watch::{SettingId, Watch};
+use crate::program::modules::{At, Modules};
+use crate::program::sources::FileId;
+use crate::python::lexical::occurrences;
+use crate::python::text::Span;
+
+/// A call that reads a setting back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    pub at: At,
+    pub setting: SettingId,
+    /// False where the key is not a constant.
+    pub is_certain: bool,
+}
+
+/// The reads in one file, and the obstacles that it raises for every site of a program that includes it.
+#[derive(Default)]
+pub struct FileFacts {
+    pub reads: Vec<Read>,
+    /// The flag says that it bears only on a site whose value is not a constant.
+    pub obstacles: Vec<(SettingId, bool, Obstacle)>,
+}
+
+impl FileFacts {
+    /// `ran` holds the calls of blockers that some program was seen to make.
+    pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>) -> Self {
+        let mut facts = Self::default();
+        let Some(module) = modules.get(file) else {
+            let reason =
+                format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display);
+            let all = (0..watch.settings.len()).filter(|_| modules.graph.reaches_library(file));
+            facts.obstacles.extend(all.map(|setting| (setting, false, Cause::UnknownWrite.doubts(&reason))));
+            return facts;
+        };
+        for used in modules.uses(file) {
+            let roles = watch.roles(&used.path);
+            if roles.reads.is_empty() && roles.blocks.is_empty() {
+                continue;
+            }
+            let Some(call) = module.call_of(module.scopes.references[used.reference].span()) else { continue };
+            let at = At { file, span: call.span };
+            let key = call.arguments.first().and_then(|key| key.value.as_str());
+            let read =
+                roles.reads.iter().filter(|&&id| key.is_none_or(|key| key == watch.settings[id].setting.keyword));
+            facts.reads.extend(read.map(|&setting| Read { at, setting, is_certain: key.is_some() }));
+            for &(setting, blocker) in roles.blocks.iter().filter(|_| !ran.contains(&at)) {
+                let blockers = watch.settings[setting].conversion().map(|conversion| &conversion.blockers[blocker]);
+                facts.obstacles.extend(blockers.map(|blocker| (setting, false, blocked(modules, at, &blocker.reason))));
+            }
+        }
+        for read in &facts.reads {
+            if watch.settings[read.setting].conversion().is_some_and(|conversion| !conversion.read_back) {
+                let verb = if read.is_certain { "reads" } else { "may read" };
+                let reason = format!("{} {verb} it back, and would no longer see the value", modules.describe(read.at));
+                facts.obstacles.push((
+                    read.setting,
+                    false,
+                    Obstacle { is_final: read.is_certain, cause: Cause::ReadBack, reason },
+                ));
+            }
+        }
+        facts.find_special_values(modules, watch, file);
+        facts
+    }
+
+    /// A string that needs converting, written anywhere but at a site, may reach one through a variable.
+    fn find_special_values(&mut self, modules: &Modules, watch: &Watch, file: FileId) {
+        let Some(module) = modules.get(file) else { return };
+        for (setting, watched) in watch.settings.iter().enumerate() {
+            let passes_on =
+                watched.conversion().filter(|it| it.otherwise.as_ref().is_some_and(|it| it.pieces.len() == 1));
+            for special in
+                passes_on.iter().flat_map(|conversion| &conversion.cases).filter_map(|case| case.when.as_str())
+            {
+                let strings =
+                    occurrences(&module.text, special).filter_map(|at| module.expressions_at(Span::at(at)).pop());
+                if let Some(string) = strings.into_iter().find(|string| string.as_str() == Some(special)) {
+                    let place = modules.describe(At { file, span: string.span });
+                    let reason = format!(
+                        "{place} suggests that the value can be \"{special}\", which the new call does not take"
+                    );
+                    self.obstacles.push((setting, true, Cause::Value.doubts(reason)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! One setting at one call, and what the call alone says about converting it.
+
+use super::effects::{Effect, Effects};
+use super::obstacle::{Cause, Obstacle};
+use super::watch::{SettingId, Watch, Watched};
+use crate::pack::rule::Safety;
+use crate::program::modules::{At, Modules};
+use crate::python::ast::{Call, Expr, ExprKind};
+use crate::python::module::{Module, Place};
+use crate::python::template::Template;
+use crate::python::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SiteKey {
+    pub call: At,
+    pub setting: SettingId,
+}
+
+pub struct Site<'m> {
+    pub key: SiteKey,
+    pub module: &'m Module,
+    pub call: &'m Call,
+    /// None where the setting arrives through `**` or a variable.
+    pub slot: Option<Slot<'m>>,
+    /// None where the call is not a statement of its own.
+    pub place: Option<Place<'m>>,
+    /// The callee's name surely means the writer.
+    pub is_direct: bool,
+}
+
+/// Where a call spells a setting out.
+#[derive(Clone, Copy)]
+pub struct Slot<'m> {
+    pub argument: usize,
+    /// The position in the argument's dict.
+    pub entry: Option<usize>,
+    pub name: Span,
+    /// With its keyword or key.
+    pub whole: Span,
+    pub value: &'m Expr,
+    pub written: Span,
+}
+
+/// The settings that a call spells out.
+pub fn slots<'m>(module: &'m Module, call: &'m Call, watch: &Watch, among: &[SettingId]) -> Vec<(SettingId, Slot<'m>)> {
+    let mut found = Vec::new();
+    for (position, argument) in call.arguments.iter().enumerate() {
+        let Some(keyword) = argument.keyword(&module.text) else { continue };
+        let name = Span::new(argument.span.start, argument.span.start + keyword.len());
+        let (whole, value, written) = (argument.span, &argument.value, argument.written);
+        let slot = Slot { argument: position, entry: None, name, whole, value, written };
+        let entries = match &value.kind {
+            ExprKind::Dict(entries) if watch.has_entries(among, keyword) => &entries[..],
+            _ => &[],
+        };
+        let keys: Option<Vec<(&str, Span)>> =
+            entries.iter().map(|entry| entry.key.as_ref().and_then(|key| Some((key.as_str()?, key.span)))).collect();
+        let Some(keys) = keys.filter(|keys| !keys.is_empty()) else {
+            found.extend(watch.find(among, keyword, None).map(|setting| (setting, slot)));
+            continue;
+        };
+        for (index, (entry, (key, name))) in entries.iter().zip(keys).enumerate() {
+            let slot = Slot {
+                entry: Some(index),
+                name,
+                whole: entry.span,
+                value: &entry.value,
+                written: entry.written,
+                ..slot
+            };
+            found.extend(watch.find(among, keyword, Some(key)).map(|setting| (setting, slot)));
+        }
+    }
+    found
+}
+
+impl<'m> Site<'m> {
+    /// Where its finding points.
+    pub fn span(&self) -> Span {
+        self.slot.map_or(self.call.callee.span, |slot| slot.name)
+    }
+
+    pub fn at(&self) -> At {
+        At { span: self.span(), ..self.key.call }
+    }
+
+    /// What stands in the way of any edit.
+    pub fn edit_obstacle(&self, modules: &Modules, watched: &Watched) -> Option<Obstacle> {
+        if !modules.is_selected(self.key.call.file) || !watched.planned.selected || modules.is_guarded(self.key.call) {
+            Some(Cause::NotSelected.forbids("it is left alone"))
+        } else if self.slot.is_none() {
+            Some(Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"))
+        } else if !self.is_direct {
+            Some(Cause::Indirect.forbids("the name that is called here may also mean something else"))
+        } else if self.place.is_none() {
+            Some(Cause::NotAStatement.forbids("the call is part of a larger expression"))
+        } else {
+            None
+        }
+    }
+
+    /// What `$value` becomes, or why there is nothing to convert it to.
+    pub fn new_value<'p>(&self, watched: &Watched<'p>) -> Result<&'p Template, Obstacle> {
+        let Some(conversion) = watched.conversion() else {
+            return Err(Cause::NoReplacement.forbids("nothing takes its place with the same effect"));
+        };
+        if !watched.planned.can_fix {
+            return Err(Cause::NoReplacement.forbids("its replacement does not exist in the target release"));
+        }
+        let literal = self.slot.and_then(|slot| slot.value.as_literal());
+        match (conversion.cases.iter().find(|case| Some(&case.when) == literal), &conversion.otherwise) {
+            (Some(case), _) => case.value.as_ref().map_err(|reason| Cause::Value.forbids(reason)),
+            (None, Some(otherwise)) => Ok(otherwise),
+            (None, None) if literal.is_some() => Err(Cause::Value.forbids("this value has no counterpart")),
+            (None, None) => {
+                Err(Cause::Value.forbids("the value is not a constant, and each value is converted in its own way"))
+            }
+        }
+    }
+
+    /// The doubts that the rule itself, or the order of the arguments, casts on a conversion.
+    pub fn doubts(&self, watched: &Watched, effects: &Effects) -> Vec<Obstacle> {
+        let mut doubts = Vec::new();
+        if let Safety::Unsafe { risk } = &watched.planned.rule.safety {
+            doubts.push(Cause::Risk.doubts(risk));
+        }
+        let Some(slot) = self.slot else { return doubts };
+        let computed_risk = watched.conversion().and_then(|conversion| conversion.computed_risk.as_ref());
+        doubts.extend(computed_risk.filter(|_| slot.value.as_literal().is_none()).map(|risk| Cause::Risk.doubts(risk)));
+        let effect = |value| effects.of(self.key.call.file, value);
+        let parts = self.call.arguments.iter().flat_map(|argument| match &argument.value.kind {
+            ExprKind::Dict(entries) => entries.iter().map(|entry| &entry.value).collect(),
+            _ => vec![&argument.value],
+        });
+        let others = parts.filter(|part| !slot.whole.contains(part.span)).map(effect).max();
+        let is_reordered = others.is_some_and(|others| {
+            let own = effect(slot.value);
+            own.max(others) == Effect::Shared || own.min(others) == Effect::Outside
+        });
+        if is_reordered {
+            doubts.push(
+                Cause::EvaluationOrder.doubts("the arguments have effects, and would be evaluated in another order"),
+            );
+        }
+        doubts
+    }
+}
