@@ -1,6 +1,8 @@
 //! Tests that run the binary as a user does. They need git and python3.
 
 mod arguments;
+mod cases;
+mod corpus;
 mod encodings;
 mod exit_codes;
 mod formats;

@@ -1,0 +1,1 @@
+"""A classifier for points drawn around three centres."""

@@ -1,0 +1,1 @@
+"""Linear regression on one card or on many."""
