@@ -86,9 +86,9 @@ impl Graph {
         closure(files, &[&self.importers])
     }
 
-    /// A file and all that it imports, directly or not; sorted.
-    pub fn program(&self, script: FileId) -> Vec<FileId> {
-        closure([script], &[&self.imports])
+    /// These files and all that they import, directly or not; sorted.
+    pub fn with_imports(&self, files: impl IntoIterator<Item = FileId>) -> Vec<FileId> {
+        closure(files, &[&self.imports])
     }
 
     /// Sets of files that no import connects, so that each can be migrated alone and then forgotten.

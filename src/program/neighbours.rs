@@ -90,7 +90,7 @@ impl Surroundings for Neighbours<'_> {
         let Some(source) = chain.last().and_then(|&node| graph.layout.file(node)) else { return false };
         // A module that does something on import may go only if this file imports it for itself.
         let is_kept = |file: FileId| file != source && graph.imports(self.file).contains(&file);
-        graph.program(source).into_iter().all(|file| is_kept(file) || self.only_defines(file))
+        graph.with_imports([source]).into_iter().all(|file| is_kept(file) || self.only_defines(file))
     }
 
     fn is_pure(&self, expression: &Expr) -> bool {

@@ -7,7 +7,7 @@ use ignore::{DirEntry, WalkBuilder};
 use super::{record, root};
 
 /// Folders that hold other people's code, or a tool's copies of ours.
-const FOREIGN_FOLDERS: [&str; 25] = [
+const FOREIGN_FOLDERS: &[&str] = &[
     ".bzr",
     ".cache",
     ".conda",
@@ -17,7 +17,6 @@ const FOREIGN_FOLDERS: [&str; 25] = [
     ".hg",
     ".history",
     ".idea",
-    ".ipynb_checkpoints",
     ".mypy_cache",
     ".nox",
     ".pixi",

@@ -77,9 +77,9 @@ impl Module {
         self.expression(span)?.as_call()
     }
 
-    /// The call whose callee has this span.
-    pub fn call_of(&self, callee: Span) -> Option<&Call> {
-        self.expressions_at(callee).into_iter().filter_map(Expr::as_call).rfind(|call| call.callee.span == callee)
+    /// The call whose callee ends with this name.
+    pub fn call_of(&self, name: Span) -> Option<&Call> {
+        self.expressions_at(name).into_iter().filter_map(Expr::as_call).rfind(|call| call.callee.span.end == name.end)
     }
 
     /// Where a call stands, if it is a statement of its own.

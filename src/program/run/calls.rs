@@ -41,7 +41,7 @@ pub struct History {
     effect: Effect,
 }
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn evaluate_call(&mut self, frame: FrameId, call: &'m Call) -> Value {
         let at = self.at(frame, call.span);
         let (callee, method) = match &call.callee.kind {
@@ -168,7 +168,7 @@ impl<'m> Machine<'m> {
             let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
             if self.text(frame, function.name) == name
                 && self.frames[frame].class.is_some()
-                && self.makes_setting(self.at(frame, function.span))
+                && self.relevant.contains(&self.at(frame, function.span))
             {
                 let (method, maybe) = (self.values.of(Term::Function(closure)), self.values.logic.unknown());
                 let bound = self.values.of(Term::Bound(method, receiver));
@@ -236,6 +236,10 @@ impl<'m> Machine<'m> {
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
         let limit = if runs_others { 50 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
+        if self.events.len() >= self.expected_events && !runs_others && !self.relevant.contains(&key) {
+            self.effect = Effect::Shared;
+            return self.values.opaque();
+        }
         if is_recursing || (history.calls >= limit && !is_news) {
             return self.replay(at, history, arguments);
         }

@@ -8,7 +8,7 @@ use crate::program::modules::At;
 use crate::python::ast::{Comparison, Entry, Expr, ExprKind};
 use crate::python::literal::Literal;
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn evaluate_all(&mut self, frame: FrameId, expressions: &'m [Expr]) -> Vec<Value> {
         expressions.iter().map(|expression| self.evaluate(frame, expression)).collect()
     }

@@ -8,11 +8,14 @@ use crate::program::modules::At;
 use crate::program::settings::Effect;
 use crate::program::settings::watch::SettingId;
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn call_outside(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
         let roles = self.watch.roles(path);
         for &(setting, blocker) in &roles.blocks {
-            self.emit(at, setting, EventKind::Blocker(blocker));
+            self.blockers.insert(at);
+            if self.events.iter().any(|event| event.setting == setting && matches!(event.kind, EventKind::Write(_))) {
+                self.emit(at, setting, EventKind::Blocker(blocker));
+            }
         }
         if !roles.is_library {
             return self.call_stdlib(at, path, arguments);
@@ -33,7 +36,7 @@ impl<'m> Machine<'m> {
         let is_writer = |&value: &Value| match *self.values.term(value) {
             Term::Function(closure) => {
                 let closure = &self.closures[closure];
-                self.makes_setting(self.at(closure.frame, closure.function.span))
+                self.relevant.contains(&self.at(closure.frame, closure.function.span))
             }
             _ => false,
         };
@@ -50,15 +53,6 @@ impl<'m> Machine<'m> {
         }
         self.hand_over_writers(at, arguments);
         self.values.fresh(Term::Object)
-    }
-
-    /// Whether the text of a function calls a writer.
-    pub(super) fn makes_setting(&self, function: At) -> bool {
-        let Some(module) = self.modules.get(function.file) else { return false };
-        self.modules.uses(function.file).iter().any(|used| {
-            function.span.contains(module.scopes.references[used.reference].root())
-                && !self.watch.roles(&used.path).writes.is_empty()
-        })
     }
 
     pub(super) fn writes(&self) -> usize {

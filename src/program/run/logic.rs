@@ -26,7 +26,7 @@ pub struct Logic {
 }
 
 impl Logic {
-    const MAX_WORK: usize = 2_000_000;
+    const MAX_WORK: usize = 400_000;
 
     pub fn new() -> Self {
         let leaf = |value| Decision { unknown: 0, if_false: value, if_true: value };

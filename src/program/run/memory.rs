@@ -38,7 +38,7 @@ impl<'m> Memory<'m> {
     }
 }
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn store(&mut self, owner: Value, key: &'m str, value: Value) {
         let memory = &mut self.memory;
         memory.count += 1;

@@ -54,49 +54,78 @@ pub struct Trace<'m> {
     pub values: Values<'m>,
     pub effects: Effects,
     pub entered: FxHashSet<At>,
+    /// Every call of a blocker, also where no setting was made before it.
+    pub blockers: FxHashSet<At>,
     /// For each setting that is written, its default values.
     pub defaults: FxHashMap<SettingId, Vec<Value>>,
     /// False if the program was too large to follow to its end.
     pub is_complete: bool,
 }
 
-/// Functions that nothing visibly calls, in the order in which to try them.
-pub type Uncalled = [At];
-
-/// Runs `script` as the main module, and then once each those of the `uncalled` that have not run by then.
-pub fn run<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, script: FileId, uncalled: &Uncalled) -> Trace<'m> {
-    let mut machine = Machine {
-        modules,
-        watch,
-        script,
-        values: Values::new(),
-        memory: Memory::default(),
-        events: Vec::new(),
-        effects: Effects::default(),
-        effect: Effect::None,
-        path: Cond::ALWAYS,
-        raised: Cond::NEVER,
-        reached: vec![Vec::new(); watch.plan.pack.milestones.len()],
-        loud_steps: 0,
-        imported: FxHashMap::default(),
-        closures: Vec::new(),
-        classes: Vec::new(),
-        frames: Vec::new(),
-        history: FxHashMap::default(),
-        stack: Vec::new(),
-        handed_over: Vec::new(),
-        steps: 0,
-    };
-    machine.import_file(script);
-    machine.run_callbacks();
-    uncalled.iter().for_each(|&function| machine.run_uncalled(function));
-    machine.finish()
+pub struct Runner<'m> {
+    pub modules: &'m Modules<'m>,
+    pub watch: &'m Watch<'m>,
+    /// The functions that can lead to an event.
+    pub relevant: FxHashSet<At>,
 }
 
-struct Machine<'m> {
+impl<'m> Runner<'m> {
+    /// Runs `script` as the main module, and then once each those of the `uncalled` that have not run by then.
+    ///
+    /// Most of a program runs after its last event, and cannot bear on any. So a first, quick run counts the events
+    /// through the relevant functions alone, and the real one follows the others only until it has seen as many.
+    pub fn run(&self, script: FileId, uncalled: &[At]) -> Trace<'m> {
+        let mut expected = 0;
+        loop {
+            let trace = self.follow(script, uncalled, expected);
+            if trace.events.len() <= expected {
+                return trace;
+            }
+            expected = if expected == 0 { trace.events.len() } else { usize::MAX };
+        }
+    }
+
+    fn follow(&self, script: FileId, uncalled: &[At], expected_events: usize) -> Trace<'m> {
+        let Self { modules, watch, .. } = *self;
+        let mut machine = Machine {
+            modules,
+            watch,
+            script,
+            relevant: &self.relevant,
+            expected_events,
+            blockers: FxHashSet::default(),
+            values: Values::new(),
+            memory: Memory::default(),
+            events: Vec::new(),
+            effects: Effects::default(),
+            effect: Effect::None,
+            path: Cond::ALWAYS,
+            raised: Cond::NEVER,
+            reached: vec![Vec::new(); watch.plan.pack.milestones.len()],
+            loud_steps: 0,
+            imported: FxHashMap::default(),
+            closures: Vec::new(),
+            classes: Vec::new(),
+            frames: Vec::new(),
+            history: FxHashMap::default(),
+            stack: Vec::new(),
+            handed_over: Vec::new(),
+            steps: 0,
+        };
+        machine.import_file(script);
+        machine.run_callbacks();
+        uncalled.iter().for_each(|&function| machine.run_uncalled(function));
+        machine.finish()
+    }
+}
+
+struct Machine<'r, 'm> {
     modules: &'m Modules<'m>,
     watch: &'m Watch<'m>,
     script: FileId,
+    relevant: &'r FxHashSet<At>,
+    expected_events: usize,
+    blockers: FxHashSet<At>,
     values: Values<'m>,
     memory: Memory<'m>,
     events: Vec<Event>,
@@ -157,7 +186,7 @@ struct Class {
     extends_library: bool,
 }
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     const MAX_STEPS: usize = 3_000_000;
     /// How many calls and imports can be open at once.
     const MAX_DEPTH: usize = 100;
@@ -240,7 +269,15 @@ impl<'m> Machine<'m> {
                 .or_insert_with(|| expressions.iter().map(|it| self.default_value(it)).collect());
         }
         let entered = self.history.into_keys().collect();
-        Trace { events, values: self.values, effects: self.effects, entered, defaults, is_complete }
+        Trace {
+            events,
+            values: self.values,
+            effects: self.effects,
+            entered,
+            blockers: self.blockers,
+            defaults,
+            is_complete,
+        }
     }
 
     /// The value of an expression from the pack, in a process that has changed nothing yet.

@@ -6,7 +6,7 @@ use super::{Class, Closure, FrameId, Machine};
 use crate::program::modules::At;
 use crate::python::ast::{self, Expr, Function};
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn closure(&mut self, frame: FrameId, function: &'m Function) -> Value {
         let defaults = function.parameters.iter().map(|parameter| parameter.default.as_ref());
         let defaults = defaults.map(|default| Some(self.evaluate(frame, default?))).collect();

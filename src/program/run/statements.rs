@@ -9,7 +9,7 @@ use crate::program::names::{Resolver, listed_in_all};
 use crate::python::ast::{Arm, Expr, ExprKind, Import, ModuleName, Stmt, StmtKind};
 use crate::python::scopes::BindingKind;
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn block(&mut self, frame: FrameId, block: &'m [Stmt]) {
         for statement in block {
             if self.path == Cond::NEVER || self.is_exhausted() {

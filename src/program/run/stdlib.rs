@@ -80,7 +80,7 @@ pub(super) fn is_dynamic_import(path: &str) -> bool {
     path == "importlib.import_module"
 }
 
-impl<'m> Machine<'m> {
+impl<'m> Machine<'_, 'm> {
     pub(super) fn call_stdlib(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
         let named = |names: &[&'static str]| names.iter().copied().find(|&name| name == path);
         let all: Vec<Value> = arguments.values().collect();

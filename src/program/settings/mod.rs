@@ -4,6 +4,7 @@ mod conflicts;
 mod effects;
 pub mod obstacle;
 mod reads;
+mod relevance;
 pub mod route;
 pub mod site;
 mod uncalled;
@@ -18,7 +19,7 @@ pub use effects::{Effect, Effects};
 pub use reads::Read;
 
 use super::modules::{At, Modules};
-use super::run::{EventKind, Trace, run};
+use super::run::{EventKind, Runner, Trace};
 use super::sources::FileId;
 use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
@@ -126,8 +127,9 @@ fn run_programs<'m>(
             && modules.uses(file).iter().any(|used| watch.roles(&used.path).makes_setting())
     };
     let scripts = modules.graph.with_importers(modules.files.iter().copied().filter(names_writer));
-    let mut programs: Vec<_> =
-        scripts.into_par_iter().map(|script| (script, run(modules, watch, script, &[]))).collect();
+    let relevant = relevance::functions(modules, watch, &scripts, |id| sites.keys().any(|key| key.setting == id));
+    let runner = Runner { modules, watch, relevant };
+    let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
     let traces = || programs.iter().map(|(_, trace)| trace);
     let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
     let entered: FxHashSet<At> = traces().flat_map(|trace| &trace.entered).copied().collect();
@@ -140,7 +142,7 @@ fn run_programs<'m>(
     programs.par_iter_mut().filter(|_| !unreached.is_empty()).for_each(|(script, trace)| {
         let functions = uncalled::functions(modules, *script, &unreached, &entered);
         if !functions.is_empty() {
-            *trace = run(modules, watch, *script, &functions);
+            *trace = runner.run(*script, &functions);
         }
     });
     programs
@@ -183,7 +185,7 @@ fn consult_files(
     sites: &BTreeMap<SiteKey, Site>,
     observed: &mut BTreeMap<SiteKey, Observed>,
 ) -> BTreeMap<Read, Impact> {
-    let ran: FxHashSet<At> = programs.iter().flat_map(|(_, trace)| &trace.events).map(|event| event.at).collect();
+    let ran: FxHashSet<At> = programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect();
     let mut facts: FxHashMap<FileId, FileFacts> = FxHashMap::default();
     let mut reported = BTreeMap::new();
     for (script, trace) in programs {
@@ -192,7 +194,7 @@ fn consult_files(
             _ => None,
         });
         let writes: BTreeSet<(SiteKey, bool)> = writes.collect();
-        for file in modules.graph.program(*script).into_iter().filter(|_| !writes.is_empty()) {
+        for file in modules.graph.with_imports([*script]).into_iter().filter(|_| !writes.is_empty()) {
             let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran));
             for &(key, is_new) in &writes {
                 let is_constant =

@@ -16,7 +16,7 @@ struct Candidate<'m> {
 
 /// Outermost callers first, so that a function is reached through them if it can be.
 pub fn functions(modules: &Modules, script: FileId, unreached: &[At], entered: &FxHashSet<At>) -> Vec<At> {
-    let files = modules.graph.program(script);
+    let files = modules.graph.with_imports([script]);
     let sites: Vec<&At> = unreached.iter().filter(|site| files.binary_search(&site.file).is_ok()).collect();
     if sites.is_empty() {
         return Vec::new();
