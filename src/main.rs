@@ -13,6 +13,10 @@ use std::process::ExitCode;
 /// The engine recurses over syntax trees. Only the pages that it touches take memory.
 const STACK_BYTES: usize = 256 << 20;
 
+/// Parsing is mostly small allocations, and this also serves those of the parser's C code where it can.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global() {
         // A scope runs on one of the pool's threads, and so has such a stack too.

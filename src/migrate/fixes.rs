@@ -28,7 +28,7 @@ impl<'m> Work<'m> {
         for found in matches.iter().filter(|found| found.planned.selected && found.planned.rule.setting().is_none()) {
             let is_done = matches!(found.planned.rule.action, Action::Arguments { rename: None, .. })
                 && done.contains(&(found.planned.rule.id.as_str(), modules.original(self.file, found.name).start));
-            if is_done || modules.is_guarded(At { file: self.file, span: found.name }) {
+            if is_done || self.follows_guard(found) || modules.is_guarded(At { file: self.file, span: found.name }) {
                 continue;
             }
             match self.attempt(found) {
@@ -37,6 +37,19 @@ impl<'m> Work<'m> {
                 Attempt::Skipped => {}
             }
         }
+    }
+
+    /// Whether a name is used as a fallback has bound it.
+    fn follows_guard(&self, found: &Match) -> bool {
+        let is_guarded = |span| self.pass.modules.is_guarded(At { file: self.file, span });
+        matches!(found.shape, Shape::Bound)
+            && self.anchor(found).is_some_and(|read| {
+                self.rewrite
+                    .reaching(self.rewrite.module().source(read.root()), read)
+                    .bindings
+                    .iter()
+                    .any(|binding| is_guarded(binding.name))
+            })
     }
 
     fn attempt(&mut self, found: &Match) -> Attempt {

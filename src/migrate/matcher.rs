@@ -7,7 +7,7 @@ use tree_sitter::{Query, QueryCursor, StreamingIterator, Tree};
 
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
-use crate::pack::rule::Action;
+use crate::pack::rule::{Action, ArgumentEdit};
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::settings::WriterCall;
@@ -93,7 +93,7 @@ impl<'p> Matcher<'p> {
             let is_whole = !matches!(candidate.shape, Shape::Bound) || candidate.api_length == candidate.path.len();
             match captured.and_then(|(_, by_api)| by_api.get(&candidate.name)).filter(|_| is_whole).cloned() {
                 Some((site, captures)) => found.push(Match { shape: Shape::Query { site, captures }, ..candidate }),
-                None if replaces_name(candidate.planned) => found.push(candidate),
+                None if replaces_name(candidate.planned) || is_passed_on(module, &candidate) => found.push(candidate),
                 None => {}
             }
         }
@@ -182,6 +182,17 @@ fn replaces_name(planned: &Planned) -> bool {
         Action::Call { replace } => !replace.names().any(|name| name == planned.rule.api),
         _ => false,
     }
+}
+
+/// Whether a function whose parameters have changed is given to other code, which calls it out of sight.
+fn is_passed_on(module: &Module, candidate: &Match) -> bool {
+    let Action::Arguments { edits, .. } = &candidate.planned.rule.action else { return false };
+    let outer = module.expressions_at(candidate.name).into_iter().rfind(|outer| outer.span != candidate.name);
+    candidate.api_length == candidate.path.len()
+        && !edits.iter().all(|edit| matches!(edit, ArgumentEdit::Add { .. }))
+        && outer
+            .and_then(|outer| outer.as_call())
+            .is_some_and(|call| !matches!(module.source(call.callee.span), "isinstance" | "issubclass"))
 }
 
 fn reference<'p>(module: &Module, used: &Use, planned: &'p Planned<'p>, api_length: usize) -> Match<'p> {

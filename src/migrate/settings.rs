@@ -37,7 +37,7 @@ impl<'m> Work<'m> {
         let mut changes = Vec::new();
         for (site, verdict) in sites.iter().copied() {
             let planned = &pass.watch.settings[site.key.setting].planned;
-            if planned.selected && !pass.modules.is_guarded(site.key.call) {
+            if planned.selected && !site.is_guarded {
                 let obstacle = pass.obstacle_to(verdict);
                 changes.extend(site.slot.filter(|_| obstacle.is_none()).map(|slot| Change { site, slot, verdict }));
                 self.record(planned, site.span(), obstacle, site.slot.map(|slot| module.source(slot.written)));

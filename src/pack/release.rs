@@ -90,10 +90,6 @@ impl Releases {
         self.0[0]
     }
 
-    pub fn newest(&self) -> Release {
-        self.0[self.0.len() - 1]
-    }
-
     pub fn last_before(&self, release: Release) -> Option<Release> {
         self.iter().rfind(|known| *known < release)
     }

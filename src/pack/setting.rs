@@ -38,6 +38,8 @@ pub struct Conversion {
     pub read_back: bool,
     /// The id of a milestone that the new statement must precede.
     pub before: Option<String>,
+    /// The id of a rule whose setting the new statement looks at, and so must not precede.
+    pub after: Option<String>,
     pub blockers: Vec<Blocker>,
     pub role: Role,
 }
@@ -97,6 +99,8 @@ pub struct Milestone {
     pub loud: Vec<NamePattern>,
     /// Quiet calls that are loud when given one of the library's objects and something to turn it into.
     pub converting: Vec<NamePattern>,
+    /// Quiet calls whose result is loud even to iterate, or to read an unlisted attribute of.
+    pub arrays: Vec<NamePattern>,
     /// Methods of the library's objects that are quiet and return such objects.
     pub quiet_members: Vec<String>,
     /// Methods and attributes of the library's objects that are quiet and give plain data.

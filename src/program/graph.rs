@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Layout, SearchHints};
 use super::sources::{FileId, Sources};
 use crate::python::ast::Import;
-use crate::python::import_scan::{import_statements, parse_import};
+use crate::python::import_scan::{import_statements, imports_by_name, parse_import};
 use crate::python::lexical;
 use crate::python::text::{Span, line_end};
 
@@ -29,7 +29,7 @@ impl Scan {
         let path_lines = lexical::occurrences(text, "sys.path").map(|at| Span::new(at, line_end(text, at)).of(text));
         let words = path_lines.flat_map(|line| line.split(|next| next != '-' && !lexical::is_name_char(next)));
         Self {
-            statements: import_statements(text).into_iter().map(String::from).collect(),
+            statements: import_statements(text).into_iter().map(String::from).chain(imports_by_name(text)).collect(),
             names_library: lexical::mentions(text, library),
             hints: SearchHints {
                 is_script: lexical::mentions(text, "__main__"),

@@ -37,8 +37,7 @@ impl Finder<'_> {
         let mut spans: Vec<Span> = choices.map(|choice| choice.span).collect();
         // After `if new_release: new_way(); return`, the rest of the block is the other arm.
         let end = |first: &[Stmt]| {
-            let leaves = first.last().is_some_and(|last| matches!(last.kind, StmtKind::Return(_) | StmtKind::Continue));
-            if leaves && self.uses_library(first) { block.end } else { statement.span.end }
+            if leaves(first) && self.uses_library(first) { block.end } else { statement.span.end }
         };
         spans.extend(match &statement.kind {
             StmtKind::If(arms) => {
@@ -61,11 +60,25 @@ impl Finder<'_> {
             surviving.filter_map(|arm| arm.test.as_ref()).any(|caught| mentions(self.module.source(caught.span), name))
         };
         let imports: Vec<&Stmt> = ast::statements(body).filter(|statement| statement.as_import().is_some()).collect();
-        let imports_library =
-            imports.iter().any(|import| mentions(self.module.source(import.span), self.modules.library()));
+        let is_library_import = |inner: &Stmt| {
+            inner.as_import().is_some() && mentions(self.module.source(inner.span), self.modules.library())
+        };
+        let imports_library = imports.iter().any(|import| is_library_import(import));
         let catches_imports = catches("ImportError") || catches("ModuleNotFoundError");
-        (imports_library && (catches_imports || (imports.len() == body.len() && !handlers.is_empty())))
-            || ((catches("AttributeError") || (catches_imports && imports.is_empty())) && self.uses_library(body))
+        let offers_other_way = handlers
+            .iter()
+            .any(|arm| self.uses_library(&arm.body) || ast::statements(&arm.body).any(is_library_import));
+        // A whole program in a `try` is no fallback, unless a handler does its job in another way.
+        let is_probe = |inner: &&Stmt| inner.as_import().is_none();
+        let is_focused =
+            offers_other_way || body.iter().filter(is_probe).count() <= usize::from(imports.is_empty()) || leaves(body);
+        let probes_name = imports
+            .iter()
+            .any(|import| is_library_import(import) && import.as_import().is_some_and(|it| it.from.is_some()));
+        let is_guarded_import = catches_imports || (imports.len() == body.len() && !handlers.is_empty());
+        let is_guarded_use = catches("AttributeError") || (catches_imports && imports.is_empty());
+        (imports_library && is_guarded_import && (is_focused || probes_name))
+            || (is_guarded_use && is_focused && self.uses_library(body))
     }
 
     fn uses_library(&self, block: &[Stmt]) -> bool {
@@ -143,4 +156,8 @@ impl Finder<'_> {
             _ => false,
         })
     }
+}
+
+fn leaves(block: &[Stmt]) -> bool {
+    block.last().is_some_and(|last| matches!(last.kind, StmtKind::Return(_) | StmtKind::Continue))
 }

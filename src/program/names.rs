@@ -53,14 +53,30 @@ pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
             continue;
         }
         let rest = &reference.parts[consumed..];
-        uses.extend(paths.iter().map(|base| Use {
-            reference: position,
-            path: rest.iter().fold((*base).to_owned(), |path, &name| path + "." + module.source(name)),
-            written: rest.len(),
-            is_certain: !has_others && paths.len() == 1,
+        let by_string = if paths.is_empty() { None } else { attribute_by_string(module, reference) };
+        uses.extend(paths.iter().map(|base| {
+            Use {
+                reference: position,
+                path: rest
+                    .iter()
+                    .map(|&name| module.source(name))
+                    .chain(by_string)
+                    .fold((*base).to_owned(), |path, name| path + "." + name),
+                written: rest.len(),
+                is_certain: !has_others && paths.len() == 1 && by_string.is_none(),
+            }
         }));
     }
     uses
+}
+
+/// The name in `getattr(reference, "name")`. With a fallback, the author has allowed for its absence.
+fn attribute_by_string<'m>(module: &'m Module, reference: &Reference) -> Option<&'m str> {
+    let callee = Span::new(0, reference.root().start).of(&module.text).strip_suffix("getattr(")?.len();
+    match &module.call_of(Span::new(callee, callee + "getattr".len()))?.arguments[..] {
+        [owner, name] if owner.span == reference.span() => name.value.as_str(),
+        _ => None,
+    }
 }
 
 impl Target<'_> {

@@ -7,7 +7,7 @@ use super::sources::FileId;
 use crate::python::ast::{self, Expr, Import, ModuleName, StmtKind};
 use crate::python::edit::Surroundings;
 use crate::python::lexical::mentions;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference};
+use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference, STAR};
 use crate::python::text::Span;
 
 pub struct Neighbours<'m> {
@@ -77,6 +77,20 @@ impl Surroundings for Neighbours<'_> {
     fn is_exported(&self, name: &str) -> bool {
         // What a package imports is its interface, also to code outside the project.
         self.modules.graph.layout.is_package(self.file) || self.is_taken_from(self.file, name, 8)
+    }
+
+    fn would_override(&self, name: &str) -> bool {
+        let importers = self.modules.graph.with_importers([self.file]).into_iter().filter(|&other| other != self.file);
+        importers.filter_map(|other| self.modules.get(other)).any(|module| {
+            let is_own = |binding: &Binding| match &binding.kind {
+                BindingKind::Module { dotted, .. } | BindingKind::Member { module: ModuleName { dotted, .. }, .. } => {
+                    !self.modules.is_library(dotted)
+                }
+                _ => true,
+            };
+            !module.scopes.bindings_of(MODULE_SCOPE, STAR).is_empty()
+                && module.scopes.bindings_of(MODULE_SCOPE, name).iter().any(is_own)
+        })
     }
 
     fn can_skip_import(&self, import: &Binding) -> bool {

@@ -32,6 +32,14 @@ pub fn import_statements(text: &str) -> Vec<&str> {
     found
 }
 
+/// An import statement for each `import_module("name")`.
+pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
+    lexical::occurrences(text, "import_module").filter_map(|at| {
+        let argument = text[at + "import_module".len()..].strip_prefix('(')?.strip_prefix(['"', '\''])?;
+        Some(format!("import {}", argument.split(['"', '\'']).next()?))
+    })
+}
+
 fn statements_of_line(line: &str) -> Vec<&str> {
     let is_import =
         |part: &&str| ["import", "from"].into_iter().any(|word| lexical::occurrences(part, word).next() == Some(0));

@@ -120,3 +120,8 @@ pub fn indentation(text: &str, offset: usize) -> &str {
 pub fn starts_its_line(text: &str, offset: usize) -> bool {
     Span::new(line_start(text, offset), offset).of(text).trim().is_empty()
 }
+
+/// What follows `offset` on its line, without leading blanks.
+pub fn rest_of_line(text: &str, offset: usize) -> &str {
+    Span::new(offset, line_end(text, offset)).of(text).trim_start()
+}

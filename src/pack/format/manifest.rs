@@ -40,6 +40,8 @@ struct MilestoneTable {
     #[serde(default)]
     converting: Vec<Text>,
     #[serde(default)]
+    arrays: Vec<Text>,
+    #[serde(default)]
     quiet_members: Vec<Text>,
     #[serde(default)]
     plain_members: Vec<Text>,
@@ -65,6 +67,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
             event: prose(&table.event)?,
             quiet: each(&table.quiet, pattern)?,
             plain: each(&table.plain, pattern)?,
+            arrays: each(&table.arrays, pattern)?,
             converting: each(&table.converting, pattern)?,
             loud: each(&table.loud, pattern)?,
             quiet_members: each(&table.quiet_members, name)?,

@@ -99,6 +99,11 @@ pub fn check_links(rule: &Rule, place: Place, earlier: &[&Rule], all: &[&Rule]) 
     if earlier.iter().any(|other| other.id == rule.id) {
         return Err(Fault::new(place.id, format!("another rule has the id `{}`", rule.id)));
     }
+    if let Some(after) = rule.conversion().and_then(|conversion| conversion.after.as_ref())
+        && !all.iter().any(|other| other.id == *after && other.setting().is_some())
+    {
+        return Err(Fault::new(place.id, format!("`after` names `{after}`, which is not the id of a setting")));
+    }
     let Some(host_id) = rule.host() else { return Ok(()) };
     let cause = match all.iter().find(|other| other.id == host_id) {
         None => format!("unknown host: no rule has the id `{host_id}`"),

@@ -6,6 +6,7 @@ use super::{FrameId, Machine};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
 use crate::python::ast::{Call, ExprKind, Passed};
+use crate::python::lexical::mentions;
 use crate::python::text::Span;
 
 #[derive(Clone, Default)]
@@ -56,7 +57,7 @@ impl<'m> Machine<'_, 'm> {
         let result = self.for_each(callee, |machine, callee| match (machine.values.term(callee), method) {
             (Term::Outside(path), _) if &**path == "super" => machine.super_of(frame),
             (Term::Outside(path), _) if super::stdlib::is_dynamic_import(path) => {
-                machine.import_by_name(frame, &arguments)
+                machine.import_by_name(frame, at, &arguments)
             }
             (Term::Member(..), Some((owner, name))) => {
                 machine.for_each(owner, |machine, owner| machine.call_unknown_method(at, owner, name, &arguments))
@@ -98,10 +99,12 @@ impl<'m> Machine<'_, 'm> {
         }
     }
 
-    fn import_by_name(&mut self, frame: FrameId, arguments: &Arguments) -> Value {
+    fn import_by_name(&mut self, frame: FrameId, at: At, arguments: &Arguments) -> Value {
         self.effect = Effect::Shared;
         let Some(dotted) = arguments.positional.first().and_then(|&name| self.values.string(name)) else {
-            return self.values.opaque();
+            let maybe = self.values.logic.unknown();
+            self.under(maybe, |machine| machine.reach_all(at));
+            return self.anything();
         };
         let node = self.load_module(frame, 0, dotted).pop();
         self.values.of(node.map_or_else(|| Term::Outside(dotted.into()), Term::Module))
@@ -137,7 +140,9 @@ impl<'m> Machine<'_, 'm> {
             Term::Descriptor(_, inner) => self.call(at, inner, arguments),
             Term::Class(class) => {
                 let instance = self.values.fresh(|id| Term::Instance(class, id));
-                self.call_method(at, instance, "__init__", arguments);
+                if self.call_method(at, instance, "__init__", arguments).is_none() {
+                    self.call_special(at, instance, "__post_init__");
+                }
                 instance
             }
             Term::Instance(..) => match self.call_method(at, callee, "__call__", arguments) {
@@ -150,6 +155,12 @@ impl<'m> Machine<'_, 'm> {
             Term::Literal(_) | Term::Sequence(..) => self.values.opaque(),
             _ => self.call_unknown(at, arguments.values().any(|value| self.is_object(value)), arguments),
         }
+    }
+
+    /// Something that the project finds by a computed name, which may be one of the library's objects.
+    pub(super) fn anything(&mut self) -> Value {
+        let either = [self.values.fresh(Term::Object), self.values.opaque()];
+        self.values.one_of(&either)
     }
 
     /// What is called on the library's objects may be one of them.
@@ -189,6 +200,10 @@ impl<'m> Machine<'_, 'm> {
                         self.handed_over.push((when, value));
                     }
                 }
+                Term::Instance(..) if !self.is_object(value) => {
+                    let maybe = self.values.logic.unknown();
+                    self.under(maybe, |machine| machine.iterate(at, value));
+                }
                 Term::Outside(path) if !self.watch.roles(path).writes.is_empty() => self.call_back(at, when, value),
                 _ => {}
             }
@@ -219,6 +234,21 @@ impl<'m> Machine<'_, 'm> {
             arguments.positional.extend(takes_self.then(|| self.values.fresh(|id| Term::Instance(class, id))));
         }
         self.call_function(function, closure, &arguments);
+        if self.is_called_by_framework(closure) {
+            self.call_function(function, closure, &arguments);
+        }
+    }
+
+    /// Whether a test runner, or the library through a base class, visibly calls a function any number of times.
+    fn is_called_by_framework(&self, closure: usize) -> bool {
+        let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
+        let name = self.text(frame, function.name);
+        let repeats =
+            |word| function.decorators.iter().any(|decorator| mentions(self.text(frame, decorator.span), word));
+        matches!(name, "setUp" | "tearDown" | "setup_method" | "setup_function" | "teardown_method")
+            || ["parametrize", "parameterized", "fixture"].into_iter().any(repeats)
+            || (name != "__init__"
+                && self.frames[frame].class.is_some_and(|(class, _)| self.classes[class].extends_library))
     }
 
     fn call_function(&mut self, at: At, closure: usize, arguments: &Arguments<'m>) -> Value {
@@ -246,9 +276,13 @@ impl<'m> Machine<'_, 'm> {
         self.history.entry(key).or_default().calls += 1;
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
         let frame = self.enter(closure, arguments);
+        let outer_path = self.outer_path;
+        let is_aside = !runs_others && !self.relevant.contains(&key);
+        self.outer_path = outer_path.or(is_aside.then_some(self.path));
         self.stack.push(key);
         self.under(Cond::ALWAYS, |machine| machine.block(frame, &function.body));
         self.stack.pop();
+        self.outer_path = outer_path;
         let returned = std::mem::take(&mut self.frames[frame].returned);
         let result = self.values.choice(returned);
         history.calls += 1;

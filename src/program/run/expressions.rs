@@ -1,5 +1,6 @@
 //! The values of expressions, and the conditions that tests stand for.
 
+use super::calls::Arguments;
 use super::logic::Cond;
 use super::memory::{ANY_KEY, ITEMS};
 use super::values::{Term, Value};
@@ -7,6 +8,16 @@ use super::{FrameId, Machine};
 use crate::program::modules::At;
 use crate::python::ast::{Comparison, Entry, Expr, ExprKind};
 use crate::python::literal::Literal;
+
+const OPERATOR_METHODS: [(&str, &str); 7] = [
+    ("+", "__add__"),
+    ("+=", "__iadd__"),
+    ("-", "__sub__"),
+    ("*", "__mul__"),
+    ("/", "__truediv__"),
+    ("@", "__matmul__"),
+    ("**", "__pow__"),
+];
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn evaluate_all(&mut self, frame: FrameId, expressions: &'m [Expr]) -> Vec<Value> {
@@ -180,6 +191,11 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn subscript(&mut self, at: At, owner: Value, key: Value) -> Value {
+        if let Some(item) = self.call_method(at, owner, "__getitem__", &Arguments::positional(vec![key]))
+            && (self.is_object(item) || self.values.string(key).is_none())
+        {
+            return item;
+        }
         match (self.values.term(owner), self.values.literal(key)) {
             (Term::Outside(path), _) if super::stdlib::is_environment(path) => self.environment_variable(key, None),
             (Term::Object(_) | Term::ObjectMember(_), Some(Literal::Str(_))) => self.values.fresh(Term::Object),
@@ -242,7 +258,12 @@ impl<'m> Machine<'_, 'm> {
                     self.values.logic.or(so_far, is_item)
                 })
             }
-            _ => self.values.logic.unknown(),
+            _ => {
+                if self.arrays.contains(&right) {
+                    self.reach_all(at);
+                }
+                self.values.logic.unknown()
+            }
         };
         let is_negated = matches!(comparison, Comparison::NotEqual | Comparison::NotIn);
         let holds = if is_negated { self.values.logic.not(holds) } else { holds };
@@ -250,6 +271,12 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn operate(&mut self, at: At, operator: &'m str, operands: Vec<Value>) -> Value {
+        if let Some((&first, rest)) = operands.split_first()
+            && let Some(&(_, method)) = OPERATOR_METHODS.iter().find(|(symbol, _)| *symbol == operator)
+            && let Some(result) = self.call_method(at, first, method, &Arguments::positional(rest.to_vec()))
+        {
+            return result;
+        }
         if operands.iter().any(|&operand| self.is_object(operand)) {
             self.reach_all(at);
             return self.values.fresh(Term::Object);

@@ -27,21 +27,12 @@ impl<'m> Machine<'_, 'm> {
         if arguments.values().count() > 1 && arguments.positional.first().is_some_and(|&first| self.is_object(first)) {
             roles.converts.iter().for_each(|&milestone| self.reach(at, milestone));
         }
-        self.hand_over_writers(at, arguments);
-        self.values.fresh(if roles.returns_object { Term::Object } else { Term::Opaque })
-    }
-
-    /// The library calls back later, if at all, so only functions that make a setting are followed.
-    fn hand_over_writers(&mut self, at: At, arguments: &Arguments<'m>) {
-        let is_writer = |&value: &Value| match *self.values.term(value) {
-            Term::Function(closure) => {
-                let closure = &self.closures[closure];
-                self.relevant.contains(&self.at(closure.frame, closure.function.span))
-            }
-            _ => false,
-        };
-        let writers = arguments.values().filter(is_writer).collect();
-        self.hand_over(at, &Arguments::positional(writers));
+        self.hand_over(at, arguments);
+        let result = self.values.fresh(if roles.returns_object { Term::Object } else { Term::Opaque });
+        if roles.returns_array {
+            self.arrays.insert(result);
+        }
+        result
     }
 
     pub(super) fn call_object_member(&mut self, at: At, name: &str, arguments: &Arguments<'m>) -> Value {
@@ -51,7 +42,7 @@ impl<'m> Machine<'_, 'm> {
                 self.reach(at, position);
             }
         }
-        self.hand_over_writers(at, arguments);
+        self.hand_over(at, arguments);
         self.values.fresh(Term::Object)
     }
 
@@ -114,7 +105,9 @@ impl<'m> Machine<'_, 'm> {
         let places = milestone.map_or(&[][..], |milestone| &self.reached[milestone]);
         let first = places.iter().find(|&&(when, _)| self.values.logic.overlap(when, self.path));
         let late = first.zip(places.last()).map(|(&(_, place), &(when, _))| (when, place));
-        self.emit(at, setting, EventKind::Write(Write { is_new, value, late }));
+        let is_guarded =
+            self.stack.iter().any(|&open| self.modules.is_guarded(open) && !self.history.contains_key(&open));
+        self.emit(at, setting, EventKind::Write(Write { is_new, value, late, is_guarded }));
     }
 
     pub(super) fn reach_all(&mut self, at: At) {
@@ -125,7 +118,7 @@ impl<'m> Machine<'_, 'm> {
         self.loud_steps += 1;
         self.effect = Effect::Shared;
         let before = self.reached[milestone].last().map_or(Cond::NEVER, |&(when, _)| when);
-        let now = self.values.logic.or(before, self.path);
+        let now = self.values.logic.or(before, self.outer_path.unwrap_or(self.path));
         if now != before {
             self.reached[milestone].push((now, at));
         }

@@ -23,15 +23,28 @@ pub struct Logic {
     known: FxHashMap<Decision, Cond>,
     choices: FxHashMap<[Cond; 3], Cond>,
     unknowns: u32,
+    /// For each condition, how many ways there are through its diagram.
+    weights: Vec<u32>,
+    stand_ins: FxHashMap<Cond, Cond>,
 }
 
 impl Logic {
+    /// The weights up to which the conditions of values, and of paths, are kept exactly.
+    pub const VALUE_WEIGHT: u32 = 48;
+    pub const PATH_WEIGHT: u32 = 400;
     const MAX_WORK: usize = 400_000;
 
     pub fn new() -> Self {
         let leaf = |value| Decision { unknown: 0, if_false: value, if_true: value };
         let decisions = vec![leaf(Cond::NEVER), leaf(Cond::ALWAYS)];
-        Self { decisions, known: FxHashMap::default(), choices: FxHashMap::default(), unknowns: 0 }
+        Self {
+            decisions,
+            known: FxHashMap::default(),
+            choices: FxHashMap::default(),
+            unknowns: 0,
+            weights: vec![1, 1],
+            stand_ins: FxHashMap::default(),
+        }
     }
 
     /// Once this holds, answers mean nothing.
@@ -42,6 +55,19 @@ impl Logic {
     pub fn unknown(&mut self) -> Cond {
         self.unknowns += 1;
         self.intern(Decision { unknown: self.unknowns, if_false: Cond::NEVER, if_true: Cond::ALWAYS })
+    }
+
+    /// The condition, or if it is heavier than `limit` an unknown that stands for it.
+    /// That forgets what it says, which can cost a fix but cannot make one wrong.
+    pub fn lightened(&mut self, condition: Cond, limit: u32) -> Cond {
+        if self.weights[condition.0 as usize] <= limit {
+            return condition;
+        }
+        self.stand_ins.get(&condition).copied().unwrap_or_else(|| {
+            let stand_in = self.unknown();
+            self.stand_ins.insert(condition, stand_in);
+            stand_in
+        })
     }
 
     pub fn and(&mut self, one: Cond, other: Cond) -> Cond {
@@ -73,6 +99,8 @@ impl Logic {
             return decision.if_true;
         }
         *self.known.entry(decision).or_insert_with(|| {
+            let [one, other] = [decision.if_false, decision.if_true].map(|side| self.weights[side.0 as usize]);
+            self.weights.push(one.saturating_add(other));
             self.decisions.push(decision);
             Cond(self.decisions.len() as u32 - 1)
         })

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::logic::Cond;
+use super::logic::{Cond, Logic};
 use super::values::{Term, Value};
 use super::{FrameId, Machine};
 use crate::program::settings::Effect;
@@ -70,7 +70,7 @@ impl<'m> Machine<'_, 'm> {
         key: &'m str,
         unset: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
-        const MAX_LOOK_BACK: usize = 64;
+        const MAX_LOOK_BACK: usize = 16;
         let recent = |key| self.memory.assignments.get(&(owner, key)).into_iter().flatten().rev().take(MAX_LOOK_BACK);
         let mut assignments: Vec<Assignment> = recent(key).chain(recent(ANY_KEY)).copied().collect();
         assignments.sort_by_key(|assignment| std::cmp::Reverse(assignment.order));
@@ -88,6 +88,7 @@ impl<'m> Machine<'_, 'm> {
             if logic.overlap(when, self.path) {
                 alternatives.push((when, value));
                 open = logic.without(open, when);
+                open = logic.lightened(open, Logic::PATH_WEIGHT);
                 if !logic.overlap(open, self.path) {
                     return Some(self.values.choice(alternatives));
                 }

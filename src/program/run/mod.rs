@@ -46,6 +46,8 @@ pub struct Write {
     pub value: Value,
     /// When the setting's milestone has been reached before, and a place that reaches it.
     pub late: Option<(Cond, At)>,
+    /// It is reached through code that depends on the library's release.
+    pub is_guarded: bool,
 }
 
 /// What one program does, in order.
@@ -103,6 +105,8 @@ impl<'m> Runner<'m> {
             raised: Cond::NEVER,
             reached: vec![Vec::new(); watch.plan.pack.milestones.len()],
             loud_steps: 0,
+            outer_path: None,
+            arrays: FxHashSet::default(),
             imported: FxHashMap::default(),
             closures: Vec::new(),
             classes: Vec::new(),
@@ -139,6 +143,9 @@ struct Machine<'r, 'm> {
     /// For each milestone, the places that reached it, each with the condition under which it is reached by then.
     reached: Vec<Vec<(Cond, At)>>,
     loud_steps: usize,
+    /// Inside a function that leads to no event, the path on which it was called.
+    outer_path: Option<Cond>,
+    arrays: FxHashSet<Value>,
     imported: FxHashMap<FileId, Import>,
     closures: Vec<Closure<'m>>,
     classes: Vec<Class>,

@@ -103,7 +103,15 @@ impl<'m> Machine<'_, 'm> {
                 let child = self.modules.graph.layout.child(node, name);
                 return child.map(|child| self.values.of(Term::Module(child)));
             }
-            Term::Object(_) | Term::ObjectMember(_) => return Some(self.object_member(name)),
+            Term::Object(_) | Term::ObjectMember(_) => {
+                let member = self.object_member(name);
+                let is_listed =
+                    self.watch.plan.pack.milestones.iter().any(|it| it.quiet_members.iter().any(|quiet| quiet == name));
+                if self.arrays.contains(&owner) && self.is_object(member) && !is_listed {
+                    self.reach_all(at);
+                }
+                return Some(member);
+            }
             Term::Class(class) => return self.inherited(class, name),
             Term::Instance(class, _) => (class, self.class_member(class, name), owner),
             Term::Super(class, receiver) => (class, self.inherited(class, name), receiver),
@@ -154,6 +162,20 @@ impl<'m> Machine<'_, 'm> {
             }
             Term::Function(_) | Term::Descriptor(..) if is_instance => machine.values.of(Term::Bound(one, receiver)),
             _ => one,
+        })
+    }
+
+    /// Takes an item from a value, as a `for` does.
+    pub(super) fn iterate(&mut self, at: At, container: Value) -> Value {
+        self.for_each(container, |machine, one| {
+            if machine.arrays.contains(&one) {
+                machine.reach_all(at);
+            }
+            let key = Arguments::positional(vec![machine.values.opaque()]);
+            match machine.call_special(at, one, "__iter__") {
+                Some(iterator) => machine.call_special(at, iterator, "__next__").unwrap_or(iterator),
+                None => machine.call_method(at, one, "__getitem__", &key).unwrap_or_else(|| machine.item(one)),
+            }
         })
     }
 

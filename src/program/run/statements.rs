@@ -1,6 +1,6 @@
 //! Control flow, assignments and imports.
 
-use super::logic::Cond;
+use super::logic::{Cond, Logic};
 use super::memory::ANY_KEY;
 use super::values::{Term, Value};
 use super::{FrameId, Machine};
@@ -11,12 +11,18 @@ use crate::python::scopes::BindingKind;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn block(&mut self, frame: FrameId, block: &'m [Stmt]) {
+        let entry = self.path;
         for statement in block {
             if self.path == Cond::NEVER || self.is_exhausted() {
                 return;
             }
             self.steps += 1;
+            let before = self.path;
             self.statement(frame, statement);
+            if self.path != before {
+                let light = self.values.logic.lightened(self.path, Logic::PATH_WEIGHT);
+                self.path = self.values.logic.and(entry, light);
+            }
         }
     }
 
@@ -134,7 +140,7 @@ impl<'m> Machine<'_, 'm> {
             finished = self.values.logic.or(finished, stops);
             self.path = self.values.logic.and(self.path, goes_on);
             if let Some(target) = target {
-                let item = self.item(items);
+                let item = self.iterate(self.at(frame, head.span), items);
                 self.assign(frame, target, item);
             }
             body(self);
@@ -196,7 +202,7 @@ impl<'m> Machine<'_, 'm> {
                 for (position, target) in targets.iter().enumerate() {
                     let item = self.for_each(value, |machine, one| match machine.values.term(one) {
                         Term::Sequence(_, items) if items.len() == targets.len() => items[position],
-                        _ => machine.item(one),
+                        _ => machine.iterate(machine.at(frame, target.span), one),
                     });
                     self.assign(frame, target, item);
                 }

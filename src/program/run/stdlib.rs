@@ -64,8 +64,10 @@ const EXITS: &[&str] = &["exit", "quit", "sys.exit", "os._exit"];
 /// The starts of method names that say the receiver changes.
 const CHANGING: &[&str] =
     &["update", "merge", "set", "__set", "pop", "clear", "load", "append", "extend", "insert", "remove"];
-const OTHER_BUILTINS: &[&str] =
-    &["print", "open", "dict", "map", "filter", "any", "all", "super", "object", "getattr", "setattr", "vars"];
+const OTHER_BUILTINS: &[&str] = &[
+    "print", "open", "dict", "map", "filter", "any", "all", "super", "object", "getattr", "setattr", "vars", "eval",
+    "globals", "locals",
+];
 
 pub(super) fn is_builtin(name: &str) -> bool {
     [PURE, ARITHMETIC, CARRIERS, EXITS, OTHER_BUILTINS].iter().any(|names| names.contains(&name))
@@ -97,11 +99,16 @@ impl<'m> Machine<'_, 'm> {
                 {
                     self.values.fresh(Term::Object)
                 }
+                None if self.values.any(owner, |term| matches!(term, Term::Module(_))) => self.anything(),
                 None => self.values.opaque(),
             },
             ("setattr", &[owner, name, value]) => {
                 self.set_key(owner, name, value);
                 self.values.opaque()
+            }
+            ("eval" | "globals" | "locals" | "__import__", _) => {
+                self.effect = Effect::Shared;
+                self.anything()
             }
             ("vars", &[owner]) => owner,
             ("dict", _) => {
@@ -140,7 +147,8 @@ impl<'m> Machine<'_, 'm> {
                     self.is_object(value) || self.values.any(value, |term| matches!(term, Term::Sequence(..)))
                 };
                 match all.into_iter().find(is_carried).filter(|_| named(CARRIERS).is_some()) {
-                    Some(carried) if self.is_object(carried) => self.values.fresh(Term::Object),
+                    Some(carried) if self.is_object(carried) && !path.starts_with("copy") => self.iterate(at, carried),
+                    Some(carried) if self.is_object(carried) => carried,
                     Some(carried) => {
                         let item = self.item(carried);
                         self.add_item(result, item);

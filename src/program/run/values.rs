@@ -141,6 +141,7 @@ impl<'m> Values<'m> {
         if merged.len() > Self::MAX_CHOICES {
             merged = self.blurred(merged);
         }
+        merged.iter_mut().for_each(|(when, _)| *when = self.logic.lightened(*when, Logic::VALUE_WEIGHT));
         match merged[..] {
             [] => self.opaque(),
             [(_, only)] => only,
@@ -181,7 +182,8 @@ impl<'m> Values<'m> {
         alternatives.into_iter().fold(Cond::NEVER, |so_far, (when, one)| {
             let holds = test(self, one);
             let both = self.logic.and(when, holds);
-            self.logic.or(so_far, both)
+            let either = self.logic.or(so_far, both);
+            self.logic.lightened(either, Logic::PATH_WEIGHT)
         })
     }
 
@@ -240,6 +242,9 @@ impl<'m> Values<'m> {
 
     /// The part of `when` in which two values are not shown to be equal.
     pub fn differ(&mut self, one: Value, other: Value, when: Cond) -> Cond {
+        if one == other {
+            return Cond::NEVER;
+        }
         let (left, right) = (self.alternatives(one), self.alternatives(other));
         let same = self.when_any(left, |values, one| {
             values.when_any(right.clone(), |values, other| match (values.literal(one), values.literal(other)) {

@@ -21,6 +21,8 @@ pub struct Observed {
     pub needs: Vec<SiteKey>,
     /// It changes the setting at least once.
     pub matters: bool,
+    /// It runs at least once with no check of the release above it.
+    pub is_unguarded: bool,
 }
 
 pub struct Examiner<'a, 'm> {
@@ -46,11 +48,13 @@ impl<'m> Examiner<'_, 'm> {
         let mut all = Vec::new();
         for position in 0..trace.events.len() {
             let event = &trace.events[position];
-            if write(event).is_none_or(|write| write.is_new) {
-                continue;
-            }
+            let Some(own) = write(event).filter(|write| !write.is_new) else { continue };
             let (site, watched) = (key(event), &self.watch.settings[event.setting]);
-            let mut observed = Observed { matters: !self.is_redundant(trace, position), ..Observed::default() };
+            let mut observed = Observed {
+                matters: !self.is_redundant(trace, position),
+                is_unguarded: !own.is_guarded,
+                ..Observed::default()
+            };
             if let Some(conversion) = watched.conversion() {
                 self.check_order(trace, position, watched, conversion, &mut observed);
                 self.check_others(trace, position, watched, conversion, &mut observed);
@@ -127,6 +131,16 @@ impl<'m> Examiner<'_, 'm> {
                 });
             }
         }
+        let is_looked_at = |other: &Event| {
+            Some(&self.watch.settings[other.setting].planned.rule.id) == conversion.after.as_ref()
+                && other.at != event.at
+        };
+        let mut later = events[position..].iter().filter(|later| is_looked_at(later) && write(later).is_some());
+        if let Some(later) = later.find(|later| values.logic.overlap(event.when, later.when)) {
+            let reason =
+                format!("the new call depends on a setting that is made only later, at {}", self.describe(later));
+            observed.obstacles.push(Cause::EvaluationOrder.doubts(reason));
+        }
         for later in events[position..].iter().filter(|later| later.setting == event.setting) {
             if let EventKind::Blocker(blocker) = later.kind
                 && values.logic.overlap(event.when, later.when)
@@ -193,7 +207,7 @@ impl<'m> Examiner<'_, 'm> {
                         .doubts(format!("{what}, perhaps with another value, which the new call does not allow")),
                 });
             }
-            let is_harmless = !differs && (watched.host.is_some() || self.modules.is_guarded(other.at));
+            let is_harmless = !differs && (watched.host.is_some() || theirs.is_guarded);
             if !theirs.is_new && !is_harmless {
                 observed.needs.push(key(other));
             }

@@ -24,6 +24,7 @@ use super::sources::FileId;
 use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
 use crate::python::ast::Passed;
+use crate::python::lexical::mentions;
 use crate::python::template::Template;
 use crate::python::text::Span;
 use conflicts::{Examiner, Observed};
@@ -82,6 +83,14 @@ pub fn judge<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, calls: &[Writer
         all.obstacles.extend(seen.obstacles);
         all.needs.extend(seen.needs);
         all.matters |= seen.matters;
+        all.is_unguarded |= seen.is_unguarded;
+    }
+    // A dict that is not written at the call has been followed to its keys, which have sites of their own.
+    let keyword = |key: &SiteKey| (key.call, &watch.settings[key.setting].setting.keyword);
+    let followed: BTreeSet<_> = observed.keys().map(keyword).collect();
+    sites.retain(|key, _| observed.contains_key(key) || !followed.contains(&keyword(key)));
+    for site in sites.values_mut() {
+        site.is_guarded |= observed.get(&site.key).is_some_and(|seen| !seen.is_unguarded);
     }
     judgement.reads = consult_files(modules, watch, &programs, &sites, &mut observed);
     let verdict = |site: &Site<'m>| {
@@ -109,6 +118,7 @@ fn spelled_sites<'m>(modules: &'m Modules<'m>, watch: &Watch, calls: &[WriterCal
                 slot: Some(slot),
                 place,
                 is_direct: found.is_certain,
+                is_guarded: modules.is_guarded(found.at),
             });
         }
     }
@@ -122,9 +132,11 @@ fn run_programs<'m>(
     calls: &[WriterCall],
     sites: &BTreeMap<SiteKey, Site>,
 ) -> Vec<(FileId, Trace<'m>)> {
+    let names = watch.writer_names();
     let names_writer = |&file: &FileId| {
         modules.graph.reaches_library(file)
-            && modules.uses(file).iter().any(|used| watch.roles(&used.path).makes_setting())
+            && (modules.get(file).is_some_and(|module| names.iter().any(|name| mentions(&module.text, name)))
+                || modules.uses(file).iter().any(|used| watch.roles(&used.path).makes_setting()))
     };
     let scripts = modules.graph.with_importers(modules.files.iter().copied().filter(names_writer));
     let relevant = relevance::functions(modules, watch, &scripts, |id| sites.keys().any(|key| key.setting == id));
@@ -166,7 +178,18 @@ fn add_traced_sites<'m>(
                     continue;
                 };
                 let slot = site::slots(module, call, watch, &[event.setting]).first().map(|&(_, slot)| slot);
-                sites.insert(key, Site { key, module, call, slot, place: None, is_direct: false });
+                sites.insert(
+                    key,
+                    Site {
+                        key,
+                        module,
+                        call,
+                        slot,
+                        place: None,
+                        is_direct: false,
+                        is_guarded: modules.is_guarded(key.call),
+                    },
+                );
             }
             // An unknown dict for one keyword is reported by that keyword's own rule.
             EventKind::UnknownWrite if watch.settings[event.setting].setting.entry.is_none() => {

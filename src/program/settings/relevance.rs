@@ -27,7 +27,7 @@ pub fn functions(
     let files = modules.graph.with_imports(scripts.iter().copied());
     let parsed: Vec<(FileId, &Module)> =
         files.into_iter().filter_map(|file| Some((file, modules.get(file)?))).collect();
-    let mut search = Search::default();
+    let mut search = Search { pending: watch.writer_names().into_iter().collect(), ..Search::default() };
     for &(file, module) in &parsed {
         for used in modules.uses(file) {
             let roles = watch.roles(&used.path);

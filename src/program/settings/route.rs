@@ -9,7 +9,7 @@ use crate::python::arguments::Bound;
 use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind};
 use crate::python::lexical::mentions;
 use crate::python::module::Place;
-use crate::python::text::{Span, starts_its_line};
+use crate::python::text::{Span, rest_of_line, starts_its_line};
 
 /// How a setting and its host become one call.
 #[derive(Clone, Copy)]
@@ -102,6 +102,14 @@ impl<'m> Router<'_, 'm> {
                     && self.effect(value) < Effect::Shared
                     && copies(meeting.statement(), &[self.site.call.span]) <= MAX_COPIES
                     && gap.iter().all(|statement| self.can_pass(statement, &host_values, true));
+                // A comment stays with its line, so the merged call goes where the comment is.
+                let is_commented =
+                    |place: Place| !rest_of_line(&self.site.module.text, place.statement().span.end).is_empty();
+                let keeps_comment = gap.is_empty()
+                    && self.site.call.arguments.len() == 1
+                    && is_commented(meeting)
+                    && !is_commented(host);
+                let value_moves = value_moves && !(host_moves && keeps_comment);
                 return (value_moves || host_moves).then_some(Route {
                     host,
                     host_call,

@@ -26,6 +26,8 @@ pub struct Site<'m> {
     pub place: Option<Place<'m>>,
     /// The callee's name surely means the writer.
     pub is_direct: bool,
+    /// It runs only under a check of the library's release.
+    pub is_guarded: bool,
 }
 
 /// Where a call spells a setting out.
@@ -86,7 +88,7 @@ impl<'m> Site<'m> {
 
     /// What stands in the way of any edit.
     pub fn edit_obstacle(&self, modules: &Modules, watched: &Watched) -> Option<Obstacle> {
-        if !modules.is_selected(self.key.call.file) || !watched.planned.selected || modules.is_guarded(self.key.call) {
+        if !modules.is_selected(self.key.call.file) || !watched.planned.selected || self.is_guarded {
             Some(Cause::NotSelected.forbids("it is left alone"))
         } else if self.slot.is_none() {
             Some(Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"))

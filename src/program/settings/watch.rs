@@ -1,5 +1,6 @@
 //! The settings of a plan, and the part that each outside name plays in them.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, RwLock};
 
 use rustc_hash::FxHashMap;
@@ -55,6 +56,7 @@ pub struct Roles {
     pub converts: Vec<usize>,
     pub is_library: bool,
     pub returns_object: bool,
+    pub returns_array: bool,
 }
 
 impl Roles {
@@ -151,6 +153,11 @@ impl<'p> Watch<'p> {
             .any(|setting| setting.keyword == keyword && setting.entry.is_some())
     }
 
+    /// The last names of the writers, by which a call of one can be suspected however its module is reached.
+    pub fn writer_names(&self) -> BTreeSet<&'p str> {
+        self.settings.iter().filter_map(|watched| watched.planned.rule.api.rsplit('.').next()).collect()
+    }
+
     pub fn roles(&self, path: &str) -> Arc<Roles> {
         if let Some(known) = self.roles.read().ok().and_then(|roles| roles.get(path).cloned()) {
             return known;
@@ -186,6 +193,7 @@ impl<'p> Watch<'p> {
             let loud = pack.milestones.iter().map(|it| lists(&it.loud) || !(lists(&it.quiet) || lists(&it.plain)));
             roles.reaches = loud.enumerate().filter(|(_, is_loud)| *is_loud).map(|(position, _)| position).collect();
             roles.converts = (0..pack.milestones.len()).filter(|&id| lists(&pack.milestones[id].converting)).collect();
+            roles.returns_array = pack.milestones.iter().any(|milestone| lists(&milestone.arrays));
             roles.returns_object = !pack.milestones.iter().any(|milestone| lists(&milestone.plain));
         }
         roles

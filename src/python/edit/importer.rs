@@ -40,7 +40,7 @@ impl<'m> Rewrite<'m> {
             .unwrap_or_else(|| self.import_module(path, anchor))
     }
 
-    pub(super) fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
+    pub fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
         self.module.scopes.reaching(name, at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
     }
 
@@ -113,6 +113,7 @@ impl<'m> Rewrite<'m> {
         scopes.bindings_named(name).all(is_same)
             && self.added_imports.iter().all(|added| added.name != name || added.path == path)
             && !scopes.imports().any(is_starred)
+            && (scope != MODULE_SCOPE || !self.outside.would_override(name))
             && !scopes.references.iter().any(is_disturbed)
     }
 

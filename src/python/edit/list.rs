@@ -4,7 +4,7 @@ use super::Rewrite;
 use crate::python::ast::Call;
 use crate::python::lexical;
 use crate::python::text::{
-    Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, starts_its_line,
+    Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
 };
 
 impl Rewrite<'_> {
@@ -38,10 +38,6 @@ impl Rewrite<'_> {
         let rest = rest_of_line(text, after_comma(text, item.end).unwrap_or(item.end));
         (starts_its_line(text, item.start) && rest.starts_with('#')).then_some(rest)
     }
-}
-
-pub(super) fn rest_of_line(text: &str, offset: usize) -> &str {
-    Span::new(offset, line_end(text, offset)).of(text).trim_start()
 }
 
 /// Whether only a comment, at most, follows on the line.

@@ -25,6 +25,8 @@ pub trait Surroundings {
     fn star_brings(&self, module: &ModuleName, name: &str) -> bool;
     /// Whether another file takes this module-level name from the edited one.
     fn is_exported(&self, name: &str) -> bool;
+    /// Whether a new module-level name would replace one of another file's own, through a star import.
+    fn would_override(&self, name: &str) -> bool;
     /// Whether leaving out an import changes nothing but the name that it binds.
     fn can_skip_import(&self, import: &Binding) -> bool;
     /// Whether evaluating an expression has no effect.

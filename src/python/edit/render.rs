@@ -37,7 +37,9 @@ impl Filler {
 impl Rewrite<'_> {
     pub fn render(&mut self, template: &Template, anchor: &Reference, fill: &dyn Fn(&str) -> Option<Filler>) -> Filler {
         let mut code = String::new();
-        for piece in &template.pieces {
+        for (position, piece) in template.pieces.iter().enumerate() {
+            let takes_attribute =
+                matches!(template.pieces.get(position + 1), Some(Piece::Code(next)) if next.starts_with('.'));
             match piece {
                 Piece::Code(text) | Piece::Builtin(text) => code.push_str(text),
                 Piece::Name(path) => code.push_str(&self.spell(path, anchor)),
@@ -47,6 +49,11 @@ impl Rewrite<'_> {
                 }
                 Piece::Hole { name, delimited } => match fill(name) {
                     Some(filler) if template.pieces.len() == 1 => return filler,
+                    Some(filler)
+                        if takes_attribute && filler.code.starts_with(|first: char| first.is_ascii_digit()) =>
+                    {
+                        code.push_str(&format!("({})", filler.code))
+                    }
                     Some(filler) if filler.is_atom || *delimited => code.push_str(&filler.code),
                     Some(filler) => code.push_str(&format!("({})", filler.code)),
                     None => {}

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::Rewrite;
-use super::list::{appended, ends_its_line, removals, rest_of_line, starts_fresh_line};
+use super::list::{appended, ends_its_line, removals, starts_fresh_line};
 use crate::python::ast::{Arm, Stmt, StmtKind};
 use crate::python::module::Place;
-use crate::python::text::{Edit, Span, indentation, line_end, line_ending, line_start, next_line_start};
+use crate::python::text::{Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line};
 
 pub(super) struct StatementChange<'m> {
     pub place: Place<'m>,
@@ -186,7 +186,11 @@ impl<'m> Rewrite<'m> {
             let all: Vec<&str> = before.chain(&change.after).map(String::as_str).collect();
             return edits.push(Edit::replace(span, all.join(separator)));
         }
-        edits.extend(before.map(|new| Edit::insert(span.start, format!("{new}{separator}"))));
+        // A new import is as late in the file as its neighbour, and needs the same word to the linter.
+        let excuse =
+            Some(rest_of_line(text, span.end)).filter(|comment| own_lines && comment.trim_end() == "# noqa: E402");
+        let excuse = excuse.map(|comment| format!("  {comment}")).unwrap_or_default();
+        edits.extend(before.map(|new| Edit::insert(span.start, format!("{new}{excuse}{separator}"))));
         edits.extend(self.name_edits(change));
         let end = if own_lines { line_end(text, span.end) } else { span.end };
         edits.extend(change.after.iter().map(|new| Edit::insert(end, format!("{separator}{new}"))));

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::list::rest_of_line;
 use super::{Rewrite, is_edited};
 use crate::python::ast::{ModuleName, Stmt, StmtKind};
 use crate::python::lexical;
 use crate::python::module::Place;
 use crate::python::scopes::{Binding, BindingKind};
-use crate::python::text::Edit;
+use crate::python::text::{Edit, rest_of_line};
 
 impl<'m> Rewrite<'m> {
     /// Whether it removed anything.
@@ -42,7 +41,7 @@ impl<'m> Rewrite<'m> {
     fn remove_binding(&mut self, binding: &Binding, place: Place<'m>) -> bool {
         let statement = place.statement();
         match &statement.kind {
-            _ if rest_of_line(&self.module.text, statement.span.end).contains("noqa") => false,
+            _ if says_unused(rest_of_line(&self.module.text, statement.span.end)) => false,
             StmtKind::Import(import) => {
                 let Some(position) = import.names.iter().position(|name| name.bound() == binding.name) else {
                     return false;
@@ -90,4 +89,9 @@ impl<'m> Rewrite<'m> {
             && !with_it.iter().any(still_loads)
             && later.iter().any(|statement| statement.as_import().is_some())
     }
+}
+
+/// Whether a comment tells a linter that an import is kept on purpose.
+fn says_unused(comment: &str) -> bool {
+    comment.trim_end().ends_with("noqa") || ["F401", "unused-import", "W0611"].iter().any(|code| comment.contains(code))
 }
