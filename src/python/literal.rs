@@ -29,7 +29,7 @@ impl Literal {
     pub fn of(node: Node, text: &str) -> Option<Self> {
         let node = node.unparenthesized();
         let source = node.span().of(text);
-        match node.kind() {
+        match node.kind_name() {
             "none" => Some(Self::None),
             "true" => Some(Self::Bool(true)),
             "false" => Some(Self::Bool(false)),

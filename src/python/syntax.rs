@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Parser, Tree};
 
 use super::lexical::{self, Mark};
@@ -17,6 +18,13 @@ pub const MAX_DEPTH: usize = 2_000;
 const MAX_BRACKETS: usize = 200;
 
 pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
+
+static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    (0..LANGUAGE.node_kind_count() as u16).map(|id| LANGUAGE.node_kind_for_id(id).unwrap_or_default()).collect()
+});
+static FIELDS: LazyLock<FxHashMap<&str, u16>> = LazyLock::new(|| {
+    (1..=LANGUAGE.field_count() as u16).filter_map(|id| Some((LANGUAGE.field_name_for_id(id)?, id))).collect()
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
@@ -69,6 +77,8 @@ impl<'s> Syntax<'s> {
 
 pub trait NodeExt<'t>: Sized {
     fn span(self) -> Span;
+    /// As `kind`, which measures and checks a C string each time.
+    fn kind_name(self) -> &'static str;
     fn field(self, name: &str) -> Option<Node<'t>>;
     fn fields(self, name: &str) -> Vec<Node<'t>>;
     /// The named children, without comments and line continuations.
@@ -81,8 +91,12 @@ impl<'t> NodeExt<'t> for Node<'t> {
         Span::new(self.start_byte(), self.end_byte())
     }
 
+    fn kind_name(self) -> &'static str {
+        KINDS.get(usize::from(self.kind_id())).copied().unwrap_or_default()
+    }
+
     fn field(self, name: &str) -> Option<Node<'t>> {
-        self.child_by_field_name(name)
+        self.child_by_field_id(*FIELDS.get(name)?)
     }
 
     fn fields(self, name: &str) -> Vec<Node<'t>> {
@@ -91,15 +105,17 @@ impl<'t> NodeExt<'t> for Node<'t> {
     }
 
     fn parts(self) -> Vec<Node<'t>> {
-        if self.named_child_count() == 0 {
-            return Vec::new();
+        // Setting up a cursor costs more than finding a few children one by one.
+        if self.named_child_count() <= 4 {
+            let children = (0..self.named_child_count()).filter_map(|position| self.named_child(position));
+            return children.filter(|child| !child.is_extra()).collect();
         }
         self.named_children(&mut self.walk()).filter(|child| !child.is_extra()).collect()
     }
 
     fn unparenthesized(self) -> Node<'t> {
         let mut node = self;
-        while node.kind() == "parenthesized_expression"
+        while node.kind_name() == "parenthesized_expression"
             && let [inner] = node.parts()[..]
         {
             node = inner;

@@ -277,8 +277,7 @@ impl<'m> Machine<'_, 'm> {
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
         let frame = self.enter(closure, arguments);
         let outer_path = self.outer_path;
-        let is_aside = !runs_others && !self.relevant.contains(&key);
-        self.outer_path = outer_path.or(is_aside.then_some(self.path));
+        self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !self.relevant.contains(&key));
         self.stack.push(key);
         self.under(Cond::ALWAYS, |machine| machine.block(frame, &function.body));
         self.stack.pop();

@@ -24,6 +24,7 @@ impl<'m> Machine<'_, 'm> {
         expressions.iter().map(|expression| self.evaluate(frame, expression)).collect()
     }
 
+    /// In a function that leads to no event, nothing is gained by knowing what a test says.
     pub(super) fn test(&mut self, frame: FrameId, test: &'m Expr) -> Cond {
         match &test.kind {
             ExprKind::Not(inner) => {
@@ -43,7 +44,7 @@ impl<'m> Machine<'_, 'm> {
             }
             _ => {
                 let value = self.evaluate(frame, test);
-                self.values.truth(value)
+                if self.outer_path.is_some() { self.values.logic.unknown() } else { self.values.truth(value) }
             }
         }
     }
@@ -246,6 +247,13 @@ impl<'m> Machine<'_, 'm> {
     fn compare(&mut self, at: At, comparison: Comparison, left: Value, right: Value) -> Value {
         let is_number = matches!(self.values.literal(right), Some(Literal::Int(_) | Literal::Float(_)));
         let holds = match (comparison, self.values.term(right).clone()) {
+            _ if self.outer_path.is_some()
+                && !self.is_object(left)
+                && !self.is_object(right)
+                && self.values.is_choice(left) =>
+            {
+                self.values.logic.unknown()
+            }
             (Comparison::Equal | Comparison::NotEqual, _)
                 if self.is_object(left) && (is_number || self.is_object(right)) =>
             {

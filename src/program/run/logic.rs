@@ -30,8 +30,8 @@ pub struct Logic {
 
 impl Logic {
     /// The weights up to which the conditions of values, and of paths, are kept exactly.
-    pub const VALUE_WEIGHT: u32 = 48;
-    pub const PATH_WEIGHT: u32 = 400;
+    pub const VALUE_WEIGHT: u32 = 16;
+    pub const PATH_WEIGHT: u32 = 100;
     const MAX_WORK: usize = 400_000;
 
     pub fn new() -> Self {

@@ -24,6 +24,7 @@ struct Assignment {
 pub struct Memory<'m> {
     assignments: FxHashMap<(Value, &'m str), Vec<Assignment>>,
     keys: FxHashMap<Value, Vec<&'m str>>,
+    latest: FxHashMap<Value, &'m str>,
     count: usize,
 }
 
@@ -46,7 +47,14 @@ impl<'m> Machine<'_, 'm> {
             memory.keys.entry(owner).or_default().push(key);
             Vec::new()
         });
-        assignments.push(Assignment { order: memory.count, when: self.path, value, is_to_any_key: key == ANY_KEY });
+        let mut when = self.path;
+        // Changes of unknown keys in a row say no more than one does.
+        let is_latest = memory.latest.insert(owner, key) == Some(ANY_KEY);
+        if let Some(earlier) = assignments.pop_if(|_| key == ANY_KEY && is_latest) {
+            when = self.outer_path.unwrap_or(when);
+            when = self.values.logic.or(earlier.when, when);
+        }
+        assignments.push(Assignment { order: memory.count, when, value, is_to_any_key: key == ANY_KEY });
     }
 
     /// An assignment that outlives the call which makes it.

@@ -258,7 +258,9 @@ impl<'m> Machine<'_, 'm> {
         let frame = self.new_frame(file, module, owner, None);
         let events = self.events.len();
         self.stack.push(self.at(frame, Span::default()));
+        let outer_path = self.outer_path.take();
         self.under(pending, |machine| machine.block(frame, &module.body));
+        self.outer_path = outer_path;
         self.stack.pop();
         if self.events.len() > events {
             self.imported.entry(file).and_modify(|import| import.runs = 0);

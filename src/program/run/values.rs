@@ -58,7 +58,7 @@ pub struct Values<'m> {
 }
 
 impl<'m> Values<'m> {
-    const MAX_CHOICES: usize = 12;
+    const MAX_CHOICES: usize = 6;
 
     pub fn new() -> Self {
         Self {
@@ -114,6 +114,10 @@ impl<'m> Values<'m> {
             Term::Choice(alternatives) => alternatives.clone(),
             _ => vec![(Cond::ALWAYS, value)],
         }
+    }
+
+    pub fn is_choice(&self, value: Value) -> bool {
+        matches!(self.term(value), Term::Choice(_))
     }
 
     pub fn any(&self, value: Value, holds: impl Fn(&Term<'m>) -> bool) -> bool {

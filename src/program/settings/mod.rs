@@ -3,6 +3,7 @@
 mod conflicts;
 mod effects;
 pub mod obstacle;
+mod programs;
 mod reads;
 mod relevance;
 pub mod route;
@@ -19,12 +20,10 @@ pub use effects::{Effect, Effects};
 pub use reads::Read;
 
 use super::modules::{At, Modules};
-use super::run::{EventKind, Runner, Trace};
+use super::run::{EventKind, Trace};
 use super::sources::FileId;
 use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
-use crate::python::ast::Passed;
-use crate::python::lexical::mentions;
 use crate::python::template::Template;
 use crate::python::text::Span;
 use conflicts::{Examiner, Observed};
@@ -66,7 +65,7 @@ pub struct Judgement<'m> {
 
 pub fn judge<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, calls: &[WriterCall]) -> Judgement<'m> {
     let mut sites = spelled_sites(modules, watch, calls);
-    let mut programs = run_programs(modules, watch, calls, &sites);
+    let mut programs = programs::run(modules, watch, calls, &sites);
     let mut judgement = Judgement::default();
     for (_, trace) in &mut programs {
         judgement.effects.merge(std::mem::take(&mut trace.effects));
@@ -125,41 +124,6 @@ fn spelled_sites<'m>(modules: &'m Modules<'m>, watch: &Watch, calls: &[WriterCal
     sites
 }
 
-/// Every file that can lead to a writer is run as a script, since any of them may be one.
-fn run_programs<'m>(
-    modules: &'m Modules<'m>,
-    watch: &'m Watch<'m>,
-    calls: &[WriterCall],
-    sites: &BTreeMap<SiteKey, Site>,
-) -> Vec<(FileId, Trace<'m>)> {
-    let names = watch.writer_names();
-    let names_writer = |&file: &FileId| {
-        modules.graph.reaches_library(file)
-            && (modules.get(file).is_some_and(|module| names.iter().any(|name| mentions(&module.text, name)))
-                || modules.uses(file).iter().any(|used| watch.roles(&used.path).makes_setting()))
-    };
-    let scripts = modules.graph.with_importers(modules.files.iter().copied().filter(names_writer));
-    let relevant = relevance::functions(modules, watch, &scripts, |id| sites.keys().any(|key| key.setting == id));
-    let runner = Runner { modules, watch, relevant };
-    let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
-    let traces = || programs.iter().map(|(_, trace)| trace);
-    let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
-    let entered: FxHashSet<At> = traces().flat_map(|trace| &trace.entered).copied().collect();
-    let unpacks = |at: &At| {
-        let call = modules.get(at.file).and_then(|module| module.call(at.span));
-        call.is_some_and(|call| call.arguments.iter().any(|argument| argument.passed == Passed::DoubleStar))
-    };
-    let watched = sites.keys().map(|key| key.call).chain(calls.iter().map(|call| call.at).filter(unpacks));
-    let unreached: Vec<At> = watched.filter(|at| !reached.contains(at)).collect();
-    programs.par_iter_mut().filter(|_| !unreached.is_empty()).for_each(|(script, trace)| {
-        let functions = uncalled::functions(modules, *script, &unreached, &entered);
-        if !functions.is_empty() {
-            *trace = runner.run(*script, &functions);
-        }
-    });
-    programs
-}
-
 /// Sites that only following the values reveals.
 fn add_traced_sites<'m>(
     modules: &'m Modules<'m>,
@@ -209,6 +173,7 @@ fn consult_files(
     observed: &mut BTreeMap<SiteKey, Observed>,
 ) -> BTreeMap<Read, Impact> {
     let ran: FxHashSet<At> = programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect();
+    let scripts: Vec<FileId> = programs.iter().map(|(script, _)| *script).collect();
     let mut facts: FxHashMap<FileId, FileFacts> = FxHashMap::default();
     let mut reported = BTreeMap::new();
     for (script, trace) in programs {
@@ -218,7 +183,7 @@ fn consult_files(
         });
         let writes: BTreeSet<(SiteKey, bool)> = writes.collect();
         for file in modules.graph.with_imports([*script]).into_iter().filter(|_| !writes.is_empty()) {
-            let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran));
+            let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts));
             for &(key, is_new) in &writes {
                 let is_constant =
                     sites.get(&key).and_then(|site| site.slot).is_some_and(|slot| slot.value.as_literal().is_some());
@@ -242,7 +207,7 @@ fn consult_files(
     // A key that the library has dropped cannot be read either, whatever the program sets.
     let is_dropped = |setting: SettingId| watch.settings[setting].planned.impact == Impact::Breaks;
     for &file in modules.files.iter().filter(|&&file| modules.graph.reaches_library(file)) {
-        let reads = &facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran)).reads;
+        let reads = &facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts)).reads;
         let failing = reads.iter().filter(|read| {
             read.is_certain && is_dropped(read.setting) && watch.settings[read.setting].setting.entry.is_none()
         });
@@ -253,7 +218,7 @@ fn consult_files(
 
 /// The reads that do not see what the setting's new statement sets.
 fn stale_reads(watch: &Watch, facts: &FileFacts, setting: SettingId) -> impl Iterator<Item = Read> {
-    let is_unseen = watch.settings[setting].conversion().is_some_and(|conversion| !conversion.read_back);
+    let is_unseen = watch.settings[setting].hides_value();
     facts.reads.iter().copied().filter(move |read| is_unseen && read.is_certain && read.setting == setting)
 }
 

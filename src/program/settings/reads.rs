@@ -7,7 +7,8 @@ use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
-use crate::python::lexical::occurrences;
+use crate::python::ast::StmtKind;
+use crate::python::lexical::{mentions, occurrences};
 use crate::python::text::Span;
 
 /// A call that reads a setting back.
@@ -28,8 +29,8 @@ pub struct FileFacts {
 }
 
 impl FileFacts {
-    /// `ran` holds the calls of blockers that some program was seen to make.
-    pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>) -> Self {
+    /// `ran` holds the calls of blockers that one of the `scripts` was seen to make.
+    pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>, scripts: &[FileId]) -> Self {
         let mut facts = Self::default();
         let Some(module) = modules.get(file) else {
             let reason =
@@ -49,13 +50,14 @@ impl FileFacts {
             let read =
                 roles.reads.iter().filter(|&&id| key.is_none_or(|key| key == watch.settings[id].setting.keyword));
             facts.reads.extend(read.map(|&setting| Read { at, setting, is_certain: key.is_some() }));
-            for &(setting, blocker) in roles.blocks.iter().filter(|_| !ran.contains(&at)) {
+            let is_open = !roles.blocks.is_empty() && !ran.contains(&at) && has_no_other_caller(modules, at, scripts);
+            for &(setting, blocker) in roles.blocks.iter().filter(|_| is_open) {
                 let blockers = watch.settings[setting].conversion().map(|conversion| &conversion.blockers[blocker]);
                 facts.obstacles.extend(blockers.map(|blocker| (setting, false, blocked(modules, at, &blocker.reason))));
             }
         }
         for read in &facts.reads {
-            if watch.settings[read.setting].conversion().is_some_and(|conversion| !conversion.read_back) {
+            if watch.settings[read.setting].hides_value() {
                 let verb = if read.is_certain { "reads" } else { "may read" };
                 let reason = format!("{} {verb} it back, and would no longer see the value", modules.describe(read.at));
                 facts.obstacles.push((
@@ -90,4 +92,16 @@ impl FileFacts {
             }
         }
     }
+}
+
+/// Whether a call stands in a function that no file but the `scripts` names. Such a function is taken to run.
+fn has_no_other_caller(modules: &Modules, call: At, scripts: &[FileId]) -> bool {
+    let Some(module) = modules.get(call.file) else { return true };
+    let others = modules.graph.with_importers([call.file]).into_iter();
+    let mut others = others.filter(|other| *other != call.file && scripts.binary_search(other).is_err());
+    module.enclosing(call.span).iter().any(|outer| match &outer.statement().kind {
+        StmtKind::Function(function) => !others
+            .any(|other| modules.get(other).is_some_and(|other| mentions(&other.text, module.source(function.name)))),
+        _ => false,
+    })
 }

@@ -83,6 +83,11 @@ impl<'p> Watched<'p> {
         }
     }
 
+    /// Whether the reader does not see what the new statement sets.
+    pub fn hides_value(&self) -> bool {
+        self.conversion().is_some_and(|conversion| !conversion.read_back)
+    }
+
     pub fn conversion(&self) -> Option<&'p Conversion> {
         self.setting.conversion.as_ref()
     }

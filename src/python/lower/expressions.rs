@@ -26,8 +26,8 @@ impl Lowering<'_> {
 
     pub(super) fn expression(&mut self, node: Node) -> Expr {
         let node = node.unparenthesized();
-        let operator = || node.field("operator").map_or("", |operator| operator.kind());
-        let kind = match node.kind() {
+        let operator = || node.field("operator").map_or("", |operator| operator.kind_name());
+        let kind = match node.kind_name() {
             "identifier" => ExprKind::Name,
             "attribute" => {
                 let name = node.field("attribute").unwrap_or(node).span();
@@ -92,7 +92,7 @@ impl Lowering<'_> {
     }
 
     fn comparison(&mut self, node: Node) -> ExprKind {
-        let operator = node.field("operators").map_or("", |operator| operator.kind());
+        let operator = node.field("operators").map_or("", |operator| operator.kind_name());
         let comparison = match operator {
             "==" | "is" => Comparison::Equal,
             "!=" | "is not" => Comparison::NotEqual,
@@ -124,7 +124,7 @@ impl Lowering<'_> {
     fn comprehension(&mut self, node: Node) -> ExprKind {
         let mut clauses = Vec::new();
         for clause in node.parts() {
-            match clause.kind() {
+            match clause.kind_name() {
                 "for_in_clause" => clauses.push((Some(self.field(clause, "left")), self.field(clause, "right"))),
                 "if_clause" => clauses.extend(self.expressions(clause).into_iter().map(|test| (None, test))),
                 _ => {}
@@ -134,12 +134,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn arguments(&mut self, list: Node) -> Vec<Argument> {
-        let nodes = if list.kind() == "generator_expression" { vec![list] } else { list.parts() };
+        let nodes = if list.kind_name() == "generator_expression" { vec![list] } else { list.parts() };
         let mut arguments: Vec<Argument> = Vec::with_capacity(nodes.len());
         let mut keywords = Vec::new();
         for node in nodes {
             let inner = || node.parts().pop().unwrap_or(node);
-            let (passed, value) = match node.kind() {
+            let (passed, value) = match node.kind_name() {
                 "keyword_argument" => (Passed::Keyword(node.field("name").unwrap_or(node).span()), inner()),
                 "dictionary_splat" => (Passed::DoubleStar, inner()),
                 // A misread star was shown to the parser as a plus, so the text decides.

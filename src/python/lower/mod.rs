@@ -34,7 +34,7 @@ impl Lowering<'_> {
 
     /// The block of a compound statement or of one of its clauses.
     fn body(&mut self, owner: Node) -> Block {
-        let block = owner.parts().into_iter().find(|child| child.kind() == "block");
+        let block = owner.parts().into_iter().find(|child| child.kind_name() == "block");
         let body = block.map(|block| self.statements(block)).unwrap_or_default();
         if body.is_empty() {
             self.refuse(owner.start_byte(), "an indented block is missing");
@@ -43,20 +43,20 @@ impl Lowering<'_> {
     }
 
     fn clause(&mut self, owner: Node, kind: &str) -> Block {
-        let clause = owner.parts().into_iter().find(|child| child.kind() == kind);
+        let clause = owner.parts().into_iter().find(|child| child.kind_name() == kind);
         clause.map(|clause| self.body(clause)).unwrap_or_default()
     }
 
     fn statement(&mut self, node: Node) -> Stmt {
         let names = || node.parts().into_iter().map(NodeExt::span).collect();
-        let kind = match node.kind() {
+        let kind = match node.kind_name() {
             "expression_statement" => self.expression_statement(node),
             "import_statement" | "import_from_statement" | "future_import_statement" => {
                 StmtKind::Import(self.import(node))
             }
             "function_definition" | "class_definition" => self.definition(node, Vec::new()),
             "decorated_definition" => {
-                let decorators = node.parts().into_iter().filter(|child| child.kind() == "decorator");
+                let decorators = node.parts().into_iter().filter(|child| child.kind_name() == "decorator");
                 let decorators = decorators.flat_map(|decorator| self.expressions(decorator)).collect();
                 self.definition(node.field("definition").unwrap_or(node), decorators)
             }
@@ -74,12 +74,14 @@ impl Lowering<'_> {
             }
             "for_statement" | "while_statement" => StmtKind::Loop {
                 target: node.field("left").map(|target| Box::new(self.expression(target))),
-                head: Box::new(self.field(node, if node.kind() == "for_statement" { "right" } else { "condition" })),
+                head: Box::new(
+                    self.field(node, if node.kind_name() == "for_statement" { "right" } else { "condition" }),
+                ),
                 body: self.body(node),
                 otherwise: self.clause(node, "else_clause"),
             },
             "try_statement" => {
-                let handlers = node.parts().into_iter().filter(|child| child.kind().starts_with("except"));
+                let handlers = node.parts().into_iter().filter(|child| child.kind_name().starts_with("except"));
                 StmtKind::Try {
                     body: self.body(node),
                     handlers: handlers.map(|handler| self.handler(handler)).collect(),
@@ -88,7 +90,7 @@ impl Lowering<'_> {
                 }
             }
             "with_statement" => {
-                let clauses = node.parts().into_iter().filter(|child| child.kind() == "with_clause");
+                let clauses = node.parts().into_iter().filter(|child| child.kind_name() == "with_clause");
                 let values = clauses.flat_map(NodeExt::parts).filter_map(|item| item.field("value"));
                 StmtKind::With { items: values.map(|value| self.aliased(value)).collect(), body: self.body(node) }
             }
@@ -115,14 +117,14 @@ impl Lowering<'_> {
 
     fn expression_statement(&mut self, node: Node) -> StmtKind {
         let [mut inner] = node.parts()[..] else { return StmtKind::Other(self.expressions(node)) };
-        match inner.kind() {
+        match inner.kind_name() {
             "augmented_assignment" => {
                 StmtKind::Update { target: self.field(inner, "left"), value: self.field(inner, "right") }
             }
             "assignment" => {
                 let annotation = inner.field("type").map(|annotation| Box::new(self.expression(annotation)));
                 let mut targets = vec![self.field(inner, "left")];
-                while let Some(next) = inner.field("right").filter(|right| right.kind() == "assignment") {
+                while let Some(next) = inner.field("right").filter(|right| right.kind_name() == "assignment") {
                     targets.push(self.field(next, "left"));
                     inner = next;
                 }
@@ -142,7 +144,7 @@ impl Lowering<'_> {
 
     fn import(&self, node: Node) -> Import {
         let from = match node.field("module_name") {
-            Some(module) if module.kind() == "relative_import" => {
+            Some(module) if module.kind_name() == "relative_import" => {
                 let parts = module.parts();
                 Some(ModuleName {
                     level: parts.first().map_or(1, |dots| dots.span().of(self.text).matches('.').count()),
@@ -151,7 +153,7 @@ impl Lowering<'_> {
                 })
             }
             Some(module) => Some(ModuleName { level: 0, dotted: self.dotted(module), span: module.span() }),
-            None if node.kind() == "future_import_statement" => {
+            None if node.kind_name() == "future_import_statement" => {
                 Some(ModuleName { dotted: "__future__".into(), ..ModuleName::default() })
             }
             None => None,
@@ -168,7 +170,7 @@ impl Lowering<'_> {
         let name = node.field("name").unwrap_or(node).span();
         let body = self.body(node);
         let generics = node.field("type_parameters").map(|generics| self.expression(generics));
-        if node.kind() == "class_definition" {
+        if node.kind_name() == "class_definition" {
             let arguments = node.field("superclasses").map(|list| self.arguments(list)).unwrap_or_default();
             let bases = arguments.into_iter().map(|argument| argument.value).chain(generics).collect();
             return StmtKind::Class(Box::new(Class { name, decorators, bases, body }));
@@ -185,7 +187,7 @@ impl Lowering<'_> {
         for node in function.field("parameters").map(NodeExt::parts).unwrap_or_default() {
             annotations.extend(node.field("type").map(|annotation| self.expression(annotation)));
             let name = std::iter::successors(Some(node), |outer| outer.parts().first().copied()).last().unwrap_or(node);
-            if name.kind() == "identifier" {
+            if name.kind_name() == "identifier" {
                 parameters.push(Parameter {
                     name: name.span(),
                     stars: node.span().of(self.text).bytes().take_while(|&byte| byte == b'*').count(),
@@ -207,7 +209,7 @@ impl Lowering<'_> {
     }
 
     fn handler(&mut self, clause: Node) -> Arm {
-        let caught = clause.parts().into_iter().find(|child| child.kind() != "block");
+        let caught = clause.parts().into_iter().find(|child| child.kind_name() != "block");
         let (test, target) = caught.map(|caught| self.aliased(caught)).unzip();
         let alias = target.flatten().map(|target| target.span).or(clause.field("alias").map(NodeExt::span));
         self.arm(clause, test, alias.into_iter().collect())
@@ -217,7 +219,7 @@ impl Lowering<'_> {
     fn aliased(&mut self, node: Node) -> (Expr, Option<Expr>) {
         let node = node.unparenthesized();
         match node.parts()[..] {
-            [value, target] if node.kind() == "as_pattern" => {
+            [value, target] if node.kind_name() == "as_pattern" => {
                 (self.expression(value), Some(self.expression(target.parts().pop().unwrap_or(target))))
             }
             _ => (self.expression(node), None),
@@ -227,7 +229,7 @@ impl Lowering<'_> {
     fn case(&mut self, clause: Node) -> Arm {
         let (mut values, mut binds) = (Vec::new(), Vec::new());
         for child in clause.parts() {
-            match child.kind() {
+            match child.kind_name() {
                 "block" => {}
                 "if_clause" => values.extend(self.expressions(child)),
                 _ => self.pattern(child, &mut values, &mut binds),
@@ -238,7 +240,7 @@ impl Lowering<'_> {
 
     fn pattern(&mut self, node: Node, values: &mut Vec<Expr>, binds: &mut Vec<Span>) {
         let parts = node.parts();
-        let rest = match (node.kind(), &parts[..]) {
+        let rest = match (node.kind_name(), &parts[..]) {
             ("identifier", _) | ("dotted_name", [_]) => return binds.push(node.span()),
             ("dotted_name", _) => return values.push(self.expression(node)),
             ("class_pattern", [class, rest @ ..]) => {

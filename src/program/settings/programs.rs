@@ -1,0 +1,74 @@
+//! Chooses the programs that have to be followed, and follows them.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::site::{Site, SiteKey};
+use super::watch::Watch;
+use super::{WriterCall, relevance, uncalled};
+use crate::program::modules::{At, Modules};
+use crate::program::run::{Runner, Trace};
+use crate::program::sources::FileId;
+use crate::python::ast::{ExprKind, Passed};
+use crate::python::lexical::occurrences;
+use crate::python::text::Span;
+
+/// Every file that can lead to a site is run as a script, since any of them may be one. Sorted by script.
+pub fn run<'m>(
+    modules: &'m Modules<'m>,
+    watch: &'m Watch<'m>,
+    calls: &[WriterCall],
+    sites: &BTreeMap<SiteKey, Site>,
+) -> Vec<(FileId, Trace<'m>)> {
+    let unpacks = |at: &At| {
+        let call = modules.get(at.file).and_then(|module| module.call(at.span));
+        call.is_some_and(|call| call.arguments.iter().any(|argument| argument.passed == Passed::DoubleStar))
+    };
+    let watched: Vec<At> =
+        sites.keys().map(|key| key.call).chain(calls.iter().map(|call| call.at).filter(unpacks)).collect();
+    let suspects = modules
+        .files
+        .iter()
+        .copied()
+        .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file));
+    let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects));
+    let relevant = relevance::functions(modules, watch, &scripts, |id| sites.keys().any(|key| key.setting == id));
+    let runner = Runner { modules, watch, relevant };
+    let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
+    let traces = || programs.iter().map(|(_, trace)| trace);
+    let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
+    let entered: FxHashSet<At> = traces().flat_map(|trace| &trace.entered).copied().collect();
+    let unreached: Vec<At> = watched.into_iter().filter(|at| !reached.contains(at)).collect();
+    programs.par_iter_mut().filter(|_| !unreached.is_empty()).for_each(|(script, trace)| {
+        let functions = uncalled::functions(modules, *script, &unreached, &entered);
+        if !functions.is_empty() {
+            *trace = runner.run(*script, &functions);
+        }
+    });
+    programs
+}
+
+/// Whether a file may use a writer other than by a plain call, or reads a setting that a new call would not update.
+fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
+    let Some(module) = modules.get(file) else { return false };
+    let is_indirect = |name: Span| {
+        let is_code = module.expressions_at(name).last().is_some_and(|inner| match inner.kind {
+            ExprKind::Name | ExprKind::Attribute(..) => true,
+            _ => inner.as_str() == Some(module.source(name)),
+        });
+        is_code && module.call_of(name).is_none_or(|call| modules.callee(file, call).is_none())
+    };
+    let names_writer =
+        |name: &str| occurrences(&module.text, name).any(|at| is_indirect(Span::new(at, at + name.len())));
+    let is_unusual = |path: &str, span: Span| {
+        let roles = watch.roles(path);
+        let key = || module.call_of(span)?.arguments.first()?.value.as_str();
+        let is_stale =
+            |&id: &usize| watch.settings[id].hides_value() && key() == Some(&watch.settings[id].setting.keyword);
+        (!roles.writes.is_empty() && module.call_of(span).is_none()) || roles.reads.iter().any(is_stale)
+    };
+    watch.writer_names().into_iter().any(names_writer)
+        || modules.uses(file).iter().any(|used| is_unusual(&used.path, module.scopes.references[used.reference].span()))
+}
