@@ -13,6 +13,7 @@ use super::pass::{FilePass, Pass};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{INTERNAL_ERROR, Impact, SYNTAX_ERROR, UNREADABLE_FILE};
 use crate::program::graph::Graph;
+use crate::program::interest::Subjects;
 use crate::program::modules::{Fault, Modules};
 use crate::program::settings::judge;
 use crate::program::settings::watch::Watch;
@@ -28,6 +29,7 @@ pub struct Engine<'a> {
     pub graph: &'a Graph,
     pub matcher: &'a Matcher<'a>,
     pub watch: &'a Watch<'a>,
+    pub subjects: &'a dyn Subjects,
 }
 
 impl Engine<'_> {
@@ -38,7 +40,7 @@ impl Engine<'_> {
 
     /// None if an edit went wrong.
     fn run(&self, files: &[FileId], fixing_passes: usize) -> Option<Vec<FileOutcome>> {
-        let mut modules = Modules::new(self.plan, self.graph, self.sources, files);
+        let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects);
         let mut stale: Vec<FileId> = files.iter().copied().filter(|&file| self.graph.reaches_library(file)).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();

@@ -97,6 +97,9 @@ impl<'p> Matcher<'p> {
                 None => {}
             }
         }
+        if !found.is_empty() {
+            modules.keep_tree(file, tree);
+        }
         found.sort_by_key(|one| (std::cmp::Reverse(one.planned.rule.api.matches('.').count()), one.name));
         found
     }
@@ -135,6 +138,10 @@ impl<'p> Matcher<'p> {
             }
         }
         found
+    }
+
+    pub fn concerns(&self, path: &str) -> bool {
+        !self.hits(path).is_empty()
     }
 
     fn hits(&self, path: &str) -> Arc<[Hit<'p>]> {

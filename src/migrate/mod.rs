@@ -8,6 +8,7 @@ mod fixes;
 mod matcher;
 mod pass;
 mod settings;
+mod subjects;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -24,7 +25,9 @@ use matcher::Matcher;
 /// The outcome for each selected file that has a finding, in the order of the files.
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
     let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
-    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &Watch::new(plan) };
+    let watch = Watch::new(plan);
+    let subjects = subjects::PlanSubjects::new(&matcher, &watch);
+    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &watch, subjects: &subjects };
     let mut clusters = graph.clusters();
     clusters.retain(|files| files.iter().any(|&file| sources.files()[file].selected));
     let migrate = |files: &Vec<_>| {

@@ -118,6 +118,11 @@ pub enum NamePattern {
 }
 
 impl NamePattern {
+    pub fn top_level(&self) -> &str {
+        let (Self::Exact(name) | Self::Below(name) | Self::ClassBelow(name)) = self;
+        name.split('.').next().unwrap_or(name)
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
         match self {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Layout, SearchHints};
 use super::sources::{FileId, Sources};
 use crate::python::ast::Import;
-use crate::python::import_scan::{import_statements, imports_by_name, parse_import};
+use crate::python::import_scan::{import_statements, imports_by_name, parse_import, plain_assignments};
 use crate::python::lexical;
 use crate::python::text::{Span, line_end};
 
@@ -15,12 +15,16 @@ pub struct Graph {
     imports: Vec<Vec<FileId>>,
     importers: Vec<Vec<FileId>>,
     reaches_library: Vec<bool>,
+    aliases: Vec<Vec<(String, String)>>,
+    may_check_release: Vec<bool>,
 }
 
 #[derive(Default)]
 struct Scan {
     statements: Vec<String>,
+    assignments: Vec<(String, String)>,
     names_library: bool,
+    may_check_release: bool,
     hints: SearchHints,
 }
 
@@ -30,6 +34,10 @@ impl Scan {
         let words = path_lines.flat_map(|line| line.split(|next| next != '-' && !lexical::is_name_char(next)));
         Self {
             statements: import_statements(text).into_iter().map(String::from).chain(imports_by_name(text)).collect(),
+            assignments: plain_assignments(text).map(|(name, value)| (name.into(), value.into())).collect(),
+            may_check_release: ["__version__", "get_distribution", "importlib.metadata"]
+                .iter()
+                .any(|word| lexical::mentions(text, word)),
             names_library: lexical::mentions(text, library),
             hints: SearchHints {
                 is_script: lexical::mentions(text, "__main__"),
@@ -65,7 +73,15 @@ impl Graph {
         for (file, loaded) in imports.iter().enumerate() {
             loaded.iter().for_each(|&other| importers[other].push(file));
         }
-        let mut graph = Self { layout, imports, importers, reaches_library: vec![false; files.len()] };
+        let aliases_of = |scan: &Scan| {
+            let imported =
+                scan.statements.iter().filter_map(|source| Some(bound_paths(parsed.get(source.as_str())?, source)));
+            imported.flatten().chain(scan.assignments.iter().cloned()).collect()
+        };
+        let aliases = scans.par_iter().map(aliases_of).collect();
+        let may_check_release = scans.iter().map(|scan| scan.names_library && scan.may_check_release).collect();
+        let mut graph =
+            Self { layout, imports, importers, aliases, may_check_release, reaches_library: vec![false; files.len()] };
         for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {
             graph.reaches_library[file] = true;
         }
@@ -75,6 +91,15 @@ impl Graph {
     /// Whether a file names the library, or imports one that does.
     pub fn reaches_library(&self, file: FileId) -> bool {
         self.reaches_library[file]
+    }
+
+    /// Each name that a file imports, or assigns another name to, with the dotted text that it stands for.
+    pub fn aliases(&self, file: FileId) -> &[(String, String)] {
+        &self.aliases[file]
+    }
+
+    pub fn may_check_release(&self, file: FileId) -> bool {
+        self.may_check_release[file]
     }
 
     pub fn imports(&self, file: FileId) -> &[FileId] {
@@ -115,6 +140,21 @@ fn closure(start: impl IntoIterator<Item = FileId>, edges: &[&Vec<Vec<FileId>>])
     let mut files: Vec<FileId> = seen.into_iter().collect();
     files.sort_unstable();
     files
+}
+
+fn bound_paths(import: &Import, source: &str) -> Vec<(String, String)> {
+    let prefix = import.from.as_ref().map(|from| format!("{}.", from.dotted)).unwrap_or_default();
+    let named = import.names.iter().flat_map(|name| {
+        let (bound, path) = (name.bound().of(source).to_owned(), format!("{prefix}{}", name.dotted));
+        // `import a.b` binds `a`, and names `a.b`.
+        if import.from.is_none() && name.alias.is_none() {
+            vec![(bound.clone(), bound), (String::new(), path)]
+        } else {
+            vec![(bound, path)]
+        }
+    });
+    let starred = import.from.iter().filter(|_| import.names.is_empty()).map(|from| ("*".into(), from.dotted.clone()));
+    named.chain(starred).collect()
 }
 
 fn loaded_files(layout: &Layout, importer: FileId, import: &Import) -> Vec<FileId> {

@@ -2,6 +2,7 @@
 
 pub mod graph;
 mod guards;
+pub mod interest;
 mod layout;
 pub mod modules;
 pub mod names;

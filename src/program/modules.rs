@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Tree;
 
 use super::graph::Graph;
+use super::interest::{Interest, Subjects};
 use super::names::{self, Use};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
 use crate::python::ast::Call;
 use crate::python::module::Module;
 use crate::python::revision::Revision;
-use crate::python::syntax::{Syntax, SyntaxError};
+use crate::python::syntax::{self, Syntax, SyntaxError};
 use crate::python::text::{Edit, Lines, Span, apply};
 
 #[derive(Debug)]
@@ -33,6 +34,7 @@ pub struct Modules<'a> {
     pub graph: &'a Graph,
     pub sources: &'a dyn Sources,
     pub files: &'a [FileId],
+    interest: Interest<'a>,
     slots: FxHashMap<FileId, Slot>,
 }
 
@@ -52,8 +54,22 @@ struct Edited {
 }
 
 impl<'a> Modules<'a> {
-    pub fn new(plan: &'a Plan<'a>, graph: &'a Graph, sources: &'a dyn Sources, files: &'a [FileId]) -> Self {
-        Self { plan, graph, sources, files, slots: files.iter().map(|&file| (file, Slot::default())).collect() }
+    pub fn new(
+        plan: &'a Plan<'a>,
+        graph: &'a Graph,
+        sources: &'a dyn Sources,
+        files: &'a [FileId],
+        subjects: &'a dyn Subjects,
+    ) -> Self {
+        let interest = Interest::new(graph, files, &plan.pack.library, subjects);
+        Self {
+            plan,
+            graph,
+            sources,
+            files,
+            interest,
+            slots: files.iter().map(|&file| (file, Slot::default())).collect(),
+        }
     }
 
     pub fn library(&self) -> &'a str {
@@ -75,7 +91,9 @@ impl<'a> Modules<'a> {
             None => (current.clone(), Revision::new(current.len(), edits)),
         };
         let edited = Some(Edited { text: apply(current, edits), original, revision });
-        self.slots.insert(file, Slot { edited, ..Slot::default() });
+        let is_worth_reusing = edits.len() <= 100;
+        let tree = self.take_tree(file).filter(|_| is_worth_reusing).map(|tree| syntax::edited(tree, current, edits));
+        self.slots.insert(file, Slot { edited, tree: Mutex::new(tree), ..Slot::default() });
     }
 
     /// The original of an edited file, and the way from it to the present text.
@@ -96,12 +114,18 @@ impl<'a> Modules<'a> {
                 .as_ref()
                 .map_or_else(|| self.sources.read(file), |edited| Ok(edited.text.clone()))
                 .map_err(Fault::Unreadable)?;
-            let parsed = Syntax::parse(&text).and_then(|syntax| Ok((Module::new(&syntax)?, syntax.into_tree())));
-            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text, error })?;
-            if self.graph.reaches_library(file)
-                && let Ok(mut kept) = slot.tree.lock()
+            if slot.edited.is_none()
+                && !self.interest.covers(&text, self.graph.aliases(file))
+                && let Some(outline) = Module::outline(&text)
             {
-                *kept = Some(tree);
+                return Ok(outline);
+            }
+            let earlier = slot.tree.lock().ok().and_then(|mut tree| tree.take());
+            let parsed = Syntax::reparse(&text, earlier.as_ref())
+                .and_then(|syntax| Ok((Module::new(&syntax)?, syntax.into_tree())));
+            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text, error })?;
+            if self.graph.reaches_library(file) {
+                self.keep_tree(file, tree);
             }
             Ok(module)
         }))
@@ -115,10 +139,17 @@ impl<'a> Modules<'a> {
         self.load(file)?.as_ref().err()
     }
 
-    /// The syntax tree of a file that reaches the library. It is large, so it is handed out once and not kept.
+    /// The syntax tree of a file that reaches the library. It is large, so it is not kept unless it is given back.
     pub fn take_tree(&self, file: FileId) -> Option<Tree> {
         self.get(file)?;
         self.slots.get(&file)?.tree.lock().ok()?.take()
+    }
+
+    /// Gives back the tree of a file that may be edited.
+    pub fn keep_tree(&self, file: FileId, tree: Tree) {
+        if let Some(mut kept) = self.slots.get(&file).and_then(|slot| slot.tree.lock().ok()) {
+            *kept = Some(tree);
+        }
     }
 
     /// The references of a file that mean something outside the project.

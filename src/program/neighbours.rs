@@ -33,6 +33,11 @@ impl Neighbours<'_> {
             (Some(from), names) => is_source(from) && names.iter().any(|taken| taken.dotted == name),
             (None, _) => false,
         };
+        let imports_module = module.scopes.imports().any(|import| {
+            let mut targets =
+                Resolver::new(self.modules).binding(importer, import, module.source(import.name)).into_iter();
+            targets.any(|target| matches!(target, Target::Module(_)))
+        });
         let resolver = Resolver::new(self.modules);
         let reads_attribute = |read: &Reference| {
             read.parts.windows(2).filter(|pair| module.source(pair[1]) == name).any(|pair| {
@@ -42,6 +47,7 @@ impl Neighbours<'_> {
         };
         module.statements().filter_map(ast::Stmt::as_import).any(takes)
             || module.scopes.references.iter().any(reads_attribute)
+            || (module.hides(name) && module.text.contains(&format!(".{name}")) && imports_module)
     }
 
     fn is_taken_from(&self, source: FileId, name: &str, steps: usize) -> bool {

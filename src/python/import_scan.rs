@@ -4,7 +4,7 @@ use super::ast::{Import, StmtKind};
 use super::lexical::{self, Mark};
 use super::lower::lower;
 use super::syntax::Syntax;
-use super::text::Span;
+use super::text::{Span, line_start, rest_of_line};
 
 /// The source of each import statement, at any depth.
 pub fn import_statements(text: &str) -> Vec<&str> {
@@ -37,6 +37,17 @@ pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
     lexical::occurrences(text, "import_module").filter_map(|at| {
         let argument = text[at + "import_module".len()..].strip_prefix('(')?.strip_prefix(['"', '\''])?;
         Some(format!("import {}", argument.split(['"', '\'']).next()?))
+    })
+}
+
+/// The name and the value of each `name = a.b`, however it is indented.
+pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let is_dotted = |next| next == '.' || lexical::is_name_char(next);
+    memchr::memchr_iter(b'=', text.as_bytes()).filter_map(move |at| {
+        let value = rest_of_line(text, at + 1).split(['#', ';']).next()?.trim_end();
+        let target = Span::new(line_start(text, at), at).of(text).split(':').next()?.trim();
+        let is_alias = !value.is_empty() && value.chars().all(is_dotted) && !value.starts_with(char::is_numeric);
+        (is_alias && !target.is_empty() && target.chars().all(lexical::is_name_char)).then_some((target, value))
     })
 }
 

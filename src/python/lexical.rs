@@ -1,5 +1,7 @@
 //! Tells code from strings and comments without parsing, for the jobs that must come before a parse.
 
+use std::borrow::Cow;
+
 use super::text::{Span, line_end, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +69,59 @@ pub fn comments(text: &str, span: Span) -> Vec<Span> {
         .filter(|(mark, _)| *mark == Mark::Comment)
         .map(|(_, found)| Span::new(span.start + found.start, span.start + found.end))
         .collect()
+}
+
+/// The code of each logical line, without its indentation and its last comment. None if brackets do not pair up.
+pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
+    let (mut lines, mut depth, mut start, mut code_end) = (Vec::new(), 0_usize, 0, None);
+    for (mark, span) in marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
+        match mark {
+            Mark::Open => depth += 1,
+            Mark::Close => depth = depth.checked_sub(1)?,
+            Mark::Comment if depth == 0 => code_end = Some(span.start),
+            Mark::Newline if depth == 0 => {
+                let line = Span::new(start, code_end.take().unwrap_or(span.start)).of(text).trim_ascii_end();
+                let code = line.trim_ascii_start();
+                lines
+                    .extend((!code.is_empty()).then(|| Span::new(start + line.len() - code.len(), start + line.len())));
+                start = span.end;
+            }
+            Mark::Comment | Mark::Newline => {}
+        }
+    }
+    (depth == 0).then_some(lines)
+}
+
+/// Every name or `a.b.c` in a text, also in its strings and comments. `getattr(a, "b")` counts as `a.b`.
+pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let bytes = text.as_bytes();
+    let skip = move |from: usize, over: &dyn Fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|byte| over(byte)).count()
+    };
+    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'\\' | b')');
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + bytes[at..].iter().position(is_name)?;
+        at = start + bytes[start..].iter().take_while(|byte| is_name(byte) || **byte == b'.').count();
+        let mut chain = Cow::Borrowed(&text[start..at]);
+        let mut end = at;
+        loop {
+            let mut next = skip(end, &is_gap);
+            if text[..start].ends_with("getattr(") && end == at {
+                next = skip(next, &|byte| b", \"'".contains(byte));
+            } else if bytes.get(next) == Some(&b'.') || chain.ends_with('.') {
+                next = skip(next, &|byte| is_gap(byte) || *byte == b'.');
+            } else {
+                return Some(chain);
+            }
+            end = skip(next, &is_name);
+            if end == next {
+                return Some(chain);
+            }
+            chain = format!("{}.{}", chain.trim_end_matches('.'), &text[next..end]).into();
+        }
+    })
 }
 
 pub fn is_name_char(character: char) -> bool {

@@ -8,6 +8,7 @@ pub mod lexical;
 pub mod literal;
 mod lower;
 pub mod module;
+mod outline;
 pub mod revision;
 pub mod scopes;
 pub mod signature;

@@ -1,7 +1,11 @@
 //! One parsed file, and the ways to find things in it by position.
 
-use super::ast::{self, Block, Call, Expr, Stmt};
+use std::sync::OnceLock;
+
+use super::ast::{self, Block, Call, Expr, Function, Stmt, StmtKind, block_span};
+use super::lexical::mentions;
 use super::lower::lower;
+use super::outline::skippable_bodies;
 use super::scopes::Scopes;
 use super::syntax::{Syntax, SyntaxError};
 use super::text::Span;
@@ -10,7 +14,10 @@ use super::text::Span;
 pub struct Module {
     pub text: String,
     pub body: Block,
+    /// They know nothing of what is in a folded body.
     pub scopes: Scopes,
+    /// The bodies of functions that are parsed only when someone looks into them; sorted.
+    folded: Vec<(Span, OnceLock<Block>)>,
 }
 
 /// A statement, with its neighbours.
@@ -33,7 +40,34 @@ impl Module {
 
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
         let body = lower(syntax)?;
-        Ok(Self { text: syntax.text.into(), scopes: Scopes::new(&body, syntax.text), body })
+        Ok(Self { text: syntax.text.into(), scopes: Scopes::new(&body, syntax.text), body, folded: Vec::new() })
+    }
+
+    /// Parses a file with its function bodies folded. None if it takes a full parse to tell whether it is valid.
+    pub fn outline(text: &str) -> Option<Self> {
+        let bodies = skippable_bodies(text)?;
+        let starts = [0].into_iter().chain(bodies.iter().map(|body| body.end - 1));
+        let ends = bodies.iter().map(|body| body.start + 1).chain([text.len()]);
+        let parts: Vec<Span> = starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect();
+        let module = Self::new(&Syntax::parse_parts(text, &parts, &bodies)?).ok()?;
+        Some(Self { folded: bodies.into_iter().map(|body| (body, OnceLock::new())).collect(), ..module })
+    }
+
+    /// The statements of a function, unfolded if need be. A folded body that is not valid does nothing.
+    pub fn body_of<'m>(&'m self, function: &'m Function) -> &'m Block {
+        let Ok(position) = self.folded.binary_search_by_key(&block_span(&function.body), |(body, _)| *body) else {
+            return &function.body;
+        };
+        let unfold = || match lower(&Syntax::parse_parts(&self.text, &[function.span], &[])?).ok()?.pop()?.kind {
+            StmtKind::Function(function) => Some(function.body),
+            _ => None,
+        };
+        self.folded[position].1.get_or_init(|| unfold().unwrap_or_default())
+    }
+
+    /// Whether a name stands in a folded body.
+    pub fn hides(&self, name: &str) -> bool {
+        self.folded.iter().any(|(body, _)| mentions(self.source(*body), name))
     }
 
     pub fn source(&self, span: Span) -> &str {
@@ -50,8 +84,11 @@ impl Module {
             let index = block.partition_point(|statement| statement.span.start <= span.start).checked_sub(1)?;
             block[index].span.contains(span).then_some(Place { block, index })
         }
-        std::iter::successors(find(&self.body, span), |outer| {
-            outer.statement().blocks().into_iter().find_map(|block| find(block, span))
+        std::iter::successors(find(&self.body, span), |outer| match &outer.statement().kind {
+            StmtKind::Function(function) if block_span(&function.body).contains(span) => {
+                find(self.body_of(function), span)
+            }
+            _ => outer.statement().blocks().into_iter().find_map(|block| find(block, span)),
         })
         .collect()
     }

@@ -7,10 +7,10 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Language, Node, Parser, Tree};
+use tree_sitter::{InputEdit, Language, Node, Parser, Point, Range, Tree};
 
 use super::lexical::{self, Mark};
-use super::text::Span;
+use super::text::{Edit, Span};
 
 /// Deeper trees are refused, so that code which walks a tree may recurse.
 pub const MAX_DEPTH: usize = 2_000;
@@ -40,26 +40,52 @@ pub struct Syntax<'s> {
 
 impl<'s> Syntax<'s> {
     pub fn parse(text: &'s str) -> Result<Self, SyntaxError> {
+        Self::reparse(text, None)
+    }
+
+    /// `earlier` is the tree of an earlier text, on which [`edited`] has marked the changes since.
+    pub fn reparse(text: &'s str, earlier: Option<&Tree>) -> Result<Self, SyntaxError> {
         check_brackets(text)?;
         let mut view = text.as_bytes().to_vec();
         show_bare_cr_as_lf(&mut view);
         hide_type_calls(text, &mut view);
-        let mut tree = run_parser(&view)?;
+        let mut tree = run_parser(&view, earlier)?;
         if tree.root_node().has_error() {
             // The place of a real error is clearest before lines are joined.
             let error = first_error(tree.root_node());
             join_bracketed_lines(text, &mut view);
             hide_type_parameter_defaults(text, &mut view);
-            tree = run_parser(&view)?;
+            tree = run_parser(&view, None)?;
             if tree.root_node().has_error() {
                 return Err(error);
             }
         }
         check_depth(&tree)?;
         if hide_misbound_stars(&tree, &mut view) {
-            tree = run_parser(&view)?;
+            tree = run_parser(&view, None)?;
         }
         Ok(Self { text, tree })
+    }
+
+    /// Parses only `parts` of a text. Each of the `folded` spans, between them, is read as an empty tuple.
+    /// None where that gives an error or is not enough, and the whole text must be parsed.
+    pub fn parse_parts(text: &'s str, parts: &[Span], folded: &[Span]) -> Option<Self> {
+        let mut view = text.as_bytes().to_vec();
+        show_bare_cr_as_lf(&mut view);
+        hide_type_calls(text, &mut view);
+        for span in folded {
+            (view[span.start], view[span.end - 1]) = (b'(', b')');
+        }
+        let mut tree = run_parser_on(&view, parts, None).ok()?;
+        if tree.root_node().has_error() {
+            join_bracketed_lines(text, &mut view);
+            tree = run_parser_on(&view, parts, None).ok()?;
+        }
+        check_depth(&tree).ok()?;
+        if hide_misbound_stars(&tree, &mut view) {
+            tree = run_parser_on(&view, parts, None).ok()?;
+        }
+        (!tree.root_node().has_error()).then_some(Self { text, tree })
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -124,12 +150,53 @@ impl<'t> NodeExt<'t> for Node<'t> {
     }
 }
 
-fn run_parser(view: &[u8]) -> Result<Tree, SyntaxError> {
+/// Marks edits of `text` on its tree, so that the next parse can reuse the rest.
+pub fn edited(mut tree: Tree, text: &str, edits: &[Edit]) -> Tree {
+    let advance = |from: Point, over: &str| match over.rfind('\n') {
+        Some(last) => Point::new(from.row + over.matches('\n').count(), over.len() - last - 1),
+        None => Point::new(from.row, from.column + over.len()),
+    };
+    let (mut old, mut start_byte, mut start_position) = (0, 0, Point::default());
+    for edit in edits {
+        start_position = advance(start_position, Span::new(old, edit.span.start).of(text));
+        start_byte += edit.span.start - old;
+        let (old_end_position, new_end_position) =
+            (advance(start_position, edit.span.of(text)), advance(start_position, &edit.text));
+        let (old_end_byte, new_end_byte) = (start_byte + edit.span.of(text).len(), start_byte + edit.text.len());
+        tree.edit(&InputEdit {
+            start_byte,
+            old_end_byte,
+            new_end_byte,
+            start_position,
+            old_end_position,
+            new_end_position,
+        });
+        (old, start_byte, start_position) = (edit.span.end, new_end_byte, new_end_position);
+    }
+    tree
+}
+
+fn run_parser(view: &[u8], earlier: Option<&Tree>) -> Result<Tree, SyntaxError> {
+    run_parser_on(view, &[], earlier)
+}
+
+/// With no `parts`, all of the view is parsed.
+fn run_parser_on(view: &[u8], parts: &[Span], earlier: Option<&Tree>) -> Result<Tree, SyntaxError> {
+    // Rows and columns are never read, and only have to increase.
+    let range = |part: &Span| Range {
+        start_byte: part.start,
+        end_byte: part.end,
+        start_point: Point::new(part.start, 0),
+        end_point: Point::new(part.end, 0),
+    };
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER
         .with_borrow_mut(|parser| {
-            parser.set_language(&LANGUAGE).ok()?;
-            parser.parse(view, None)
+            if parser.language().is_none() {
+                parser.set_language(&LANGUAGE).ok()?;
+            }
+            parser.set_included_ranges(&parts.iter().map(range).collect::<Vec<_>>()).ok()?;
+            parser.parse(view, earlier)
         })
         .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
 }

@@ -279,7 +279,7 @@ impl<'m> Machine<'_, 'm> {
         let outer_path = self.outer_path;
         self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !self.relevant.contains(&key));
         self.stack.push(key);
-        self.under(Cond::ALWAYS, |machine| machine.block(frame, &function.body));
+        self.under(Cond::ALWAYS, |machine| machine.block(frame, machine.frames[frame].module.body_of(function)));
         self.stack.pop();
         self.outer_path = outer_path;
         let returned = std::mem::take(&mut self.frames[frame].returned);
