@@ -12,11 +12,10 @@ use crate::python::text::Span;
 /// How many variables and helper functions a test is followed through.
 const MAX_STEPS: usize = 4;
 
-pub(super) fn find(modules: &Modules, file: FileId) -> Vec<Span> {
+pub(super) fn find(modules: &Modules, file: FileId, block: &[Stmt]) -> Vec<Span> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let finder = Finder { modules, resolver: Resolver::new(modules), file, module };
-    let blocks = [&module.body].into_iter().chain(module.statements().flat_map(Stmt::blocks));
-    blocks.flat_map(|block| block.iter().flat_map(|statement| finder.guarded(statement, block_span(block)))).collect()
+    block.iter().flat_map(|statement| finder.guarded(statement, block_span(block))).collect()
 }
 
 struct Finder<'m> {

@@ -75,7 +75,8 @@ impl<'a> Interest<'a> {
         if self.is_opaque || text.len() < SHORT_FILE || self.subjects.words().iter().any(|word| mentions(text, word)) {
             return true;
         }
-        let chains: FxHashSet<Cow<str>> = chains(text).collect();
+        let is_suspected = |chain: &Cow<str>| chain.split('.').any(|name| self.meanings.contains_key(name));
+        let chains: FxHashSet<Cow<str>> = chains(text).filter(is_suspected).collect();
         let is_crowded = |chain: &str| {
             chain.split('.').any(|name| self.meanings.get(name).is_some_and(|all| all.len() > MAX_MEANINGS))
         };

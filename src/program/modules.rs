@@ -1,6 +1,6 @@
 //! The files of one cluster, each parsed when it is first needed.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 use tree_sitter::Tree;
@@ -10,8 +10,8 @@ use super::interest::{Interest, Subjects};
 use super::names::{self, Use};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
-use crate::python::ast::Call;
-use crate::python::module::Module;
+use crate::python::ast::{Call, block_span};
+use crate::python::module::{Module, Place};
 use crate::python::revision::Revision;
 use crate::python::syntax::{self, Syntax, SyntaxError};
 use crate::python::text::{Edit, Lines, Span, apply};
@@ -44,7 +44,8 @@ struct Slot {
     module: OnceLock<Result<Module, Fault>>,
     tree: Mutex<Option<Tree>>,
     uses: OnceLock<Vec<Use>>,
-    guarded: OnceLock<Vec<Span>>,
+    /// For each block that was looked at, the code that its statements guard.
+    guarded: RwLock<FxHashMap<Span, Vec<Span>>>,
 }
 
 struct Edited {
@@ -166,9 +167,17 @@ impl<'a> Modules<'a> {
 
     /// Whether code stands under a check of the library's release, or in a fallback for one.
     pub fn is_guarded(&self, at: At) -> bool {
-        let spans =
-            self.slots.get(&at.file).map(|slot| slot.guarded.get_or_init(|| super::guards::find(self, at.file)));
-        spans.is_some_and(|spans| spans.iter().any(|span| span.contains(at.span)))
+        let Some((slot, module)) = self.slots.get(&at.file).zip(self.get(at.file)) else { return false };
+        let guards = |spans: &[Span]| spans.iter().any(|span| span.contains(at.span));
+        module.enclosing(at.span).into_iter().any(|Place { block, .. }| {
+            let key = block_span(block);
+            slot.guarded.read().ok().and_then(|known| known.get(&key).map(|spans| guards(spans))).unwrap_or_else(|| {
+                let spans = super::guards::find(self, at.file, block);
+                let is_guarded = guards(&spans);
+                slot.guarded.write().into_iter().for_each(|mut known| drop(known.insert(key, spans.clone())));
+                is_guarded
+            })
+        })
     }
 
     /// `path:line`, in the file as it will be on disk.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{InputEdit, Language, Node, Parser, Point, Range, Tree};
 
 use super::lexical::{self, Mark};
-use super::text::{Edit, Span};
+use super::text::{Edit, Span, starts_its_line};
 
 /// Deeper trees are refused, so that code which walks a tree may recurse.
 pub const MAX_DEPTH: usize = 2_000;
@@ -45,10 +45,7 @@ impl<'s> Syntax<'s> {
 
     /// `earlier` is the tree of an earlier text, on which [`edited`] has marked the changes since.
     pub fn reparse(text: &'s str, earlier: Option<&Tree>) -> Result<Self, SyntaxError> {
-        check_brackets(text)?;
-        let mut view = text.as_bytes().to_vec();
-        show_bare_cr_as_lf(&mut view);
-        hide_type_calls(text, &mut view);
+        let mut view = view_of(text, Span::new(0, text.len()))?;
         let mut tree = run_parser(&view, earlier)?;
         if tree.root_node().has_error() {
             // The place of a real error is clearest before lines are joined.
@@ -70,15 +67,13 @@ impl<'s> Syntax<'s> {
     /// Parses only `parts` of a text. Each of the `folded` spans, between them, is read as an empty tuple.
     /// None where that gives an error or is not enough, and the whole text must be parsed.
     pub fn parse_parts(text: &'s str, parts: &[Span], folded: &[Span]) -> Option<Self> {
-        let mut view = text.as_bytes().to_vec();
-        show_bare_cr_as_lf(&mut view);
-        hide_type_calls(text, &mut view);
+        let mut view = view_of(text, Span::new(parts.first()?.start, parts.last()?.end)).ok()?;
         for span in folded {
             (view[span.start], view[span.end - 1]) = (b'(', b')');
         }
         let mut tree = run_parser_on(&view, parts, None).ok()?;
         if tree.root_node().has_error() {
-            join_bracketed_lines(text, &mut view);
+            join_bracketed_lines(&text[..view.len()], &mut view);
             tree = run_parser_on(&view, parts, None).ok()?;
         }
         check_depth(&tree).ok()?;
@@ -201,9 +196,14 @@ fn run_parser_on(view: &[u8], parts: &[Span], earlier: Option<&Tree>) -> Result<
         .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
 }
 
-fn check_brackets(text: &str) -> Result<(), SyntaxError> {
+/// The bytes that the parser is shown, up to the end of `within`.
+fn view_of(text: &str, within: Span) -> Result<Vec<u8>, SyntaxError> {
+    let code = within.of(text);
+    let mut view = vec![b' '; within.start];
+    view.extend(code.as_bytes());
+    let part = &mut view[within.start..];
     let mut depth = 0_usize;
-    for (mark, span) in lexical::marks(text) {
+    for (mark, span) in lexical::marks(code) {
         match mark {
             Mark::Open if depth == MAX_BRACKETS => {
                 let cause = format!("brackets are nested more than {MAX_BRACKETS} deep");
@@ -211,10 +211,14 @@ fn check_brackets(text: &str) -> Result<(), SyntaxError> {
             }
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
+            // The grammar scans a run of comment lines anew for each of them.
+            Mark::Comment if starts_its_line(code, span.start) => part[span.start..span.end].fill(b' '),
             Mark::Comment | Mark::Newline => {}
         }
     }
-    Ok(())
+    show_bare_cr_as_lf(part);
+    hide_type_calls(code, part);
+    Ok(view)
 }
 
 fn check_depth(tree: &Tree) -> Result<(), SyntaxError> {
@@ -300,7 +304,8 @@ fn hide_misbound_stars(tree: &Tree, view: &mut [u8]) -> bool {
         let before = view[..at].trim_ascii_end().last();
         let name = view[at + 1..].trim_ascii_start();
         let after = name.iter().find(|&&b| !(b.is_ascii_alphanumeric() || b == b'_' || b >= 0x80));
-        if matches!(before, Some(b')' | b']' | b'*')) || !matches!(after, Some(b'.' | b'(' | b'[')) {
+        let is_product = before.is_some_and(|byte| b")]*".contains(byte) || byte.is_ascii_digit());
+        if is_product || !matches!(after, Some(b'.' | b'(' | b'[')) {
             return false;
         }
         let star = tree.root_node().descendant_for_byte_range(at, at + 1);

@@ -265,7 +265,7 @@ impl<'m> Machine<'_, 'm> {
                 .any(|value| self.values.any(value, |term| matches!(term, Term::Function(_) | Term::Bound(..))));
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
-        let limit = if runs_others { 50 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
+        let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
         if self.events.len() >= self.expected_events && !runs_others && !self.relevant.contains(&key) {
             self.effect = Effect::Shared;
             return self.values.opaque();

@@ -13,7 +13,15 @@ impl<'m> Machine<'_, 'm> {
         let roles = self.watch.roles(path);
         for &(setting, blocker) in &roles.blocks {
             self.blockers.insert(at);
-            if self.events.iter().any(|event| event.setting == setting && matches!(event.kind, EventKind::Write(_))) {
+            let is_at_stake = |event: &Event| match event.kind {
+                EventKind::Write(write) => {
+                    event.setting == setting
+                        && !write.is_new
+                        && !self.watch.settings[setting].is_default(self.values.literal(write.value))
+                }
+                _ => false,
+            };
+            if self.events.iter().any(is_at_stake) {
                 self.emit(at, setting, EventKind::Blocker(blocker));
             }
         }

@@ -34,7 +34,10 @@ pub fn run<'m>(
         .copied()
         .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file));
     let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects));
-    let relevant = relevance::functions(modules, watch, &scripts, |id| sites.keys().any(|key| key.setting == id));
+    let changes =
+        |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
+    let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
+    let relevant = relevance::functions(modules, watch, &scripts, |id| at_stake.contains(&id));
     let runner = Runner { modules, watch, relevant };
     let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
     let traces = || programs.iter().map(|(_, trace)| trace);

@@ -5,16 +5,45 @@ use rustc_hash::FxHashSet;
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
-use crate::python::ast::StmtKind;
+use crate::python::ast::{ExprKind, StmtKind};
 use crate::python::lexical::occurrences;
 use crate::python::module::Module;
+use crate::python::scopes::{Binding, MODULE_SCOPE, STAR};
 use crate::python::text::Span;
 
 #[derive(Default)]
 struct Search<'m> {
     functions: FxHashSet<At>,
-    seen: FxHashSet<&'m str>,
-    pending: Vec<&'m str>,
+    seen: FxHashSet<Lead<'m>>,
+    pending: Vec<Lead<'m>>,
+}
+
+/// A name by which relevant code can be reached.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Lead<'m> {
+    name: &'m str,
+    /// It is a member of an object or a local variable, and not a name that a module binds.
+    is_anywhere: bool,
+}
+
+impl Lead<'_> {
+    fn may_be_at(self, module: &Module, mention: Span) -> bool {
+        let is_bound = |name: &str| !module.scopes.bindings_of(MODULE_SCOPE, name).is_empty();
+        let is_imported = |name: &str| module.scopes.bindings_named(name).any(Binding::is_import);
+        let is_known = || is_bound(self.name) || is_imported(self.name) || is_bound(STAR);
+        if !self.is_anywhere && !module.text[..mention.start].ends_with(['.', '"', '\'']) && !is_known() {
+            return false;
+        }
+        match module.expressions_at(mention).pop().map(|inner| (inner, &inner.kind)) {
+            Some((inner, ExprKind::Name)) => inner.span == mention,
+            Some((inner, ExprKind::Attribute(_, name))) => {
+                *name == mention
+                    && (self.is_anywhere || inner.dotted().is_none_or(|parts| is_imported(module.source(parts[0]))))
+            }
+            Some((inner, _)) => self.is_anywhere && inner.as_str() == Some(self.name),
+            None => module.place(mention).is_some_and(|place| place.statement().as_import().is_some()),
+        }
+    }
 }
 
 /// `scripts` are the files whose import can make a setting; `written` says which settings have a site.
@@ -27,7 +56,8 @@ pub fn functions(
     let files = modules.graph.with_imports(scripts.iter().copied());
     let parsed: Vec<(FileId, &Module)> =
         files.into_iter().filter_map(|file| Some((file, modules.get(file)?))).collect();
-    let mut search = Search { pending: watch.writer_names().into_iter().collect(), ..Search::default() };
+    let writers = watch.writer_names().into_iter().map(|name| Lead { name, is_anywhere: true });
+    let mut search = Search { pending: writers.collect(), ..Search::default() };
     for &(file, module) in &parsed {
         for used in modules.uses(file) {
             let roles = watch.roles(&used.path);
@@ -41,9 +71,10 @@ pub fn functions(
             search.mark(file, module, Span::at(import.name.start));
         }
     }
-    while let Some(name) = search.pending.pop() {
+    while let Some(lead) = search.pending.pop() {
         for &(file, module) in &parsed {
-            occurrences(&module.text, name).for_each(|at| search.mark(file, module, Span::new(at, at + name.len())));
+            let mentions = occurrences(&module.text, lead.name).map(|at| Span::new(at, at + lead.name.len()));
+            mentions.filter(|&span| lead.may_be_at(module, span)).for_each(|span| search.mark(file, module, span));
         }
     }
     search.functions
@@ -52,32 +83,37 @@ pub fn functions(
 impl<'m> Search<'m> {
     /// Marks the functions around a mention, and queues the names by which it can be reached.
     fn mark(&mut self, file: FileId, module: &'m Module, mention: Span) {
-        let is_code = module.expressions_at(mention).last().is_some_and(|inner| inner.as_literal().is_none());
         let places = module.enclosing(mention);
-        if !is_code && places.last().is_none_or(|place| place.statement().as_import().is_none()) {
-            return;
-        }
         let mut names = Vec::new();
         let mut names_class = true;
-        for place in places.iter().rev() {
+        for (depth, place) in places.iter().enumerate().rev() {
+            let is_anywhere = places[..depth]
+                .iter()
+                .any(|outer| matches!(outer.statement().kind, StmtKind::Function(_) | StmtKind::Class(_)));
+            let lead = |name: Span| Lead {
+                name: module.source(name),
+                is_anywhere: is_anywhere || module.text[..name.start].ends_with('.'),
+            };
             match &place.statement().kind {
                 StmtKind::Function(function) => {
                     self.functions.insert(At { file, span: function.span });
                     names_class = module.source(function.name).starts_with("__");
-                    names.extend((!names_class).then_some(function.name));
+                    names.extend((!names_class).then(|| lead(function.name)));
                 }
-                StmtKind::Class(class) if names_class => names.push(class.name),
+                StmtKind::Class(class) if names_class => names.push(lead(class.name)),
                 StmtKind::Import(import) => {
                     let named =
                         import.names.iter().filter(|name| mention.start < mention.end && name.span.contains(mention));
-                    names.extend(named.filter_map(|name| name.alias));
+                    names.extend(named.filter_map(|name| name.alias).map(lead));
                 }
-                StmtKind::Assign { targets, .. } if module.call_of(mention).is_none() => {
-                    names.extend(targets.iter().filter_map(|target| target.dotted()?.pop()));
+                StmtKind::Assign { targets, .. }
+                    if mention.start < mention.end && module.call_of(mention).is_none() =>
+                {
+                    names.extend(targets.iter().filter_map(|target| target.dotted()?.pop()).map(lead));
                 }
                 _ => {}
             }
         }
-        self.pending.extend(names.into_iter().map(|name| module.source(name)).filter(|name| self.seen.insert(name)));
+        self.pending.extend(names.into_iter().filter(|&lead| self.seen.insert(lead)));
     }
 }

@@ -9,6 +9,8 @@ use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::setting::{Conversion, NamePattern, Redundant, Setting};
 use crate::python::arguments::Bound;
+use crate::python::ast::Stmt;
+use crate::python::literal::Literal;
 use crate::python::module::Module;
 use crate::python::signature::{ParameterKind, Signature};
 
@@ -81,6 +83,11 @@ impl<'p> Watched<'p> {
             writer: canonical(&planned.rule.api),
             reader: setting.reader.as_deref().map(canonical),
         }
+    }
+
+    pub fn is_default(&self, constant: Option<&Literal>) -> bool {
+        let mut defaults = self.defaults.iter().flat_map(|default| &default.body).flat_map(Stmt::expressions);
+        constant.is_some() && defaults.any(|default| default.as_literal() == constant)
     }
 
     /// Whether the reader does not see what the new statement sets.
