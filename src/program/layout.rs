@@ -2,7 +2,7 @@
 //!
 //! A project does not say where its scripts start, so each folder above the importing file is tried, nearest first.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::{FileId, SourceFile};
 use crate::python::ast::ModuleName;
@@ -35,11 +35,19 @@ pub struct Layout {
     homes: Vec<(NodeId, NodeId)>,
     hints: Vec<SearchHints>,
     library: String,
+    /// The name of every node, to tell at once that an import is from outside.
+    names: FxHashSet<String>,
 }
 
 impl Layout {
     pub fn new(files: &[SourceFile], hints: Vec<SearchHints>, library: &str) -> Self {
-        let mut layout = Self { nodes: vec![Node::default()], homes: Vec::new(), hints, library: library.into() };
+        let mut layout = Self {
+            nodes: vec![Node::default()],
+            homes: Vec::new(),
+            hints,
+            library: library.into(),
+            names: FxHashSet::default(),
+        };
         for (id, file) in files.iter().enumerate() {
             let folders = file.path.parent().into_iter().flatten();
             let folder = folders.fold(0, |parent, name| layout.insert(parent, &name.to_string_lossy()));
@@ -57,6 +65,7 @@ impl Layout {
     fn insert(&mut self, parent: NodeId, name: &str) -> NodeId {
         self.child(parent, name).unwrap_or_else(|| {
             let id = self.nodes.len();
+            self.names.insert(name.into());
             self.nodes.push(Node { parent: Some(parent), ..Node::default() });
             self.nodes[parent].children.insert(name.into(), id);
             id
@@ -101,7 +110,7 @@ impl Layout {
             let base = self.above(folder).nth(level - 1)?;
             return Some([base].into_iter().chain(descend(base)?).collect());
         }
-        if dotted.split('.').next() == Some(&self.library) {
+        if dotted.split('.').next().is_none_or(|top| top == self.library || !self.names.contains(top)) {
             return None;
         }
         let hints = &self.hints[importer];

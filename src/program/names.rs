@@ -34,7 +34,8 @@ pub(super) enum Target<'m> {
 }
 
 pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
-    let Some(module) = modules.get(file) else { return Vec::new() };
+    // A file is outlined only if it uses nothing that the plan is about.
+    let Some(module) = modules.get(file).filter(|module| !module.is_outline()) else { return Vec::new() };
     let resolver = Resolver::new(modules);
     let mut uses = Vec::new();
     for (position, reference) in module.scopes.references.iter().enumerate() {

@@ -277,6 +277,28 @@ impl Stmt {
     }
 }
 
+/// Whether the first of these arms can go once it does nothing: no later arm could run in its place.
+pub fn excludes_rest(arms: &[Arm], text: &str) -> bool {
+    fn case<'e>(test: &'e Expr, text: &'e str, may_have_more: bool) -> Option<(&'e str, &'e str)> {
+        match &test.kind {
+            ExprKind::Compare(Comparison::Equal, sides) if sides[0].is_plain() => {
+                Some((sides[0].span.of(text), sides[1].as_str()?))
+            }
+            ExprKind::And(sides) if may_have_more => case(&sides[0], text, true),
+            _ => None,
+        }
+    }
+    let Some((subject, own)) = arms.first().and_then(|first| case(first.test.as_ref()?, text, false)) else {
+        return false;
+    };
+    arms[1..].iter().all(|arm| {
+        arm.test
+            .as_ref()
+            .and_then(|test| case(test, text, true))
+            .is_some_and(|(other, value)| other == subject && value != own)
+    })
+}
+
 /// Every statement of a block at any depth, outer ones first.
 pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
     let mut pending: Vec<&Stmt> = block.iter().rev().collect();

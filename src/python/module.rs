@@ -65,6 +65,10 @@ impl Module {
         self.folded[position].1.get_or_init(|| unfold().unwrap_or_default())
     }
 
+    pub fn is_outline(&self) -> bool {
+        !self.folded.is_empty()
+    }
+
     /// Whether a name stands in a folded body.
     pub fn hides(&self, name: &str) -> bool {
         self.folded.iter().any(|(body, _)| mentions(self.source(*body), name))

@@ -64,7 +64,9 @@ impl<'m> Machine<'_, 'm> {
             }
             _ => machine.call(at, callee, &arguments),
         });
-        self.effects.record(at, self.effect);
+        if !self.frames[frame].module.is_outline() {
+            self.effects.record(at, self.effect);
+        }
         self.effect = self.effect.max(outer);
         result
     }
@@ -183,7 +185,11 @@ impl<'m> Machine<'_, 'm> {
             {
                 let (method, maybe) = (self.values.of(Term::Function(closure)), self.values.logic.unknown());
                 let bound = self.values.of(Term::Bound(method, receiver));
+                let (writes, reached) = (self.writes(), self.reached.clone());
                 self.under(maybe, |machine| machine.call(at, bound, arguments));
+                if self.writes() == writes {
+                    self.reached = reached;
+                }
             }
         }
     }
@@ -266,7 +272,7 @@ impl<'m> Machine<'_, 'm> {
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
         let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
-        if self.events.len() >= self.expected_events && !runs_others && !self.relevant.contains(&key) {
+        if self.has_seen_enough() && !runs_others && !self.relevant.contains(&key) {
             self.effect = Effect::Shared;
             return self.values.opaque();
         }

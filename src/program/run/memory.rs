@@ -79,6 +79,12 @@ impl<'m> Machine<'_, 'm> {
         unset: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
         const MAX_LOOK_BACK: usize = 16;
+        let latest = self.memory.assignments.get(&(owner, key)).and_then(|all| all.last());
+        match (latest, self.memory.has(owner, ANY_KEY)) {
+            (None, false) => return unset(self),
+            (Some(only), false) if only.when == Cond::ALWAYS || only.when == self.path => return Some(only.value),
+            _ => {}
+        }
         let recent = |key| self.memory.assignments.get(&(owner, key)).into_iter().flatten().rev().take(MAX_LOOK_BACK);
         let mut assignments: Vec<Assignment> = recent(key).chain(recent(ANY_KEY)).copied().collect();
         assignments.sort_by_key(|assignment| std::cmp::Reverse(assignment.order));

@@ -216,6 +216,10 @@ impl<'m> Machine<'_, 'm> {
         At { file: self.frames[frame].file, span }
     }
 
+    fn has_seen_enough(&self) -> bool {
+        self.events.len() >= self.expected_events
+    }
+
     fn give_up(&mut self) {
         self.steps = self.steps.max(Self::MAX_STEPS + 1);
     }

@@ -11,7 +11,7 @@ impl<'m> Machine<'_, 'm> {
         let defaults = function.parameters.iter().map(|parameter| parameter.default.as_ref());
         let defaults = defaults.map(|default| Some(self.evaluate(frame, default?))).collect();
         self.closures.push(Closure { function, frame, defaults });
-        self.values.of(Term::Function(self.closures.len() - 1))
+        self.values.fresh(|_| Term::Function(self.closures.len() - 1))
     }
 
     pub(super) fn define_function(&mut self, frame: FrameId, function: &'m Function) {

@@ -1,6 +1,6 @@
 //! Symbolic values. Two values that are the same number are equal whenever both exist.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::logic::{Cond, Logic};
 use crate::program::layout::NodeId;
@@ -63,8 +63,8 @@ impl<'m> Values<'m> {
     pub fn new() -> Self {
         Self {
             logic: Logic::new(),
-            terms: Vec::new(),
-            known: FxHashMap::default(),
+            terms: Vec::with_capacity(4096),
+            known: FxHashMap::with_capacity_and_hasher(1024, FxBuildHasher),
             identities: 0,
             truths: FxHashMap::default(),
             cases: FxHashMap::default(),

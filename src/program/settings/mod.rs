@@ -247,6 +247,7 @@ fn verdict<'m>(
     let value = site.new_value(watched).map_err(|obstacle| obstacles.push(obstacle));
     // An explicit value says more than none, so a default is kept where it merges simply.
     let merges_simply = route.is_some_and(|route| route::copies(route.meeting.statement(), &[site.call.span]) <= 2);
+    let can_drop = can_drop && !(watched.host.is_some() && site.fills_its_arm());
     let is_final = obstacles.iter().any(|obstacle| obstacle.is_final);
     let gravest = obstacles.into_iter().max_by_key(|obstacle| obstacle.cause);
     match (value, gravest) {

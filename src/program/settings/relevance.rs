@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
-use crate::python::ast::{ExprKind, StmtKind};
+use crate::python::ast::{Expr, ExprKind, StmtKind};
 use crate::python::lexical::occurrences;
 use crate::python::module::Module;
 use crate::python::scopes::{Binding, MODULE_SCOPE, STAR};
@@ -80,6 +80,17 @@ pub fn functions(
     search.functions
 }
 
+/// Whether an assigned value can be called to run what is mentioned in it.
+fn is_kept(module: &Module, value: &Expr, mention: Span) -> bool {
+    let is_call =
+        |part: &&Expr| part.as_call().is_some_and(|call| !module.source(call.callee.span).ends_with("partial"));
+    let around = module.expressions_at(mention);
+    value.span.contains(mention)
+        && (matches!(value.kind, ExprKind::Lambda(_))
+            || (!around.iter().any(is_call)
+                && around.iter().all(|part| part.dotted().is_none() || part.span.end == mention.end)))
+}
+
 impl<'m> Search<'m> {
     /// Marks the functions around a mention, and queues the names by which it can be reached.
     fn mark(&mut self, file: FileId, module: &'m Module, mention: Span) {
@@ -90,6 +101,7 @@ impl<'m> Search<'m> {
             let is_anywhere = places[..depth]
                 .iter()
                 .any(|outer| matches!(outer.statement().kind, StmtKind::Function(_) | StmtKind::Class(_)));
+            let is_local = places[..depth].iter().any(|outer| matches!(outer.statement().kind, StmtKind::Function(_)));
             let lead = |name: Span| Lead {
                 name: module.source(name),
                 is_anywhere: is_anywhere || module.text[..name.start].ends_with('.'),
@@ -106,10 +118,10 @@ impl<'m> Search<'m> {
                         import.names.iter().filter(|name| mention.start < mention.end && name.span.contains(mention));
                     names.extend(named.filter_map(|name| name.alias).map(lead));
                 }
-                StmtKind::Assign { targets, .. }
-                    if mention.start < mention.end && module.call_of(mention).is_none() =>
-                {
-                    names.extend(targets.iter().filter_map(|target| target.dotted()?.pop()).map(lead));
+                StmtKind::Assign { targets, value: Some(value), .. } if is_kept(module, value, mention) => {
+                    // A local variable is of no use outside its function, which is marked.
+                    let shared = targets.iter().filter_map(Expr::dotted).filter(|parts| parts.len() > 1 || !is_local);
+                    names.extend(shared.filter_map(|mut parts| parts.pop()).map(lead));
                 }
                 _ => {}
             }

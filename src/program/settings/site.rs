@@ -5,7 +5,7 @@ use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch, Watched};
 use crate::pack::rule::Safety;
 use crate::program::modules::{At, Modules};
-use crate::python::ast::{Call, Expr, ExprKind};
+use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind, excludes_rest};
 use crate::python::module::{Module, Place};
 use crate::python::template::Template;
 use crate::python::text::Span;
@@ -84,6 +84,19 @@ impl<'m> Site<'m> {
 
     pub fn at(&self) -> At {
         At { span: self.span(), ..self.key.call }
+    }
+
+    /// Whether dropping the keyword would leave an arm of an `if` with nothing but `pass`.
+    pub fn fills_its_arm(&self) -> bool {
+        let places = self.module.enclosing(self.call.span);
+        let ([.., outer, own], [only]) = (&places[..], &self.call.arguments[..]) else { return false };
+        let StmtKind::If(arms) = &outer.statement().kind else { return false };
+        let feeds_it = |statement: &Stmt| matches!(&statement.kind, StmtKind::Assign { targets, .. } if targets.iter().all(|target| self.module.source(target.span) == self.module.source(only.written)));
+        let position = arms.iter().position(|arm| arm.span.contains(self.call.span)).unwrap_or_default();
+        own.index + 1 == own.block.len()
+            && own.block[..own.index].iter().all(feeds_it)
+            && position + 1 < arms.len()
+            && !(position == 0 && excludes_rest(arms, &self.module.text))
     }
 
     /// What stands in the way of any edit.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Rewrite;
 use super::list::{appended, ends_its_line, removals, starts_fresh_line};
-use crate::python::ast::{Arm, Stmt, StmtKind};
+use crate::python::ast::{Arm, Stmt, StmtKind, excludes_rest};
 use crate::python::module::Place;
 use crate::python::text::{Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line};
 
@@ -130,7 +130,15 @@ impl<'m> Rewrite<'m> {
                 StmtKind::If(arms) => {
                     let kept = arms.iter().rposition(|arm| !self.is_emptied(arm)).map_or(0, |last| last + 1);
                     gone.extend(arms[kept..].iter().map(|arm| arm.span));
-                    arms[..kept].iter().for_each(|arm| self.find_gone(&arm.body, true, gone, edits));
+                    let mut rest = &arms[..kept];
+                    if let [first, second, ..] = rest
+                        && self.is_emptied(first)
+                        && excludes_rest(rest, &self.module.text)
+                    {
+                        edits.push(Edit::delete(Span::new(first.span.start, second.span.start + "el".len())));
+                        rest = &rest[1..];
+                    }
+                    rest.iter().for_each(|arm| self.find_gone(&arm.body, true, gone, edits));
                 }
                 _ => statement.blocks().into_iter().for_each(|inner| self.find_gone(inner, true, gone, edits)),
             }
