@@ -161,7 +161,7 @@ pub enum Action {
         query: tree_sitter::Query,
         replace: Option<Template>,
     },
-    Setting(Setting),
+    Setting(Box<Setting>),
 }
 
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
-use crate::support::{Project, RANGE};
+use crate::support::{Output, Project, RANGE};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 /// Stand-ins for what an editor would not keep: a carriage return, and the lack of a last line break.
@@ -105,7 +105,23 @@ impl Case {
         if first != second {
             faults.push(format!("{}: a second run differs\n{}", self.name, first.diff(&second)));
         }
+        if !self.is_same_with_folded_bodies() {
+            faults.push(format!("{}: the result depends on which files are parsed in full", self.name));
+        }
         (first, faults)
+    }
+
+    /// Pads the inputs, since short files are always parsed in full.
+    fn is_same_with_folded_bodies(&self) -> bool {
+        let padding = format!("\n# {}\n", "-".repeat(2_000));
+        let padded: Vec<_> =
+            self.inputs.iter().map(|(path, text)| (path.as_str(), format!("{text}{padding}"))).collect();
+        let project = Project::new(&padded);
+        let dry_run = |variables: &[(&str, &str)]| {
+            Output::of(project.command(".").args(self.arguments()).arg("--dry-run").envs(variables.iter().copied()))
+                .stdout
+        };
+        dry_run(&[]) == dry_run(&[("MSMIGRATE_PARSE_ALL", "1")])
     }
 }
 

@@ -67,7 +67,7 @@ pub(super) fn read(table: &RuleTable, shared: &Shared, subject: &Subject) -> Res
     check_single_action(table)?;
     let rename = optional(&table.rename, dotted_name)?;
     Ok(if let Some(setting) = &table.setting {
-        Action::Setting(setting.read(shared, subject)?)
+        Action::Setting(Box::new(setting.read(shared, subject)?))
     } else if let Some(source) = &table.query {
         query(source, &table.replace)?
     } else if let Some(replace) = &table.replace {

@@ -18,7 +18,8 @@ fn every_name_in_a_rule_is_in_the_index() {
         assert!(is_present(&rule.api, rule.change.old_release(releases)), "{}", rule.id);
         for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
             assert!(
-                is_present(name, rule.change.new_release(releases)) && is_present(name, releases.newest()),
+                is_present(name, rule.change.new_release(releases))
+                    && is_present(name, releases.target("2.10").unwrap()),
                 "{name}"
             );
         }

@@ -7,6 +7,7 @@ use super::{Event, EventKind, Machine, Write};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
 use crate::program::settings::watch::SettingId;
+use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn call_outside(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
@@ -113,8 +114,9 @@ impl<'m> Machine<'_, 'm> {
         let places = milestone.map_or(&[][..], |milestone| &self.reached[milestone]);
         let first = places.iter().find(|&&(when, _)| self.values.logic.overlap(when, self.path));
         let late = first.zip(places.last()).map(|(&(_, place), &(when, _))| (when, place));
-        let is_guarded =
-            self.stack.iter().any(|&open| self.modules.is_guarded(open) && !self.history.contains_key(&open));
+        let is_guarded = self.stack.iter().any(|&open| {
+            open.span != Span::default() && !self.history.contains_key(&open) && self.modules.is_guarded(open)
+        });
         self.emit(at, setting, EventKind::Write(Write { is_new, value, late, is_guarded }));
     }
 

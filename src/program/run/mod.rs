@@ -69,6 +69,8 @@ pub struct Runner<'m> {
     pub watch: &'m Watch<'m>,
     /// The functions that can lead to an event.
     pub relevant: FxHashSet<At>,
+    /// The scripts in which any function may supply a writer; sorted.
+    pub follows_all: Vec<FileId>,
 }
 
 impl<'m> Runner<'m> {
@@ -77,7 +79,7 @@ impl<'m> Runner<'m> {
     /// Most of a program runs after its last event, and cannot bear on any. So a first, quick run counts the events
     /// through the relevant functions alone, and the real one follows the others only until it has seen as many.
     pub fn run(&self, script: FileId, uncalled: &[At]) -> Trace<'m> {
-        let mut expected = 0;
+        let mut expected = if self.follows_all.binary_search(&script).is_ok() { usize::MAX } else { 0 };
         loop {
             let trace = self.follow(script, uncalled, expected);
             if trace.events.len() <= expected {

@@ -28,17 +28,18 @@ pub fn run<'m>(
     };
     let watched: Vec<At> =
         sites.keys().map(|key| key.call).chain(calls.iter().map(|call| call.at).filter(unpacks)).collect();
-    let suspects = modules
+    let suspects: Vec<FileId> = modules
         .files
         .iter()
         .copied()
-        .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file));
-    let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects));
+        .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file))
+        .collect();
+    let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects.iter().copied()));
     let changes =
         |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
     let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
     let relevant = relevance::functions(modules, watch, &scripts, |id| at_stake.contains(&id));
-    let runner = Runner { modules, watch, relevant };
+    let runner = Runner { modules, watch, relevant, follows_all: modules.graph.with_importers(suspects) };
     let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
     let traces = || programs.iter().map(|(_, trace)| trace);
     let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();

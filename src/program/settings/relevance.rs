@@ -66,7 +66,10 @@ pub fn functions(
             }
         }
         let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
-        for import in module.scopes.imports().filter(|import| imports_script && module.scopes.is_function(import.scope))
+        for import in module
+            .scopes
+            .imports()
+            .filter(|import| import.is_remote() || (imports_script && module.scopes.is_function(import.scope)))
         {
             search.mark(file, module, Span::at(import.name.start));
         }
