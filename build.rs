@@ -5,13 +5,15 @@ use std::path::Path;
 use std::{env, fs};
 
 const PACK: &str = "rules/mindspore";
+/// What `msmigrate mine` proposes. A rule ships once a review has moved it to another file.
+const UNREVIEWED: &str = "mined.toml";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PACK}");
     let mut paths = Vec::new();
     for entry in fs::read_dir(PACK)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') && (name.ends_with(".toml") || name == "index.txt") {
+        if !name.starts_with('.') && name != UNREVIEWED && (name.ends_with(".toml") || name == "index.txt") {
             paths.push(format!("{PACK}/{name}"));
         }
     }

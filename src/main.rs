@@ -2,6 +2,7 @@
 
 mod cli;
 mod migrate;
+mod mine;
 mod pack;
 mod program;
 mod project;

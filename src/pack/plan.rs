@@ -88,13 +88,14 @@ impl<'p> Plan<'p> {
         let is_skipped = |rule: &&Rule| {
             from.is_none() && matches!(rule.change, Change::Meaning(at) if at <= to) && selection.has_rule(&rule.id)
         };
+        let offered = || pack.rules.iter().filter(|rule| !rule.opt_in || lists(&selection.select, &rule.id));
         Self {
             pack,
             from,
             to,
             unsafe_fixes: selection.unsafe_fixes,
-            rules: pack.rules.iter().filter_map(planned).collect(),
-            skipped_meanings: pack.rules.iter().filter(is_skipped).count(),
+            rules: offered().filter_map(planned).collect(),
+            skipped_meanings: offered().filter(is_skipped).count(),
             reported_engine_ids: ENGINE_RULES
                 .iter()
                 .map(|(id, _)| *id)

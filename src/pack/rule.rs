@@ -33,6 +33,8 @@ pub struct Rule {
     pub api: String,
     pub change: Change,
     pub safety: Safety,
+    /// It applies only where it is selected by id.
+    pub opt_in: bool,
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,
@@ -80,7 +82,7 @@ impl Rule {
 }
 
 /// When the library changed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Deprecated {
         since: Release,
@@ -200,11 +202,15 @@ impl ArgumentEdit {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Evidence {
     pub release: Release,
     pub file: String,
     pub signal: String,
+    /// The definition or table in the file.
+    pub symbol: Option<String>,
+    /// How many hunks of a diff agree.
+    pub hunks: Option<u32>,
 }
 
 /// A made-up program that the rule matches.

@@ -3,9 +3,9 @@
 use anstyle::Style;
 
 use super::style::{self, paint};
-use super::words::{one_line, visible};
+use super::words::{counted, one_line, visible};
 use crate::pack::Pack;
-use crate::pack::rule::{Action, Change, ENGINE_RULES, Rule, Safety};
+use crate::pack::rule::{Action, Change, ENGINE_RULES, Evidence, Rule, Safety};
 
 pub fn list(pack: &Pack) -> String {
     let row = |rule: &Rule| [rule.id.clone(), change(rule.change), fix(rule).into(), rule.summary.clone()];
@@ -36,6 +36,9 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
     };
     let mut out = title(&rule.summary);
     out += &format!("\nAPI:     {}\nChange:  {}\nFix:     {safety}\n", visible(&rule.api), change(rule.change));
+    if rule.opt_in {
+        out += &format!("Applies: only with `--select {}`\n", visible(id));
+    }
     out += &section("What to type", &rule.advice, Style::new());
     for example in &rule.examples {
         out += &match &example.after {
@@ -43,8 +46,13 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
             None => section("Reported, and left as it is", &example.before, Style::new()),
         };
     }
-    let evidence = rule.evidence.iter().map(|found| format!("{} {}: {}\n", found.release, found.file, found.signal));
-    Some(out + &section("Evidence", &evidence.collect::<String>(), Style::new()))
+    Some(out + &section("Evidence", &rule.evidence.iter().map(evidence).collect::<String>(), Style::new()))
+}
+
+fn evidence(found: &Evidence) -> String {
+    let symbol = found.symbol.as_ref().map(|symbol| format!(", `{symbol}`")).unwrap_or_default();
+    let hunks = found.hunks.map(|hunks| format!(" ({})", counted(hunks as usize, "hunk"))).unwrap_or_default();
+    one_line(&format!("{} {}{symbol}: {}{hunks}", found.release, found.file, found.signal)) + "\n"
 }
 
 /// Each rule comes with the failures of its examples.
@@ -81,6 +89,7 @@ fn has_fix(rule: &Rule) -> bool {
 
 fn fix(rule: &Rule) -> &'static str {
     match (&rule.safety, has_fix(rule)) {
+        _ if rule.opt_in => "opt-in",
         (_, false) => "none",
         (Safety::Safe, true) => "safe",
         (Safety::Unsafe { .. }, true) => "unsafe",

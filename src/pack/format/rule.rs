@@ -46,6 +46,8 @@ pub(super) struct RuleTable {
     #[serde(default)]
     safety: SafetyWord,
     risk: Option<Text>,
+    #[serde(default)]
+    opt_in: bool,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
     example: Vec<ExampleTable>,
@@ -71,6 +73,8 @@ struct EvidenceTable {
     release: Release,
     file: String,
     signal: String,
+    symbol: Option<String>,
+    hunks: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -140,6 +144,7 @@ impl RuleTable {
             api,
             change,
             safety: self.safety()?,
+            opt_in: self.opt_in,
             action,
             evidence,
             examples,
@@ -190,7 +195,14 @@ impl RuleTable {
 
 impl EvidenceTable {
     fn read(&self) -> Evidence {
-        Evidence { release: self.release, file: self.file.clone(), signal: self.signal.clone() }
+        let Self { release, file, signal, symbol, hunks } = self;
+        Evidence {
+            release: *release,
+            file: file.clone(),
+            signal: signal.clone(),
+            symbol: symbol.clone(),
+            hunks: *hunks,
+        }
     }
 }
 

@@ -1,0 +1,120 @@
+//! A proposed rule, as plain data. Every signal of the miner produces these.
+
+use crate::pack::release::Release;
+use crate::pack::rule::{Change, Evidence};
+use crate::python::signature::Signature;
+
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The full dotted name whose uses the rule matches.
+    pub api: String,
+    pub change: Change,
+    pub action: Proposal,
+    /// The parameters before the change, from which the example is made. Without them the index is asked.
+    pub old_signature: Option<Signature>,
+    pub confidence: Confidence,
+    /// The old code still runs without a warning, so the rule applies only where it is selected by id.
+    pub opt_in: bool,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Candidate {
+    /// An unsafe candidate that applies by default.
+    pub fn new(api: impl Into<String>, change: Change, action: Proposal, risk: &str, evidence: Evidence) -> Self {
+        Self {
+            api: api.into(),
+            change,
+            action,
+            old_signature: None,
+            confidence: Confidence::Risk(risk.into()),
+            opt_in: false,
+            evidence: vec![evidence],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Confidence {
+    /// The old and the new name are one object, which is the only ground on which a mined rule is safe.
+    SameObject,
+    /// What could differ after the fix, as a clause in lower case with no full stop.
+    Risk(String),
+}
+
+/// The actions of the rule format, with Python templates as text.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proposal {
+    /// No fix: every use is reported, or only the calls that pass `argument`.
+    Advice {
+        argument: Option<String>,
+    },
+    Rename {
+        to: String,
+    },
+    Arguments {
+        rename: Option<String>,
+        edits: Vec<ArgumentProposal>,
+    },
+    /// Replaces the call. The `$holes` are parameters of the old signature.
+    Call {
+        replace: String,
+    },
+    /// Lifts a keyword to a statement of its own, in which its value is `$value`.
+    Setting {
+        keyword: String,
+        replace: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ArgumentProposal {
+    Rename {
+        from: String,
+        to: String,
+    },
+    /// `when` lists Python constants; a call that passes any other value has no fix. Empty allows all.
+    Drop {
+        name: String,
+        when: Vec<String>,
+    },
+    Add {
+        name: String,
+        value: String,
+    },
+    /// In `value`, the old argument is `$value`.
+    Convert {
+        name: String,
+        to: Option<String>,
+        value: String,
+    },
+}
+
+/// What showed a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Surface,
+    Decorator,
+    Warning,
+    Docstring,
+    KeywordTable,
+    OwnEdits,
+}
+
+impl Signal {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Surface => "API surface",
+            Self::Decorator => "deprecation decorator",
+            Self::Warning => "deprecation warning",
+            Self::Docstring => "docstring note",
+            Self::KeywordTable => "table of deprecated keywords",
+            Self::OwnEdits => "the library's own edits",
+        }
+    }
+
+    /// `hunks` counts the hunks of a diff that support the rule, where the signal came from one.
+    pub fn evidence(self, release: Release, file: &str, symbol: &str, hunks: Option<u32>) -> Evidence {
+        let symbol = (!symbol.is_empty()).then(|| symbol.into());
+        Evidence { release, file: file.into(), signal: self.as_str().into(), symbol, hunks }
+    }
+}

@@ -1,0 +1,3 @@
+//! Releases or diffs in, an index and candidate rules out.
+
+pub mod candidate;
