@@ -5,7 +5,7 @@ use std::fmt;
 use super::Pack;
 use super::index::Lookup;
 use super::release::Release;
-use super::rule::{Change, ENGINE_RULES, Impact, Rule, is_engine_id};
+use super::rule::{CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, REMOVED_NAME, Rule, is_engine_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -125,7 +125,11 @@ impl Selection {
 
     /// Selecting some rules does not hide that a file could not be checked for them.
     fn has_engine_id(&self, id: &str) -> bool {
-        let selects_engine_ids = self.select.iter().any(|selected| is_engine_id(selected));
+        if [REMOVED_NAME, CHANGED_ARGUMENTS].contains(&id) {
+            return self.has_rule(id);
+        }
+        let selects_engine_ids =
+            self.select.iter().any(|id| is_engine_id(id) && ![REMOVED_NAME, CHANGED_ARGUMENTS].contains(&id.as_str()));
         (!selects_engine_ids || lists(&self.select, id)) && !lists(&self.ignore, id)
     }
 }
