@@ -1,3 +1,4 @@
 //! Releases or diffs in, an index and candidate rules out.
 
 pub mod candidate;
+pub mod distribution;

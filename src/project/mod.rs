@@ -3,6 +3,7 @@
 mod atomic;
 pub mod change;
 mod codec;
+pub mod distribution;
 mod document;
 pub mod error;
 mod exclude;

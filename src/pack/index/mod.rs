@@ -3,19 +3,21 @@
 //! The index stays the sorted text that it is on disk, and a lookup is a binary search in it,
 //! so its size costs nothing at start-up.
 
-mod row;
+pub mod row;
 mod validate;
+mod walk;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 
 use self::row::{Meaning, Row};
-use super::error::Fault;
+use self::walk::{Found, Gap, Stop, Walk};
+use super::error::{Fault, PackError};
 use super::format::check_version;
 use super::release::{Release, Releases};
 use crate::python::signature::Signature;
-
-/// How many aliases and base classes one lookup may visit, so that a cycle ends.
-const MAX_HOPS: usize = 64;
 
 #[derive(Debug)]
 pub struct Index {
@@ -54,6 +56,15 @@ pub enum Kind {
 }
 
 impl Index {
+    /// Reads and checks the text of an `index.txt`.
+    pub fn parse(text: String) -> Result<Self, PackError> {
+        let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text };
+        let locate = |fault: Fault| fault.locate("index.txt", &text);
+        let index = Self::open(text.clone().into()).map_err(locate)?;
+        index.validate().map_err(locate)?;
+        Ok(index)
+    }
+
     /// Reads the header only.
     pub(super) fn open(text: Cow<'static, str>) -> Result<Self, Fault> {
         let mut lines = text.split_inclusive('\n');
@@ -76,16 +87,38 @@ impl Index {
         &self.releases
     }
 
+    /// `path` is read as a chain of attributes, in which a submodule counts as one.
     pub fn lookup(&self, path: &str, release: Release) -> Lookup {
-        match self.walk(path, release) {
-            Ok(Found { row: row @ Row { meaning: Meaning::Object(kind), .. }, starred }) => {
-                let signature = Some(row.signature).filter(|source| !source.is_empty());
-                let signature = signature.and_then(|source| Signature::parse(source).ok());
-                Lookup::Present(Entry { canonical: row.path.into(), kind, signature, starred })
-            }
-            Err(Stop { gap: Gap::Absent, end, .. }) => Lookup::Absent { missing: path[..end].into() },
-            _ => Lookup::Unknown,
+        answer(path, self.walk(path, release))
+    }
+
+    /// `module` is found by its file, as `from module import name` finds it. `rest`, which may be empty, is then read
+    /// as attributes.
+    pub fn lookup_imported(&self, module: &str, rest: &str, release: Release) -> Lookup {
+        if !self.releases.contains(release) {
+            return Lookup::Unknown;
         }
+        let path = if rest.is_empty() { module.into() } else { format!("{module}.{rest}") };
+        answer(&path, Walk::new(self, release).imported(module, rest))
+    }
+
+    /// The names directly below a module or class, sorted, without those that a class inherits.
+    pub fn members(&self, path: &str, release: Release) -> Vec<String> {
+        let Ok(owner) = self.walk(path, release) else { return Vec::new() };
+        let prefix = format!("{}.", owner.row.path);
+        let lines = self.lines_from(&prefix).take_while(|line| line.starts_with(&prefix));
+        let direct = lines.filter(|line| !row::path_of(&line[prefix.len()..]).contains('.'));
+        let rows = direct.filter_map(|line| Row::parse(line).ok()).filter(|row| row.covers(release));
+        rows.map(|row| row.path[prefix.len()..].into()).collect()
+    }
+
+    /// Every path that has a row for this release, sorted.
+    pub fn paths(&self, release: Release) -> impl Iterator<Item = &str> {
+        self.all_rows().filter(move |row| row.covers(release)).map(|row| row.path)
+    }
+
+    pub fn all_rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.body().lines().filter_map(|line| Row::parse(line).ok())
     }
 
     /// The path with its aliases followed as far as they are known, and the rest appended.
@@ -100,7 +133,7 @@ impl Index {
         if !self.releases.contains(release) {
             return Err(Stop { gap: Gap::Unknown, reached: String::new(), end: 0 });
         }
-        Walk { index: self, release, hops_left: MAX_HOPS }.path(path)
+        Walk::new(self, release).path(path)
     }
 
     fn body(&self) -> &str {
@@ -109,6 +142,13 @@ impl Index {
 
     /// The rows of exactly this path, for all releases.
     fn rows<'i>(&'i self, path: &str) -> impl Iterator<Item = Row<'i>> {
+        self.lines_from(path)
+            .take_while(move |line| row::path_of(line) == path)
+            .filter_map(|line| Row::parse(line).ok())
+    }
+
+    /// The lines from the first whose path does not sort before this one.
+    fn lines_from<'i>(&'i self, path: &str) -> std::str::Lines<'i> {
         let body = self.body();
         // Both bounds are always the start of a line, or the end of the text.
         let (mut low, mut high) = (0, body.len());
@@ -122,92 +162,26 @@ impl Index {
                 high = start;
             }
         }
-        body[low..].lines().take_while(move |line| row::path_of(line) == path).filter_map(|line| Row::parse(line).ok())
+        body[low..].lines()
     }
 }
 
-/// The row that defines an object, and whether the name that led to it is starred.
-struct Found<'i> {
-    row: Row<'i>,
-    starred: bool,
-}
-
-/// Where a walk ended early.
-struct Stop {
-    gap: Gap,
-    /// The canonical form of the path up to `end`.
-    reached: String,
-    /// The end of the part that was not found, in the path that was asked for.
-    end: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Gap {
-    Absent,
-    Unknown,
-}
-
-struct Walk<'i> {
-    index: &'i Index,
-    release: Release,
-    hops_left: usize,
-}
-
-impl<'i> Walk<'i> {
-    fn path(&mut self, path: &str) -> Result<Found<'i>, Stop> {
-        let (root, rest) = path.split_once('.').map_or((path, None), |(root, rest)| (root, Some(rest)));
-        let mut end = root.len();
-        let row = self.row(root).ok_or_else(|| Stop { gap: Gap::Unknown, reached: root.into(), end })?;
-        let mut found = self.follow(row).map_err(|stop| Stop { end, ..stop })?;
-        for part in rest.into_iter().flat_map(|rest| rest.split('.')) {
-            end += 1 + part.len();
-            let owner = found.row;
-            let row =
-                self.member(owner, part).map_err(|gap| Stop { gap, reached: format!("{}.{part}", owner.path), end })?;
-            found = self.follow(row).map_err(|stop| Stop { end, ..stop })?;
+fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {
+    match outcome {
+        Ok(Found { row: row @ Row { meaning: Meaning::Object(kind), .. }, starred }) => {
+            Lookup::Present(Entry { canonical: row.path.into(), kind, signature: signature(row.signature), starred })
         }
-        Ok(found)
+        Err(Stop { gap: Gap::Absent, end, .. }) => Lookup::Absent { missing: path[..end].into() },
+        _ => Lookup::Unknown,
     }
+}
 
-    fn row(&self, path: &str) -> Option<Row<'i>> {
-        self.index.rows(path).find(|row| row.covers(self.release))
+/// A project asks for the same few functions again and again, and each would cost a parse.
+fn signature(source: &str) -> Option<Signature> {
+    thread_local!(static PARSED: RefCell<FxHashMap<String, Option<Signature>>> = RefCell::default());
+    if source.is_empty() {
+        return None;
     }
-
-    fn follow(&mut self, row: Row<'i>) -> Result<Found<'i>, Stop> {
-        let defined = match row.meaning {
-            Meaning::Object(_) => row,
-            Meaning::Alias(target) => self.hop(target)?,
-            Meaning::Unknown => return Err(Stop { gap: Gap::Unknown, reached: row.path.into(), end: 0 }),
-        };
-        Ok(Found { row: defined, starred: row.starred })
-    }
-
-    /// Goes to an alias's target or a base class. The name that points there exists, so a miss is never an absence.
-    fn hop(&mut self, target: &str) -> Result<Row<'i>, Stop> {
-        let unknown = |reached| Stop { gap: Gap::Unknown, reached, end: 0 };
-        self.hops_left = self.hops_left.checked_sub(1).ok_or_else(|| unknown(target.into()))?;
-        // The target's own row comes first, since a function may hide the module that defines it: `a.f` is `a.f.f`.
-        let found = match self.row(target) {
-            Some(row) => self.follow(row).map_err(|stop| stop.reached),
-            None => self.path(target).map_err(|stop| stop.reached + &target[stop.end..]),
-        };
-        found.map(|found| found.row).map_err(unknown)
-    }
-
-    fn member(&mut self, owner: Row<'i>, name: &str) -> Result<Row<'i>, Gap> {
-        let path = format!("{}.{name}", owner.path);
-        if let Some(row) = self.row(&path) {
-            return Ok(row);
-        }
-        let lists_all = !owner.partial && matches!(owner.meaning, Meaning::Object(Kind::Module | Kind::Class));
-        // A name that is listed for other releases is tracked, even where its owner's listing is partial.
-        let mut is_absent = lists_all || self.index.rows(&path).next().is_some();
-        for base in owner.bases.split_whitespace() {
-            match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
-                Ok(inherited) => return Ok(inherited),
-                Err(gap) => is_absent &= gap == Gap::Absent,
-            }
-        }
-        Err(if is_absent { Gap::Absent } else { Gap::Unknown })
-    }
+    PARSED
+        .with_borrow_mut(|parsed| parsed.entry(source.into()).or_insert_with(|| Signature::parse(source).ok()).clone())
 }

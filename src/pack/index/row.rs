@@ -13,6 +13,8 @@ pub struct Row<'i> {
     pub starred: bool,
     /// The module or class may have members that the index does not list.
     pub partial: bool,
+    /// A module has this path too, and only an import reaches it. `partial` is then about that module as well.
+    pub hides: bool,
     /// A signature, or empty.
     pub signature: &'i str,
     /// Dotted paths separated by spaces.
@@ -46,16 +48,22 @@ impl<'i> Row<'i> {
             "unknown" => (Meaning::Unknown, detail),
             _ => return Err(format!("unknown kind `{kind}`; write module, class, function, value, alias or unknown")),
         };
-        let mut row = Self { path, since, until, meaning, starred: false, partial: false, signature, bases };
+        let mut row =
+            Self { path, since, until, meaning, starred: false, partial: false, hides: false, signature, bases };
         for flag in flags.split(',') {
             match flag {
                 "star" => row.starred = true,
                 "partial" => row.partial = true,
+                "hides" => row.hides = true,
                 "-" | "" => {}
-                _ => return Err(format!("unknown flag `{flag}`; write star, partial or -")),
+                _ => return Err(format!("unknown flag `{flag}`; write star, partial, hides or -")),
             }
         }
         Ok(row)
+    }
+
+    pub fn is_importable(&self) -> bool {
+        self.hides || self.meaning == Meaning::Object(Kind::Module)
     }
 
     pub fn covers(&self, release: Release) -> bool {
