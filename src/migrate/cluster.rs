@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use super::audit::{self, Auditor};
 use super::finding::{FileOutcome, Finding, Left, Status};
 use super::matcher::{Match, Matcher};
 use super::pass::{FilePass, Pass};
@@ -29,6 +30,7 @@ pub struct Engine<'a> {
     pub graph: &'a Graph,
     pub matcher: &'a Matcher<'a>,
     pub watch: &'a Watch<'a>,
+    pub auditor: &'a Auditor<'a>,
     pub subjects: &'a dyn Subjects,
 }
 
@@ -59,7 +61,10 @@ impl Engine<'_> {
             let each = |(&file, found): (&FileId, &Vec<Match>)| Some((file, pass.file(file, found, fixed.get(&file))?));
             let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
             if results.iter().all(|(_, result)| result.edits.is_empty()) {
-                let outcome = |(file, result): (FileId, FilePass)| {
+                let outcome = |(file, mut result): (FileId, FilePass)| {
+ let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
+ let unruled = audit::findings(self.auditor, &modules, file, found, &result.findings);
+ result.findings.extend(unruled);
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
                 };
                 return Some(results.into_iter().filter_map(outcome).collect());

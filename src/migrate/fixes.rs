@@ -41,15 +41,7 @@ impl<'m> Work<'m> {
 
     /// Whether a name is used as a fallback has bound it.
     fn follows_guard(&self, found: &Match) -> bool {
-        let is_guarded = |span| self.pass.modules.is_guarded(At { file: self.file, span });
-        matches!(found.shape, Shape::Bound)
-            && self.anchor(found).is_some_and(|read| {
-                self.rewrite
-                    .reaching(self.rewrite.module().source(read.root()), read)
-                    .bindings
-                    .iter()
-                    .any(|binding| is_guarded(binding.name))
-            })
+        matches!(found.shape, Shape::Bound) && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, read))
     }
 
     fn attempt(&mut self, found: &Match) -> Attempt {

@@ -1,5 +1,6 @@
 //! Documents and a plan in, findings and edits out.
 
+mod audit;
 mod calls;
 mod cluster;
 pub mod examples;
@@ -26,8 +27,9 @@ use matcher::Matcher;
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
     let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
     let watch = Watch::new(plan);
-    let subjects = subjects::PlanSubjects::new(&matcher, &watch);
-    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &watch, subjects: &subjects };
+    let auditor = audit::Auditor::new(plan);
+    let subjects = subjects::PlanSubjects::new(&matcher, &watch, &auditor);
+    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &watch, auditor: &auditor, subjects: &subjects };
     let mut clusters = graph.clusters();
     clusters.retain(|files| files.iter().any(|&file| sources.files()[file].selected));
     let migrate = |files: &Vec<_>| {

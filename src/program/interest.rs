@@ -19,7 +19,8 @@ const MAX_MEANINGS: usize = 16;
 /// What a plan is about.
 pub trait Subjects: Sync {
     fn is_everything(&self) -> bool;
-    fn concerns(&self, path: &str) -> bool;
+    /// Whether a use of the path in this text can lead to a finding, or bear on one.
+    fn concerns(&self, path: &str, text: &str) -> bool;
     /// Whether the path, or one below it, can be of concern.
     fn leads_to_subject(&self, path: &str) -> bool;
     /// Names that matter wherever they stand.
@@ -80,9 +81,9 @@ impl<'a> Interest<'a> {
         let is_crowded = |chain: &str| {
             chain.split('.').any(|name| self.meanings.get(name).is_some_and(|all| all.len() > MAX_MEANINGS))
         };
-        imported.iter().any(|(_, path)| self.subjects.concerns(path))
+        imported.iter().any(|(_, path)| self.subjects.concerns(path, text))
             || chains
                 .into_iter()
-                .any(|chain| is_crowded(&chain) || self.expansions(&chain).any(|path| self.subjects.concerns(&path)))
+                .any(|chain| is_crowded(&chain) || self.expansions(&chain).any(|path| self.subjects.concerns(&path, text)))
     }
 }

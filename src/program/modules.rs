@@ -13,6 +13,7 @@ use crate::pack::plan::Plan;
 use crate::python::ast::{Call, block_span};
 use crate::python::module::{Module, Place};
 use crate::python::revision::Revision;
+use crate::python::scopes::Reference;
 use crate::python::syntax::{self, Syntax, SyntaxError};
 use crate::python::text::{Edit, Lines, Span, apply};
 
@@ -178,6 +179,11 @@ impl<'a> Modules<'a> {
                 is_guarded
             })
         })
+    }
+
+    /// Whether a name may have been bound by guarded code, such as the fallback of an import.
+    pub fn is_bound_under_guard(&self, file: FileId, reference: &Reference) -> bool {
+        names::Resolver::new(self).is_bound_under_guard(file, reference)
     }
 
     /// `path:line`, in the file as it will be on disk.

@@ -24,6 +24,15 @@ pub struct Use {
     pub is_certain: bool,
 }
 
+impl Use {
+    /// The module that an import has loaded, and the attributes that are taken from it.
+    pub fn split(&self) -> (&str, &str) {
+        let mut dots = self.path.rmatch_indices('.').map(|(at, _)| at);
+        let at = dots.nth(self.written).or_else(|| self.path.find('.'));
+        at.map_or((&self.path, ""), |at| (&self.path[..at], &self.path[at + 1..]))
+    }
+}
+
 #[derive(Clone)]
 pub(super) enum Target<'m> {
     Outside(String),
@@ -50,7 +59,7 @@ pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
             });
         }
         // A name that stands for one of several, picked by release, has been migrated by its author.
-        if paths.len() > 1 && resolver.is_picked_by_release(file, reference) {
+        if paths.len() > 1 && resolver.is_bound_under_guard(file, reference) {
             continue;
         }
         let rest = &reference.parts[consumed..];
@@ -245,7 +254,7 @@ impl<'m> Resolver<'m> {
         }
     }
 
-    fn is_picked_by_release(&self, file: FileId, reference: &Reference) -> bool {
+    pub(super) fn is_bound_under_guard(&self, file: FileId, reference: &Reference) -> bool {
         let Some(module) = self.modules.get(file) else { return false };
         let bindings = self.reaching(file, module.source(reference.root()), reference.scope, reference.root().start);
         bindings.iter().any(|binding| self.modules.is_guarded(At { file, span: binding.name }))

@@ -40,7 +40,7 @@ impl<'m> Rewrite<'m> {
             .unwrap_or_else(|| self.import_module(path, anchor))
     }
 
-    pub fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
+    pub(super) fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
         self.module.scopes.reaching(name, at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
     }
 

@@ -1,0 +1,138 @@
+//! What the index says has become of a name by the target release.
+
+use std::sync::{Arc, OnceLock, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::pack::index::{Kind, Lookup};
+use crate::pack::plan::Plan;
+use crate::pack::release::Release;
+use crate::python::signature::Signature;
+
+pub enum Standing {
+    /// Also a name that the index cannot vouch for, or that never existed.
+    Unchanged,
+    Gone(Gone),
+    Changed(History),
+}
+
+pub struct Gone {
+    /// The path up to its first missing part, and the parts after that.
+    pub missing: String,
+    beyond: String,
+    /// The last release known to have it, and whether `since` follows it directly.
+    pub last_seen: (Release, bool),
+    pub since: Release,
+    nearest: OnceLock<Vec<String>>,
+}
+
+pub struct History {
+    pub now: Signature,
+    /// Newest first: each earlier signature, with the release that ended it.
+    pub earlier: Vec<(Signature, Release)>,
+}
+
+pub struct Auditor<'p> {
+    pub plan: &'p Plan<'p>,
+    standings: RwLock<FxHashMap<(String, usize), Arc<Standing>>>,
+}
+
+fn is_public(path: &str) -> bool {
+    !path.split('.').any(|part| part.starts_with('_'))
+}
+
+impl<'p> Auditor<'p> {
+    pub fn new(plan: &'p Plan<'p>) -> Self {
+        Self { plan, standings: RwLock::default() }
+    }
+
+    /// Of `module`, as an import loads it, followed by the attributes `rest`.
+    pub fn standing(&self, module: &str, rest: &str) -> Arc<Standing> {
+        let key = (if rest.is_empty() { module.into() } else { format!("{module}.{rest}") }, module.len());
+        if let Some(known) = self.standings.read().ok().and_then(|known| known.get(&key).cloned()) {
+            return known;
+        }
+        let standing = Arc::new(self.trace(module, rest, &key.0));
+        if let Ok(mut known) = self.standings.write() {
+            known.insert(key, standing.clone());
+        }
+        standing
+    }
+
+    /// Whether a file that may use `path` can have a finding for it.
+    pub fn concerns(&self, path: &str, text: &str) -> bool {
+        let Some((module, rest)) = path.split_once('.') else { return false };
+        match &*self.standing(module, rest) {
+            Standing::Unchanged => false,
+            Standing::Gone(_) => true,
+            Standing::Changed(history) => history.can_misfit(text, self.plan.from),
+        }
+    }
+
+    fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {
+        let (index, to) = (&self.plan.pack.index, self.plan.to);
+        let earlier = index.releases().all().iter().copied().rev().filter(|&release| release < to);
+        match index.lookup_imported(module, rest, to) {
+            Lookup::Absent { missing } => {
+                let (module, rest) = (&missing[..module.len().min(missing.len())], missing.get(module.len() + 1..).unwrap_or_default());
+                let (mut since, mut is_next) = (to, true);
+                for release in earlier {
+                    match index.lookup_imported(module, rest, release) {
+                        Lookup::Absent { .. } => (since, is_next) = (release, true),
+                        Lookup::Unknown => is_next = false,
+                        Lookup::Present(_) => {
+                            let (beyond, last_seen) = (path.get(missing.len()..).unwrap_or_default().into(), (release, is_next));
+                            return Standing::Gone(Gone { missing, beyond, last_seen, since, nearest: OnceLock::new() });
+                        }
+                    }
+                }
+                Standing::Unchanged
+            }
+            Lookup::Present(entry) => {
+                // Called through its class, a method takes one argument more than its signature shows.
+                let owner = path.rsplit_once('.').map(|(owner, _)| index.lookup(owner, to));
+                let is_method = matches!(owner, Some(Lookup::Present(owner)) if owner.kind == Kind::Class);
+                let Some(now) = entry.signature.filter(|_| !is_method) else { return Standing::Unchanged };
+                let mut history = History { now, earlier: Vec::new() };
+                let mut next = to;
+                for release in earlier {
+                    let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };
+                    let Some(signature) = entry.signature else { continue };
+                    if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
+ history.earlier.push((signature, next));
+}
+                    next = release;
+                }
+                if history.earlier.is_empty() { Standing::Unchanged } else { Standing::Changed(history) }
+            }
+            Lookup::Unknown => Standing::Unchanged,
+        }
+    }
+
+    /// The same name in another module, then similar names beside it.
+    pub fn nearest<'g>(&self, gone: &'g Gone) -> &'g Vec<String> {
+        const MOST: usize = 3;
+        gone.nearest.get_or_init(|| {
+            let (index, to, library) = (&self.plan.pack.index, self.plan.to, &self.plan.pack.library);
+            let Some((parent, name)) = gone.missing.rsplit_once('.') else { return Vec::new() };
+            let wanted = gone.beyond.split('.').nth(1).into_iter().chain([name]);
+            let above = gone.missing.rmatch_indices('.').map(|(at, _)| gone.missing[..at].to_owned());
+            let beside = index.members(library, to).into_iter().map(|member| format!("{library}.{member}"));
+            let homes: Vec<String> = above.chain(beside.filter(|path| path[library.len()..].chars().nth(1).is_some_and(char::is_lowercase))).collect();
+            let moved = wanted.flat_map(|name| homes.iter().map(move |home| format!("{home}.{name}")));
+            let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+            let mut similar: Vec<(f64, String)> = index.members(parent, to).into_iter().map(|other| (likeness(&other), other)).collect();
+            similar.sort_by(|one, other| other.0.total_cmp(&one.0));
+            let similar = similar.into_iter().take_while(|(likeness, _)| *likeness > 0.85).map(|(_, other)| format!("{parent}.{other}"));
+            let mut objects = Vec::new();
+            let is_new = |path: &String| match index.lookup(path, to) {
+                Lookup::Present(entry) if !objects.contains(&entry.canonical) => {
+                    objects.push(entry.canonical);
+                    true
+                }
+                _ => false,
+            };
+            moved.chain(similar).filter(|path| is_public(path) || !is_public(&gone.missing)).filter(is_new).take(MOST).collect()
+        })
+    }
+}
