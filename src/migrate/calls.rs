@@ -164,11 +164,14 @@ fn fates<'r>(
         if matches!(argument.passed, Passed::Position | Passed::Star) && !fate.is_dropped {
             // A value passed by position must still reach the parameter that it reached before.
             // After a dropped one it goes by keyword in any case, or a second run would drop the next.
-            needs_keywords |= fates.iter().any(|earlier| earlier.is_dropped) || match new.map(|new| new.parameters.get(slot)) {
-                Some(Some(there)) if there.kind <= ParameterKind::Either => name.is_some_and(|name| name != there.name),
-                Some(_) => name.is_some(),
-                None => false,
-            };
+            needs_keywords |= fates.iter().any(|earlier| earlier.is_dropped)
+                || match new.map(|new| new.parameters.get(slot)) {
+                    Some(Some(there)) if there.kind <= ParameterKind::Either => {
+                        name.is_some_and(|name| name != there.name)
+                    }
+                    Some(_) => name.is_some(),
+                    None => false,
+                };
             fate.keyword = if needs_keywords { Some(name.ok_or_else(hidden)?) } else { None };
             slot += 1;
         }

@@ -62,9 +62,9 @@ impl Engine<'_> {
             let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
             if results.iter().all(|(_, result)| result.edits.is_empty()) {
                 let outcome = |(file, mut result): (FileId, FilePass)| {
- let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
- let unruled = audit::findings(self.auditor, &modules, file, found, &result.findings);
- result.findings.extend(unruled);
+                    let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
+                    let unruled = audit::findings(self.auditor, &modules, file, found, &result.findings);
+                    result.findings.extend(unruled);
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
                 };
                 return Some(results.into_iter().filter_map(outcome).collect());

@@ -41,7 +41,8 @@ impl<'m> Work<'m> {
 
     /// Whether a name is used as a fallback has bound it.
     fn follows_guard(&self, found: &Match) -> bool {
-        matches!(found.shape, Shape::Bound) && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, read))
+        matches!(found.shape, Shape::Bound)
+            && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, read))
     }
 
     fn attempt(&mut self, found: &Match) -> Attempt {
@@ -74,10 +75,20 @@ impl<'m> Work<'m> {
                 Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
             }
             _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
+            _ if doubt.is_none() && self.is_printed(found.name) => Some(Cause::Value.doubts("the f-string prints this code as text")),
             Safety::Unsafe { risk } => doubt.or(Some(Cause::Risk.doubts(risk))),
             Safety::Safe => doubt,
         };
         self.pass.withholds(doubt.as_ref())
+    }
+
+    /// Whether code stands in an `f"{code=}"`.
+    fn is_printed(&self, span: Span) -> bool {
+        let module = self.rewrite.module();
+        module.expressions_at(span).windows(2).any(|pair| {
+            let after = Span::new(pair[1].span.end, pair[0].span.end).of(&module.text);
+            module.source(pair[0].span).starts_with('{') && after.trim_start().starts_with('=')
+        })
     }
 
     pub fn anchor(&self, found: &Match) -> Option<&'m Reference> {

@@ -29,7 +29,15 @@ pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
     let watch = Watch::new(plan);
     let auditor = audit::Auditor::new(plan);
     let subjects = subjects::PlanSubjects::new(&matcher, &watch, &auditor);
-    let engine = Engine { plan, sources, graph: &graph, matcher: &matcher, watch: &watch, auditor: &auditor, subjects: &subjects };
+    let engine = Engine {
+        plan,
+        sources,
+        graph: &graph,
+        matcher: &matcher,
+        watch: &watch,
+        auditor: &auditor,
+        subjects: &subjects,
+    };
     let mut clusters = graph.clusters();
     clusters.retain(|files| files.iter().any(|&file| sources.files()[file].selected));
     let migrate = |files: &Vec<_>| {

@@ -39,7 +39,11 @@ impl Subjects for PlanSubjects<'_> {
     fn concerns(&self, path: &str, text: &str) -> bool {
         self.leads_to_subject(path) && {
             let roles = self.watch.roles(path);
-            roles.makes_setting() || !roles.reads.is_empty() || !roles.blocks.is_empty() || self.matcher.concerns(path) || (roles.is_library && self.auditor.concerns(path, text))
+            roles.makes_setting()
+                || !roles.reads.is_empty()
+                || !roles.blocks.is_empty()
+                || self.matcher.concerns(path)
+                || (roles.is_library && self.auditor.concerns(path, text))
         }
     }
 

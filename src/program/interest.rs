@@ -82,8 +82,8 @@ impl<'a> Interest<'a> {
             chain.split('.').any(|name| self.meanings.get(name).is_some_and(|all| all.len() > MAX_MEANINGS))
         };
         imported.iter().any(|(_, path)| self.subjects.concerns(path, text))
-            || chains
-                .into_iter()
-                .any(|chain| is_crowded(&chain) || self.expansions(&chain).any(|path| self.subjects.concerns(&path, text)))
+            || chains.into_iter().any(|chain| {
+                is_crowded(&chain) || self.expansions(&chain).any(|path| self.subjects.concerns(&path, text))
+            })
     }
 }

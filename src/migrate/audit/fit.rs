@@ -40,7 +40,8 @@ fn has(signature: &Signature, kind: ParameterKind) -> bool {
 }
 
 fn keywords(signature: &Signature) -> impl Iterator<Item = &str> {
-    let named = signature.parameters.iter().filter(|it| matches!(it.kind, ParameterKind::Either | ParameterKind::KeywordOnly));
+    let named =
+        signature.parameters.iter().filter(|it| matches!(it.kind, ParameterKind::Either | ParameterKind::KeywordOnly));
     named.map(|parameter| parameter.name.as_str())
 }
 
@@ -73,10 +74,11 @@ impl<'t> Shape<'t> {
             return Some(Fault::TooMany(slots.len()));
         }
         let is_filled = |name: &str| slots.iter().take(self.positional).any(|slot| slot.name == name);
-        let by_keyword = self.keywords.iter().find_map(|&keyword| match keywords(signature).any(|name| name == keyword) {
-            true => is_filled(keyword).then_some(Fault::Twice(keyword)),
-            false => (!has(signature, ParameterKind::VarKeyword)).then_some(Fault::Unknown(keyword)),
-        });
+        let by_keyword =
+            self.keywords.iter().find_map(|&keyword| match keywords(signature).any(|name| name == keyword) {
+                true => is_filled(keyword).then_some(Fault::Twice(keyword)),
+                false => (!has(signature, ParameterKind::VarKeyword)).then_some(Fault::Unknown(keyword)),
+            });
         let mut needed = required(signature).map(|parameter| parameter.name.as_str()).filter(|_| self.is_complete);
         by_keyword.or_else(|| needed.find(|name| !is_filled(name) && !self.keywords.contains(name)).map(Fault::Missing))
     }
@@ -110,8 +112,11 @@ impl History {
     fn successor(&self, old: &Signature, lost: &str) -> Option<&str> {
         let is_new = |name: &&str| old.parameter(name).is_none();
         let position = old.parameters.iter().position(|parameter| parameter.name == lost);
-        let in_place = position.and_then(|position| slots(&self.now).get(position)).map(|parameter| parameter.name.as_str());
-        in_place.filter(is_new).or_else(|| keywords(&self.now).filter(is_new).find(|name| strsim::jaro_winkler(name, lost) > 0.85))
+        let in_place =
+            position.and_then(|position| slots(&self.now).get(position)).map(|parameter| parameter.name.as_str());
+        in_place
+            .filter(is_new)
+            .or_else(|| keywords(&self.now).filter(is_new).find(|name| strsim::jaro_winkler(name, lost) > 0.85))
     }
 
     fn new_meaning(&self, shape: &Shape, from: Option<Release>) -> Option<Misfit<'_>> {
@@ -139,12 +144,14 @@ impl History {
     /// Whether any call in a text could have a [`Misfit`].
     pub fn can_misfit(&self, text: &str, from: Option<Release>) -> bool {
         let now = &self.now;
-        let is_passed = |name: &str| occurrences(text, name).any(|at| text[at + name.len()..].trim_start().starts_with('='));
+        let is_passed =
+            |name: &str| occurrences(text, name).any(|at| text[at + name.len()..].trim_start().starts_with('='));
         let narrows = |old: &Signature| {
             let takes_fewer = slots(now).len() < slots(old).len() || has(old, ParameterKind::VarPositional);
             let is_newly_required = |parameter: &Parameter| {
                 let position = slots(now).iter().position(|slot| slot.name == parameter.name);
-                let before = position.map_or_else(|| old.parameter(&parameter.name), |position| slots(old).get(position));
+                let before =
+                    position.map_or_else(|| old.parameter(&parameter.name), |position| slots(old).get(position));
                 before.is_none_or(|before| before.default.is_some())
             };
             (takes_fewer && !has(now, ParameterKind::VarPositional))
@@ -152,10 +159,12 @@ impl History {
                 || required(now).any(is_newly_required)
                 || keywords(old).any(|name| {
                     let position = |signature| slots(signature).iter().position(|slot| slot.name == name);
-                    (!keywords(now).any(|kept| kept == name) || position(now).is_some_and(|now| position(old).is_none_or(|old| now < old)))
+                    (!keywords(now).any(|kept| kept == name)
+                        || position(now).is_some_and(|now| position(old).is_none_or(|old| now < old)))
                         && is_passed(name)
                 })
         };
-        self.earlier.iter().any(|(old, _)| narrows(old)) || self.at_start(from).is_some_and(|(old, _)| first_moved(old, now).is_some())
+        self.earlier.iter().any(|(old, _)| narrows(old))
+            || self.at_start(from).is_some_and(|(old, _)| first_moved(old, now).is_some())
     }
 }

@@ -29,13 +29,23 @@ struct Audit<'a> {
 }
 
 /// `told` are the findings that rules have left in the file.
-pub fn findings(auditor: &Auditor, modules: &Modules, file: FileId, matches: &[Match], told: &[Finding]) -> Vec<Finding> {
+pub fn findings(
+    auditor: &Auditor,
+    modules: &Modules,
+    file: FileId,
+    matches: &[Match],
+    told: &[Finding],
+) -> Vec<Finding> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks).map(|finding| finding.after.start);
     let ignored = || matches.iter().filter(|found| !found.planned.selected && found.planned.impact == Impact::Breaks);
     let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start)).collect();
-    let shifts = |found: &&Match| matches!(found.planned.rule.action, Action::Arguments { .. }) && found.planned.impact == Impact::Behaviour;
-    let is_told = |found: &&Match| told.iter().any(|finding| finding.after == found.name && finding.rule == found.planned.rule.id);
+    let shifts = |found: &&Match| {
+        matches!(found.planned.rule.action, Action::Arguments { .. }) && found.planned.impact == Impact::Behaviour
+    };
+    let is_told = |found: &&Match| {
+        told.iter().any(|finding| finding.after == found.name && finding.rule == found.planned.rule.id)
+    };
     let covered_calls = matches.iter().filter(shifts).filter(is_told).map(|found| found.name.start).collect();
     let mut audit = Audit { auditor, modules, file, module, covered_names, covered_calls, findings: Vec::new() };
     audit.imports();
@@ -49,7 +59,9 @@ impl Audit<'_> {
             let loads: Vec<(&str, &str, Span)> = match &import.from {
                 Some(from) if from.level > 0 => continue,
                 Some(from) if import.names.is_empty() => vec![(&from.dotted, "", from.span)],
-                Some(from) => import.names.iter().map(|name| (&*from.dotted, &*name.dotted, name.dotted_span)).collect(),
+                Some(from) => {
+                    import.names.iter().map(|name| (&*from.dotted, &*name.dotted, name.dotted_span)).collect()
+                }
                 None => import.names.iter().map(|name| (&*name.dotted, "", name.dotted_span)).collect(),
             };
             for (module, name, span) in loads.into_iter().filter(|(module, ..)| self.modules.is_library(module)) {
@@ -102,14 +114,30 @@ impl Audit<'_> {
             advice: format!("{}Fit the call to `{name}{}`.", misfit.hint, history.now),
         };
         let impact = if used.is_certain || misfit.impact != Impact::Breaks { misfit.impact } else { Impact::Unchecked };
-        self.report(CHANGED_ARGUMENTS, &used.path, call.callee.span, impact, format!("`{}` {}", used.path, misfit.fault), left);
+        self.report(
+            CHANGED_ARGUMENTS,
+            &used.path,
+            call.callee.span,
+            impact,
+            format!("`{}` {}", used.path, misfit.fault),
+            left,
+        );
     }
 
     fn report(&mut self, id: &str, api: &str, span: Span, impact: Impact, message: String, left: Left) {
-        let is_covered = self.covered_names.contains(&span.start) || self.modules.is_guarded(At { file: self.file, span });
+        let is_covered =
+            self.covered_names.contains(&span.start) || self.modules.is_guarded(At { file: self.file, span });
         if !is_covered && self.auditor.plan.reports(id) {
             let (before, status) = (self.modules.original(self.file, span), Status::Manual(left));
-            self.findings.push(Finding { rule: id.into(), api: api.into(), message, impact, status, before, after: span });
+            self.findings.push(Finding {
+                rule: id.into(),
+                api: api.into(),
+                message,
+                impact,
+                status,
+                before,
+                after: span,
+            });
         }
     }
 }

@@ -71,18 +71,26 @@ impl<'p> Auditor<'p> {
 
     fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
-        let earlier = index.releases().all().iter().copied().rev().filter(|&release| release < to);
+        let earlier = index.releases().iter().rev().filter(|&release| release < to);
         match index.lookup_imported(module, rest, to) {
             Lookup::Absent { missing } => {
-                let (module, rest) = (&missing[..module.len().min(missing.len())], missing.get(module.len() + 1..).unwrap_or_default());
+                let (module, rest) =
+                    (&missing[..module.len().min(missing.len())], missing.get(module.len() + 1..).unwrap_or_default());
                 let (mut since, mut is_next) = (to, true);
                 for release in earlier {
                     match index.lookup_imported(module, rest, release) {
                         Lookup::Absent { .. } => (since, is_next) = (release, true),
                         Lookup::Unknown => is_next = false,
                         Lookup::Present(_) => {
-                            let (beyond, last_seen) = (path.get(missing.len()..).unwrap_or_default().into(), (release, is_next));
-                            return Standing::Gone(Gone { missing, beyond, last_seen, since, nearest: OnceLock::new() });
+                            let (beyond, last_seen) =
+                                (path.get(missing.len()..).unwrap_or_default().into(), (release, is_next));
+                            return Standing::Gone(Gone {
+                                missing,
+                                beyond,
+                                last_seen,
+                                since,
+                                nearest: OnceLock::new(),
+                            });
                         }
                     }
                 }
@@ -99,8 +107,8 @@ impl<'p> Auditor<'p> {
                     let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };
                     let Some(signature) = entry.signature else { continue };
                     if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
- history.earlier.push((signature, next));
-}
+                        history.earlier.push((signature, next));
+                    }
                     next = release;
                 }
                 if history.earlier.is_empty() { Standing::Unchanged } else { Standing::Changed(history) }
@@ -118,12 +126,18 @@ impl<'p> Auditor<'p> {
             let wanted = gone.beyond.split('.').nth(1).into_iter().chain([name]);
             let above = gone.missing.rmatch_indices('.').map(|(at, _)| gone.missing[..at].to_owned());
             let beside = index.members(library, to).into_iter().map(|member| format!("{library}.{member}"));
-            let homes: Vec<String> = above.chain(beside.filter(|path| path[library.len()..].chars().nth(1).is_some_and(char::is_lowercase))).collect();
+            let homes: Vec<String> = above
+                .chain(beside.filter(|path| path[library.len()..].chars().nth(1).is_some_and(char::is_lowercase)))
+                .collect();
             let moved = wanted.flat_map(|name| homes.iter().map(move |home| format!("{home}.{name}")));
             let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-            let mut similar: Vec<(f64, String)> = index.members(parent, to).into_iter().map(|other| (likeness(&other), other)).collect();
+            let mut similar: Vec<(f64, String)> =
+                index.members(parent, to).into_iter().map(|other| (likeness(&other), other)).collect();
             similar.sort_by(|one, other| other.0.total_cmp(&one.0));
-            let similar = similar.into_iter().take_while(|(likeness, _)| *likeness > 0.85).map(|(_, other)| format!("{parent}.{other}"));
+            let similar = similar
+                .into_iter()
+                .take_while(|(likeness, _)| *likeness > 0.85)
+                .map(|(_, other)| format!("{parent}.{other}"));
             let mut objects = Vec::new();
             let is_new = |path: &String| match index.lookup(path, to) {
                 Lookup::Present(entry) if !objects.contains(&entry.canonical) => {
@@ -132,7 +146,12 @@ impl<'p> Auditor<'p> {
                 }
                 _ => false,
             };
-            moved.chain(similar).filter(|path| is_public(path) || !is_public(&gone.missing)).filter(is_new).take(MOST).collect()
+            moved
+                .chain(similar)
+                .filter(|path| is_public(path) || !is_public(&gone.missing))
+                .filter(is_new)
+                .take(MOST)
+                .collect()
         })
     }
 }

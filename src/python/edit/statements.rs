@@ -120,7 +120,10 @@ impl<'m> Rewrite<'m> {
     /// Gathers the statements and arms whose lines go, and edits those that share a line.
     fn find_gone(&self, block: &[Stmt], needs_one: bool, gone: &mut Vec<Span>, edits: &mut Vec<Edit>) {
         let mut goes: Vec<bool> = block.iter().map(|statement| self.leaves_nothing(statement)).collect();
-        if needs_one && !block.is_empty() && !goes.contains(&false) {
+        // A string that comes first in its block would be taken for documentation.
+        let first_kept = goes.iter().position(|goes| !goes);
+        let bares_string = first_kept.is_some_and(|kept| kept > 0 && matches!(&block[kept].kind, StmtKind::Expr(value) if value.as_str().is_some()));
+        if bares_string || (needs_one && !block.is_empty() && first_kept.is_none()) {
             edits.push(Edit::replace(block[0].span, "pass"));
             goes[0] = false;
         }
