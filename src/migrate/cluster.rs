@@ -76,6 +76,15 @@ impl Engine<'_> {
                 modules.edit(file, &result.edits);
                 stale.push(file);
             }
+            // What a file takes through an edited one may mean something else now.
+            for file in self.graph.with_importers(stale.clone()) {
+                if !stale.contains(&file)
+                    && modules.uses(file).iter().any(|used| used.is_reexported && modules.is_library(&used.path))
+                {
+                    modules.edit(file, &[]);
+                    stale.push(file);
+                }
+            }
         }
         None
     }

@@ -75,7 +75,9 @@ impl<'m> Work<'m> {
                 Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
             }
             _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
-            _ if doubt.is_none() && self.is_printed(found.name) => Some(Cause::Value.doubts("the f-string prints this code as text")),
+            _ if doubt.is_none() && self.is_printed(found.name) => {
+                Some(Cause::Value.doubts("the f-string prints this code as text"))
+            }
             Safety::Unsafe { risk } => doubt.or(Some(Cause::Risk.doubts(risk))),
             Safety::Safe => doubt,
         };

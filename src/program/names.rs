@@ -1,6 +1,6 @@
 //! What a name means, followed through imports, aliases and the project's own re-exports.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::layout::NodeId;
 use super::modules::{At, Modules};
@@ -22,6 +22,8 @@ pub struct Use {
     pub written: usize,
     /// False if the name may also mean something else there.
     pub is_certain: bool,
+    /// It means this through another file of the project.
+    pub is_reexported: bool,
 }
 
 impl Use {
@@ -48,7 +50,9 @@ pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
     let resolver = Resolver::new(modules);
     let mut uses = Vec::new();
     for (position, reference) in module.scopes.references.iter().enumerate() {
+        resolver.has_left_file.set(false);
         let (targets, consumed) = resolver.reference(file, reference);
+        let is_reexported = resolver.has_left_file.get();
         let mut paths: Vec<&str> = targets.iter().filter_map(Target::path).collect();
         let has_others = paths.len() < targets.len();
         paths.sort_unstable();
@@ -73,6 +77,7 @@ pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
                     .chain(by_string)
                     .fold((*base).to_owned(), |path, name| path + "." + name),
                 written: rest.len(),
+                is_reexported,
                 is_certain: !has_others && paths.len() == 1 && by_string.is_none(),
             }
         }));
@@ -102,13 +107,14 @@ pub struct Resolver<'m> {
     modules: &'m Modules<'m>,
     /// What is being followed, so that a circle of aliases or imports ends.
     following: RefCell<Vec<(At, String)>>,
+    has_left_file: Cell<bool>,
 }
 
 impl<'m> Resolver<'m> {
     const MAX_STEPS: usize = 40;
 
     pub fn new(modules: &'m Modules<'m>) -> Self {
-        Self { modules, following: RefCell::default() }
+        Self { modules, following: RefCell::default(), has_left_file: Cell::new(false) }
     }
 
     fn once<T: Default>(&self, at: At, name: &str, follow: impl FnOnce() -> T) -> T {
@@ -203,6 +209,7 @@ impl<'m> Resolver<'m> {
         match owner {
             Target::Outside(path) => vec![Target::Outside(format!("{path}.{name}"))],
             Target::Module(node) => {
+                self.has_left_file.set(true);
                 let file = graph.layout.file(*node).filter(|&file| graph.reaches_library(file));
                 let exported = file.map(|file| self.name(file, name, MODULE_SCOPE, usize::MAX)).unwrap_or_default();
                 if exported.is_empty() {

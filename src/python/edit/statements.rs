@@ -122,7 +122,9 @@ impl<'m> Rewrite<'m> {
         let mut goes: Vec<bool> = block.iter().map(|statement| self.leaves_nothing(statement)).collect();
         // A string that comes first in its block would be taken for documentation.
         let first_kept = goes.iter().position(|goes| !goes);
-        let bares_string = first_kept.is_some_and(|kept| kept > 0 && matches!(&block[kept].kind, StmtKind::Expr(value) if value.as_str().is_some()));
+        let bares_string = first_kept.is_some_and(|kept| {
+            kept > 0 && matches!(&block[kept].kind, StmtKind::Expr(value) if value.as_str().is_some())
+        });
         if bares_string || (needs_one && !block.is_empty() && first_kept.is_none()) {
             edits.push(Edit::replace(block[0].span, "pass"));
             goes[0] = false;
