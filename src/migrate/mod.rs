@@ -28,7 +28,7 @@ pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
     let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
     let watch = Watch::new(plan);
     let auditor = audit::Auditor::new(plan);
-    let subjects = subjects::PlanSubjects::new(&matcher, &watch, &auditor);
+    let subjects = subjects::PlanSubjects::new(&matcher, &watch, &auditor, sources.files());
     let engine = Engine {
         plan,
         sources,

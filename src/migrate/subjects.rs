@@ -4,9 +4,12 @@ use super::audit::Auditor;
 use super::matcher::Matcher;
 use crate::program::interest::Subjects;
 use crate::program::settings::watch::Watch;
+use crate::program::sources::{FileId, SourceFile};
 
-/// Set to anything, it makes a run parse every file in full. Tests use it to show that nothing depends on that.
-const PARSE_ALL: &str = "MSMIGRATE_PARSE_ALL";
+/// A run on no more files than this parses them all in full, and so finds every syntax error.
+const SMALL_RUN: usize = 1_000;
+/// `always` or `never` overrides that. Tests use it to show that no other result depends on it.
+const FOLD: &str = "MSMIGRATE_FOLD";
 
 pub struct PlanSubjects<'a> {
     matcher: &'a Matcher<'a>,
@@ -15,25 +18,37 @@ pub struct PlanSubjects<'a> {
     words: Vec<&'a str>,
     /// The top-level modules of the library and of the blockers.
     modules: Vec<&'a str>,
-    is_everything: bool,
+    files: &'a [SourceFile],
+    /// Which files are parsed in full whatever they hold.
+    insists: fn(&SourceFile) -> bool,
 }
 
 impl<'a> PlanSubjects<'a> {
-    pub fn new(matcher: &'a Matcher<'a>, watch: &'a Watch<'a>, auditor: &'a Auditor<'a>) -> Self {
+    pub fn new(
+        matcher: &'a Matcher<'a>,
+        watch: &'a Watch<'a>,
+        auditor: &'a Auditor<'a>,
+        files: &'a [SourceFile],
+    ) -> Self {
         let blockers = watch.settings.iter().filter_map(|watched| watched.conversion()).flat_map(|it| &it.blockers);
         let mut modules: Vec<&str> = blockers.flat_map(|blocker| &blocker.calls).map(|call| call.top_level()).collect();
         modules.push(&watch.plan.pack.library);
         modules.sort_unstable();
         modules.dedup();
-        let (words, is_everything) =
-            (watch.writer_names().into_iter().collect(), std::env::var_os(PARSE_ALL).is_some());
-        Self { matcher, watch, auditor, words, modules, is_everything }
+        let insists: fn(&SourceFile) -> bool = match std::env::var(FOLD).as_deref() {
+            Ok("never") => |_| true,
+            Ok("always") => |_| false,
+            _ if files.iter().filter(|file| file.selected).count() > SMALL_RUN => |_| false,
+            _ => |file| file.selected,
+        };
+        let words = watch.writer_names().into_iter().collect();
+        Self { matcher, watch, auditor, words, modules, files, insists }
     }
 }
 
 impl Subjects for PlanSubjects<'_> {
-    fn is_everything(&self) -> bool {
-        self.is_everything
+    fn insists_on(&self, file: FileId) -> bool {
+        (self.insists)(&self.files[file])
     }
 
     fn concerns(&self, path: &str, text: &str) -> bool {

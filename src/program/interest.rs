@@ -11,14 +11,13 @@ use super::graph::Graph;
 use super::sources::FileId;
 use crate::python::lexical::{chains, mentions};
 
-/// A shorter file is parsed in full whatever it holds.
-const SHORT_FILE: usize = 2_000;
 /// A suspected name with more meanings than this is simply taken to matter.
 const MAX_MEANINGS: usize = 16;
 
 /// What a plan is about.
 pub trait Subjects: Sync {
-    fn is_everything(&self) -> bool;
+    /// Whether a file is to be parsed in full whatever it holds.
+    fn insists_on(&self, file: FileId) -> bool;
     /// Whether a use of the path in this text can lead to a finding, or bear on one.
     fn concerns(&self, path: &str, text: &str) -> bool;
     /// Whether the path, or one below it, can be of concern.
@@ -38,8 +37,7 @@ impl<'a> Interest<'a> {
     pub fn new(graph: &'a Graph, files: &[FileId], library: &str, subjects: &'a dyn Subjects) -> Self {
         let bindings: FxHashSet<&(String, String)> = files.iter().flat_map(|&file| graph.aliases(file)).collect();
         let is_library = |path: &str| path.split('.').next() == Some(library);
-        let is_opaque = subjects.is_everything()
-            || files.iter().any(|&file| graph.may_check_release(file))
+        let is_opaque = files.iter().any(|&file| graph.may_check_release(file))
             || bindings.iter().any(|(name, path)| name == "*" && is_library(path));
         let mut interest = Self { subjects, meanings: FxHashMap::default(), is_opaque };
         // Each round follows one more step of a chain of aliases.
@@ -72,8 +70,11 @@ impl<'a> Interest<'a> {
         })
     }
 
-    pub fn covers(&self, text: &str, imported: &[(String, String)]) -> bool {
-        if self.is_opaque || text.len() < SHORT_FILE || self.subjects.words().iter().any(|word| mentions(text, word)) {
+    pub fn covers(&self, file: FileId, text: &str, imported: &[(String, String)]) -> bool {
+        if self.is_opaque
+            || self.subjects.insists_on(file)
+            || self.subjects.words().iter().any(|word| mentions(text, word))
+        {
             return true;
         }
         let is_suspected = |chain: &Cow<str>| chain.split('.').any(|name| self.meanings.contains_key(name));

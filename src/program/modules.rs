@@ -117,7 +117,7 @@ impl<'a> Modules<'a> {
                 .map_or_else(|| self.sources.read(file), |edited| Ok(edited.text.clone()))
                 .map_err(Fault::Unreadable)?;
             if slot.edited.is_none()
-                && !self.interest.covers(&text, self.graph.aliases(file))
+                && !self.interest.covers(file, &text, self.graph.aliases(file))
                 && let Some(outline) = Module::outline(&text)
             {
                 return Ok(outline);

@@ -100,28 +100,19 @@ impl Case {
             let changed = changed.filter(|file| !self.inputs.contains(file)).collect();
             Outcome { changed, left: findings_left(&output.json()) }
         };
+        let dry_run = |fold: &str| {
+            Output::of(project.command(".").args(&arguments).arg("--dry-run").env("MSMIGRATE_FOLD", fold)).stdout
+        };
+        let is_same_when_folded = dry_run("always") == dry_run("never");
         let (first, second) = (migrate(), migrate());
         let mut faults = Vec::new();
         if first != second {
             faults.push(format!("{}: a second run differs\n{}", self.name, first.diff(&second)));
         }
-        if !self.is_same_with_folded_bodies() {
+        if !is_same_when_folded {
             faults.push(format!("{}: the result depends on which files are parsed in full", self.name));
         }
         (first, faults)
-    }
-
-    /// Pads the inputs, since short files are always parsed in full.
-    fn is_same_with_folded_bodies(&self) -> bool {
-        let padding = format!("\n# {}\n", "-".repeat(2_000));
-        let padded: Vec<_> =
-            self.inputs.iter().map(|(path, text)| (path.as_str(), format!("{text}{padding}"))).collect();
-        let project = Project::new(&padded);
-        let dry_run = |variables: &[(&str, &str)]| {
-            Output::of(project.command(".").args(self.arguments()).arg("--dry-run").envs(variables.iter().copied()))
-                .stdout
-        };
-        dry_run(&[]) == dry_run(&[("MSMIGRATE_PARSE_ALL", "1")])
     }
 }
 
