@@ -260,7 +260,9 @@ impl<'m> Examiner<'_, 'm> {
             if call.span.start > joining.at.span.start {
                 (index..events.len()).find(is_host)
             } else {
-                (0..events.len().min(index + 2)).rfind(is_host)
+                // A new call writes both settings at once, in the order of their rules.
+                let next = Some(index + 1).filter(|next| route.is_none() && *next < events.len()).filter(is_host);
+                next.or_else(|| (0..index).rfind(is_host))
             }
         };
         for (index, call) in events.iter().enumerate().filter(|(_, other)| other.setting == host) {
