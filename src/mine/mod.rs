@@ -1,4 +1,5 @@
 //! Releases or diffs in, an index and candidate rules out.
 
 pub mod candidate;
+pub mod diff;
 pub mod distribution;

@@ -1,0 +1,140 @@
+//! Turns the edits on which several hunks agree into candidates.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::call_sites::{Lift, SiteEdit};
+use super::dotted;
+use super::facts::Facts;
+use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
+use crate::pack::rule::Change;
+
+const MIN_HUNKS: usize = 2;
+/// For a name that still works and is known to be another object than its replacement.
+const MIN_HUNKS_FOR_A_PREFERENCE: usize = 4;
+
+/// Hunks, each as its file and its position there.
+type Support = BTreeSet<(String, usize)>;
+
+#[derive(Default)]
+pub struct Tally {
+    names: BTreeMap<String, BTreeMap<String, Support>>,
+    keywords: BTreeMap<(String, String), BTreeMap<String, Support>>,
+    lifts: BTreeMap<(String, String), BTreeMap<Lift, Support>>,
+    /// The lifts of which some hunk keeps the old call. The others may as well be renames.
+    splits: BTreeSet<Lift>,
+}
+
+impl Tally {
+    pub fn add(&mut self, edit: SiteEdit, file: &str, hunk: usize) {
+        let support = match edit {
+            SiteEdit::Name { old, new } => self.names.entry(old).or_default().entry(new).or_default(),
+            SiteEdit::Keyword { api, old, new } => self.keywords.entry((api, old)).or_default().entry(new).or_default(),
+            SiteEdit::Lift { lift, keeps_call } => {
+                self.splits.extend(keeps_call.then(|| lift.clone()));
+                self.lifts.entry((lift.api.clone(), lift.keyword.clone())).or_default().entry(lift).or_default()
+            }
+        };
+        support.insert((file.into(), hunk));
+    }
+
+    pub fn candidates(&self, facts: Facts) -> Vec<Candidate> {
+        let mut found = self.lifted_keywords(facts);
+        found.extend(self.renamed_keywords(facts));
+        found.extend(self.replaced_names(facts));
+        found.retain(|one| !dotted::is_private(&one.api) && facts.exists(&one.api, facts.from) != Some(false));
+        found
+    }
+
+    fn lifted_keywords(&self, facts: Facts) -> Vec<Candidate> {
+        let agreed = self.lifts.values().filter_map(majority).filter(|(lift, support)| {
+            support.len() >= MIN_HUNKS && self.splits.contains(*lift) && facts.is_target(&lift.callee)
+        });
+        let lifted = agreed.map(|(Lift { api, keyword, callee, new_keyword }, support)| {
+            let passed = new_keyword.as_ref().map(|keyword| format!("{keyword}=")).unwrap_or_default();
+            let action = Proposal::Setting { keyword: keyword.clone(), replace: format!("{callee}({passed}$value)") };
+            let is_gone = accepts(api, keyword, facts) == Some(false);
+            let risk = "the new call may differ in when and how often it can be made";
+            candidate(api, is_gone, action, risk, support, facts)
+        });
+        lifted.collect()
+    }
+
+    fn renamed_keywords(&self, facts: Facts) -> Vec<Candidate> {
+        let renamed = self.keywords.iter().filter_map(|((api, old), choices)| {
+            let (new, support) = majority(choices).filter(|(_, support)| support.len() >= MIN_HUNKS)?;
+            let earlier = facts.entry(api, facts.from).and_then(|entry| entry.signature);
+            // Two parameters that stand side by side are no spellings of each other.
+            let were_both_there = earlier.is_some_and(|signature| signature.parameter(new).is_some());
+            if were_both_there || accepts(api, new, facts) == Some(false) {
+                return None;
+            }
+            let edits = vec![ArgumentProposal::Rename { from: old.clone(), to: new.clone() }];
+            let (is_gone, risk) = (accepts(api, old, facts) == Some(false), "the new keyword may take other values");
+            let found = candidate(api, is_gone, Proposal::Arguments { rename: None, edits }, risk, support, facts);
+            Some(Candidate { opt_in: !is_gone, ..found })
+        });
+        renamed.collect()
+    }
+
+    fn replaced_names(&self, facts: Facts) -> Vec<Candidate> {
+        let rename = |old: &str, new: &str, is_gone: bool, risk: &str, support: &Support| Candidate {
+            opt_in: !is_gone,
+            ..candidate(old, is_gone, Proposal::Rename { to: new.into() }, risk, support, facts)
+        };
+        let (mut found, risk) = (Vec::new(), "the library's edits do not show that both names behave alike");
+        let mut shortened: BTreeMap<(&str, &str), Vec<(&str, &str, &Support)>> = BTreeMap::new();
+        for (old, choices) in &self.names {
+            let Some((new, support)) = majority(choices).filter(|(new, _)| facts.is_target(new)) else { continue };
+            if self.splits.iter().any(|lift| lift.api == *old && lift.callee == *new) {
+                continue;
+            }
+            let is_gone = facts.exists(old, facts.to) == Some(false);
+            let objects = facts.entry(old, facts.to).zip(facts.entry(new, facts.to));
+            let differs = objects.is_some_and(|(old, new)| old.canonical != new.canonical);
+            let ((old_owner, old_name), (new_owner, new_name)) = (dotted::split(old), dotted::split(new));
+            if !is_gone && !differs && old_name == new_name && dotted::is_within(old_owner, new_owner) {
+                shortened.entry((old_owner, new_owner)).or_default().push((old, new, support));
+            } else if support.len() >= if differs { MIN_HUNKS_FOR_A_PREFERENCE } else { MIN_HUNKS } {
+                found.push(rename(old, new, is_gone, risk, support));
+            }
+        }
+        // Many names that are now taken from a package above their module are one pattern.
+        for ((module, package), names) in shortened {
+            let support: Support = names.iter().flat_map(|(_, _, support)| support.iter().cloned()).collect();
+            found.push(match names[..] {
+                _ if support.len() < MIN_HUNKS => continue,
+                [(old, new, _)] => rename(old, new, false, risk, &support),
+                _ => rename(module, package, false, "the package may lack some names of the module", &support),
+            });
+        }
+        found
+    }
+}
+
+/// The choice that more than half of the hunks make.
+fn majority<T>(choices: &BTreeMap<T, Support>) -> Option<(&T, &Support)> {
+    let total: usize = choices.values().map(Support::len).sum();
+    choices.iter().find(|(_, support)| 2 * support.len() > total)
+}
+
+/// Whether the new release takes the keyword, if its signature is known.
+fn accepts(api: &str, keyword: &str, facts: Facts) -> Option<bool> {
+    Some(facts.entry(api, facts.to)?.signature?.accepts(keyword))
+}
+
+fn candidate(api: &str, is_gone: bool, action: Proposal, risk: &str, support: &Support, facts: Facts) -> Candidate {
+    let mut by_file: BTreeMap<&str, u32> = BTreeMap::new();
+    support.iter().for_each(|(file, _)| *by_file.entry(file).or_default() += 1);
+    let symbol = dotted::split(api).1;
+    let evidence =
+        by_file.into_iter().map(|(file, hunks)| Signal::OwnEdits.evidence(facts.to, file, symbol, Some(hunks)));
+    Candidate {
+        api: api.into(),
+        change: if is_gone { Change::Removed(facts.to) } else { Change::Deprecated { since: facts.to, removed: None } },
+        action,
+        old_signature: None,
+        confidence: Confidence::Risk(risk.into()),
+        opt_in: false,
+        evidence: evidence.collect(),
+    }
+}
