@@ -3,3 +3,5 @@
 pub mod candidate;
 pub mod diff;
 pub mod distribution;
+pub mod index_writer;
+mod surface;

@@ -47,7 +47,7 @@ pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
     })
 }
 
-fn string_end(bytes: &[u8], start: usize) -> usize {
+pub fn string_end(bytes: &[u8], start: usize) -> usize {
     let triple = [bytes[start]; 3];
     let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
     let mut at = start + quote.len();
@@ -61,6 +61,10 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
         }
     }
     bytes.len()
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_char)
 }
 
 /// The comments that start inside `span`, which must itself start outside any string.

@@ -121,9 +121,13 @@ impl Index {
         self.body().lines().filter_map(|line| Row::parse(line).ok())
     }
 
-    /// The path with its aliases followed as far as they are known, and the rest appended.
+    /// The path with its aliases followed as far as they are known, and the rest appended. It may be the path of an
+    /// import or a chain of attributes.
     pub fn canonical(&self, path: &str, release: Release) -> String {
-        match self.walk(path, release) {
+        if !self.releases.contains(release) {
+            return path.into();
+        }
+        match Walk::new(self, release).through_hidden().path(path) {
             Ok(found) => found.row.path.into(),
             Err(stop) => stop.reached + &path[stop.end..],
         }
@@ -168,7 +172,7 @@ impl Index {
 
 fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {
     match outcome {
-        Ok(Found { row: row @ Row { meaning: Meaning::Object(kind), .. }, starred }) => {
+        Ok(Found { row: row @ Row { meaning: Meaning::Object(kind), .. }, starred, .. }) => {
             Lookup::Present(Entry { canonical: row.path.into(), kind, signature: signature(row.signature), starred })
         }
         Err(Stop { gap: Gap::Absent, end, .. }) => Lookup::Absent { missing: path[..end].into() },

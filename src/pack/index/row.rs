@@ -1,5 +1,7 @@
 //! One line of the index: what a dotted path is during a range of releases.
 
+use std::fmt;
+
 use super::Kind;
 use crate::pack::release::Release;
 
@@ -62,12 +64,44 @@ impl<'i> Row<'i> {
         Ok(row)
     }
 
+    pub fn columns(&self) -> Columns<'i> {
+        let Self { meaning, starred, partial, hides, signature, bases, .. } = *self;
+        Columns { meaning, starred, partial, hides, signature, bases }
+    }
+
     pub fn is_importable(&self) -> bool {
         self.hides || self.meaning == Meaning::Object(Kind::Module)
     }
 
     pub fn covers(&self, release: Release) -> bool {
         self.since <= release && self.until.is_none_or(|until| release < until)
+    }
+}
+
+/// What follows the range in a row, to be written.
+pub struct Columns<'i> {
+    pub meaning: Meaning<'i>,
+    pub starred: bool,
+    pub partial: bool,
+    pub hides: bool,
+    pub signature: &'i str,
+    pub bases: &'i str,
+}
+
+impl fmt::Display for Columns<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, detail) = match self.meaning {
+            Meaning::Object(Kind::Module) => ("module", ""),
+            Meaning::Object(Kind::Class) => ("class", self.signature),
+            Meaning::Object(Kind::Function) => ("function", self.signature),
+            Meaning::Object(Kind::Value) => ("value", ""),
+            Meaning::Alias(target) => ("alias", target),
+            Meaning::Unknown => ("unknown", ""),
+        };
+        let flags = [("star", self.starred), ("partial", self.partial), ("hides", self.hides)];
+        let flags: Vec<&str> = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).collect();
+        let flags = if flags.is_empty() { "-".into() } else { flags.join(",") };
+        out.write_str([kind, &flags, detail, self.bases].join("\t").trim_end_matches(['\t', '-']))
     }
 }
 

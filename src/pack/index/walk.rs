@@ -11,6 +11,8 @@ const MAX_HOPS: usize = 64;
 pub struct Found<'i> {
     pub row: Row<'i>,
     pub starred: bool,
+    /// The module that this name hides.
+    hidden: Option<&'i str>,
 }
 
 /// Where a walk ended early.
@@ -32,11 +34,17 @@ pub struct Walk<'i> {
     index: &'i Index,
     release: Release,
     hops_left: usize,
+    /// Whether a path may lead through a module that a name hides, as an import does.
+    sees_hidden: bool,
 }
 
 impl<'i> Walk<'i> {
     pub fn new(index: &'i Index, release: Release) -> Self {
-        Self { index, release, hops_left: MAX_HOPS }
+        Self { index, release, hops_left: MAX_HOPS, sees_hidden: false }
+    }
+
+    pub fn through_hidden(self) -> Self {
+        Self { sees_hidden: true, ..self }
     }
 
     pub fn path(&mut self, path: &str) -> Result<Found<'i>, Stop> {
@@ -61,10 +69,10 @@ impl<'i> Walk<'i> {
         let row = self.row(path);
         match row.map(|row| (row, row.meaning)) {
             Some((_, Meaning::Unknown)) => Err(Gap::Unknown),
-            Some((row, Meaning::Object(Kind::Module))) => Ok(Found { row, starred: row.starred }),
+            Some((row, Meaning::Object(Kind::Module))) => Ok(Found { row, starred: row.starred, hidden: None }),
             Some((row, _)) if row.hides => {
                 let row = Row { meaning: Meaning::Object(Kind::Module), signature: "", bases: "", ..row };
-                Ok(Found { row, starred: false })
+                Ok(Found { row, starred: false, hidden: None })
             }
             // Compiled or computed code can register modules that have no file. One that has a file in another
             // release is not of that sort.
@@ -84,8 +92,13 @@ impl<'i> Walk<'i> {
         for part in names.split_terminator('.') {
             end += 1 + part.len();
             let owner = found.row;
-            let row =
-                self.member(owner, part).map_err(|gap| Stop { gap, reached: format!("{}.{part}", owner.path), end })?;
+            let hidden = found.hidden.and_then(|module| self.row(&format!("{module}.{part}")));
+            let row = match (hidden, owner.meaning) {
+                (Some(row), _) if self.sees_hidden => Ok(row),
+                (Some(_), Meaning::Object(Kind::Function)) => Err(Gap::Absent),
+                _ => self.member(owner, part),
+            };
+            let row = row.map_err(|gap| Stop { gap, reached: format!("{}.{part}", owner.path), end })?;
             found = self.follow(row).map_err(|stop| Stop { end, ..stop })?;
         }
         Ok(found)
@@ -101,7 +114,7 @@ impl<'i> Walk<'i> {
             Meaning::Alias(target) => self.hop(target)?,
             Meaning::Unknown => return Err(Stop { gap: Gap::Unknown, reached: row.path.into(), end: 0 }),
         };
-        Ok(Found { row: defined, starred: row.starred })
+        Ok(Found { row: defined, starred: row.starred, hidden: row.hides.then_some(row.path) })
     }
 
     /// Goes to an alias's target or a base class. The name that points there exists, so a miss is never an absence.
@@ -118,12 +131,15 @@ impl<'i> Walk<'i> {
 
     fn member(&mut self, owner: Row<'i>, name: &str) -> Result<Row<'i>, Gap> {
         let path = format!("{}.{name}", owner.path);
+        if !matches!(owner.meaning, Meaning::Object(Kind::Module | Kind::Class)) {
+            return Err(Gap::Unknown);
+        }
         if let Some(row) = self.row(&path) {
             return Ok(row);
         }
-        let lists_all = !owner.partial && matches!(owner.meaning, Meaning::Object(Kind::Module | Kind::Class));
-        // A name that is listed for other releases is tracked, even where its owner's listing is partial.
-        let mut is_absent = lists_all || self.index.rows(&path).next().is_some();
+        // Python itself gives every module and class such names.
+        let is_special = (name.starts_with('_') && name.ends_with('_')) || name == "mro";
+        let mut is_absent = !owner.partial && !is_special;
         for base in owner.bases.split_whitespace() {
             match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
                 Ok(inherited) => return Ok(inherited),

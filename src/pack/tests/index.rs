@@ -37,7 +37,7 @@ fn lookups() {
         ("garden.tools.Hose.read", "1.1", "?"),
         // What the index cannot tell is never absent.
         ("garden.native.anything", "1.0", "?"),
-        ("garden.native.late", "1.0", "no garden.native.late"),
+        ("garden.native.late", "1.0", "?"),
         ("garden.generated.x", "1.0", "?"),
         ("garden.dig.__name__", "1.0", "?"),
         ("garden.dig", "1.5", "?"),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::project::document::Document;
 use crate::project::error::Error;
-use crate::python::lexical::is_name_char;
+use crate::python::lexical::is_name;
 
 pub const MAX_ENTRIES: usize = 200_000;
 const MAX_FILE_MEGABYTES: u64 = 32;
@@ -95,10 +95,6 @@ pub fn choose_library(origin: &Path, packages: &BTreeSet<String>, project: &str)
             "name the folder of the one to mine; a wheel has to be unpacked for that",
         )),
     }
-}
-
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_char)
 }
 
 /// An untagged `libname.so` is a shared library, which Python cannot import.

@@ -8,6 +8,7 @@ use super::contents::{self, Contents, MAX_ENTRIES};
 use super::version;
 use crate::pack::release::Release;
 use crate::project::error::Error;
+use crate::python::lexical::is_name;
 
 pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
     let given = dunce::canonicalize(path).map_err(|error| Error::io("read", path, &error))?;
@@ -25,7 +26,7 @@ pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
             let full = parent.join(&relative);
             if full.is_file() {
                 contents.add(path, &relative, || File::open(&full))?;
-            } else if full.is_dir() && !full.is_symlink() && contents::is_name(&name) {
+            } else if full.is_dir() && !full.is_symlink() && is_name(&name) {
                 pending.push(relative);
             }
         }
@@ -36,7 +37,7 @@ pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
 /// The folder that holds the package, and the package's name.
 fn locate(shown: &Path, given: &Path) -> Result<(PathBuf, String), Error> {
     let own_name = given.file_name().unwrap_or_default().to_string_lossy();
-    if let Some(parent) = given.parent().filter(|_| is_package(given) && contents::is_name(&own_name)) {
+    if let Some(parent) = given.parent().filter(|_| is_package(given) && is_name(&own_name)) {
         return Ok((parent.into(), own_name.into()));
     }
     let packages_in = |folder: &Path| -> Result<BTreeSet<String>, Error> {

@@ -1,0 +1,174 @@
+//! Collections of strings, as far as `__all__` is computed from them.
+
+use std::collections::BTreeSet;
+
+use super::objects::{Id, Nature};
+use super::{Frame, Library};
+use crate::python::ast::{Call, Comparison, Comprehension, Expr, ExprKind};
+use crate::python::literal::Literal;
+
+#[derive(Clone, Default)]
+pub struct Names {
+    pub known: BTreeSet<String>,
+    pub is_complete: bool,
+}
+
+impl Names {
+    pub fn exactly(names: impl IntoIterator<Item = String>) -> Self {
+        Self { known: names.into_iter().collect(), is_complete: true }
+    }
+
+    pub fn extend(&mut self, more: Names) {
+        self.known.extend(more.known);
+        self.is_complete &= more.is_complete;
+    }
+}
+
+impl<'d> Library<'d> {
+    /// What a star import of the module brings.
+    pub(super) fn exports(&self, module: Id) -> Names {
+        match self.heap.member(module, "__all__") {
+            Some(all) => self.names_in(all),
+            None => {
+                let mut names = self.directory(module);
+                names.known.retain(|name| !name.starts_with('_'));
+                names
+            }
+        }
+    }
+
+    pub(super) fn names_in(&self, object: Id) -> Names {
+        match &self.heap[object].nature {
+            Nature::Value(Some(names)) => names.clone(),
+            _ => Names::default(),
+        }
+    }
+
+    fn directory(&self, module: Id) -> Names {
+        let module = &self.heap[module];
+        let is_complete = matches!(module.nature, Nature::Module) && !module.is_open;
+        Names { known: module.members.keys().cloned().collect(), is_complete }
+    }
+
+    /// The strings that a collection holds. Nothing is known of any other expression.
+    pub(super) fn names(&mut self, expression: &Expr, frame: Frame<'d>) -> Names {
+        match &expression.kind {
+            ExprKind::Name | ExprKind::Attribute(..) => {
+                let object = self.evaluate(expression, frame);
+                self.names_in(object)
+            }
+            ExprKind::Sequence(items) => {
+                let mut names = Names::exactly([]);
+                for item in items {
+                    // The lowering has two forms of `*more`, and each has the collection as its only part.
+                    names.extend(match &item.children()[..] {
+                        [more] if frame.source.source(item.span).starts_with('*') => self.names(more, frame),
+                        _ => self.one_name(item, frame),
+                    });
+                }
+                names
+            }
+            ExprKind::Operation("+" | "|", parts) => {
+                let mut names = Names::exactly([]);
+                parts.iter().for_each(|part| names.extend(self.names(part, frame)));
+                names
+            }
+            ExprKind::Call(call) => self.names_of_call(call, frame).unwrap_or_default(),
+            ExprKind::Comprehension(comprehension) => self.filtered(comprehension, frame).unwrap_or_default(),
+            _ => Names::default(),
+        }
+    }
+
+    /// A string literal, or the `__name__` of a class or function.
+    pub(super) fn one_name(&mut self, expression: &Expr, frame: Frame<'d>) -> Names {
+        if let ExprKind::Attribute(owner, name) = &expression.kind
+            && frame.source.source(*name) == "__name__"
+        {
+            let owner = self.evaluate(owner, frame);
+            if matches!(self.heap[owner].nature, Nature::Class(_) | Nature::Function(_)) {
+                return Names::exactly(self.heap[owner].path.rsplit('.').next().map(String::from));
+            }
+        }
+        expression.as_str().map(|name| Names::exactly([name.into()])).unwrap_or_default()
+    }
+
+    fn names_of_call(&mut self, call: &Call, frame: Frame<'d>) -> Option<Names> {
+        let first = call.arguments.first().map(|argument| &argument.value);
+        Some(match (&call.callee.kind, frame.source.source(call.callee.span), first) {
+            (_, "dir" | "globals" | "locals" | "vars", None) => self.directory(frame.scope),
+            (_, "dir" | "vars", Some(module)) => {
+                let module = self.evaluate(module, frame);
+                self.directory(module)
+            }
+            (_, "list" | "tuple" | "set", None) => Names::exactly([]),
+            (_, "list" | "tuple" | "set" | "frozenset" | "sorted", Some(inner)) => self.names(inner, frame),
+            (ExprKind::Attribute(owner, method), _, None) => match frame.source.source(*method) {
+                "copy" | "keys" => self.names(owner, frame),
+                "split" => Names::exactly(owner.as_str()?.split_whitespace().map(String::from)),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// `[name for name in names if test]`.
+    fn filtered(&mut self, comprehension: &Comprehension, frame: Frame<'d>) -> Option<Names> {
+        let [(Some(target), source), tests @ ..] = &comprehension.clauses[..] else { return None };
+        let variable = frame.source.source(target.span);
+        if frame.source.source(comprehension.result.span) != variable || tests.iter().any(|test| test.0.is_some()) {
+            return None;
+        }
+        let mut names = self.names(source, frame);
+        for (_, test) in tests {
+            names.known.retain(|name| {
+                let verdict = self.holds(test, (variable, name), frame);
+                names.is_complete &= verdict.is_some();
+                verdict == Some(true)
+            });
+        }
+        Some(names)
+    }
+
+    /// `binding` is the comprehension's variable and its value.
+    fn holds(&mut self, test: &Expr, binding: (&str, &str), frame: Frame<'d>) -> Option<bool> {
+        let text = |expression| string(expression, binding, frame);
+        match &test.kind {
+            ExprKind::Not(inner) => self.holds(inner, binding, frame).map(|holds| !holds),
+            ExprKind::And(sides) | ExprKind::Or(sides) => {
+                let decisive = Some(matches!(test.kind, ExprKind::Or(_)));
+                let [left, right] = [&sides[0], &sides[1]].map(|side| self.holds(side, binding, frame));
+                if left == decisive || right == decisive { decisive } else { left.and(right) }
+            }
+            ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), sides) => {
+                Some((text(&sides[0])? == text(&sides[1])?) == (*comparison == Comparison::Equal))
+            }
+            ExprKind::Compare(comparison, sides) => {
+                let names = self.names(&sides[1], frame);
+                let is_listed = names.known.contains(text(&sides[0])?);
+                (is_listed || names.is_complete).then_some(is_listed == (*comparison == Comparison::In))
+            }
+            ExprKind::Call(call) => {
+                let (ExprKind::Attribute(owner, method), [affix]) = (&call.callee.kind, &call.arguments[..]) else {
+                    return None;
+                };
+                match frame.source.source(*method) {
+                    "startswith" => Some(text(owner)?.starts_with(text(&affix.value)?)),
+                    "endswith" => Some(text(owner)?.ends_with(text(&affix.value)?)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A literal, the variable, or the variable's first character.
+fn string<'e>(expression: &'e Expr, binding: (&str, &'e str), frame: Frame) -> Option<&'e str> {
+    match &expression.kind {
+        ExprKind::Name if frame.source.source(expression.span) == binding.0 => Some(binding.1),
+        ExprKind::Subscript(parts) if parts[1].as_literal() == Some(&Literal::Int(0)) => {
+            string(&parts[0], binding, frame)?.get(..1)
+        }
+        _ => expression.as_str(),
+    }
+}
