@@ -11,6 +11,6 @@ pub struct Distribution {
     pub release: Release,
     /// The text of each Python file, by a path such as `garden/tools/spade.py`.
     pub files: BTreeMap<String, String>,
-    /// The dotted names of extension modules.
+    /// The dotted names of extension modules, and of folders without source, which can be imported too.
     pub compiled: BTreeSet<String>,
 }

@@ -43,6 +43,13 @@ impl<'d> Library<'d> {
             }
         }
         let text = &frame.source.text;
+        // Only the text shows a folded body.
+        for arguments in text.split("setattr(").skip(1).filter_map(|rest| rest.split_once(',')) {
+            let is_computed = !arguments.1.trim_start().starts_with(['"', '\'']);
+            if let Some(owner) = self.heap.member(frame.module, arguments.0.trim()).filter(|_| is_computed) {
+                self.heap[owner].is_open = true;
+            }
+        }
         let is_written = text.contains("sys.modules[__name__]") || MODULE_WRITES.iter().any(|code| text.contains(code));
         let module = &mut self.heap[frame.module];
         module.is_open |= is_written || ["__getattr__", "__path__"].iter().any(|n| module.members.contains_key(*n));

@@ -137,8 +137,11 @@ impl<'i> Walk<'i> {
         if let Some(row) = self.row(&path) {
             return Ok(row);
         }
-        // Python itself gives every module and class such names.
-        let is_special = (name.starts_with('_') && name.ends_with('_')) || name == "mro";
+        // Python itself gives every module and class special names, and methods give their class private ones.
+        let is_special = match owner.meaning {
+            Meaning::Object(Kind::Class) => name.starts_with('_') || name == "mro",
+            _ => name.starts_with("__") && name.ends_with("__"),
+        };
         let mut is_absent = !owner.partial && !is_special;
         for base in owner.bases.split_whitespace() {
             match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {

@@ -18,12 +18,14 @@ pub struct Contents {
     pub library: String,
     pub files: BTreeMap<String, String>,
     pub compiled: BTreeSet<String>,
+    /// Every folder that holds a file, at any depth.
+    folders: BTreeSet<String>,
     bytes: u64,
 }
 
 impl Contents {
     pub fn new(library: String) -> Self {
-        Self { library, files: BTreeMap::new(), compiled: BTreeSet::new(), bytes: 0 }
+        Self { library, files: BTreeMap::new(), compiled: BTreeSet::new(), folders: BTreeSet::new(), bytes: 0 }
     }
 
     /// Takes the file `name` of `origin` if it is a module of the library. Only Python source is opened.
@@ -33,6 +35,10 @@ impl Contents {
         name: &str,
         open: impl FnOnce() -> io::Result<R>,
     ) -> Result<(), Error> {
+        if name.split('/').next() == Some(&self.library) {
+            let folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+            self.folders.extend(folders.take_while(|folder| folder.split('/').all(is_name)).map(String::from));
+        }
         let Some((stem, suffix)) = name.split_once('.') else { return Ok(()) };
         if stem.split('/').next() != Some(&self.library) || !stem.split('/').all(is_name) || suffix.contains('/') {
             return Ok(());
@@ -49,6 +55,17 @@ impl Contents {
             self.compiled.insert(stem.trim_end_matches("/__init__").replace('/', "."));
         }
         Ok(())
+    }
+
+    /// The dotted names of the outermost folders that hold no source.
+    pub fn data_folders(&self) -> Vec<String> {
+        let has_source = |folder: &str| {
+            let prefix = format!("{folder}/");
+            self.files.range(prefix.clone()..).next().is_some_and(|(file, _)| file.starts_with(&prefix))
+        };
+        let is_outermost = |folder: &str| folder.rsplit_once('/').is_some_and(|(parent, _)| has_source(parent));
+        let folders = self.folders.iter().filter(|folder| !folder.ends_with("/__pycache__"));
+        folders.filter(|folder| !has_source(folder) && is_outermost(folder)).map(|f| f.replace('/', ".")).collect()
     }
 }
 
@@ -97,8 +114,9 @@ pub fn choose_library(origin: &Path, packages: &BTreeSet<String>, project: &str)
     }
 }
 
-/// An untagged `libname.so` is a shared library, which Python cannot import.
+/// Without an ABI tag, `libname.so` is a shared library, which Python cannot import.
 fn is_extension(stem: &str, suffix: &str) -> bool {
-    let is_shared_library = suffix == "so" && stem.rsplit('/').next().is_some_and(|name| name.starts_with("lib"));
+    let is_shared_library =
+        !suffix.starts_with(['a', 'c', 'p']) && stem.rsplit('/').next().is_some_and(|name| name.starts_with("lib"));
     matches!(suffix.rsplit('.').next(), Some("so" | "pyd" | "pyx")) && !is_shared_library
 }
