@@ -1,6 +1,7 @@
 //! The command line: arguments, one file for each command, and exit codes.
 
 mod migrate;
+mod mine;
 mod output;
 mod packs;
 mod rules;
@@ -44,6 +45,8 @@ enum Command {
     Undo(undo::Arguments),
     /// List, explain or test the rules
     Rules(rules::Arguments),
+    /// Derive an API index and rules from the differences between releases
+    Mine(mine::Arguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +69,7 @@ pub fn run() -> Exit {
         None => migrate::run(arguments.migrate),
         Some(Command::Undo(arguments)) => undo::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
+        Some(Command::Mine(arguments)) => mine::run(&arguments),
     };
     result.unwrap_or_else(|error| fail(&error))
 }

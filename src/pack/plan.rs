@@ -55,7 +55,7 @@ impl<'p> Plan<'p> {
             let nearest = pack.nearest_ids(id).into_iter().map(String::from).collect();
             return Err(PlanError::UnknownRule { id: id.clone(), nearest });
         }
-        Ok(Self::build(pack, from, to, selection))
+        Ok(Self::build(pack, (from, to), selection, |_| true))
     }
 
     /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
@@ -65,7 +65,9 @@ impl<'p> Plan<'p> {
         let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true };
         // A change that is older than the whole index still needs a range that holds it.
         let from = releases.last_before(rule.change.release()).unwrap_or(Release { major: 0, minor: 0, patch: 0 });
-        Self::build(pack, Some(from), rule.change.new_release(releases), &selection)
+        // Only settings bear on one another, and a mined pack has thousands of other rules.
+        let matters = |other: &Rule| other.id == rule.id || other.setting().is_some() && rule.setting().is_some();
+        Self::build(pack, (Some(from), rule.change.new_release(releases)), &selection, matters)
     }
 
     /// Whether the run reports findings with this id, be it the engine's or a rule's.
@@ -74,7 +76,12 @@ impl<'p> Plan<'p> {
             || self.rules.iter().any(|planned| planned.selected && planned.rule.id == id)
     }
 
-    fn build(pack: &'p Pack, from: Option<Release>, to: Release, selection: &Selection) -> Self {
+    fn build(
+        pack: &'p Pack,
+        (from, to): (Option<Release>, Release),
+        selection: &Selection,
+        matters: impl Fn(&Rule) -> bool,
+    ) -> Self {
         let planned = |rule: &'p Rule| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
             Some(Planned {
@@ -88,7 +95,8 @@ impl<'p> Plan<'p> {
         let is_skipped = |rule: &&Rule| {
             from.is_none() && matches!(rule.change, Change::Meaning(at) if at <= to) && selection.has_rule(&rule.id)
         };
-        let offered = || pack.rules.iter().filter(|rule| !rule.opt_in || lists(&selection.select, &rule.id));
+        let offered =
+            || pack.rules.iter().filter(|rule| matters(rule) && (!rule.opt_in || lists(&selection.select, &rule.id)));
         Self {
             pack,
             from,

@@ -3,6 +3,7 @@
 pub mod concise;
 pub mod json;
 pub mod message;
+pub mod mining;
 pub mod patch;
 pub mod rules;
 mod snippet;

@@ -8,11 +8,15 @@ use crate::pack::Pack;
 use crate::pack::rule::{Action, Change, ENGINE_RULES, Evidence, Rule, Safety};
 
 pub fn list(pack: &Pack) -> String {
+    table(&pack.rules, &ENGINE_RULES)
+}
+
+pub(super) fn table(rules: &[Rule], engine_rules: &[(&str, &str)]) -> String {
     let row = |rule: &Rule| [rule.id.clone(), change(rule.change), fix(rule).into(), rule.summary.clone()];
     let engine_row = |(id, summary): (&str, &str)| [id, "any release", "none", summary].map(String::from);
-    let mut rows: Vec<[String; 4]> = pack.rules.iter().map(row).collect();
+    let mut rows: Vec<[String; 4]> = rules.iter().map(row).collect();
     rows.sort();
-    rows.extend(ENGINE_RULES.map(engine_row));
+    rows.extend(engine_rules.iter().copied().map(engine_row));
     rows.insert(0, ["RULE", "CHANGE", "FIX", "SUMMARY"].map(String::from));
     let [id_width, change_width, fix_width] =
         [0, 1, 2].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));

@@ -6,6 +6,7 @@ mod corpus;
 mod encodings;
 mod exit_codes;
 mod formats;
+mod mine;
 mod patch;
 mod rules;
 mod support;

@@ -73,9 +73,6 @@ pub(super) fn read(table: &RuleTable, shared: &Shared, subject: &Subject) -> Res
     } else if let Some(replace) = &table.replace {
         call(replace, subject)?
     } else if let Some(arguments) = &table.arguments {
-        if arguments.get_ref().is_empty() {
-            return Err(Fault::at(arguments, "`arguments` lists no edit"));
-        }
         let callee = rename.as_deref().unwrap_or(subject.api);
         let edits = each(arguments.get_ref(), |edit| argument_edit(edit, callee, subject))?;
         Action::Arguments { rename, edits }

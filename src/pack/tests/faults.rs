@@ -54,7 +54,6 @@ fn actions() {
         ("replace = 'garden.water('", "not one Python expression"),
         ("replace = 'garden.water($litres)'", "unknown hole `$litres`; this template can use $bed, $depth, $wet"),
         ("argument = 'deep'", "in 1.1.4, `garden.dig(bed, depth=1, wet=False)` has no parameter `deep`"),
-        ("arguments = []", "no edit"),
         ("arguments = [{ rename = 'depth', to = 'feet' }]", "has no parameter `feet`"),
         ("arguments = [{ rename = 'depth' }]", "an argument edit has the keys"),
         ("arguments = [{ drop = 'wet', when = ['dry'] }]", "not a Python constant"),

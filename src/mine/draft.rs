@@ -1,0 +1,161 @@
+//! Makes one draft of all the candidates that are about the same change.
+
+use std::collections::BTreeMap;
+
+use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal};
+use super::public_surface::is_public;
+use crate::pack::index::Index;
+use crate::pack::release::Release;
+use crate::pack::rule::{Change, Evidence};
+
+/// A candidate on its way to being a rule.
+pub struct Draft {
+    pub candidate: Candidate,
+    /// What the library recommends, for the advice of a rule that has no fix.
+    pub successor: Option<String>,
+}
+
+impl From<Candidate> for Draft {
+    fn from(candidate: Candidate) -> Self {
+        Self { candidate, successor: None }
+    }
+}
+
+/// Which side of an API a candidate is about.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    /// The object itself is on its way out.
+    Object,
+    /// The object stays, and this one of its paths does not.
+    Path(String),
+    Keyword(String),
+    Signature(Release),
+    Defaults(Release),
+}
+
+impl Candidate {
+    pub fn aspect(&self, index: &Index) -> Aspect {
+        let release = self.change.release();
+        match &self.action {
+            Proposal::Rename { to } => {
+                let old = self.change.old_release(index.releases());
+                let is_alias = index.canonical(to, old) == index.canonical(&self.api, old);
+                if is_alias { Aspect::Path(self.api.clone()) } else { Aspect::Object }
+            }
+            Proposal::Advice { argument: None } | Proposal::Call { .. } => Aspect::Object,
+            Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => {
+                Aspect::Keyword(keyword.clone())
+            }
+            Proposal::Arguments { rename: Some(_), .. } => Aspect::Object,
+            Proposal::Arguments { edits, .. } => match &edits[..] {
+                [edit] if matches!(self.change, Change::Deprecated { .. }) => Aspect::Keyword(edit.subject().into()),
+                [_, ..] if edits.iter().all(|edit| matches!(edit, ArgumentProposal::Add { .. })) => {
+                    Aspect::Defaults(release)
+                }
+                _ => Aspect::Signature(release),
+            },
+        }
+    }
+
+    /// The name that takes the place of the API.
+    pub fn target(&self) -> Option<&str> {
+        match &self.action {
+            Proposal::Rename { to } | Proposal::Arguments { rename: Some(to), .. } => Some(to),
+            Proposal::Call { replace } | Proposal::Setting { replace, .. } => replace.split('(').next(),
+            _ => None,
+        }
+    }
+
+    pub fn has_fix(&self) -> bool {
+        !matches!(self.action, Proposal::Advice { .. })
+    }
+
+    /// Whether the fix would take a user of a public name to a private one.
+    fn leads_to_private(&self) -> bool {
+        is_public(&self.api) && self.target().is_some_and(|target| !is_public(target))
+    }
+
+    pub fn add_evidence(&mut self, more: impl IntoIterator<Item = Evidence>) {
+        for found in more {
+            let is_same = |known: &&mut Evidence| {
+                (&known.file, &known.signal, &known.symbol) == (&found.file, &found.signal, &found.symbol)
+            };
+            match self.evidence.iter_mut().find(is_same) {
+                Some(known) => {
+                    known.release = known.release.min(found.release);
+                    known.hunks = known.hunks.max(found.hunks);
+                }
+                None => self.evidence.push(found),
+            }
+        }
+        self.evidence.sort();
+    }
+}
+
+impl ArgumentProposal {
+    pub fn subject(&self) -> &str {
+        let (Self::Rename { from: name, .. }
+        | Self::Drop { name, .. }
+        | Self::Add { name, .. }
+        | Self::Convert { name, .. }) = self;
+        name
+    }
+}
+
+pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
+    let mut groups: BTreeMap<(String, Aspect, bool), Vec<Draft>> = BTreeMap::new();
+    for mut draft in drafts {
+        let candidate = &mut draft.candidate;
+        // It stays apart, so that it never takes the place of the advice that a default run gives.
+        let is_private = candidate.leads_to_private();
+        candidate.opt_in |= is_private;
+        let object = index.canonical(&candidate.api, candidate.change.old_release(index.releases()));
+        groups.entry((object, candidate.aspect(index), is_private)).or_default().push(draft);
+    }
+    let mut merged: Vec<Draft> = groups.into_values().filter_map(|group| best(group, index)).collect();
+    merged.sort_by(|a, b| a.candidate.api.cmp(&b.candidate.api));
+    merged
+}
+
+/// The best fix of a group, with the evidence and the releases of those that do not contradict it.
+fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
+    group.sort_by_key(|Draft { candidate, .. }| {
+        let edits = if let Proposal::Arguments { edits, .. } = &candidate.action { edits.len() } else { 0 };
+        let hunks: u32 = candidate.evidence.iter().filter_map(|found| found.hunks).sum();
+        (candidate.has_fix(), candidate.confidence == Confidence::SameObject, edits, hunks)
+    });
+    let mut best = group.pop()?;
+    for Draft { candidate: other, successor } in group {
+        let candidate = &mut best.candidate;
+        if candidate.opt_in && !other.opt_in {
+            (candidate.opt_in, candidate.change) = (false, other.change);
+        } else if !other.opt_in {
+            candidate.change = combined(candidate.change, other.change);
+        }
+        let release = candidate.change.new_release(index.releases());
+        let object = |candidate: &Candidate| candidate.target().map(|target| index.canonical(target, release));
+        if !other.has_fix() || object(&other) == object(candidate) {
+            candidate.add_evidence(other.evidence);
+        }
+        best.successor = best.successor.or(successor);
+    }
+    Some(best)
+}
+
+/// The earlier deprecation of two, with the removal that either knows of.
+pub fn combined(first: Change, second: Change) -> Change {
+    let removal = |change| match change {
+        Change::Deprecated { removed, .. } => removed,
+        Change::Removed(release) => Some(release),
+        Change::Meaning(_) => None,
+    };
+    let deprecations = [first, second].into_iter().filter(|change| matches!(change, Change::Deprecated { .. }));
+    match (deprecations.map(Change::release).min(), removal(first).or(removal(second))) {
+        _ if matches!(first, Change::Meaning(_)) => first,
+        (Some(since), removed) if removed.is_none_or(|removed| since < removed) => {
+            Change::Deprecated { since, removed }
+        }
+        (_, Some(removed)) => Change::Removed(removed),
+        (_, None) => first,
+    }
+}

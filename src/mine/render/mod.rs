@@ -1,0 +1,124 @@
+//! Writes a draft as a rule in TOML.
+
+pub mod example;
+pub mod id;
+mod wording;
+
+use super::candidate::{ArgumentProposal, Confidence, Proposal};
+use super::draft::Draft;
+use crate::pack::rule::{Change, Evidence, Example};
+
+pub const RULE_HEADER: &str = "\n[[rule]]\n";
+
+pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
+    let candidate = &draft.candidate;
+    let (summary, advice) = wording::summary_and_advice(draft);
+    let mut lines = vec![key("id", id), key("summary", &summary), key("advice", &advice), key("api", &candidate.api)];
+    let releases = match candidate.change {
+        Change::Deprecated { since, removed } => [Some(("deprecated", since)), removed.map(|at| ("removed", at))],
+        Change::Removed(release) => [Some(("removed", release)), None],
+        Change::Meaning(release) => [Some(("changed", release)), None],
+    };
+    lines.extend(releases.into_iter().flatten().map(|(name, release)| key(name, &release.short())));
+    if let (Confidence::Risk(risk), true) = (&candidate.confidence, candidate.has_fix()) {
+        lines.extend([key("safety", "unsafe"), key("risk", risk)]);
+    }
+    lines.extend(candidate.opt_in.then(|| "opt_in = true".into()));
+    lines.push(list("evidence", candidate.evidence.iter().map(evidence)));
+    lines.extend(action(&candidate.action));
+    lines.extend(["\n[[rule.example]]".into(), code("before", &example.before)]);
+    lines.extend(example.after.iter().map(|after| code("after", after)));
+    format!("{RULE_HEADER}{}\n", lines.join("\n"))
+}
+
+pub fn manifest(library: &str) -> String {
+    format!("format = 1\n{}\n", key("library", library))
+}
+
+fn action(action: &Proposal) -> Vec<String> {
+    match action {
+        Proposal::Advice { argument } => argument.iter().map(|name| key("argument", name)).collect(),
+        Proposal::Rename { to } => vec![key("rename", to)],
+        Proposal::Arguments { rename, edits } => {
+            rename.iter().map(|to| key("rename", to)).chain([list("arguments", edits.iter().map(edit))]).collect()
+        }
+        Proposal::Call { replace } => vec![key("replace", replace)],
+        // Nothing shows how often the new call may run, so the strictest reading holds.
+        Proposal::Setting { keyword, replace } => {
+            vec!["\n[rule.setting]".into(), key("keyword", keyword), key("replace", replace), key("repeat", "never")]
+        }
+    }
+}
+
+fn edit(edit: &ArgumentProposal) -> Vec<String> {
+    match edit {
+        ArgumentProposal::Rename { from, to } => vec![key("rename", from), key("to", to)],
+        ArgumentProposal::Drop { name, when } if when.is_empty() => vec![key("drop", name)],
+        ArgumentProposal::Drop { name, when } => {
+            let values: Vec<String> = when.iter().map(|value| quoted(value)).collect();
+            vec![key("drop", name), format!("when = [{}]", values.join(", "))]
+        }
+        ArgumentProposal::Add { name, value } => vec![key("add", name), key("value", value)],
+        ArgumentProposal::Convert { name, to, value } => [key("convert", name)]
+            .into_iter()
+            .chain(to.iter().map(|to| key("to", to)))
+            .chain([key("value", value)])
+            .collect(),
+    }
+}
+
+fn evidence(found: &Evidence) -> Vec<String> {
+    let mut keys = vec![key("release", &found.release.to_string()), key("file", &found.file)];
+    keys.extend(found.symbol.iter().map(|symbol| key("symbol", symbol)));
+    keys.push(key("signal", &found.signal));
+    keys.extend(found.hunks.map(|hunks| format!("hunks = {hunks}")));
+    keys
+}
+
+fn list(name: &str, tables: impl Iterator<Item = Vec<String>>) -> String {
+    let rows: String = tables.map(|keys| format!("\n    {{ {} }},", keys.join(", "))).collect();
+    format!("{name} = [{rows}{}]", if rows.is_empty() { "" } else { "\n" })
+}
+
+fn code(name: &str, text: &str) -> String {
+    let is_plain = !text.contains("'''") && !text.contains(RULE_HEADER) && text.ends_with('\n');
+    if is_plain && text.chars().all(|next| next == '\n' || is_shown(next)) {
+        format!("{name} = '''\n{text}'''")
+    } else {
+        key(name, text)
+    }
+}
+
+fn key(name: &str, text: &str) -> String {
+    format!("{name} = {}", quoted(text))
+}
+
+/// A TOML string on one line, whatever the library's text holds.
+fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            _ if is_shown(character) => out.push(character),
+            _ => out += &format!("\\U{:08X}", u32::from(character)),
+        }
+    }
+    out + "\""
+}
+
+fn is_shown(character: char) -> bool {
+    matches!(character, ' '..='~') || character.is_alphanumeric()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_stays_text() {
+        for text in ["a\"b\\c", "\u{1b}[2J\u{202e}", "x\n[[rule]]\nid = 1\n", "'''\n", "größe\n"] {
+            let table: toml::Table = toml::from_str(&format!("{}\n{}", key("a", text), code("b", text))).unwrap();
+            assert_eq!((table["a"].as_str(), table["b"].as_str()), (Some(text), Some(text)));
+        }
+    }
+}
