@@ -41,7 +41,9 @@ impl<'a> Surface<'a> {
 
         let mut objects: BTreeMap<String, Object> = BTreeMap::new();
         for (path, entry) in found {
-            let is_offered = is_public(path) && (entry.canonical == path || packages.contains(parent(path)));
+            // A name from a file that the release lacks is listed as a value, in any one module that imports it.
+            let is_defined = entry.canonical == path && (entry.kind != Kind::Value || entry.starred);
+            let is_offered = is_public(path) && (is_defined || packages.contains(parent(path)));
             let object = objects.entry(entry.canonical.clone()).or_insert(Object { entry, paths: Vec::new() });
             object.paths.extend(is_offered.then(|| path.to_owned()));
         }

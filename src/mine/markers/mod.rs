@@ -47,7 +47,7 @@ fn draft(api: &str, argument: Option<&str>, seen: &[Sighting], surfaces: &[Surfa
     let warned = seen.iter().find(|sighting| sighting.marker.signal != Signal::Docstring);
     let change = match (warned, removed) {
         (None, Some(removed)) => Change::Removed(removed),
-        _ => Change::Deprecated { since: since(warned.or(seen.first())?, surfaces), removed },
+        _ => Change::Deprecated { since: since(warned.or(seen.first())?.surface.release, seen, surfaces), removed },
     };
 
     let (mut action, mut successor) = (None, None);
@@ -84,12 +84,11 @@ fn is_gone(api: &str, argument: Option<&str>, surface: &Surface) -> bool {
     surface.lacks(api) || argument.zip(signature).is_some_and(|(name, signature)| !signature.accepts(name))
 }
 
-/// The release that the marker names, unless the sources show that users were first warned at another time.
-fn since(first: &Sighting, surfaces: &[Surface]) -> Release {
-    let seen = first.surface.release;
+/// The release that a marker names, unless the sources show that users were first warned at another time.
+fn since(seen: Release, sightings: &[Sighting], surfaces: &[Surface]) -> Release {
     let unmarked = surfaces.iter().rfind(|surface| surface.release < seen && surface.source.is_some());
     let is_credible = |stated: &Release| *stated <= seen && unmarked.is_none_or(|before| before.release < *stated);
-    first.marker.version.filter(is_credible).unwrap_or(seen)
+    sightings.iter().filter_map(|sighting| sighting.marker.version).find(is_credible).unwrap_or(seen)
 }
 
 /// The first sighting of each kind of marker.

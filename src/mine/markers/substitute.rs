@@ -24,7 +24,10 @@ pub fn resolve<'s>(names: &[String], old: &Object, surface: &'s Surface) -> Opti
     let in_scope = |name: &String| {
         let homes = old.paths.iter().take(1).chain([&old.entry.canonical]);
         let scopes = homes.flat_map(|home| home.rmatch_indices('.').map(|(at, _)| &home[..=at]));
-        [""].into_iter().chain(scopes).find_map(|scope| find(format!("{scope}{name}")))
+        let found = [""].into_iter().chain(scopes).find_map(|scope| find(format!("{scope}{name}")))?;
+        // A bare name says which object is meant, and not by which path.
+        let usual = found.object.paths.iter().find(|path| last_part(path) == name);
+        Some(Substitute { path: usual.cloned().unwrap_or(found.path), ..found })
     };
     let is_wanted = |found: &Substitute| (found.object.entry.kind == Kind::Module) == (old.entry.kind == Kind::Module);
     let (named, modules): (Vec<_>, Vec<_>) = names.iter().filter_map(in_scope).partition(is_wanted);
@@ -44,7 +47,13 @@ pub fn for_object(old: &Object, new: &Substitute) -> Option<Proposal> {
         (Some(old), Some(new)) => takes_same_calls(old, new),
         _ => true,
     };
-    (fits && old.entry.kind == new.object.entry.kind).then(|| Proposal::Rename { to: new.path.clone() })
+    // Where the index cannot see a definition, the capital letter tells a class from a function.
+    let is_class = |path: &str| last_part(path).starts_with(char::is_uppercase);
+    let is_same_kind = match new.object.entry.kind {
+        Kind::Value => is_class(&old.entry.canonical) == is_class(&new.path),
+        kind => kind == old.entry.kind,
+    };
+    (fits && is_same_kind).then(|| Proposal::Rename { to: new.path.clone() })
 }
 
 fn takes_same_calls(old: &Signature, new: &Signature) -> bool {
@@ -57,7 +66,7 @@ fn takes_same_calls(old: &Signature, new: &Signature) -> bool {
         None => false,
     };
     let required = |signature: &Signature| signature.parameters.iter().filter(|it| is_required(it)).count();
-    forwards(old) || forwards(new) || old.parameters.iter().enumerate().all(keeps) && required(new) <= required(old)
+    forwards(new) || old.parameters.iter().enumerate().all(keeps) && required(new) <= required(old)
 }
 
 /// Another keyword of the same function.
