@@ -272,7 +272,7 @@ impl<'m> Machine<'_, 'm> {
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
         let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
-        if self.has_seen_enough() && !runs_others && !self.relevant.contains(&key) {
+        if (self.has_seen_enough() || self.only_builds_data(at, key)) && !runs_others && !self.relevant.contains(&key) {
             self.effect = Effect::Shared;
             return self.values.opaque();
         }
@@ -298,6 +298,19 @@ impl<'m> Machine<'_, 'm> {
         self.history.insert(key, history);
         self.effect = self.effect.max(effect);
         result
+    }
+
+    /// Whether this is a long function, such as one that reads a configuration, which a module calls as it loads,
+    /// where neither can reach the library or the environment. What it returns is as good as unknown.
+    fn only_builds_data(&self, call: At, function: At) -> bool {
+        const LONG: usize = 400;
+        let is_at_top_level = matches!(self.stack[..], [.., outer, _] if outer.span == Span::default());
+        is_at_top_level
+            && call.file == function.file
+            && function.span.end - function.span.start > LONG
+            && !self.modules.graph.reaches_library(function.file)
+            && self.modules.graph.imports(function.file).is_empty()
+            && self.modules.get(function.file).is_some_and(|module| !mentions(&module.text, "environ"))
     }
 
     fn replay(&mut self, at: At, history: History, arguments: &Arguments<'m>) -> Value {

@@ -69,6 +69,8 @@ pub struct Runner<'m> {
     pub watch: &'m Watch<'m>,
     /// The functions that can lead to an event.
     pub relevant: FxHashSet<At>,
+    /// The files that hold such a function or a site, and those that import them; sorted.
+    pub eventful: Vec<FileId>,
     /// The scripts in which any function may supply a writer; sorted.
     pub follows_all: Vec<FileId>,
 }
@@ -96,6 +98,7 @@ impl<'m> Runner<'m> {
             watch,
             script,
             relevant: &self.relevant,
+            eventful: &self.eventful,
             expected_events,
             blockers: FxHashSet::default(),
             values: Values::new(),
@@ -130,6 +133,7 @@ struct Machine<'r, 'm> {
     watch: &'m Watch<'m>,
     script: FileId,
     relevant: &'r FxHashSet<At>,
+    eventful: &'r [FileId],
     expected_events: usize,
     blockers: FxHashSet<At>,
     values: Values<'m>,
@@ -251,7 +255,8 @@ impl<'m> Machine<'_, 'm> {
         const MAX_RUNS: usize = 4;
         let before = self.imported.get(&file).copied().unwrap_or(Import { done: Cond::NEVER, runs: 0 });
         let pending = self.values.logic.without(self.path, before.done);
-        if pending == Cond::NEVER || before.runs >= MAX_RUNS {
+        let is_idle = self.has_seen_enough() && self.eventful.binary_search(&file).is_err();
+        if pending == Cond::NEVER || before.runs >= MAX_RUNS || is_idle {
             return;
         }
         let done = self.values.logic.or(before.done, pending);

@@ -9,6 +9,7 @@ use super::site::{Site, SiteKey};
 use super::watch::Watch;
 use super::{WriterCall, relevance, uncalled};
 use crate::program::modules::{At, Modules};
+use crate::program::names::Use;
 use crate::program::run::{Runner, Trace};
 use crate::program::sources::FileId;
 use crate::python::ast::{ExprKind, Passed};
@@ -39,7 +40,12 @@ pub fn run<'m>(
         |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
     let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
     let relevant = relevance::functions(modules, watch, &scripts, |id| at_stake.contains(&id));
-    let runner = Runner { modules, watch, relevant, follows_all: modules.graph.with_importers(suspects) };
+    let has_blocker = |&file: &FileId| modules.uses(file).iter().any(|used| !watch.roles(&used.path).blocks.is_empty());
+    let seeds = relevant.iter().map(|function| function.file).chain(scripts.iter().copied());
+    let eventful = modules.graph.with_importers(
+        seeds.chain(modules.graph.with_imports(scripts.iter().copied()).into_iter().filter(has_blocker)),
+    );
+    let runner = Runner { modules, watch, relevant, eventful, follows_all: modules.graph.with_importers(suspects) };
     let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
     let traces = || programs.iter().map(|(_, trace)| trace);
     let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
@@ -66,13 +72,14 @@ fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
     };
     let names_writer =
         |name: &str| occurrences(&module.text, name).any(|at| is_indirect(Span::new(at, at + name.len())));
-    let is_unusual = |path: &str, span: Span| {
-        let roles = watch.roles(path);
+    let is_unusual = |used: &Use, span: Span| {
+        let roles = watch.roles(&used.path);
         let key = || module.call_of(span)?.arguments.first()?.value.as_str();
         let is_stale =
             |&id: &usize| watch.settings[id].hides_value() && key() == Some(&watch.settings[id].setting.keyword);
-        (!roles.writes.is_empty() && module.call_of(span).is_none()) || roles.reads.iter().any(is_stale)
+        (!roles.writes.is_empty() && (used.is_reexported || module.call_of(span).is_none()))
+            || roles.reads.iter().any(is_stale)
     };
     watch.writer_names().into_iter().any(names_writer)
-        || modules.uses(file).iter().any(|used| is_unusual(&used.path, module.scopes.references[used.reference].span()))
+        || modules.uses(file).iter().any(|used| is_unusual(used, module.scopes.references[used.reference].span()))
 }
