@@ -22,6 +22,8 @@ mod patch;
 mod patterns;
 mod releases;
 mod removals;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -49,8 +49,28 @@ pub fn find(files: &[ChangedFile], facts: Facts) -> Vec<Removal> {
                 || !name.contains(char::is_lowercase),
         }));
     }
+    let exports = lost_exports(files, &removals);
+    removals.extend(exports);
     removals.retain(|lost| facts.entry(&lost.path, facts.to).is_none());
     removals
+}
+
+/// Names that a star import brought into a package, and that leave both its `__all__` and their own module.
+fn lost_exports(files: &[ChangedFile], removals: &[Removal]) -> Vec<Removal> {
+    let mut found = Vec::new();
+    for (old, new) in files.iter().filter_map(ChangedFile::both) {
+        for name in old.outline.exports.difference(&new.outline.exports) {
+            let is_its_definition = |lost: &Removal| {
+                dotted::split(&lost.path).1 == name && dotted::is_within(&lost.path, &old.place.dotted)
+            };
+            let is_bound = [old, new].iter().any(|side| side.outline.bindings.contains_key(name));
+            if !is_bound && removals.iter().any(is_its_definition) {
+                let file = old.place.file.clone();
+                found.push(Removal { path: old.path(name), file, successor: None, is_interface: true });
+            }
+        }
+    }
+    found
 }
 
 fn lost_module(file: &ChangedFile, files: &[ChangedFile], facts: Facts) -> Option<Removal> {
