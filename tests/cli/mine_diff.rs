@@ -23,6 +23,9 @@ garden/bed.py
 @@ -70,1 +72,1 @@ def turn(bed):
 -    garden.tools.spade(bed)
 +    garden.spade(bed)
+@@ -90,1 +92,1 @@ def level(bed):
+-    garden.tools.spade(bed)
++    garden.spade(bed)
 
 garden/pond.py
 
@@ -57,6 +60,7 @@ fn style_is_left_alone() {
     let project = mined(program);
     project.run(&[&MIGRATE[..], &["--unsafe-fixes"]].concat()).exits(0);
     assert_eq!(project.read("main.py"), program);
+    project.run(&["rules", "test", "pack"]).exits(0);
 }
 
 #[test]

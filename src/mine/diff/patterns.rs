@@ -9,8 +9,8 @@ use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, 
 use crate::pack::rule::Change;
 
 const MIN_HUNKS: usize = 2;
-/// For a name that still works and is known to be another object than its replacement.
-const MIN_HUNKS_FOR_A_PREFERENCE: usize = 4;
+/// For a name that is not shown to be gone.
+const MIN_HUNKS_FOR_STYLE: usize = 3;
 
 /// Hunks, each as its file and its position there.
 type Support = BTreeSet<(String, usize)>;
@@ -76,38 +76,23 @@ impl Tally {
         renamed.collect()
     }
 
+    /// One rule for each name, never one for a whole module: a package seldom offers all that its modules do.
     fn replaced_names(&self, facts: Facts) -> Vec<Candidate> {
-        let rename = |old: &str, new: &str, is_gone: bool, risk: &str, support: &Support| Candidate {
-            opt_in: !is_gone,
-            ..candidate(old, is_gone, Proposal::Rename { to: new.into() }, risk, support, facts)
-        };
-        let (mut found, risk) = (Vec::new(), "the library's edits do not show that both names behave alike");
-        let mut shortened: BTreeMap<(&str, &str), Vec<(&str, &str, &Support)>> = BTreeMap::new();
-        for (old, choices) in &self.names {
-            let Some((new, support)) = majority(choices).filter(|(new, _)| facts.is_target(new)) else { continue };
-            if self.splits.iter().any(|lift| lift.api == *old && lift.callee == *new) {
-                continue;
-            }
+        let replaced = self.names.iter().filter_map(|(old, choices)| {
+            let (new, support) = majority(choices).filter(|(new, _)| facts.is_target(new))?;
             let is_gone = facts.exists(old, facts.to) == Some(false);
-            let objects = facts.entry(old, facts.to).zip(facts.entry(new, facts.to));
-            let differs = objects.is_some_and(|(old, new)| old.canonical != new.canonical);
-            let ((old_owner, old_name), (new_owner, new_name)) = (dotted::split(old), dotted::split(new));
-            if !is_gone && !differs && old_name == new_name && dotted::is_within(old_owner, new_owner) {
-                shortened.entry((old_owner, new_owner)).or_default().push((old, new, support));
-            } else if support.len() >= if differs { MIN_HUNKS_FOR_A_PREFERENCE } else { MIN_HUNKS } {
-                found.push(rename(old, new, is_gone, risk, support));
+            let is_lift = self.splits.iter().any(|lift| lift.api == *old && lift.callee == *new);
+            if is_lift || support.len() < if is_gone { MIN_HUNKS } else { MIN_HUNKS_FOR_STYLE } {
+                return None;
             }
-        }
-        // Many names that are now taken from a package above their module are one pattern.
-        for ((module, package), names) in shortened {
-            let support: Support = names.iter().flat_map(|(_, _, support)| support.iter().cloned()).collect();
-            found.push(match names[..] {
-                _ if support.len() < MIN_HUNKS => continue,
-                [(old, new, _)] => rename(old, new, false, risk, &support),
-                _ => rename(module, package, false, "the package may lack some names of the module", &support),
-            });
-        }
-        found
+            let risk = "the library's edits do not show that both names behave alike";
+            let found = candidate(old, is_gone, Proposal::Rename { to: new.clone() }, risk, support, facts);
+            let objects = facts.entry(old, facts.from).zip(facts.entry(new, facts.from));
+            let is_same_object = objects.is_some_and(|(old, new)| old.canonical == new.canonical);
+            let confidence = if is_same_object { Confidence::SameObject } else { found.confidence };
+            Some(Candidate { opt_in: !is_gone, confidence, ..found })
+        });
+        replaced.collect()
     }
 }
 

@@ -85,8 +85,8 @@ fn a_shorter_path_is_style_and_a_private_name_is_no_target() {
             format!("-    a = H.{name}(x)\n+    a = tools.{name}(x)\n-    garden.rake(a)\n+    garden._rake(a)");
         hunk("def work(x):", &lines)
     };
-    let text = diff(&[("garden/work.py", &[imports, edit("dig"), edit("cut")])]);
-    assert_mines(&text, &["style garden.tools.hand -> garden.tools"]);
+    let text = diff(&[("garden/work.py", &[imports, edit("dig"), edit("dig"), edit("dig"), edit("cut")])]);
+    assert_mines(&text, &["style garden.tools.hand.dig -> garden.tools.dig"]);
 }
 
 #[test]
