@@ -11,7 +11,7 @@ use crate::pack::PackFile;
 const INDEX: &str = "index.txt";
 const MANIFEST: &str = "pack.toml";
 const REJECTED: &str = "rejected.txt";
-const MAX_DIFF_BYTES: u64 = 256 << 20;
+const MAX_DIFF_BYTES: u64 = crate::mine::diff::MAX_BYTES as u64;
 
 pub fn read(folder: &Path) -> Result<Vec<PackFile>, Error> {
     let files = read_files(folder)?;

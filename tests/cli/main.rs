@@ -7,6 +7,7 @@ mod encodings;
 mod exit_codes;
 mod formats;
 mod mine;
+mod mine_diff;
 mod patch;
 mod rules;
 mod support;

@@ -86,7 +86,10 @@ fn reads_what_git_writes() {
 fn refuses_what_is_no_diff_and_two_packages() {
     let other = DIFF.replace("garden", "kitchen");
     let project = Project::new(&[("notes.txt", "Water daily.\n"), ("a.diff", DIFF), ("b.diff", &other)]);
-    project.run(&["mine", "--diff", "notes.txt", "--out", "pack"]).exits(2).stderr_has("notes.txt:1: this is not a diff");
+    project
+        .run(&["mine", "--diff", "notes.txt", "--out", "pack"])
+        .exits(2)
+        .stderr_has("notes.txt:1: this is not a diff");
     project.run(&["mine", "--diff", "a.diff", "b.diff", "--out", "pack"]).exits(2).stderr_has("b.diff:3: ");
     assert!(!project.path("pack").exists());
 }

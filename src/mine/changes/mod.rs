@@ -2,7 +2,7 @@
 
 mod bodies;
 mod moves;
-mod parameters;
+pub mod parameters;
 
 use super::candidate::Candidate;
 use super::public_surface::Surface;

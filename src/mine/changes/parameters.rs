@@ -7,8 +7,8 @@ use crate::pack::rule::Change;
 use crate::python::literal::Literal;
 use crate::python::signature::{Parameter, ParameterKind, Signature};
 
-const ARGUMENTS: &str = "the two signatures were compared, and not what the parameters mean";
-const DEFAULTS: &str = "the old default may no longer be valid, or the new one may mean the same";
+pub const ARGUMENTS: &str = "the two signatures were compared, and not what the parameters mean";
+pub const DEFAULTS: &str = "the old default may no longer be valid, or the new one may mean the same";
 
 pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
     let mut candidates = Vec::new();
@@ -36,7 +36,7 @@ pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
     candidates
 }
 
-fn arguments(old: &Signature, new: &Signature, release: Release) -> Option<(Change, Vec<ArgumentProposal>)> {
+pub fn arguments(old: &Signature, new: &Signature, release: Release) -> Option<(Change, Vec<ArgumentProposal>)> {
     let has = |kind| new.parameters.iter().any(|parameter| parameter.kind == kind);
     let (mut edits, mut reuses_slot, mut loses_slot) = (Vec::new(), false, false);
     for (position, parameter) in old.parameters.iter().enumerate().filter(|(_, parameter)| is_named(parameter)) {
@@ -86,7 +86,7 @@ fn renamed<'s>(gone: &Parameter, position: usize, old: &Signature, new: &'s Sign
     (same_default && is_plausible || is_respelled).then_some(there)
 }
 
-fn old_defaults(old: &Signature, new: &Signature) -> Vec<ArgumentProposal> {
+pub fn old_defaults(old: &Signature, new: &Signature) -> Vec<ArgumentProposal> {
     let changed = |parameter: &Parameter| {
         let successor = new.parameter(&parameter.name).filter(|it| it.kind != ParameterKind::PositionalOnly)?;
         let value = parameter.default.as_ref()?;
@@ -114,7 +114,7 @@ fn equal(first: &Literal, second: &Literal) -> bool {
     first == second || number(first).is_some() && number(first) == number(second)
 }
 
-fn is_named(parameter: &Parameter) -> bool {
+pub fn is_named(parameter: &Parameter) -> bool {
     !matches!(parameter.kind, ParameterKind::VarPositional | ParameterKind::VarKeyword)
 }
 

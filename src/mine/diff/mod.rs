@@ -33,6 +33,7 @@ use facts::Facts;
 use file::ChangedFile;
 use listing::{Listing, Shown};
 use package::Package;
+pub use patch::MAX_BYTES;
 use patch::Patch;
 use patterns::Tally;
 pub use releases::edits;

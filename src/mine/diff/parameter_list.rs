@@ -3,6 +3,7 @@
 use super::fragment::{Statement, indent_of, side_lines};
 use super::hunk::{Hunk, Tag};
 use super::outline::{defined_name, is_method};
+use crate::mine::changes::parameters::is_named;
 use crate::python::lexical::{Mark, marks};
 use crate::python::signature::{Parameter, ParameterKind, Signature};
 
@@ -75,10 +76,6 @@ impl ParameterList {
         }
         signature
     }
-}
-
-pub fn is_named(parameter: &Parameter) -> bool {
-    !matches!(parameter.kind, ParameterKind::VarPositional | ParameterKind::VarKeyword)
 }
 
 /// Splits a text at the first bracket that closes one from before it.
