@@ -43,6 +43,9 @@ impl<'m> Work<'m> {
             Action::Arguments { rename, edits } => {
                 let release = found.planned.rule.change.new_release(plan.pack.index.releases());
                 let new = signature(rename.as_deref().unwrap_or(&found.planned.rule.api), release);
+                if may_pass_unlisted(&bound, old.as_ref(), edits) {
+                    return Attempt::Left(hidden());
+                }
                 match fates(call, &bound, edits, new.as_ref()) {
                     Ok(fates) => self.edit_call(found, call, &bound, &fates, (rename.as_deref(), edits)),
                     Err(obstacle) => Attempt::Left(obstacle),
@@ -145,6 +148,14 @@ impl<'m> Work<'m> {
         self.rewrite.edit_arguments(call, |position| fates[position].is_dropped, &added);
         Attempt::Fixed
     }
+}
+
+/// Whether a position that goes to `*args` may stand for an edited parameter that the signature does not list.
+fn may_pass_unlisted(bound: &Bound, old: Option<&Signature>, edits: &[ArgumentEdit]) -> bool {
+    let is_unlisted = |name| bound.position(name).is_none() && old.is_some_and(|old| old.parameter(name).is_none());
+    let mut old_edits = edits.iter().filter(|edit| !matches!(edit, ArgumentEdit::Add { .. }));
+    let is_only_an_order = edits.is_empty();
+    bound.parameters.contains(&None) && (is_only_an_order || old_edits.any(|edit| is_unlisted(edit.subject())))
 }
 
 fn fates<'r>(

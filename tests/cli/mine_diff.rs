@@ -27,6 +27,16 @@ garden/bed.py
 -    garden.tools.spade(bed)
 +    garden.spade(bed)
 
+garden/pump.py
+
+@@ -10,2 +10,1 @@ class Pump:
+-        mode (str): How to water.
+         hose (Hose): Where to.
+@@ -20,3 +19,2 @@ class Pump:
+                  rate=1,
+-                 mode="drip",
+                  hose=None,
+
 garden/pond.py
 
 @@ -1,2 +0,0 @@
@@ -61,6 +71,14 @@ fn style_is_left_alone() {
     project.run(&[&MIGRATE[..], &["--unsafe-fixes"]].concat()).exits(0);
     assert_eq!(project.read("main.py"), program);
     project.run(&["rules", "test", "pack"]).exits(0);
+}
+
+#[test]
+fn positions_that_the_hunk_does_not_show_are_reported() {
+    let project = mined("from garden.pump import Pump\nPump(1, mode='drip')\nPump(1)\nPump(1, 'drip', None)\n");
+    let output = project.run(&[&MIGRATE[..], &["--unsafe-fixes", "--format", "concise"]].concat()).exits(1);
+    assert_eq!(output.stdout_has("main.py:4:1").stdout.lines().count(), 1);
+    assert_eq!(project.read("main.py"), "from garden.pump import Pump\nPump(1)\nPump(1)\nPump(1, 'drip', None)\n");
 }
 
 #[test]

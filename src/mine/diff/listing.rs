@@ -52,7 +52,7 @@ impl Listing {
         for (name, list) in &side.outline.parameters {
             let path = side.path(name);
             let kind = if list.is_constructor { Kind::Class } else { Kind::Function };
-            self.set(&path, release, Shown::Object(kind, list.binding_signature()));
+            self.set(&path, release, Shown::Object(kind, Some(list.binding_signature())));
         }
     }
 
@@ -123,19 +123,23 @@ impl Listing {
 /// A name stays as it was last shown, or is as it will first be. A signature holds only where it is shown.
 fn columns(path: &str, shown: &BTreeMap<Release, Shown>, release: Release) -> Option<String> {
     let (seen_in, nearest) = shown.range(..=release).next_back().or_else(|| shown.first_key_value())?;
-    let is_starred = !dotted::split(path).1.starts_with('_');
-    let star = if is_starred { "star" } else { "-" };
-    let (kind, signature) = match nearest {
+    let (kind, detail) = match nearest {
         Shown::Gone => return None,
-        Shown::Alias(target) => return Some(format!("alias\t{star}\t{target}")),
-        Shown::Object(kind, signature) => (kind, signature.as_ref().filter(|_| *seen_in == release)),
+        Shown::Alias(target) => ("alias", Some(target.clone())),
+        Shown::Object(Kind::Module, _) => ("module", None),
+        Shown::Object(Kind::Value, _) => ("value", None),
+        Shown::Object(kind, signature) => {
+            let signature = signature.as_ref().filter(|_| *seen_in == release).map(Signature::to_string);
+            (if *kind == Kind::Class { "class" } else { "function" }, signature)
+        }
     };
-    let start = match kind {
-        Kind::Module => "module\tpartial".into(),
-        Kind::Class => format!("class\t{}partial", if is_starred { "star," } else { "" }),
-        Kind::Function => format!("function\t{star}"),
-        Kind::Value => format!("value\t{star}"),
-    };
-    let detail = signature.map(Signature::to_string).filter(|detail| !detail.contains(['\t', '\n', '\r']));
-    Some([start].into_iter().chain(detail).collect::<Vec<_>>().join("\t"))
+    let flags = [
+        ("star", kind != "module" && !dotted::split(path).1.starts_with('_')),
+        ("partial", kind == "module" || kind == "class"),
+        ("tracked", shown.values().any(|shown| *shown == Shown::Gone)),
+    ];
+    let flags: Vec<&str> = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
+    let flags = if flags.is_empty() { "-".into() } else { flags.join(",") };
+    let detail = detail.filter(|detail| !detail.contains(['\t', '\n', '\r']));
+    Some([kind.into(), flags].into_iter().chain(detail).collect::<Vec<_>>().join("\t"))
 }

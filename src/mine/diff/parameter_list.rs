@@ -14,7 +14,8 @@ pub struct ParameterList {
     /// Without `self`.
     pub shown: Signature,
     pub is_constructor: bool,
-    pub has_start: bool,
+    /// Where the list starts above the hunk: how many parameters at least come before the first change.
+    unchanged_lead: Option<usize>,
     pub has_end: bool,
 }
 
@@ -26,7 +27,7 @@ impl ParameterList {
         if is_member && shown.parameters.first().is_some_and(|first| ["self", "cls"].contains(&first.name.as_str())) {
             shown.parameters.remove(0);
         }
-        Some(Self { shown, is_constructor: name == "__init__", has_start: true, has_end: !statement.is_cut })
+        Some(Self { shown, is_constructor: name == "__init__", unchanged_lead: None, has_end: !statement.is_cut })
     }
 
     /// The parameters at the start of a hunk whose `def` is above it, and the name of their owner.
@@ -50,27 +51,40 @@ impl ParameterList {
             let (head, rest) = hunk.heading.split_once('(')?;
             up_to_closer(rest).1.is_none() && (column == head.len() + 1 || column == 4 || ends_header && column == 8)
         };
-        is_owner
-            .then(|| (name.into(), Self { shown, is_constructor: is_class, has_start: false, has_end: ends_header }))
+        let kept = hunk.lines.iter().take_while(|(tag, _)| *tag == Tag::Kept).map(|(_, line)| *line);
+        let lead = Signature::parse(&format!("({}\n)", kept.collect::<Vec<_>>().join("\n")));
+        let unchanged_lead = Some(lead.map_or(0, |lead| lead.parameters.len()));
+        is_owner.then(|| (name.into(), Self { shown, is_constructor: is_class, unchanged_lead, has_end: ends_header }))
     }
 
-    /// The signature to bind arguments by. Without its start there is none, since no position is known.
-    pub fn binding_signature(&self) -> Option<Signature> {
-        self.has_start.then(|| self.padded(self.shown.clone()))
+    /// The signature to bind arguments by. Without its start, it has only the positions that cannot have changed.
+    pub fn binding_signature(&self) -> Signature {
+        let Some(unchanged) = self.unchanged_lead else { return self.padded(self.shown.clone()) };
+        let slot = |number| Parameter {
+            name: format!("unseen_{number}"),
+            kind: ParameterKind::PositionalOnly,
+            default: Some("...".into()),
+        };
+        self.padded(Signature { parameters: (1..=unchanged).map(slot).collect() })
     }
 
     /// A signature whose calls are valid whatever the hunk leaves out, except for required parameters.
     pub fn calling_signature(&self) -> Signature {
-        self.binding_signature().unwrap_or_else(|| {
-            let named = self.shown.parameters.iter().filter(|parameter| is_named(parameter));
-            let by_keyword = named.map(|parameter| Parameter { kind: ParameterKind::KeywordOnly, ..parameter.clone() });
-            Signature { parameters: by_keyword.collect() }
-        })
+        if self.has_start() {
+            return self.binding_signature();
+        }
+        let named = self.shown.parameters.iter().filter(|parameter| is_named(parameter));
+        let by_keyword = named.map(|parameter| Parameter { kind: ParameterKind::KeywordOnly, ..parameter.clone() });
+        Signature { parameters: by_keyword.collect() }
+    }
+
+    pub fn has_start(&self) -> bool {
+        self.unchanged_lead.is_none()
     }
 
     fn padded(&self, mut signature: Signature) -> Signature {
         for (name, kind) in [("unseen", ParameterKind::VarPositional), ("unseen_keywords", ParameterKind::VarKeyword)] {
-            if !self.has_end && signature.parameters.last().is_none_or(|last| last.kind < kind) {
+            if !(self.has_start() && self.has_end) && signature.parameters.last().is_none_or(|last| last.kind < kind) {
                 signature.parameters.push(Parameter { name: name.into(), kind, default: None });
             }
         }

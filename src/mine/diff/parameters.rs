@@ -31,7 +31,7 @@ fn compare(before: &ParameterList, after: &ParameterList, facts: Facts) -> Vec<(
     let mut changes = Vec::new();
     if let Some((change, edits)) = arguments(old, new, facts.to) {
         // Positions that are unknown are never rewritten, so a lost keyword can be looked for in any program.
-        let change = if before.has_start || edits.is_empty() { change } else { Change::Removed(facts.to) };
+        let change = if before.has_start() || edits.is_empty() { change } else { Change::Removed(facts.to) };
         let later = if before.has_end { "" } else { ", and so do the parameters after them" };
         let risk = match shifts(old, new).join(", ") {
             none if none.is_empty() => ARGUMENTS.into(),

@@ -126,9 +126,9 @@ fn code_in_a_docstring_defines_nothing() {
 
 #[test]
 fn parameters_change() {
-    let lines = "-def dig(bed, depth=1, wet=False, tool='hoe'):\n+def dig(bed, inches=1, tool='spade'):\n     pass";
+    let lines = "-def dig(bed, depth=1, wet=False, tool='hoe'):\n+def dig(bed, depths=1, tool='spade'):\n     pass";
     let expected = [
-        "changed garden.bed.dig [Rename { from: depth, to: inches }, Drop { name: wet, when: [False] }]",
+        "changed garden.bed.dig [Rename { from: depth, to: depths }, Drop { name: wet, when: [False] }]",
         "changed garden.bed.dig [Add { name: tool, value: 'hoe' }]",
     ];
     assert_hunk("garden/bed.py", "import os", lines, &expected);

@@ -17,6 +17,8 @@ pub struct Row<'i> {
     pub partial: bool,
     /// A module has this path too, and only an import reaches it. `partial` is then about that module as well.
     pub hides: bool,
+    /// The name is absent where it has no row, even from a partial owner.
+    pub tracked: bool,
     /// A signature, or empty.
     pub signature: &'i str,
     /// Dotted paths separated by spaces.
@@ -50,15 +52,26 @@ impl<'i> Row<'i> {
             "unknown" => (Meaning::Unknown, detail),
             _ => return Err(format!("unknown kind `{kind}`; write module, class, function, value, alias or unknown")),
         };
-        let mut row =
-            Self { path, since, until, meaning, starred: false, partial: false, hides: false, signature, bases };
+        let mut row = Self {
+            path,
+            since,
+            until,
+            meaning,
+            starred: false,
+            partial: false,
+            hides: false,
+            tracked: false,
+            signature,
+            bases,
+        };
         for flag in flags.split(',') {
             match flag {
                 "star" => row.starred = true,
                 "partial" => row.partial = true,
                 "hides" => row.hides = true,
+                "tracked" => row.tracked = true,
                 "-" | "" => {}
-                _ => return Err(format!("unknown flag `{flag}`; write star, partial, hides or -")),
+                _ => return Err(format!("unknown flag `{flag}`; write star, partial, hides, tracked or -")),
             }
         }
         Ok(row)

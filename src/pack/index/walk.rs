@@ -142,7 +142,7 @@ impl<'i> Walk<'i> {
             Meaning::Object(Kind::Class) => name.starts_with('_') || name == "mro",
             _ => name.starts_with("__") && name.ends_with("__"),
         };
-        let mut is_absent = !owner.partial && !is_special;
+        let mut is_absent = !owner.partial && !is_special || self.index.rows(&path).any(|row| row.tracked);
         for base in owner.bases.split_whitespace() {
             match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
                 Ok(inherited) => return Ok(inherited),
