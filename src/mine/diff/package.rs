@@ -43,14 +43,16 @@ pub struct ModulePath {
 impl Package {
     /// The package with the most changed files. A module that stands alone counts only if there is no package.
     pub fn of(patch: &Patch) -> Option<Self> {
-        let mut counts: BTreeMap<(&str, &str), ((bool, usize), usize)> = BTreeMap::new();
+        let mut lines: BTreeMap<(bool, &str, &str), Vec<usize>> = BTreeMap::new();
         for file in &patch.files {
             let Some(path) = file.old.as_deref().or(file.new.as_deref()) else { continue };
             let Some((prefix, name)) = root(path) else { continue };
             let is_folder = path[prefix.len()..].contains('/');
-            counts.entry((prefix, name)).or_insert(((is_folder, 0), file.line)).0.1 += 1;
+            lines.entry((is_folder, prefix, name)).or_default().push(file.line);
         }
-        let ((prefix, name), (_, line)) = counts.into_iter().max_by_key(|(_, (rank, _))| *rank)?;
+        let ((_, prefix, name), lines) =
+            lines.into_iter().max_by_key(|((is_folder, ..), lines)| (*is_folder, lines.len()))?;
+        let line = *lines.first()?;
         Some(Self { name: name.into(), prefix: prefix.into(), line })
     }
 
