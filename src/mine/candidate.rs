@@ -41,7 +41,7 @@ pub enum Confidence {
     Risk(String),
 }
 
-/// The actions of the rule format, with Python templates as text.
+/// The actions of the rule format that can be mined, with Python templates as text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Proposal {
     /// No fix: every use is reported, or only the calls that pass `argument`.
@@ -54,10 +54,6 @@ pub enum Proposal {
     Arguments {
         rename: Option<String>,
         edits: Vec<ArgumentProposal>,
-    },
-    /// Replaces the call. The `$holes` are parameters of the old signature.
-    Call {
-        replace: String,
     },
     /// Lifts a keyword to a statement of its own, in which its value is `$value`.
     Setting {
@@ -79,12 +75,6 @@ pub enum ArgumentProposal {
     },
     Add {
         name: String,
-        value: String,
-    },
-    /// In `value`, the old argument is `$value`.
-    Convert {
-        name: String,
-        to: Option<String>,
         value: String,
     },
 }

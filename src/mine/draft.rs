@@ -42,7 +42,7 @@ impl Candidate {
                 let is_alias = index.canonical(to, old) == index.canonical(&self.api, old);
                 if is_alias { Aspect::Path(self.api.clone()) } else { Aspect::Object }
             }
-            Proposal::Advice { argument: None } | Proposal::Call { .. } => Aspect::Object,
+            Proposal::Advice { argument: None } => Aspect::Object,
             Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => {
                 Aspect::Keyword(keyword.clone())
             }
@@ -61,7 +61,7 @@ impl Candidate {
     pub fn target(&self) -> Option<&str> {
         match &self.action {
             Proposal::Rename { to } | Proposal::Arguments { rename: Some(to), .. } => Some(to),
-            Proposal::Call { replace } | Proposal::Setting { replace, .. } => replace.split('(').next(),
+            Proposal::Setting { replace, .. } => replace.split('(').next(),
             _ => None,
         }
     }
@@ -94,10 +94,7 @@ impl Candidate {
 
 impl ArgumentProposal {
     pub fn subject(&self) -> &str {
-        let (Self::Rename { from: name, .. }
-        | Self::Drop { name, .. }
-        | Self::Add { name, .. }
-        | Self::Convert { name, .. }) = self;
+        let (Self::Rename { from: name, .. } | Self::Drop { name, .. } | Self::Add { name, .. }) = self;
         name
     }
 }

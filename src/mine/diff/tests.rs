@@ -38,7 +38,6 @@ fn describe(candidate: &Candidate) -> String {
         Proposal::Rename { to } => format!(" -> {to}"),
         Proposal::Arguments { edits, .. } => format!(" {edits:?}").replace(['"', '\\'], ""),
         Proposal::Setting { keyword, replace } => format!(" {keyword} -> {replace}"),
-        Proposal::Call { replace } => format!(" -> {replace}"),
     };
     let safety = if candidate.confidence == Confidence::SameObject { " safe" } else { "" };
     format!("{change} {}{action}{safety}", candidate.api)

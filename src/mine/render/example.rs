@@ -8,7 +8,6 @@ use crate::pack::index::{Index, Kind};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Change, Example, Rule};
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
-use crate::python::lexical::mentions;
 use crate::python::signature::{Parameter, ParameterKind, Signature};
 use crate::python::text::apply;
 
@@ -37,9 +36,6 @@ fn arguments(candidate: &Candidate, signature: Option<&Signature>, binds_positio
     let is_added = |edit: &&ArgumentProposal| matches!(edit, ArgumentProposal::Add { .. });
     let shown: Vec<&str> = match &candidate.action {
         Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => vec![keyword],
-        Proposal::Call { replace } => {
-            parameters.iter().map(|parameter| parameter.name.as_str()).filter(|name| mentions(replace, name)).collect()
-        }
         _ => edits.iter().filter(|edit| !is_added(edit)).map(ArgumentProposal::subject).collect(),
     };
     let shifts = matches!(candidate.action, Proposal::Arguments { rename: None, .. })

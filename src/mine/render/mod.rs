@@ -42,7 +42,6 @@ fn action(action: &Proposal) -> Vec<String> {
         Proposal::Arguments { rename, edits } => {
             rename.iter().map(|to| key("rename", to)).chain([list("arguments", edits.iter().map(edit))]).collect()
         }
-        Proposal::Call { replace } => vec![key("replace", replace)],
         // Nothing shows how often the new call may run, so the strictest reading holds.
         Proposal::Setting { keyword, replace } => {
             vec!["\n[rule.setting]".into(), key("keyword", keyword), key("replace", replace), key("repeat", "never")]
@@ -59,11 +58,6 @@ fn edit(edit: &ArgumentProposal) -> Vec<String> {
             vec![key("drop", name), format!("when = [{}]", values.join(", "))]
         }
         ArgumentProposal::Add { name, value } => vec![key("add", name), key("value", value)],
-        ArgumentProposal::Convert { name, to, value } => [key("convert", name)]
-            .into_iter()
-            .chain(to.iter().map(|to| key("to", to)))
-            .chain([key("value", value)])
-            .collect(),
     }
 }
 

@@ -26,7 +26,6 @@ pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, St
             (Some(new.as_str()), format!("Rewrite the code with `{new}`, which is not called in the same way."))
         }
         (Proposal::Rename { to }, _) => (Some(to.as_str()), format!("Use `{to}`.")),
-        (Proposal::Call { replace }, _) => (candidate.target(), format!("Write `{}`.", replace.replace('$', ""))),
         (Proposal::Setting { replace, .. }, _) => {
             (candidate.target(), format!("Take the argument out, and call `{replace}`."))
         }
@@ -60,9 +59,5 @@ fn edit(edit: &ArgumentProposal) -> (String, String) {
             format!("`{name}` no longer defaults to `{value}`"),
             format!("Pass `{name}={value}` to keep the old value."),
         ),
-        ArgumentProposal::Convert { name, to, value } => {
-            let (keyword, value) = (to.as_ref().unwrap_or(name), value.replace("$value", name));
-            (format!("`{name}` takes another form"), format!("Pass `{keyword}={value}`."))
-        }
     }
 }
