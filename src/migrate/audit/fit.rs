@@ -114,9 +114,10 @@ impl History {
         let position = old.parameters.iter().position(|parameter| parameter.name == lost);
         let in_place =
             position.and_then(|position| slots(&self.now).get(position)).map(|parameter| parameter.name.as_str());
+        let is_same_shape = slots(old).len() == slots(&self.now).len();
         in_place
-            .filter(is_new)
-            .or_else(|| keywords(&self.now).filter(is_new).find(|name| strsim::jaro_winkler(name, lost) > 0.85))
+            .filter(|name| is_same_shape && is_new(name))
+            .or_else(|| keywords(&self.now).filter(is_new).find(|name| strsim::jaro_winkler(name, lost) > 0.8))
     }
 
     fn new_meaning(&self, shape: &Shape, from: Option<Release>) -> Option<Misfit<'_>> {
