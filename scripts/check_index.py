@@ -103,7 +103,7 @@ def resolves(path: str) -> bool:
         elif inspect.ismodule(found) and hasattr(found, "__path__"):
             try:
                 found = importlib.import_module(f"{found.__name__}.{part}")
-            except (Exception, SystemExit):  # Some modules need hardware or packages that are not there.
+            except (Exception, SystemExit):  # noqa: BLE001 - a module may need hardware or a missing package
                 return False
         else:
             return False

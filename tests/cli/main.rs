@@ -8,6 +8,7 @@ mod exit_codes;
 mod formats;
 mod mine;
 mod mine_diff;
+mod mine_index;
 mod patch;
 mod rules;
 mod support;
