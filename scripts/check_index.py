@@ -10,6 +10,7 @@ present in the index, or if a name that the index calls absent resolves.
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import inspect
 import json
@@ -26,6 +27,7 @@ DATASET = ("", ".audio", ".config", ".text", ".transforms", ".utils", ".vision")
 PUBLIC = ("", ".nn", ".ops", ".train", ".communication", ".mint", *(f".dataset{part}" for part in DATASET))
 REQUIRED_SHARE = 0.995
 MAX_HOPS = 64
+NOTHING = object()
 PRESENT, ABSENT, UNKNOWN = "present", "absent", "unknown"
 
 
@@ -93,21 +95,19 @@ class Index:
         return PRESENT if self.follow(row) else UNKNOWN
 
 
-def resolves(path: str) -> bool:
-    """As a chain of attributes, in which a submodule that can be imported counts as one."""
-    root, *parts = path.split(".")
-    found: object = importlib.import_module(root)
-    for part in parts:
-        if hasattr(found, part):
-            found = getattr(found, part)
-        elif inspect.ismodule(found) and hasattr(found, "__path__"):
-            try:
-                found = importlib.import_module(f"{found.__name__}.{part}")
-            except (Exception, SystemExit):  # noqa: BLE001 - a module may need hardware or a missing package
-                return False
-        else:
-            return False
-    return True
+@functools.cache
+def resolve(path: str) -> object:
+    """As a chain of attributes, in which a submodule that can be imported counts as one. Else `NOTHING`."""
+    parent, _, name = path.rpartition(".")
+    if not parent:
+        return importlib.import_module(name)
+    owner = resolve(parent)
+    if owner is not NOTHING and hasattr(owner, name):
+        return getattr(owner, name)
+    if inspect.ismodule(owner) and hasattr(owner, "__path__"):
+        with contextlib.suppress(Exception, SystemExit):  # A module may need hardware, or a package that is missing.
+            return importlib.import_module(f"{owner.__name__}.{name}")
+    return NOTHING
 
 
 def is_foreign(value: object) -> bool:
@@ -147,7 +147,7 @@ def measure(release: str, index_file: Path, answer_file: Path) -> None:
         "public": public,
         "missed": [path for path in public if index.lookup(path) != PRESENT],
         "absent": absent,
-        "wrong": [path for path in absent if resolves(path)],
+        "wrong": [path for path in absent if resolve(path) is not NOTHING],
     }
     answer_file.write_text(json.dumps(answer))
 
