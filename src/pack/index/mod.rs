@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use self::row::{Meaning, Row};
 use self::walk::{Found, Gap, Stop, Walk};
-use super::error::{Fault, PackError};
+use super::error::Fault;
 use super::format::check_version;
 use super::release::{Release, Releases};
 use crate::python::signature::Signature;
@@ -57,7 +57,8 @@ pub enum Kind {
 
 impl Index {
     /// Reads and checks the text of an `index.txt`.
-    pub fn parse(text: String) -> Result<Self, PackError> {
+    #[cfg(test)]
+    pub fn parse(text: String) -> Result<Self, super::PackError> {
         let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text };
         let locate = |fault: Fault| fault.locate("index.txt", &text);
         let index = Self::open(text.clone().into()).map_err(locate)?;
