@@ -125,7 +125,7 @@ impl<'m> Work<'m> {
         }
         let claimed = if rename.is_some() { call.span } else { call.parentheses };
         let Some(anchor) = self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
-            return Attempt::Skipped;
+            return Attempt::Deferred;
         };
         if let Some(to) = rename {
             self.respell(found, to);

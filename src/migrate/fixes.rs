@@ -14,11 +14,14 @@ use crate::python::template::Template;
 use crate::python::text::Span;
 
 /// What comes of trying a rule at a match.
+#[derive(Clone)]
 pub enum Attempt {
     Fixed,
     Left(Obstacle),
-    /// The match needs nothing, or its text is taken by another fix until the next pass.
+    /// The match needs nothing.
     Skipped,
+    /// Its text is taken by another fix until the next pass.
+    Deferred,
 }
 
 impl<'m> Work<'m> {
@@ -31,9 +34,14 @@ impl<'m> Work<'m> {
             if is_done || self.follows_guard(found) || modules.is_guarded(At { file: self.file, span: found.name }) {
                 continue;
             }
-            match self.attempt(found) {
+            let api = || found.path[..found.api_length].to_owned();
+            match self.attempt(found, matches) {
                 Attempt::Fixed => drop(self.record(found.planned, found.name, None, None)),
-                Attempt::Left(obstacle) => drop(self.record(found.planned, found.name, Some(obstacle), None)),
+                Attempt::Left(obstacle) => {
+                    self.unsettled.push((api(), Some(obstacle.clone())));
+                    self.record(found.planned, found.name, Some(obstacle), None);
+                }
+                Attempt::Deferred => self.unsettled.push((api(), None)),
                 Attempt::Skipped => {}
             }
         }
@@ -45,12 +53,12 @@ impl<'m> Work<'m> {
             && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, read))
     }
 
-    fn attempt(&mut self, found: &Match) -> Attempt {
+    fn attempt(&mut self, found: &Match, matches: &[Match]) -> Attempt {
         match (&found.planned.rule.action, &found.shape) {
             (Action::Advice { argument: None } | Action::Query { replace: None, .. }, _) => no_fix(),
             (Action::Rename { to }, _) => match self.obstacle(found, None) {
                 Some(obstacle) => Attempt::Left(obstacle),
-                None => self.rename(found, to),
+                None => self.held_by_members(found, matches, to).unwrap_or_else(|| self.rename(found, to)),
             },
             (Action::Query { replace: Some(template), .. }, Shape::Query { site, captures }) => {
                 let module = self.rewrite.module();
@@ -116,7 +124,7 @@ impl<'m> Work<'m> {
             return Attempt::Left(obstacle);
         }
         if !self.rewrite.claim(&[site]) {
-            return Attempt::Skipped;
+            return Attempt::Deferred;
         }
         let result = self.rewrite.render(template, anchor, fill);
         self.rewrite.replace_expression(site, result);
@@ -137,7 +145,11 @@ impl<'m> Work<'m> {
                     && self.respell(found, to)
             }
         };
-        if is_made { Attempt::Fixed } else { Attempt::Skipped }
+        match found.shape {
+            _ if is_made => Attempt::Fixed,
+            Shape::Bound => Attempt::Skipped,
+            _ => Attempt::Deferred,
+        }
     }
 
     /// Writes another dotted name in place of the one that was matched.

@@ -93,7 +93,9 @@ impl<'p> Matcher<'p> {
             let is_whole = !matches!(candidate.shape, Shape::Bound) || candidate.api_length == candidate.path.len();
             match captured.and_then(|(_, by_api)| by_api.get(&candidate.name)).filter(|_| is_whole).cloned() {
                 Some((site, captures)) => found.push(Match { shape: Shape::Query { site, captures }, ..candidate }),
-                None if replaces_name(candidate.planned) || is_passed_on(module, &candidate) => found.push(candidate),
+                None if replaces_name(candidate.planned) || self.is_out_of_sight(module, &candidate) => {
+                    found.push(candidate)
+                }
                 None => {}
             }
         }
@@ -168,6 +170,15 @@ impl<'p> Matcher<'p> {
             all.insert(path.into(), hits.clone());
         }
         hits
+    }
+
+    /// Whether a reference that is no call leads to calls that the rule cannot see.
+    fn is_out_of_sight(&self, module: &Module, candidate: &Match) -> bool {
+        let rule = candidate.planned.rule;
+        // With its module it will become another function, which takes the old arguments in another sense.
+        let moves = matches!(rule.action, Action::Arguments { .. })
+            && matches!(self.plan.pack.index.lookup(&rule.api, self.plan.to), Lookup::Absent { .. });
+        moves || is_passed_on(module, candidate)
     }
 
     /// Whether the rule is about another path of the same object, and this one stays good.

@@ -7,6 +7,7 @@ pub mod examples;
 pub mod finding;
 mod fixes;
 mod matcher;
+mod modules;
 mod pass;
 mod settings;
 mod subjects;

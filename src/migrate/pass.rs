@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::finding::{Finding, Left, Status};
+use super::fixes::Attempt;
 use super::matcher::Match;
 use crate::pack::plan::Planned;
 use crate::program::modules::Modules;
@@ -35,6 +36,10 @@ pub struct Work<'m> {
     pub file: FileId,
     pub neighbours: &'m Neighbours<'m>,
     pub rewrite: Rewrite<'m>,
+    /// The APIs whose fix is left, with the reason, or waits for the next pass.
+    pub unsettled: Vec<(String, Option<Obstacle>)>,
+    /// For each renamed API, what holds its rename up.
+    pub holds: BTreeMap<String, Option<Attempt>>,
     pub findings: Vec<Finding>,
 }
 
@@ -57,7 +62,15 @@ impl<'m> Pass<'m> {
         let Some(module) = self.modules.get(file) else { return Some(FilePass::default()) };
         let neighbours = Neighbours { modules: self.modules, effects: &self.judgement.effects, file };
         let rewrite = Rewrite::new(module, &neighbours);
-        let mut work = Work { pass: self, file, neighbours: &neighbours, rewrite, findings: Vec::new() };
+        let mut work = Work {
+            pass: self,
+            file,
+            neighbours: &neighbours,
+            rewrite,
+            unsettled: Vec::new(),
+            holds: BTreeMap::new(),
+            findings: Vec::new(),
+        };
         work.settings(self.sites.get(&file).map_or(&[], Vec::as_slice));
         work.reads_and_unpacking();
         work.rules(matches, fixed.map_or(&[], Vec::as_slice));
