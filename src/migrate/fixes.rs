@@ -87,9 +87,17 @@ impl<'m> Work<'m> {
                 Some(Cause::Value.doubts("the f-string prints this code as text"))
             }
             Safety::Unsafe { risk } => doubt.or(Some(Cause::Risk.doubts(risk))),
-            Safety::Safe => doubt,
+            Safety::Safe => doubt.or_else(|| self.hazard(found)),
         };
         self.pass.withholds(doubt.as_ref())
+    }
+
+    /// Something else in the file that the rule's fix may not go well with.
+    fn hazard(&self, found: &Match) -> Option<Obstacle> {
+        let (hazard, modules) = (found.planned.rule.unsafe_beside.as_ref()?, self.pass.modules);
+        let used =
+            modules.uses(self.file).iter().find(|used| hazard.calls.iter().any(|call| call.matches(&used.path)))?;
+        Some(Cause::Risk.doubts(format!("this file also uses `{}`: {}", used.path, hazard.reason)))
     }
 
     /// Whether code stands in an `f"{code=}"`.

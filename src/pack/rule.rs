@@ -1,7 +1,7 @@
 //! A rule: one change in the library, and how to repair a use of it.
 
 use super::release::{Release, Releases};
-use super::setting::{Conversion, Role, Setting};
+use super::setting::{Blocker, Conversion, Role, Setting};
 use crate::python::literal::Literal;
 use crate::python::template::Template;
 
@@ -39,6 +39,8 @@ pub struct Rule {
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
+    /// Makes the fix unsafe in a file that uses one of its names.
+    pub unsafe_beside: Option<Blocker>,
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,

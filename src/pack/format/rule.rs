@@ -48,6 +48,7 @@ pub(super) struct RuleTable {
     risk: Option<Text>,
     #[serde(default)]
     opt_in: bool,
+    unsafe_beside: Option<BlockerTable>,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
     example: Vec<ExampleTable>,
@@ -145,6 +146,7 @@ impl RuleTable {
             change,
             safety: self.safety()?,
             opt_in: self.opt_in,
+            unsafe_beside: self.unsafe_beside.as_ref().map(BlockerTable::read).transpose()?,
             action,
             evidence,
             examples,

@@ -174,7 +174,7 @@ impl CaseTable {
 }
 
 impl BlockerTable {
-    fn read(&self) -> Result<Blocker, Fault> {
+    pub fn read(&self) -> Result<Blocker, Fault> {
         Ok(Blocker { calls: each(&self.calls, pattern)?, reason: prose(&self.reason)? })
     }
 }
