@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Also make the fixes that could change what the program does
     #[arg(long)]
     unsafe_fixes: bool,
+    /// Write the old values into the calls that rely on a default which has changed
+    #[arg(long)]
+    keep_defaults: bool,
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -94,8 +97,12 @@ impl Arguments {
         let from = from.map_err(|error| unknown("--from", error))?;
         let to = releases.target(self.to.as_deref().unwrap_or_default()).map_err(|error| unknown("--to", error))?;
         let ids = |given: &[String]| given.iter().map(|id| id.trim().to_owned()).collect();
-        let selection =
-            Selection { select: ids(&self.select), ignore: ids(&self.ignore), unsafe_fixes: self.unsafe_fixes };
+        let selection = Selection {
+            select: ids(&self.select),
+            ignore: ids(&self.ignore),
+            unsafe_fixes: self.unsafe_fixes,
+            keep_defaults: self.keep_defaults,
+        };
         Plan::new(pack, from, to, &selection).map_err(|error| {
             let help = match error {
                 PlanError::Backwards { .. } => "--from is the release that the project runs on now, --to the new one",

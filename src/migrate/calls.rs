@@ -105,8 +105,17 @@ impl<'m> Work<'m> {
         action: (Option<&str>, &[ArgumentEdit]),
     ) -> Attempt {
         let (rename, edits) = action;
+        let is_on = |name: &str| {
+            bound
+                .position(name)
+                .is_some_and(|position| call.arguments[position].value.as_literal() != Some(&Literal::Bool(false)))
+        };
         let added = edits.iter().filter_map(|edit| match edit {
-            ArgumentEdit::Add { name, value } if bound.position(name).is_none() => Some((name, value)),
+            ArgumentEdit::Add { name, value, with }
+                if bound.position(name).is_none() && with.as_deref().is_none_or(is_on) =>
+            {
+                Some((name, value))
+            }
             _ => None,
         });
         let added: Vec<_> = added.collect();

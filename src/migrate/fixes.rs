@@ -82,6 +82,9 @@ impl<'m> Work<'m> {
             _ if !found.planned.can_fix => {
                 Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
             }
+            _ if found.planned.rule.pins_defaults() && !self.pass.modules.plan.keep_defaults => {
+                Some(Cause::Default.forbids("it relies on the default"))
+            }
             _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
             _ if doubt.is_none() && self.is_printed(found.name) => {
                 Some(Cause::Value.doubts("the f-string prints this code as text"))

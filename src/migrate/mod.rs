@@ -3,6 +3,7 @@
 mod audit;
 mod calls;
 mod cluster;
+mod defaults;
 pub mod examples;
 pub mod finding;
 mod fixes;
@@ -46,5 +47,6 @@ pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
     };
     let mut outcomes: Vec<FileOutcome> = clusters.par_iter().with_max_len(1).flat_map_iter(migrate).collect();
     outcomes.sort_by_key(|outcome| outcome.file);
+    defaults::tell_once(plan, &mut outcomes);
     outcomes
 }

@@ -13,6 +13,7 @@ pub struct Selection {
     pub select: Vec<String>,
     pub ignore: Vec<String>,
     pub unsafe_fixes: bool,
+    pub keep_defaults: bool,
 }
 
 #[derive(Debug)]
@@ -21,6 +22,7 @@ pub struct Plan<'p> {
     pub from: Option<Release>,
     pub to: Release,
     pub unsafe_fixes: bool,
+    pub keep_defaults: bool,
     /// Every rule that applies to the range, selected or not: a site that stays still bears on the others.
     pub rules: Vec<Planned<'p>>,
     /// How many selected rules for a new meaning were left out because the start of the range is not known.
@@ -62,7 +64,7 @@ impl<'p> Plan<'p> {
     pub fn for_example(pack: &'p Pack, rule: &Rule) -> Self {
         let releases = pack.index.releases();
         let select = [rule.id.as_str()].into_iter().chain(rule.host()).map(String::from).collect();
-        let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true };
+        let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true, keep_defaults: true };
         // A change that is older than the whole index still needs a range that holds it.
         let from = releases.last_before(rule.change.release()).unwrap_or(Release { major: 0, minor: 0, patch: 0 });
         // Only settings bear on one another, and a mined pack has thousands of other rules.
@@ -102,6 +104,7 @@ impl<'p> Plan<'p> {
             from,
             to,
             unsafe_fixes: selection.unsafe_fixes,
+            keep_defaults: selection.keep_defaults,
             rules: offered().filter_map(planned).collect(),
             skipped_meanings: offered().filter(is_skipped).count(),
             reported_engine_ids: ENGINE_RULES

@@ -58,6 +58,14 @@ impl Rule {
         self.setting()?.conversion.as_ref()
     }
 
+    /// Whether all that the rule does is to write out defaults that have changed.
+    pub fn pins_defaults(&self) -> bool {
+        let Action::Arguments { rename: None, edits } = &self.action else { return false };
+        matches!((self.change, &self.safety), (Change::Meaning(_), Safety::Safe))
+            && !edits.is_empty()
+            && edits.iter().all(|edit| matches!(edit, ArgumentEdit::Add { .. }))
+    }
+
     /// The id of the rule whose call this one joins.
     pub fn host(&self) -> Option<&str> {
         match &self.conversion()?.role {
@@ -187,6 +195,8 @@ pub enum ArgumentEdit {
     Add {
         name: String,
         value: Template,
+        /// Only where the call passes this argument, and not as `False`.
+        with: Option<String>,
     },
     /// Rewrites the argument, which is `$value`, and perhaps passes it under another keyword.
     Convert {

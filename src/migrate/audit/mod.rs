@@ -41,7 +41,9 @@ pub fn findings(
     let ignored = || matches.iter().filter(|found| !found.planned.selected && found.planned.impact == Impact::Breaks);
     let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start)).collect();
     let shifts = |found: &&Match| {
-        matches!(found.planned.rule.action, Action::Arguments { .. }) && found.planned.impact == Impact::Behaviour
+        !found.planned.rule.pins_defaults()
+            && matches!(found.planned.rule.action, Action::Arguments { .. } | Action::Advice { .. })
+            && found.planned.impact == Impact::Behaviour
     };
     let is_told = |found: &&Match| {
         told.iter().any(|finding| finding.after == found.name && finding.rule == found.planned.rule.id)

@@ -25,6 +25,7 @@ pub(super) struct ArgumentTable {
     to: Option<Text>,
     value: Option<Text>,
     when: Option<Vec<Text>>,
+    with: Option<Text>,
 }
 
 /// The API that a rule is about, for checking argument names against the index.
@@ -128,7 +129,10 @@ fn query(source: &Text, replace: &Option<Text>) -> Result<Action, Fault> {
 fn argument_edit(table: &Spanned<ArgumentTable>, callee: &str, subject: &Subject) -> Result<ArgumentEdit, Fault> {
     let old = |name: &Text| subject.old_argument(name);
     let new = |name: &Text| subject.argument(name, callee, subject.new);
-    let ArgumentTable { rename, drop, add, convert, to, value, when } = table.get_ref();
+    let ArgumentTable { rename, drop, add, convert, to, value, when, with } = table.get_ref();
+    if let Some(with) = with.as_ref().filter(|_| add.is_none()) {
+        return Err(Fault::at(with, "`with` goes only with `add`"));
+    }
     Ok(match ((rename, drop, add, convert), to, value, when) {
         ((Some(from), None, None, None), Some(to), None, None) => {
             ArgumentEdit::Rename { from: old(from)?, to: new(to)? }
@@ -137,7 +141,7 @@ fn argument_edit(table: &Spanned<ArgumentTable>, callee: &str, subject: &Subject
             ArgumentEdit::Drop { name: old(name)?, when: each(when.as_deref().unwrap_or_default(), literal)? }
         }
         ((None, None, Some(name), None), None, Some(value), None) => {
-            ArgumentEdit::Add { name: new(name)?, value: constant_template(value)? }
+            ArgumentEdit::Add { name: new(name)?, value: constant_template(value)?, with: optional(with, old)? }
         }
         ((None, None, None, Some(name)), to, Some(value), None) => {
             ArgumentEdit::Convert { name: old(name)?, to: optional(to, new)?, value: value_template(value)? }

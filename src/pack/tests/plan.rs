@@ -13,7 +13,7 @@ fn pack() -> Pack {
 
 fn selection(select: &[&str], ignore: &[&str]) -> Selection {
     let owned = |ids: &[&str]| ids.iter().map(|id| id.to_string()).collect();
-    Selection { select: owned(select), ignore: owned(ignore), unsafe_fixes: false }
+    Selection { select: owned(select), ignore: owned(ignore), ..Selection::default() }
 }
 
 #[test]

@@ -25,6 +25,7 @@ pub enum Cause {
     Value,
     Indirect,
     NoReplacement,
+    Default,
     NotSelected,
 }
 
@@ -45,6 +46,7 @@ impl Cause {
             Self::Value => "value",
             Self::Indirect => "indirect",
             Self::NoReplacement => "no-replacement",
+            Self::Default => "default",
             Self::NotSelected => "not-selected",
         }
     }

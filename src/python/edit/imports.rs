@@ -2,6 +2,7 @@
 
 use super::Rewrite;
 use super::importer::{AddedImport, imported_path};
+use crate::python::ast::block_span;
 use crate::python::lexical;
 use crate::python::module::Place;
 use crate::python::scopes::{Binding, MODULE_SCOPE, Reference};
@@ -44,7 +45,16 @@ impl<'m> Rewrite<'m> {
         let keeps_name = renamed_uses.is_none() && name != old;
         let new_item = if keeps_name { format!("{name} as {old}") } else { name.into() };
         let is_imported_already = !keeps_name && self.is_imported_beside(binding, name, path);
-        self.added_imports.push(AddedImport { name: name.into(), path: path.into(), reach: item.span });
+        if !keeps_name {
+            // What a class body imports is not visible from its methods.
+            let is_inherited = binding.scope == MODULE_SCOPE || self.module.scopes.is_function(binding.scope);
+            let reach = if is_inherited {
+                Span::new(place.statement().span.start, block_span(place.block).end)
+            } else {
+                item.span
+            };
+            self.added_imports.push(AddedImport { name: name.into(), path: path.into(), reach });
+        }
         if !is_imported_already && parent == from.dotted {
             self.replace(item.span, new_item);
             return true;
@@ -61,10 +71,13 @@ impl<'m> Rewrite<'m> {
     fn is_imported_beside(&self, binding: &Binding, name: &str, path: &str) -> bool {
         let scopes = &self.module.scopes;
         let first_use = self.uses(binding).first().map_or(usize::MAX, |first| first.root().start);
-        scopes.bindings_named(name).any(|other| {
-            let is_in_time = other.name.start < first_use && scopes.run_together(other, binding);
-            is_in_time && imported_path(other).is_some_and(|other| other == path)
-        })
+        let is_added =
+            |added: &AddedImport| added.name == name && added.path == path && added.reach.contains(binding.name);
+        self.added_imports.iter().any(is_added)
+            || scopes.bindings_named(name).any(|other| {
+                let is_in_time = other.name.start < first_use && scopes.run_together(other, binding);
+                is_in_time && imported_path(other).is_some_and(|other| other == path)
+            })
     }
 
     /// The uses of an import, if all of them can take another name.
