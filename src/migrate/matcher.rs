@@ -207,7 +207,7 @@ fn is_passed_on(module: &Module, candidate: &Match) -> bool {
     let Action::Arguments { edits, .. } = &candidate.planned.rule.action else { return false };
     let outer = module.expressions_at(candidate.name).into_iter().rfind(|outer| outer.span != candidate.name);
     candidate.api_length == candidate.path.len()
-        && !edits.iter().all(|edit| matches!(edit, ArgumentEdit::Add { .. }))
+        && !edits.iter().all(|edit| matches!(edit, ArgumentEdit::Add { .. } | ArgumentEdit::Rename { .. }))
         && outer
             .and_then(|outer| outer.as_call())
             .is_some_and(|call| !matches!(module.source(call.callee.span), "isinstance" | "issubclass"))
