@@ -109,7 +109,7 @@ impl<'p> Matcher<'p> {
     fn query(&self, planned: &'p Planned) -> Option<&Query> {
         match &planned.rule.action {
             Action::Rename { .. } | Action::Advice { argument: None } => None,
-            Action::Query { query, .. } => Some(query),
+            Action::Query { query, .. } => query.compiled().ok(),
             _ => self.call_query.as_ref(),
         }
     }

@@ -20,14 +20,14 @@ impl Pack {
         let index_file = required(&files, INDEX)?;
         let index = index_file.read(|_| Index::open(index_file.text.clone()))?;
         index_file.read(|_| index.validate())?;
-        Self::assemble(&files, index)
+        Self::assemble(&files, index, false)
     }
 
     /// The embedded pack. A test checks its index line by line, so that no run has to.
     pub fn builtin() -> Result<Self, PackError> {
         let files = normalized(builtin_files());
         let index_file = required(&files, INDEX)?;
-        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?)
+        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, true)
     }
 
     /// Adds rule files, and the milestones of a `pack.toml` if there is one. An error leaves the pack as it was.
@@ -46,11 +46,12 @@ impl Pack {
         Ok(())
     }
 
-    fn assemble(files: &[PackFile], index: Index) -> Result<Self, PackError> {
+    fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
         let format::Manifest { library, name, alias, milestones } =
             required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
-        let mut pack = Self { library, name, alias, index, rules: Vec::new(), milestones };
+        let mut pack = Self { library, name, alias, index, rules: Vec::new(), milestones, is_trusted };
         pack.rules = pack.read_rules(files, &[])?;
+        pack.is_trusted = false;
         Ok(pack)
     }
 

@@ -5,6 +5,7 @@ mod format;
 pub mod index;
 mod load;
 pub mod plan;
+pub mod query;
 pub mod release;
 pub mod rule;
 pub mod setting;
@@ -29,6 +30,8 @@ pub struct Pack {
     pub index: Index,
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,
+    /// While the built-in files load: a test has checked their queries, so no run has to.
+    is_trusted: bool,
 }
 
 /// One file of a pack. Its name tells its role: `pack.toml`, `index.txt`, or any other `*.toml` for rules.

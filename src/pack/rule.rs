@@ -1,5 +1,6 @@
 //! A rule: one change in the library, and how to repair a use of it.
 
+use super::query::RuleQuery;
 use super::release::{Release, Releases};
 use super::setting::{Blocker, Conversion, Role, Setting};
 use crate::python::literal::Literal;
@@ -174,7 +175,7 @@ pub enum Action {
     /// A tree-sitter query. `@api` must resolve to the rule's API; `@site` is reported or replaced;
     /// the holes are the other captures.
     Query {
-        query: tree_sitter::Query,
+        query: RuleQuery,
         replace: Option<Template>,
     },
     Setting(Box<Setting>),

@@ -10,10 +10,10 @@ use super::{
 };
 use crate::pack::error::Fault;
 use crate::pack::index::Lookup;
+use crate::pack::query::RuleQuery;
 use crate::pack::release::Release;
 use crate::pack::rule::{Action, ArgumentEdit, Change};
 use crate::python::signature::Signature;
-use crate::python::syntax::LANGUAGE;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -70,7 +70,7 @@ pub(super) fn read(table: &RuleTable, shared: &Shared, subject: &Subject) -> Res
     Ok(if let Some(setting) = &table.setting {
         Action::Setting(Box::new(setting.read(shared, subject)?))
     } else if let Some(source) = &table.query {
-        query(source, &table.replace)?
+        query(source, &table.replace, subject)?
     } else if let Some(replace) = &table.replace {
         call(replace, subject)?
     } else if let Some(arguments) = &table.arguments {
@@ -112,10 +112,13 @@ fn call(replace: &Text, subject: &Subject) -> Result<Action, Fault> {
     Ok(Action::Call { replace: template(replace, holes.as_deref())? })
 }
 
-fn query(source: &Text, replace: &Option<Text>) -> Result<Action, Fault> {
+fn query(source: &Text, replace: &Option<Text>, subject: &Subject) -> Result<Action, Fault> {
     let query = parsed(source, |source| {
-        tree_sitter::Query::new(&LANGUAGE, source)
-            .map_err(|error| format!("bad tree-sitter query: {}", error.to_string().lines().next().unwrap_or_default()))
+        let query = RuleQuery::new(source);
+        match (!subject.context.pack.is_trusted).then(|| query.compiled().err()).flatten() {
+            Some(error) => Err(format!("bad tree-sitter query: {error}")),
+            None => Ok(query),
+        }
     })?;
     let captures = query.capture_names();
     if let Some(missing) = ["api", "site"].into_iter().find(|needed| !captures.contains(needed)) {

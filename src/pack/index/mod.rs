@@ -160,9 +160,9 @@ impl Index {
         while low < high {
             let middle = low + (high - low) / 2;
             let start = memchr::memrchr(b'\n', &body.as_bytes()[..middle]).map_or(0, |at| at + 1);
-            let line = body[start..].split_inclusive('\n').next().unwrap_or_default();
-            if row::path_of(line) < path {
-                low = start + line.len();
+            // The tab that ends a path sorts before any character of one.
+            if body[start..] < *path {
+                low = memchr::memchr(b'\n', &body.as_bytes()[middle..]).map_or(body.len(), |at| middle + at + 1);
             } else {
                 high = start;
             }

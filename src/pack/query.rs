@@ -1,0 +1,34 @@
+//! A rule's tree-sitter query, compiled when it is first needed, since that takes milliseconds.
+
+use std::sync::OnceLock;
+
+use tree_sitter::Query;
+
+use crate::python::lexical::is_name_char;
+use crate::python::syntax::LANGUAGE;
+
+#[derive(Debug)]
+pub struct RuleQuery {
+    source: String,
+    compiled: OnceLock<Result<Query, String>>,
+}
+
+impl RuleQuery {
+    pub fn new(source: &str) -> Self {
+        Self { source: source.into(), compiled: OnceLock::new() }
+    }
+
+    pub fn compiled(&self) -> Result<&Query, &String> {
+        let first_line = |error: tree_sitter::QueryError| error.to_string().lines().next().unwrap_or_default().into();
+        self.compiled.get_or_init(|| Query::new(&LANGUAGE, &self.source).map_err(first_line)).as_ref()
+    }
+
+    pub fn capture_names(&self) -> Vec<&str> {
+        let after_marks = self.source.split('@').skip(1);
+        let mut names: Vec<&str> = Vec::new();
+        for name in after_marks.filter_map(|rest| rest.split(|next| !is_name_char(next)).next()) {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        names
+    }
+}
