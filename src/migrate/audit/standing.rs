@@ -64,7 +64,17 @@ impl<'p> Auditor<'p> {
         let Some((module, rest)) = path.split_once('.') else { return false };
         match &*self.standing(module, rest) {
             Standing::Unchanged => false,
-            Standing::Gone(_) => true,
+            // Where a function hides a module, an import still loads it, and only a chain of attributes breaks.
+            Standing::Gone(gone) => gone.missing.rsplit_once('.').is_none_or(|(parent, name)| {
+                let hidden = parent.rsplit('.').next().unwrap_or(parent);
+                text.contains(&format!("{hidden}.{name}"))
+                    || text.contains(&format!("{hidden} as "))
+                    || match &*self.standing(parent, &path[parent.len() + 1..]) {
+                        Standing::Unchanged => false,
+                        Standing::Gone(_) => true,
+                        Standing::Changed(history) => history.can_misfit(text, self.plan.from),
+                    }
+            }),
             Standing::Changed(history) => history.can_misfit(text, self.plan.from),
         }
     }
