@@ -45,6 +45,11 @@ pub struct Conversion {
 }
 
 impl Conversion {
+    /// Whether a value that has no case of its own goes into the new statement as it is.
+    pub fn passes_value_on(&self) -> bool {
+        self.otherwise.as_ref().is_some_and(|otherwise| otherwise.pieces.len() == 1)
+    }
+
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
         let values = self.cases.iter().filter_map(|case| case.value.as_ref().ok());
         [&self.replace].into_iter().chain(values).chain(&self.otherwise)
@@ -105,6 +110,12 @@ pub struct Milestone {
     pub quiet_members: Vec<String>,
     /// Methods and attributes of the library's objects that are quiet and give plain data.
     pub plain_members: Vec<String>,
+}
+
+impl Milestone {
+    pub fn is_quiet_member(&self, name: &str) -> bool {
+        self.quiet_members.iter().any(|quiet| quiet == name)
+    }
 }
 
 /// `a.b`, `a.b.*` or `a.b.[A-Z]*`.

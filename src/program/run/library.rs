@@ -47,7 +47,7 @@ impl<'m> Machine<'_, 'm> {
     pub(super) fn call_object_member(&mut self, at: At, name: &str, arguments: &Arguments<'m>) -> Value {
         self.effect = Effect::Shared;
         for (position, milestone) in self.watch.plan.pack.milestones.iter().enumerate() {
-            if !milestone.quiet_members.iter().any(|quiet| quiet == name) {
+            if !milestone.is_quiet_member(name) {
                 self.reach(at, position);
             }
         }

@@ -105,8 +105,7 @@ impl<'m> Machine<'_, 'm> {
             }
             Term::Object(_) | Term::ObjectMember(_) => {
                 let member = self.object_member(name);
-                let is_listed =
-                    self.watch.plan.pack.milestones.iter().any(|it| it.quiet_members.iter().any(|quiet| quiet == name));
+                let is_listed = self.watch.plan.pack.milestones.iter().any(|it| it.is_quiet_member(name));
                 if self.arrays.contains(&owner) && self.is_object(member) && !is_listed {
                     self.reach_all(at);
                 }

@@ -84,11 +84,7 @@ impl<'m> Examiner<'_, 'm> {
         let keeps_default = same_setting().all(|other| {
             let both = values.logic.and(event.when, other.when);
             // A variable that holds the default is a switch, and must stay connected.
-            let is_spelled = self
-                .sites
-                .get(&key(other))
-                .and_then(|site| site.slot)
-                .is_some_and(|slot| slot.value.as_literal().is_some());
+            let is_spelled = self.sites.get(&key(other)).is_some_and(Site::is_constant);
             let alternatives = write(other).map(|write| values.alternatives(write.value));
             both == Cond::NEVER
                 || alternatives.is_some_and(|alternatives| {
@@ -237,8 +233,7 @@ impl<'m> Examiner<'_, 'm> {
             .get(&key(event))
             .and_then(|site| site.slot)
             .is_some_and(|slot| slot.value.as_literal().is_none());
-        let is_passed_as_it_is = conversion.otherwise.as_ref().is_some_and(|otherwise| otherwise.pieces.len() == 1);
-        for case in conversion.cases.iter().filter(|_| is_computed && is_passed_as_it_is) {
+        for case in conversion.cases.iter().filter(|_| is_computed && conversion.passes_value_on()) {
             if values.any(value, |term| *term == Term::Literal(&case.when)) {
                 observed.obstacles.push(
                     Cause::Value.forbids(format!("the value can be {}, which the new call does not take", case.when)),

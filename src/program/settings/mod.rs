@@ -185,8 +185,7 @@ fn consult_files(
         for file in modules.graph.with_imports([*script]).into_iter().filter(|_| !writes.is_empty()) {
             let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts));
             for &(key, is_new) in &writes {
-                let is_constant =
-                    sites.get(&key).and_then(|site| site.slot).is_some_and(|slot| slot.value.as_literal().is_some());
+                let is_constant = sites.get(&key).is_some_and(Site::is_constant);
                 let raised = facts
                     .obstacles
                     .iter()

@@ -75,8 +75,7 @@ impl FileFacts {
     fn find_special_values(&mut self, modules: &Modules, watch: &Watch, file: FileId) {
         let Some(module) = modules.get(file) else { return };
         for (setting, watched) in watch.settings.iter().enumerate() {
-            let passes_on =
-                watched.conversion().filter(|it| it.otherwise.as_ref().is_some_and(|it| it.pieces.len() == 1));
+            let passes_on = watched.conversion().filter(|it| it.passes_value_on());
             for special in
                 passes_on.iter().flat_map(|conversion| &conversion.cases).filter_map(|case| case.when.as_str())
             {

@@ -82,6 +82,11 @@ impl<'m> Site<'m> {
         self.slot.map_or(self.call.callee.span, |slot| slot.name)
     }
 
+    /// Whether the call spells the value out as a constant.
+    pub fn is_constant(&self) -> bool {
+        self.slot.is_some_and(|slot| slot.value.as_literal().is_some())
+    }
+
     pub fn at(&self) -> At {
         At { span: self.span(), ..self.key.call }
     }
