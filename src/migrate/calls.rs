@@ -34,7 +34,7 @@ impl<'m> Work<'m> {
             Lookup::Present(entry) => entry.signature,
             _ => None,
         };
-        let old = signature(&found.planned.rule.api, found.planned.old);
+        let old = signature(found.planned.api, found.planned.old);
         let bound = Bound::new(call, &self.rewrite.module().text, old.as_ref());
         match &found.planned.rule.action {
             Action::Advice { argument: Some(name) } if bound.position(name).is_some() => no_fix(),
@@ -42,7 +42,7 @@ impl<'m> Work<'m> {
             Action::Call { replace } => self.replace_call(found, call, &bound, old.as_ref(), replace),
             Action::Arguments { rename, edits } => {
                 let release = found.planned.rule.change.new_release(plan.pack.index.releases());
-                let new = signature(rename.as_deref().unwrap_or(&found.planned.rule.api), release);
+                let new = signature(rename.as_deref().unwrap_or(found.planned.api), release);
                 if may_pass_unlisted(&bound, old.as_ref(), edits) {
                     return Attempt::Left(hidden());
                 }
@@ -185,6 +185,9 @@ fn fates<'r>(
             // A value passed by position must still reach the parameter that it reached before.
             // After a dropped one it goes by keyword in any case, or a second run would drop the next.
             needs_keywords |= fates.iter().any(|earlier| earlier.is_dropped)
+                || edits
+                    .iter()
+                    .any(|edit| matches!(edit, ArgumentEdit::Keyword { name } if Some(name.as_str()) == parameter))
                 || match new.map(|new| new.parameters.get(slot)) {
                     Some(Some(there)) if there.kind <= ParameterKind::Either => {
                         name.is_some_and(|name| name != there.name)
@@ -218,7 +221,7 @@ fn fate<'r>(
                     return Err(Cause::Value.forbids(format!("this value of `{name}` has no counterpart")));
                 }
             }
-            ArgumentEdit::Add { .. } => {}
+            ArgumentEdit::Keyword { .. } | ArgumentEdit::Add { .. } => {}
         }
     }
     let name = fate.keyword.or(parameter);

@@ -4,8 +4,7 @@ use super::finding::{FileOutcome, Status};
 use crate::pack::plan::Plan;
 
 pub fn tell_once(plan: &Plan, outcomes: &mut Vec<FileOutcome>) {
-    for rule in plan.rules.iter().map(|planned| planned.rule).filter(|rule| rule.pins_defaults() && !plan.keep_defaults)
-    {
+    for rule in plan.pack.rules.iter().filter(|rule| rule.pins_defaults() && !plan.keep_defaults) {
         let per_file =
             outcomes.iter().map(|outcome| outcome.findings.iter().filter(|found| found.rule == rule.id).count());
         let (calls, files) =

@@ -63,7 +63,7 @@ pub struct Matcher<'p> {
 
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        let apis = plan.rules.iter().map(|planned| plan.pack.index.canonical(&planned.rule.api, planned.old)).collect();
+        let apis = plan.rules.iter().map(|planned| plan.pack.index.canonical(planned.api, planned.old)).collect();
         Self { plan, call_query: Query::new(&LANGUAGE, CALL_QUERY).ok(), apis, hits: RwLock::default() }
     }
 
@@ -102,7 +102,7 @@ impl<'p> Matcher<'p> {
         if !found.is_empty() {
             modules.keep_tree(file, tree);
         }
-        found.sort_by_key(|one| (std::cmp::Reverse(one.planned.rule.api.matches('.').count()), one.name));
+        found.sort_by_key(|one| (std::cmp::Reverse(one.planned.api.matches('.').count()), one.name));
         found
     }
 
@@ -177,7 +177,7 @@ impl<'p> Matcher<'p> {
         let rule = candidate.planned.rule;
         // With its module it will become another function, which takes the old arguments in another sense.
         let moves = matches!(rule.action, Action::Arguments { .. })
-            && matches!(self.plan.pack.index.lookup(&rule.api, self.plan.to), Lookup::Absent { .. });
+            && matches!(self.plan.pack.index.lookup(candidate.planned.api, self.plan.to), Lookup::Absent { .. });
         moves || is_passed_on(module, candidate)
     }
 
@@ -186,9 +186,9 @@ impl<'p> Matcher<'p> {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
         let Lookup::Present(entry) = index.lookup(path, to) else { return false };
         match &planned.rule.action {
-            _ if path == planned.rule.api => false,
+            _ if path == planned.api => false,
             Action::Rename { to: new } if index.canonical(new, to) == entry.canonical => true,
-            _ => replaces_name(planned) && matches!(index.lookup(&planned.rule.api, to), Lookup::Absent { .. }),
+            _ => replaces_name(planned) && matches!(index.lookup(planned.api, to), Lookup::Absent { .. }),
         }
     }
 }
@@ -197,7 +197,7 @@ impl<'p> Matcher<'p> {
 fn replaces_name(planned: &Planned) -> bool {
     match &planned.rule.action {
         Action::Rename { .. } | Action::Advice { argument: None } | Action::Arguments { rename: Some(_), .. } => true,
-        Action::Call { replace } => !replace.names().any(|name| name == planned.rule.api),
+        Action::Call { replace } => !replace.names().any(|name| name == planned.api),
         _ => false,
     }
 }

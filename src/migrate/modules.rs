@@ -42,7 +42,7 @@ impl Work<'_> {
         }
         let has_own_rule = |path: &str| {
             inside(path).is_some()
-                && plan.rules.iter().any(|other| inside(&other.rule.api).is_some() && path.starts_with(&other.rule.api))
+                && plan.rules.iter().any(|other| inside(other.api).is_some() && path.starts_with(other.api))
         };
         let importers = modules.graph.with_importers([self.file]).into_iter().filter(|&other| other != self.file);
         let taken = importers

@@ -113,7 +113,7 @@ impl Work<'_> {
         let (message, impact) = (rule.summary.clone(), planned.impact);
         self.findings.push(Finding {
             rule: rule.id.clone(),
-            api: rule.api.clone(),
+            api: planned.api.into(),
             message,
             impact,
             status,

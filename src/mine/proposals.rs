@@ -63,7 +63,7 @@ pub fn write(
             draft.candidate.change = draft::combined(draft.candidate.change, rule.change);
             draft.candidate.add_evidence(rule.evidence);
         }
-        let example = Example { before: example::before(&draft.candidate, &pack.index), after: None };
+        let example = Example { before: example::before(&draft.candidate, &pack.index), after: None, run: None };
         match load(&mut pack, &render::rule(&id, &draft, &example)) {
             _ if curation.has_id(&id) => result.curated += 1,
             Some(rule) if curation.covers(&rule, &pack) => result.curated += 1,

@@ -33,6 +33,8 @@ pub struct Plan<'p> {
 #[derive(Clone, Copy, Debug)]
 pub struct Planned<'p> {
     pub rule: &'p Rule,
+    /// One of the rule's APIs. Each is planned by itself.
+    pub api: &'p str,
     pub impact: Impact,
     pub selected: bool,
     /// The last known release before the change. Its signature binds the arguments.
@@ -84,10 +86,11 @@ impl<'p> Plan<'p> {
         selection: &Selection,
         matters: impl Fn(&Rule) -> bool,
     ) -> Self {
-        let planned = |rule: &'p Rule| {
+        let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
             Some(Planned {
                 rule,
+                api,
                 impact: impact(rule.change, from, to)?,
                 selected: selection.has_rule(&rule.id),
                 old: rule.change.old_release(pack.index.releases()),
@@ -105,7 +108,7 @@ impl<'p> Plan<'p> {
             to,
             unsafe_fixes: selection.unsafe_fixes,
             keep_defaults: selection.keep_defaults,
-            rules: offered().filter_map(planned).collect(),
+            rules: offered().flat_map(|rule| rule.apis().map(move |api| (rule, api))).filter_map(planned).collect(),
             skipped_meanings: offered().filter(is_skipped).count(),
             reported_engine_ids: ENGINE_RULES
                 .iter()

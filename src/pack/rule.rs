@@ -36,6 +36,8 @@ pub struct Rule {
     pub advice: String,
     /// The dotted name whose uses the rule matches, under any of its paths.
     pub api: String,
+    /// Further names that changed in the same way.
+    pub also: Vec<String>,
     pub change: Change,
     pub safety: Safety,
     /// It applies only where it is selected by id.
@@ -45,9 +47,15 @@ pub struct Rule {
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,
+    /// Why no example can show the fix by running.
+    pub not_run: Option<String>,
 }
 
 impl Rule {
+    pub fn apis(&self) -> impl Iterator<Item = &str> {
+        [&self.api].into_iter().chain(&self.also).map(String::as_str)
+    }
+
     pub fn setting(&self) -> Option<&Setting> {
         match &self.action {
             Action::Setting(setting) => Some(setting),
@@ -83,7 +91,7 @@ impl Rule {
             Action::Arguments { rename, edits } => {
                 let values = edits.iter().filter_map(|edit| match edit {
                     ArgumentEdit::Add { value, .. } | ArgumentEdit::Convert { value, .. } => Some(value),
-                    ArgumentEdit::Rename { .. } | ArgumentEdit::Drop { .. } => None,
+                    ArgumentEdit::Rename { .. } | ArgumentEdit::Drop { .. } | ArgumentEdit::Keyword { .. } => None,
                 });
                 values.flat_map(Template::names).chain(rename.as_deref()).collect()
             }
@@ -187,6 +195,10 @@ pub enum ArgumentEdit {
         from: String,
         to: String,
     },
+    /// Passes an argument by keyword, where its position has come to mean something else.
+    Keyword {
+        name: String,
+    },
     /// With values, a call that passes any other value has no fix.
     Drop {
         name: String,
@@ -212,6 +224,7 @@ impl ArgumentEdit {
     pub fn subject(&self) -> &str {
         match self {
             Self::Rename { from: name, .. }
+            | Self::Keyword { name }
             | Self::Drop { name, .. }
             | Self::Add { name, .. }
             | Self::Convert { name, .. } => name,
@@ -236,4 +249,14 @@ pub struct Example {
     pub before: String,
     /// The result with this rule's fix, safe or not; none where the rule only reports.
     pub after: Option<String>,
+    /// Makes it a program that can be run on real releases.
+    pub run: Option<Run>,
+}
+
+#[derive(Debug)]
+pub struct Run {
+    /// Python that runs first, on both releases, and is not migrated.
+    pub given: String,
+    /// An expression that is evaluated last. Its value must be the same on both.
+    pub result: String,
 }

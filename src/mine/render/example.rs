@@ -70,7 +70,7 @@ pub fn completed(pack: &Pack, rule: &Rule) -> Option<Example> {
     let before = rule.examples.first()?.before.clone();
     let after = Some(run(&before)?).filter(|after| *after != before);
     let is_final = after.as_ref().is_none_or(|after| run(after).is_none_or(|again| again == *after));
-    is_final.then_some(Example { before, after })
+    is_final.then_some(Example { before, after, run: None })
 }
 
 struct Program<'t> {

@@ -19,6 +19,7 @@ use crate::python::signature::Signature;
 #[serde(deny_unknown_fields)]
 pub(super) struct ArgumentTable {
     rename: Option<Text>,
+    keyword: Option<Text>,
     drop: Option<Text>,
     add: Option<Text>,
     convert: Option<Text>,
@@ -132,25 +133,26 @@ fn query(source: &Text, replace: &Option<Text>, subject: &Subject) -> Result<Act
 fn argument_edit(table: &Spanned<ArgumentTable>, callee: &str, subject: &Subject) -> Result<ArgumentEdit, Fault> {
     let old = |name: &Text| subject.old_argument(name);
     let new = |name: &Text| subject.argument(name, callee, subject.new);
-    let ArgumentTable { rename, drop, add, convert, to, value, when, with } = table.get_ref();
+    let ArgumentTable { rename, keyword, drop, add, convert, to, value, when, with } = table.get_ref();
     if let Some(with) = with.as_ref().filter(|_| add.is_none()) {
         return Err(Fault::at(with, "`with` goes only with `add`"));
     }
-    Ok(match ((rename, drop, add, convert), to, value, when) {
-        ((Some(from), None, None, None), Some(to), None, None) => {
+    Ok(match ((rename, drop, add, convert, keyword), to, value, when) {
+        ((None, None, None, None, Some(name)), None, None, None) => ArgumentEdit::Keyword { name: old(name)? },
+        ((Some(from), None, None, None, None), Some(to), None, None) => {
             ArgumentEdit::Rename { from: old(from)?, to: new(to)? }
         }
-        ((None, Some(name), None, None), None, None, when) => {
+        ((None, Some(name), None, None, None), None, None, when) => {
             ArgumentEdit::Drop { name: old(name)?, when: each(when.as_deref().unwrap_or_default(), literal)? }
         }
-        ((None, None, Some(name), None), None, Some(value), None) => {
+        ((None, None, Some(name), None, None), None, Some(value), None) => {
             ArgumentEdit::Add { name: new(name)?, value: constant_template(value)?, with: optional(with, old)? }
         }
-        ((None, None, None, Some(name)), to, Some(value), None) => {
+        ((None, None, None, Some(name), None), to, Some(value), None) => {
             ArgumentEdit::Convert { name: old(name)?, to: optional(to, new)?, value: value_template(value)? }
         }
         _ => {
-            let shapes = "{ rename, to }, { drop }, { drop, when }, { add, value }, { convert, value } or { convert, to, value }";
+            let shapes = "{ rename, to }, { keyword }, { drop }, { drop, when }, { add, value }, { convert, value } or { convert, to, value }";
             return Err(Fault::at(table, format!("an argument edit has the keys {shapes}")));
         }
     })

@@ -8,7 +8,7 @@ use super::setting::{BlockerTable, SettingTable};
 use super::{Context, Text, document, dotted_name, each, id, offset, prose};
 use crate::pack::error::Fault;
 use crate::pack::release::Release;
-use crate::pack::rule::{Change, Evidence, Example, Rule, Safety, is_engine_id};
+use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +29,8 @@ pub(super) struct Shared {
     removed: Option<Release>,
     changed: Option<Release>,
     evidence: Vec<EvidenceTable>,
+    given: String,
+    not_run: Option<Text>,
     pub reader: Option<Text>,
     pub blockers: Vec<BlockerTable>,
 }
@@ -40,6 +42,9 @@ pub(super) struct RuleTable {
     summary: Text,
     advice: Text,
     api: Option<Text>,
+    #[serde(default)]
+    also: Vec<Text>,
+    not_run: Option<Text>,
     deprecated: Option<Release>,
     removed: Option<Release>,
     changed: Option<Release>,
@@ -83,6 +88,9 @@ struct EvidenceTable {
 struct ExampleTable {
     before: String,
     after: Option<String>,
+    #[serde(default)]
+    given: String,
+    result: Option<String>,
 }
 
 /// Where a rule says the things that can only be checked once all rules are read.
@@ -136,13 +144,24 @@ impl RuleTable {
         let api = self.api(shared, &context.pack.library)?;
         let change = self.change(shared)?;
         let action = action::read(self, shared, &Subject::new(&api, change, context))?;
+        let also = each(&self.also, |text| {
+            let other = library_name(text, &context.pack.library)?;
+            if self.setting.is_some() {
+                return Err(Fault::at(text, "a setting has one `api`"));
+            }
+            action::read(self, shared, &Subject::new(&other, change, context)).map(|_| other.clone())
+        })?;
         let evidence = self.evidence.as_ref().unwrap_or(&shared.evidence).iter().map(EvidenceTable::read).collect();
-        let examples = self.example.iter().map(ExampleTable::read).collect();
+        let examples: Vec<Example> = self.example.iter().map(|example| example.read(shared)).collect();
+        let is_run = examples.iter().any(|example| example.run.is_some());
+        let not_run = self.not_run.as_ref().or(shared.not_run.as_ref()).filter(|_| !is_run).map(prose).transpose()?;
         Ok(Rule {
             id,
             summary,
             advice: prose(&self.advice)?,
             api,
+            also,
+            not_run,
             change,
             safety: self.safety()?,
             opt_in: self.opt_in,
@@ -155,11 +174,7 @@ impl RuleTable {
 
     fn api(&self, shared: &Shared, library: &str) -> Result<String, Fault> {
         let text = self.api.as_ref().or(shared.api.as_ref()).ok_or_else(|| self.fault("has no `api`"))?;
-        let api = dotted_name(text)?;
-        if api.split('.').next() != Some(library) {
-            return Err(Fault::at(text, format!("`{api}` is not a full dotted name that starts with `{library}`")));
-        }
-        Ok(api)
+        library_name(text, library)
     }
 
     fn change(&self, shared: &Shared) -> Result<Change, Fault> {
@@ -195,6 +210,14 @@ impl RuleTable {
     }
 }
 
+fn library_name(text: &Text, library: &str) -> Result<String, Fault> {
+    let api = dotted_name(text)?;
+    if api.split('.').next() != Some(library) {
+        return Err(Fault::at(text, format!("`{api}` is not a full dotted name that starts with `{library}`")));
+    }
+    Ok(api)
+}
+
 impl EvidenceTable {
     fn read(&self) -> Evidence {
         let Self { release, file, signal, symbol, hunks } = self;
@@ -209,7 +232,8 @@ impl EvidenceTable {
 }
 
 impl ExampleTable {
-    fn read(&self) -> Example {
-        Example { before: self.before.clone(), after: self.after.clone() }
+    fn read(&self, shared: &Shared) -> Example {
+        let run = self.result.clone().map(|result| Run { given: format!("{}\n{}", shared.given, self.given), result });
+        Example { before: self.before.clone(), after: self.after.clone(), run }
     }
 }
