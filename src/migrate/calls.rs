@@ -1,13 +1,13 @@
 //! Applies the rules that depend on a call's arguments, which bind by the old signature.
 
 use super::fixes::{Attempt, no_fix};
-use super::matcher::Match;
+use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::pack::index::Lookup;
-use crate::pack::rule::{Action, ArgumentEdit};
+use crate::pack::rule::{Action, ArgumentEdit, RECEIVER};
 use crate::program::settings::obstacle::{Cause, Obstacle};
 use crate::python::arguments::Bound;
-use crate::python::ast::{Argument, Call, Passed};
+use crate::python::ast::{Argument, Call, Expr, ExprKind, Passed};
 use crate::python::edit::{Filler, Surroundings};
 use crate::python::literal::Literal;
 use crate::python::signature::{ParameterKind, Signature};
@@ -21,6 +21,8 @@ struct Fate<'r> {
     /// The keyword to write, where it changes or is new.
     keyword: Option<&'r str>,
     value: Option<&'r Template>,
+    /// What is done with the call's result and the value of a dropped argument.
+    then: Option<&'r Template>,
 }
 
 fn hidden() -> Obstacle {
@@ -36,7 +38,12 @@ impl<'m> Work<'m> {
         };
         let old = signature(found.planned.api, found.planned.old);
         let bound = Bound::new(call, &self.rewrite.module().text, old.as_ref());
+        // Called through its class, a method may take the object as one argument more.
+        let is_unbound = found.planned.is_member && !matches!(found.shape, Shape::Object { .. });
         match &found.planned.rule.action {
+            _ if is_unbound && call.arguments.first().is_some_and(|first| first.passed == Passed::Position) => {
+                Attempt::Left(hidden())
+            }
             Action::Advice { argument: Some(name) } if bound.position(name).is_some() => no_fix(),
             Action::Advice { .. } if !bound.is_complete => Attempt::Left(hidden()),
             Action::Call { replace } => self.replace_call(found, call, &bound, old.as_ref(), replace),
@@ -67,6 +74,9 @@ impl<'m> Work<'m> {
         let default = |name: &str| Literal::parse(old?.parameter(name)?.default.as_ref()?);
         let fill = |name: &str| match bound.position(name).map(|position| &call.arguments[position]) {
             Some(argument) => Some(Filler::of(module, &argument.value, argument.written)),
+            None if name == RECEIVER => {
+                receiver(call).map(|object| Filler::of(module, object, written_receiver(call, &module.text)))
+            }
             None => default(name)
                 .map(|value| Filler { code: value.to_string(), is_atom: !value.to_string().starts_with('-') }),
         };
@@ -85,7 +95,9 @@ impl<'m> Work<'m> {
             }
         }
         let acts = |&position: &usize| !call.arguments[position].value.is_plain();
-        let keeps_order = used.iter().copied().filter(acts).eq((0..call.arguments.len()).filter(acts));
+        let is_first_and_once = template.holes().enumerate().all(|(place, hole)| (hole == RECEIVER) == (place == 0));
+        let keeps_order = used.iter().copied().filter(acts).eq((0..call.arguments.len()).filter(acts))
+            && (is_first_and_once || receiver(call).is_none_or(Expr::is_plain));
         let reason = "arguments that call something would be evaluated in another order, or another number of times";
         self.substitute(
             found,
@@ -124,15 +136,22 @@ impl<'m> Work<'m> {
             return Attempt::Skipped;
         }
         let dropped = || {
-            call.arguments.iter().zip(fates).filter(|(_, fate)| fate.is_dropped).map(|(argument, _)| &argument.value)
+            call.arguments
+                .iter()
+                .zip(fates)
+                .filter(|(_, fate)| fate.is_dropped && fate.then.is_none())
+                .map(|(argument, _)| &argument.value)
         };
+        let moved: Vec<_> = call.arguments.iter().zip(fates).filter_map(|(it, fate)| Some((it, fate.then?))).collect();
         let loses_effect = dropped().any(|value| !value.is_plain() && !self.neighbours.is_pure(value));
         let doubt =
             loses_effect.then(|| Cause::EvaluationOrder.doubts("an argument that would be dropped calls something"));
+        let may_be_none = moved.iter().any(|(argument, _)| !self.is_written_out(&argument.value));
+        let doubt = doubt.or(may_be_none.then(|| Cause::Value.doubts("the value that has to move may be None")));
         if let Some(obstacle) = self.obstacle(found, doubt) {
             return Attempt::Left(obstacle);
         }
-        let claimed = if rename.is_some() { call.span } else { call.parentheses };
+        let claimed = if rename.is_some() { Span::new(found.name.start, call.span.end) } else { call.parentheses };
         let Some(anchor) = self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
             return Attempt::Deferred;
         };
@@ -155,8 +174,38 @@ impl<'m> Work<'m> {
         let written = |(name, value)| format!("{name}={}", self.rewrite.render(value, anchor, &|_| None).code);
         let added: Vec<String> = added.into_iter().map(written).collect();
         self.rewrite.edit_arguments(call, |position| fates[position].is_dropped, &added);
+        for (argument, template) in moved {
+            let value = Filler::of(self.rewrite.module(), &argument.value, argument.written);
+            let tail = self.rewrite.render(template, anchor, &|hole| (hole != RECEIVER).then(|| value.clone()));
+            self.rewrite.replace(Span::at(call.span.end), tail.code);
+        }
         Attempt::Fixed
     }
+
+    /// Whether a value is a constant or a list, or a variable that is only given such values.
+    fn is_written_out(&self, value: &Expr) -> bool {
+        let module = self.rewrite.module();
+        let is_display = |value: &Expr| {
+            matches!(&value.kind, ExprKind::Sequence(_) | ExprKind::Literal(Literal::Str(_))) && value.is_plain()
+        };
+        let values = module.assigned_values(value);
+        is_display(value) || values.is_some_and(|values| values.into_iter().all(is_display))
+    }
+}
+
+fn receiver(call: &Call) -> Option<&Expr> {
+    match &call.callee.kind {
+        ExprKind::Attribute(receiver, _) => Some(receiver),
+        _ => None,
+    }
+}
+
+/// The receiver of a method's call, with its parentheses.
+fn written_receiver(call: &Call, text: &str) -> Span {
+    let callee = call.callee.span.of(text);
+    let before_dot = callee.rsplit_once('.').map_or(callee, |(before, _)| before);
+    let written = before_dot.trim_end_matches(|last: char| last.is_whitespace() || last == '\\');
+    Span::new(call.callee.span.start, call.callee.span.start + written.len())
 }
 
 /// Whether a position that goes to `*args` may stand for an edited parameter that the signature does not list.
@@ -214,9 +263,12 @@ fn fate<'r>(
         match edit {
             ArgumentEdit::Rename { to, .. } => fate.keyword = Some(to),
             ArgumentEdit::Convert { to, value, .. } => (fate.keyword, fate.value) = (to.as_deref(), Some(value)),
-            ArgumentEdit::Drop { name, when } => {
+            ArgumentEdit::Drop { name, when, then } => {
                 fate.is_dropped =
                     when.is_empty() || argument.value.as_literal().is_some_and(|value| when.contains(value));
+                if then.is_some() && (when.is_empty() || !fate.is_dropped) {
+                    (fate.is_dropped, fate.then) = (true, then.as_ref());
+                }
                 if !fate.is_dropped {
                     return Err(Cause::Value.forbids(format!("this value of `{name}` has no counterpart")));
                 }

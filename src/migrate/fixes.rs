@@ -69,7 +69,7 @@ impl<'m> Work<'m> {
                 };
                 self.substitute(found, *site, template, &fill, None)
             }
-            (_, Shape::Query { site, .. }) => {
+            (_, Shape::Query { site, .. } | Shape::Object { call: Some(site), .. }) => {
                 self.rewrite.module().call(*site).map_or(Attempt::Skipped, |call| self.attempt_call(found, call))
             }
             _ => Attempt::Left(Cause::Indirect.forbids("only a direct call can be rewritten, and this is not one")),
@@ -86,6 +86,11 @@ impl<'m> Work<'m> {
                 Some(Cause::Default.forbids("it relies on the default"))
             }
             _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
+            _ if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !found.planned.rule.any_receiver => {
+                let class = found.path.rsplit('.').nth(usize::from(found.planned.is_member)).unwrap_or_default();
+                doubt
+                    .or(Some(Cause::Receiver.doubts(format!("the object is likely a `{class}`, but nothing shows it"))))
+            }
             _ if doubt.is_none() && self.is_printed(found.name) => {
                 Some(Cause::Value.doubts("the f-string prints this code as text"))
             }
@@ -113,7 +118,11 @@ impl<'m> Work<'m> {
     }
 
     pub fn anchor(&self, found: &Match) -> Option<&'m Reference> {
-        self.rewrite.module().scopes.reference_at(found.name.start)
+        let scopes = &self.rewrite.module().scopes;
+        match found.shape {
+            Shape::Object { receiver, call, .. } => scopes.references_in(call.or(receiver)?).first(),
+            _ => scopes.reference_at(found.name.start),
+        }
     }
 
     /// Replaces an expression by a template.
@@ -147,7 +156,7 @@ impl<'m> Work<'m> {
             Shape::Import(position) => {
                 self.rewrite.redirect_import(found.name, position, &found.path, found.api_length, to)
             }
-            Shape::Spelled => self.rewrite.claim(&[found.name]) && self.respell(found, to),
+            Shape::Spelled | Shape::Object { .. } => self.rewrite.claim(&[found.name]) && self.respell(found, to),
             // It follows the import or the assignment that binds it, unless a star import does.
             _ => {
                 self.anchor(found).is_some_and(|anchor| self.rewrite.is_starred(anchor))
@@ -168,9 +177,12 @@ impl<'m> Work<'m> {
         let Some(anchor) = self.anchor(found) else { return false };
         let (old_parent, new) = (found.path[..found.api_length].rsplit_once('.').unzip().0, to.rsplit_once('.'));
         let last = anchor.parts.iter().find(|part| part.end == found.name.end).filter(|_| found.name != anchor.root());
-        match last.zip(new).filter(|(_, (parent, _))| Some(*parent) == old_parent) {
-            Some((&last, (_, name))) => self.rewrite.replace(last, name),
-            None => {
+        match (last, new) {
+            (_, Some((_, name))) if matches!(found.shape, Shape::Object { .. }) => {
+                self.rewrite.replace(found.name, name)
+            }
+            (Some(&last), Some((parent, name))) if Some(parent) == old_parent => self.rewrite.replace(last, name),
+            _ => {
                 let spelling = self.rewrite.spell(to, anchor);
                 self.rewrite.replace(found.name, spelling);
             }

@@ -1,17 +1,22 @@
 //! Finds the places that rules apply to. A tree-sitter query gives the shape, and name resolution the API.
 
-use std::sync::{Arc, RwLock};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Query, QueryCursor, StreamingIterator, Tree};
 
+use super::memo::Memo;
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
+use crate::pack::release::Release;
 use crate::pack::rule::{Action, ArgumentEdit};
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
+use crate::program::objects::Objects;
 use crate::program::settings::WriterCall;
 use crate::program::sources::FileId;
+use crate::python::lexical;
 use crate::python::module::Module;
 use crate::python::syntax::{LANGUAGE, NodeExt};
 use crate::python::text::Span;
@@ -37,6 +42,8 @@ pub enum Shape {
     Spelled,
     /// A reference to a name that was imported or assigned as the API, or as something inside it.
     Bound,
+    /// A member of an object, or with no receiver a constructor that a subclass reaches.
+    Object { receiver: Option<Span>, call: Option<Span>, is_sure: bool },
     /// The name at this position of an import.
     Import(usize),
 }
@@ -56,15 +63,22 @@ type Hit<'p> = (&'p Planned<'p>, usize);
 pub struct Matcher<'p> {
     plan: &'p Plan<'p>,
     call_query: Option<Query>,
-    /// The canonical path of each rule's API.
-    apis: Vec<String>,
-    hits: RwLock<FxHashMap<String, Arc<[Hit<'p>]>>>,
+    /// The rules by the release that they start from, and by the canonical path of their API there.
+    apis: BTreeMap<Release, FxHashMap<String, Vec<usize>>>,
+    hits: Memo<String, Vec<Hit<'p>>>,
+    /// The names of the members that rules are about.
+    members: FxHashSet<&'p str>,
 }
 
 impl<'p> Matcher<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        let apis = plan.rules.iter().map(|planned| plan.pack.index.canonical(planned.api, planned.old)).collect();
-        Self { plan, call_query: Query::new(&LANGUAGE, CALL_QUERY).ok(), apis, hits: RwLock::default() }
+        let mut apis: BTreeMap<Release, FxHashMap<String, Vec<usize>>> = BTreeMap::new();
+        for (position, planned) in plan.rules.iter().enumerate() {
+            let canonical = plan.pack.index.canonical(planned.api, planned.old);
+            apis.entry(planned.old).or_default().entry(canonical).or_default().push(position);
+        }
+        let members = plan.rules.iter().filter(|it| it.is_member).filter_map(|it| it.api.rsplit('.').next()).collect();
+        Self { plan, call_query: Query::new(&LANGUAGE, CALL_QUERY).ok(), apis, hits: Memo::default(), members }
     }
 
     /// The more specific rules come first.
@@ -99,11 +113,38 @@ impl<'p> Matcher<'p> {
                 None => {}
             }
         }
+        found.extend(Objects::new(modules, file).map(|objects| self.through(&objects, module)).unwrap_or_default());
         if !found.is_empty() {
             modules.keep_tree(file, tree);
         }
         found.sort_by_key(|one| (std::cmp::Reverse(one.planned.api.matches('.').count()), one.name));
         found
+    }
+
+    /// The matches of members and of inherited constructors.
+    fn through(&self, objects: &Objects, module: &Module) -> Vec<Match<'p>> {
+        let mut found = Vec::new();
+        for used in objects.members(|name| self.members.contains(name)).into_iter().chain(objects.constructors()) {
+            let path = used.path(&module.text);
+            let applies = |planned: &Planned| match (&planned.rule.action, used.receiver) {
+                (Action::Query { .. } | Action::Setting(_), _) => false,
+                (Action::Arguments { rename: None, .. } | Action::Advice { argument: Some(_) }, _) => {
+                    used.call.is_some()
+                }
+                (_, receiver) => receiver.is_some() && (used.call.is_some() || used.is_sure && replaces_name(planned)),
+            };
+            let (receiver, call) = (used.receiver.map(|it| it.span), used.call.map(|it| it.span));
+            for &(planned, api_length) in self.hits(&path).iter().filter(|hit| hit.1 == path.len() && applies(hit.0)) {
+                let shape = Shape::Object { receiver, call, is_sure: used.is_sure };
+                found.push(Match { planned, path: path.clone(), api_length, name: used.name, is_certain: true, shape });
+            }
+        }
+        found
+    }
+
+    /// Whether a text has the name of a member that a rule is about.
+    pub fn concerns_member(&self, text: &str) -> bool {
+        !self.members.is_empty() && lexical::attributes(text).any(|name| self.members.contains(name.of(text)))
     }
 
     fn query(&self, planned: &'p Planned) -> Option<&Query> {
@@ -146,28 +187,26 @@ impl<'p> Matcher<'p> {
         !self.hits(path).is_empty()
     }
 
-    fn hits(&self, path: &str) -> Arc<[Hit<'p>]> {
-        if let Some(known) = self.hits.read().ok().and_then(|hits| hits.get(path).cloned()) {
-            return known;
-        }
+    fn hits(&self, path: &str) -> Arc<Vec<Hit<'p>>> {
+        self.hits.get(path, || self.find_hits(path))
+    }
+
+    fn find_hits(&self, path: &str) -> Vec<Hit<'p>> {
         let mut hits: Vec<Hit> = Vec::new();
         for length in path.match_indices('.').map(|(at, _)| at).chain([path.len()]) {
-            let mut canonical = FxHashMap::default();
-            for (planned, api) in self.plan.rules.iter().zip(&self.apis) {
-                let used = canonical
-                    .entry(planned.old)
-                    .or_insert_with(|| self.plan.pack.index.canonical(&path[..length], planned.old));
+            let by_release = self.apis.iter();
+            let found =
+                by_release.filter_map(|(&old, apis)| apis.get(&self.plan.pack.index.canonical(&path[..length], old)));
+            let mut found: Vec<usize> = found.flatten().copied().collect();
+            found.sort_unstable();
+            for planned in found.into_iter().map(|position| &self.plan.rules[position]) {
                 // One match for a writer serves all its settings.
                 let is_repeat =
                     planned.rule.setting().is_some() && hits.iter().any(|(other, _)| other.rule.setting().is_some());
-                if used == api && !is_repeat && !self.survives(planned, &path[..length]) {
+                if !is_repeat && !self.survives(planned, &path[..length]) {
                     hits.push((planned, length));
                 }
             }
-        }
-        let hits: Arc<[Hit]> = hits.into();
-        if let Ok(mut all) = self.hits.write() {
-            all.insert(path.into(), hits.clone());
         }
         hits
     }

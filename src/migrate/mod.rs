@@ -8,6 +8,7 @@ pub mod examples;
 pub mod finding;
 mod fixes;
 mod matcher;
+mod memo;
 mod modules;
 mod pass;
 mod settings;

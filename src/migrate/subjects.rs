@@ -5,6 +5,7 @@ use super::matcher::Matcher;
 use crate::program::interest::Subjects;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile};
+use crate::python::lexical::mentions;
 
 /// A run on no more files than this parses them all in full, and so finds every syntax error.
 const SMALL_RUN: usize = 1_000;
@@ -66,7 +67,9 @@ impl Subjects for PlanSubjects<'_> {
         path.split('.').next().is_some_and(|module| self.modules.contains(&module))
     }
 
-    fn words(&self) -> &[&str] {
-        &self.words
+    fn has_word(&self, text: &str) -> bool {
+        self.words.iter().any(|word| mentions(text, word))
+            || self.matcher.concerns_member(text)
+            || self.watch.plan.pack.classes.iter().any(|known| self.auditor.concerns_methods(&known.name, text))
     }
 }

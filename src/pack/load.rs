@@ -30,26 +30,27 @@ impl Pack {
         Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, true)
     }
 
-    /// Adds rule files, and the milestones of a `pack.toml` if there is one. An error leaves the pack as it was.
+    /// Adds rule files, and the milestones and classes of a `pack.toml` if there is one. An error leaves the pack as it was.
     pub fn extend(&mut self, files: Vec<PackFile>) -> Result<(), PackError> {
         let files = normalized(files);
         if let Some(index) = single(&files, INDEX)? {
             return Err(index.error("an extension cannot bring an index; load this folder as a pack of its own"));
         }
-        let mut milestones = Vec::new();
+        let (mut milestones, mut classes) = (Vec::new(), Vec::new());
         if let Some(file) = single(&files, MANIFEST)? {
-            milestones = file.read(|text| format::manifest(text, Some(self)))?.milestones;
+            format::Manifest { milestones, classes, .. } = file.read(|text| format::manifest(text, Some(self)))?;
         }
         let rules = self.read_rules(&files, &milestones)?;
         self.milestones.extend(milestones);
+        self.classes.extend(classes);
         self.rules.extend(rules);
         Ok(())
     }
 
     fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
-        let format::Manifest { library, name, alias, milestones } =
+        let format::Manifest { library, name, alias, milestones, classes } =
             required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
-        let mut pack = Self { library, name, alias, index, rules: Vec::new(), milestones, is_trusted };
+        let mut pack = Self { library, name, alias, index, rules: Vec::new(), milestones, classes, is_trusted };
         pack.rules = pack.read_rules(files, &[])?;
         pack.is_trusted = false;
         Ok(pack)

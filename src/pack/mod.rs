@@ -1,5 +1,6 @@
 //! What is known of a library: its releases, its API index, its rules, and the plan for one range.
 
+pub mod class;
 mod error;
 mod format;
 pub mod index;
@@ -14,6 +15,7 @@ mod tests;
 
 use std::borrow::Cow;
 
+use class::KnownClass;
 pub use error::PackError;
 use index::Index;
 use rule::Rule;
@@ -30,6 +32,7 @@ pub struct Pack {
     pub index: Index,
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,
+    pub classes: Vec<KnownClass>,
     /// While the built-in files load: a test has checked their queries, so no run has to.
     is_trusted: bool,
 }

@@ -39,6 +39,8 @@ pub struct Planned<'p> {
     pub selected: bool,
     /// The last known release before the change. Its signature binds the arguments.
     pub old: Release,
+    /// The API is a member of a class.
+    pub is_member: bool,
     /// No name of the replacement is absent at the target.
     pub can_fix: bool,
 }
@@ -88,12 +90,14 @@ impl<'p> Plan<'p> {
     ) -> Self {
         let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
+            let old = rule.change.old_release(pack.index.releases());
             Some(Planned {
                 rule,
                 api,
                 impact: impact(rule.change, from, to)?,
                 selected: selection.has_rule(&rule.id),
-                old: rule.change.old_release(pack.index.releases()),
+                old,
+                is_member: pack.index.is_member(api, old),
                 can_fix: !rule.replacement_names().into_iter().any(is_absent),
             })
         };

@@ -23,6 +23,9 @@ pub const ENGINE_RULES: [(&str, &str); 6] = [
     (INTERNAL_ERROR, "msmigrate failed on a file, and left it as it was"),
 ];
 
+/// The hole for the object whose method is called.
+pub const RECEIVER: &str = "self";
+
 pub fn is_engine_id(id: &str) -> bool {
     ENGINE_RULES.iter().any(|(engine_id, _)| *engine_id == id)
 }
@@ -42,6 +45,8 @@ pub struct Rule {
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
+    /// The fix of a method is right for its namesakes too, so a receiver that is only likely will do.
+    pub any_receiver: bool,
     /// Makes the fix unsafe in a file that uses one of its names.
     pub unsafe_beside: Option<Blocker>,
     pub action: Action,
@@ -91,7 +96,8 @@ impl Rule {
             Action::Arguments { rename, edits } => {
                 let values = edits.iter().filter_map(|edit| match edit {
                     ArgumentEdit::Add { value, .. } | ArgumentEdit::Convert { value, .. } => Some(value),
-                    ArgumentEdit::Rename { .. } | ArgumentEdit::Drop { .. } | ArgumentEdit::Keyword { .. } => None,
+                    ArgumentEdit::Drop { then, .. } => then.as_ref(),
+                    ArgumentEdit::Rename { .. } | ArgumentEdit::Keyword { .. } => None,
                 });
                 values.flat_map(Template::names).chain(rename.as_deref()).collect()
             }
@@ -199,9 +205,11 @@ pub enum ArgumentEdit {
     Keyword {
         name: String,
     },
-    /// With values, a call that passes any other value has no fix.
+    /// With values, a call that passes any other value has no fix but `then`.
     Drop {
         name: String,
+        /// What a call with any other value becomes, with the rest of it as `$self`.
+        then: Option<Template>,
         when: Vec<Literal>,
     },
     /// Adds a keyword to the calls that do not pass it.

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
 use super::sources::FileId;
-use crate::python::lexical::{chains, mentions};
+use crate::python::lexical::chains;
 
 /// A suspected name with more meanings than this is simply taken to matter.
 const MAX_MEANINGS: usize = 16;
@@ -22,8 +22,8 @@ pub trait Subjects: Sync {
     fn concerns(&self, path: &str, text: &str) -> bool;
     /// Whether the path, or one below it, can be of concern.
     fn leads_to_subject(&self, path: &str) -> bool;
-    /// Names that matter wherever they stand.
-    fn words(&self) -> &[&str];
+    /// Whether a text has a name that matters whatever it is taken from.
+    fn has_word(&self, text: &str) -> bool;
 }
 
 pub struct Interest<'a> {
@@ -71,10 +71,7 @@ impl<'a> Interest<'a> {
     }
 
     pub fn covers(&self, file: FileId, text: &str, imported: &[(String, String)]) -> bool {
-        if self.is_opaque
-            || self.subjects.insists_on(file)
-            || self.subjects.words().iter().any(|word| mentions(text, word))
-        {
+        if self.is_opaque || self.subjects.insists_on(file) || self.subjects.has_word(text) {
             return true;
         }
         let is_suspected = |chain: &Cow<str>| chain.split('.').any(|name| self.meanings.contains_key(name));

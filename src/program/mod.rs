@@ -7,6 +7,7 @@ mod layout;
 pub mod modules;
 pub mod names;
 pub mod neighbours;
+pub mod objects;
 mod run;
 pub mod settings;
 pub mod sources;

@@ -128,6 +128,15 @@ pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     })
 }
 
+/// Every name that follows a dot, also in strings and comments.
+pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
+    memchr::memchr_iter(b'.', text.as_bytes()).filter_map(|dot| {
+        let rest = text[dot + 1..].trim_start_matches(|next: char| next.is_ascii_whitespace() || next == '\\');
+        let (start, length) = (text.len() - rest.len(), rest.find(|next| !is_name_char(next)).unwrap_or(rest.len()));
+        (length > 0).then(|| Span::new(start, start + length))
+    })
+}
+
 pub fn is_name_char(character: char) -> bool {
     character == '_' || character.is_alphanumeric()
 }

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod ast;
+mod classes;
 pub mod edit;
 pub mod import_scan;
 pub mod lexical;

@@ -6,7 +6,7 @@ use super::ast::{self, Block, Call, Expr, Function, Stmt, StmtKind, block_span};
 use super::lexical::mentions;
 use super::lower::lower;
 use super::outline::skippable_bodies;
-use super::scopes::Scopes;
+use super::scopes::{Binding, BindingKind, Scopes};
 use super::syntax::{Syntax, SyntaxError};
 use super::text::Span;
 
@@ -121,6 +121,17 @@ impl Module {
     /// The call whose callee ends with this name.
     pub fn call_of(&self, name: Span) -> Option<&Call> {
         self.expressions_at(name).into_iter().filter_map(Expr::as_call).rfind(|call| call.callee.span.end == name.end)
+    }
+
+    /// What a variable can hold where it is read, if each of its bindings there is a plain assignment.
+    pub fn assigned_values(&self, name: &Expr) -> Option<Vec<&Expr>> {
+        let read = self.scopes.reference_at(name.span.start).filter(|read| read.root() == name.span)?;
+        let bindings = self.scopes.reaching(self.source(name.span), read.scope, name.span.start, &|_| true).bindings;
+        let value = |binding: &Binding| match binding.kind {
+            BindingKind::Value(value) | BindingKind::Alias(value) => self.expression(value),
+            _ => None,
+        };
+        bindings.into_iter().map(value).collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())
     }
 
     /// Where a call stands, if it is a statement of its own.

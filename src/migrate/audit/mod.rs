@@ -10,6 +10,7 @@ use super::matcher::Match;
 use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Impact, REMOVED_NAME};
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
+use crate::program::objects::Objects;
 use crate::program::sources::FileId;
 use crate::python::ast::{Call, Stmt};
 use crate::python::module::Module;
@@ -52,6 +53,7 @@ pub fn findings(
     let mut audit = Audit { auditor, modules, file, module, covered_names, covered_calls, findings: Vec::new() };
     audit.imports();
     modules.uses(file).iter().filter(|used| modules.is_library(&used.path)).for_each(|used| audit.reference(used));
+    Objects::new(modules, file).into_iter().for_each(|objects| audit.objects(&objects));
     audit.findings
 }
 
@@ -84,9 +86,29 @@ impl Audit<'_> {
             }
             Standing::Changed(history) => {
                 let call = self.module.call_of(span).filter(|call| call.callee.span == span);
-                call.into_iter().for_each(|call| self.call(history, used, call));
+                call.into_iter().for_each(|call| self.call(history, &used.path, span, call, used.is_certain));
             }
             Standing::Gone(_) | Standing::Unchanged => {}
+        }
+    }
+
+    /// The methods of the classes that the pack describes or the file names, and inherited constructors.
+    fn objects(&mut self, objects: &Objects) {
+        let (auditor, modules) = (self.auditor, self.modules);
+        let described = auditor.plan.pack.classes.iter().map(|known| &known.name);
+        let named = modules.uses(self.file).iter().map(|used| &used.path).filter(|path| modules.is_library(path));
+        let classes: FxHashSet<&String> = described.chain(named).collect();
+        let mut changed: Vec<_> = classes.iter().map(|class| auditor.changed_methods(class)).collect();
+        changed.retain(|names| !names.is_empty());
+        let members = objects.members(|name| changed.iter().any(|names| names.contains(name)));
+        for used in members.into_iter().chain(objects.constructors()).filter(|used| used.is_sure) {
+            let Some(call) = used.call.filter(|_| classes.contains(&used.class)) else { continue };
+            let path = used.path(&self.module.text);
+            match &*auditor.method_standing(&path) {
+                Standing::Gone(gone) if used.receiver.is_some() => self.gone(gone, used.name, true),
+                Standing::Changed(history) => self.call(history, &path, used.name, call, true),
+                Standing::Gone(_) | Standing::Unchanged => {}
+            }
         }
     }
 
@@ -104,26 +126,19 @@ impl Audit<'_> {
         self.report(REMOVED_NAME, &gone.missing, span, impact, message, Left { cause: "removed", reason, advice });
     }
 
-    fn call(&mut self, history: &History, used: &Use, call: &Call) {
+    fn call(&mut self, history: &History, path: &str, span: Span, call: &Call, is_certain: bool) {
         let Some(misfit) = history.misfit(call, &self.module.text, self.auditor.plan.from) else { return };
-        if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&call.span.start) {
+        if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start) {
             return;
         }
-        let name = used.path.rsplit('.').next().unwrap_or_default();
+        let name = path.rsplit('.').next().unwrap_or_default();
         let left = Left {
             cause: "signature",
             reason: format!("{} changed it from `{name}{}`", misfit.release.short(), misfit.old),
             advice: format!("{}Fit the call to `{name}{}`.", misfit.hint, history.now),
         };
-        let impact = if used.is_certain || misfit.impact != Impact::Breaks { misfit.impact } else { Impact::Unchecked };
-        self.report(
-            CHANGED_ARGUMENTS,
-            &used.path,
-            call.callee.span,
-            impact,
-            format!("`{}` {}", used.path, misfit.fault),
-            left,
-        );
+        let impact = if is_certain || misfit.impact != Impact::Breaks { misfit.impact } else { Impact::Unchecked };
+        self.report(CHANGED_ARGUMENTS, path, span, impact, format!("`{path}` {}", misfit.fault), left);
     }
 
     fn report(&mut self, id: &str, api: &str, span: Span, impact: Impact, message: String, left: Left) {

@@ -1,12 +1,14 @@
 //! What the index says has become of a name by the target release.
 
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
+use crate::migrate::memo::Memo;
 use crate::pack::index::{Kind, Lookup};
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
+use crate::python::lexical;
 use crate::python::signature::Signature;
 
 pub enum Standing {
@@ -34,7 +36,9 @@ pub struct History {
 
 pub struct Auditor<'p> {
     pub plan: &'p Plan<'p>,
-    standings: RwLock<FxHashMap<(String, usize), Arc<Standing>>>,
+    /// By path, and by the length of its module, which a method has none of.
+    standings: Memo<(String, Option<usize>), Standing>,
+    changed_methods: Memo<String, FxHashSet<String>>,
 }
 
 fn is_public(path: &str) -> bool {
@@ -43,26 +47,58 @@ fn is_public(path: &str) -> bool {
 
 impl<'p> Auditor<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, standings: RwLock::default() }
+        Self { plan, standings: Memo::default(), changed_methods: Memo::default() }
     }
 
     /// Of `module`, as an import loads it, followed by the attributes `rest`.
     pub fn standing(&self, module: &str, rest: &str) -> Arc<Standing> {
-        let key = (if rest.is_empty() { module.into() } else { format!("{module}.{rest}") }, module.len());
-        if let Some(known) = self.standings.read().ok().and_then(|known| known.get(&key).cloned()) {
-            return known;
-        }
-        let standing = Arc::new(self.trace(module, rest, &key.0));
-        if let Ok(mut known) = self.standings.write() {
-            known.insert(key, standing.clone());
-        }
-        standing
+        let key = (if rest.is_empty() { module.into() } else { format!("{module}.{rest}") }, Some(module.len()));
+        self.standings.get(&key, || match self.trace(module, rest, &key.0) {
+            // Called through its class, a method takes one argument more than its signature shows.
+            Standing::Changed(_) if self.plan.pack.index.is_member(&key.0, self.plan.to) => Standing::Unchanged,
+            standing => standing,
+        })
+    }
+
+    /// Of a method that is called on an object. That its whole class is gone is told where the class is named.
+    pub fn method_standing(&self, path: &str) -> Arc<Standing> {
+        let (module, rest) = path.split_once('.').unwrap_or((path, ""));
+        self.standings.get(&(path.into(), None), || match self.trace(module, rest, path) {
+            Standing::Gone(gone) if gone.missing != path => Standing::Unchanged,
+            standing => standing,
+        })
+    }
+
+    /// The names of the methods that a class has or inherits, and that have gone or changed. None for other names.
+    pub fn changed_methods(&self, class: &str) -> Arc<FxHashSet<String>> {
+        self.changed_methods.get(class, || {
+            let (index, to) = (&self.plan.pack.index, self.plan.to);
+            if !matches!(index.lookup(class, to), Lookup::Present(entry) if entry.kind == Kind::Class) {
+                return FxHashSet::default();
+            }
+            let earlier = index.releases().iter().filter(|&release| release < to);
+            let owners: FxHashSet<&str> = earlier.flat_map(|release| index.ancestors(class, release)).collect();
+            owners.into_iter().flat_map(|owner| index.changed_methods(owner, to)).map(String::from).collect()
+        })
+    }
+
+    /// Whether a text can have a finding for a method of the class.
+    pub fn concerns_methods(&self, class: &str, text: &str) -> bool {
+        let changed = self.changed_methods(class);
+        let can_break = |name: &str| match &*self.method_standing(&format!("{class}.{name}")) {
+            Standing::Unchanged => false,
+            Standing::Gone(_) => true,
+            Standing::Changed(history) => history.can_misfit(text, self.plan.from),
+        };
+        !changed.is_empty()
+            && lexical::attributes(text).map(|name| name.of(text)).any(|name| changed.contains(name) && can_break(name))
     }
 
     /// Whether a file that may use `path` can have a finding for it.
     pub fn concerns(&self, path: &str, text: &str) -> bool {
         let Some((module, rest)) = path.split_once('.') else { return false };
         match &*self.standing(module, rest) {
+            _ if self.concerns_methods(path, text) => true,
             Standing::Unchanged => false,
             // Where a function hides a module, an import still loads it, and only a chain of attributes breaks.
             Standing::Gone(gone) => gone.missing.rsplit_once('.').is_none_or(|(parent, name)| {
@@ -107,10 +143,7 @@ impl<'p> Auditor<'p> {
                 Standing::Unchanged
             }
             Lookup::Present(entry) => {
-                // Called through its class, a method takes one argument more than its signature shows.
-                let owner = path.rsplit_once('.').map(|(owner, _)| index.lookup(owner, to));
-                let is_method = matches!(owner, Some(Lookup::Present(owner)) if owner.kind == Kind::Class);
-                let Some(now) = entry.signature.filter(|_| !is_method) else { return Standing::Unchanged };
+                let Some(now) = entry.signature else { return Standing::Unchanged };
                 let mut history = History { now, earlier: Vec::new() };
                 let mut next = to;
                 for release in earlier {

@@ -12,7 +12,7 @@ use crate::pack::error::Fault;
 use crate::pack::index::Lookup;
 use crate::pack::query::RuleQuery;
 use crate::pack::release::Release;
-use crate::pack::rule::{Action, ArgumentEdit, Change};
+use crate::pack::rule::{Action, ArgumentEdit, Change, RECEIVER};
 use crate::python::signature::Signature;
 
 #[derive(Deserialize)]
@@ -27,6 +27,7 @@ pub(super) struct ArgumentTable {
     value: Option<Text>,
     when: Option<Vec<Text>>,
     with: Option<Text>,
+    then: Option<Text>,
 }
 
 /// The API that a rule is about, for checking argument names against the index.
@@ -107,9 +108,10 @@ fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
 
 fn call(replace: &Text, subject: &Subject) -> Result<Action, Fault> {
     let signature = subject.signature(subject.api, subject.old);
-    let holes: Option<Vec<&str>> = signature
-        .as_ref()
-        .map(|signature| signature.parameters.iter().map(|parameter| parameter.name.as_str()).collect());
+    let receiver = subject.context.pack.index.is_member(subject.api, subject.old).then_some(RECEIVER);
+    let holes: Option<Vec<&str>> = signature.as_ref().map(|signature| {
+        signature.parameters.iter().map(|parameter| parameter.name.as_str()).chain(receiver).collect()
+    });
     Ok(Action::Call { replace: template(replace, holes.as_deref())? })
 }
 
@@ -133,18 +135,23 @@ fn query(source: &Text, replace: &Option<Text>, subject: &Subject) -> Result<Act
 fn argument_edit(table: &Spanned<ArgumentTable>, callee: &str, subject: &Subject) -> Result<ArgumentEdit, Fault> {
     let old = |name: &Text| subject.old_argument(name);
     let new = |name: &Text| subject.argument(name, callee, subject.new);
-    let ArgumentTable { rename, keyword, drop, add, convert, to, value, when, with } = table.get_ref();
+    let ArgumentTable { rename, keyword, drop, add, convert, to, value, when, with, then } = table.get_ref();
     if let Some(with) = with.as_ref().filter(|_| add.is_none()) {
         return Err(Fault::at(with, "`with` goes only with `add`"));
+    }
+    if let Some(then) = then.as_ref().filter(|then| drop.is_none() || !then.get_ref().starts_with("$self.")) {
+        return Err(Fault::at(then, "`then` goes only with `drop`, and starts with `$self.`"));
     }
     Ok(match ((rename, drop, add, convert, keyword), to, value, when) {
         ((None, None, None, None, Some(name)), None, None, None) => ArgumentEdit::Keyword { name: old(name)? },
         ((Some(from), None, None, None, None), Some(to), None, None) => {
             ArgumentEdit::Rename { from: old(from)?, to: new(to)? }
         }
-        ((None, Some(name), None, None, None), None, None, when) => {
-            ArgumentEdit::Drop { name: old(name)?, when: each(when.as_deref().unwrap_or_default(), literal)? }
-        }
+        ((None, Some(name), None, None, None), None, None, when) => ArgumentEdit::Drop {
+            name: old(name)?,
+            when: each(when.as_deref().unwrap_or_default(), literal)?,
+            then: optional(then, |then| template(then, Some(&[RECEIVER, "value"])))?,
+        },
         ((None, None, Some(name), None, None), None, Some(value), None) => {
             ArgumentEdit::Add { name: new(name)?, value: constant_template(value)?, with: optional(with, old)? }
         }

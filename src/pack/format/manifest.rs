@@ -1,10 +1,11 @@
-//! `pack.toml`: the library, and its milestones.
+//! `pack.toml`: the library, its milestones and its classes.
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Text, document, each, id, name, pattern, prose};
+use super::{Text, document, dotted_name, each, id, name, pattern, prose};
 use crate::pack::Pack;
+use crate::pack::class::KnownClass;
 use crate::pack::error::Fault;
 use crate::pack::setting::Milestone;
 
@@ -13,6 +14,7 @@ pub struct Manifest {
     pub name: String,
     pub alias: Option<String>,
     pub milestones: Vec<Milestone>,
+    pub classes: Vec<KnownClass>,
 }
 
 #[derive(Deserialize)]
@@ -24,6 +26,52 @@ struct ManifestFile {
     alias: Option<Text>,
     #[serde(default)]
     milestone: Vec<MilestoneTable>,
+    #[serde(default)]
+    class: Vec<ClassTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ClassTable {
+    name: Text,
+    #[serde(default)]
+    alike: Vec<Text>,
+    #[serde(default)]
+    made_by: Vec<Text>,
+    #[serde(default)]
+    made_by_calling: Vec<Text>,
+    #[serde(default)]
+    not_made_by: Vec<Text>,
+    #[serde(default)]
+    chained: Vec<Text>,
+    #[serde(default)]
+    array: bool,
+    #[serde(default)]
+    plain: Vec<Text>,
+    #[serde(default)]
+    likely_in: Vec<Text>,
+    #[serde(default)]
+    likely_under: Vec<Text>,
+    #[serde(default)]
+    likely_with: Vec<Text>,
+}
+
+impl ClassTable {
+    fn read(&self) -> Result<KnownClass, Fault> {
+        Ok(KnownClass {
+            name: dotted_name(&self.name)?,
+            alike: each(&self.alike, dotted_name)?,
+            made_by: each(&self.made_by, pattern)?,
+            made_by_calling: each(&self.made_by_calling, pattern)?,
+            not_made_by: each(&self.not_made_by, pattern)?,
+            chained: each(&self.chained, name)?,
+            is_array: self.array,
+            plain: each(&self.plain, name)?,
+            likely_in: each(&self.likely_in, name)?,
+            likely_under: each(&self.likely_under, pattern)?,
+            likely_with: each(&self.likely_with, name)?,
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -79,5 +127,6 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
         alias: file.alias.as_ref().map(name).transpose()?,
         library,
         milestones,
+        classes: each(&file.class, ClassTable::read)?,
     })
 }

@@ -53,6 +53,8 @@ pub(super) struct RuleTable {
     risk: Option<Text>,
     #[serde(default)]
     opt_in: bool,
+    #[serde(default)]
+    any_receiver: bool,
     unsafe_beside: Option<BlockerTable>,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
@@ -165,6 +167,7 @@ impl RuleTable {
             change,
             safety: self.safety()?,
             opt_in: self.opt_in,
+            any_receiver: self.any_receiver,
             unsafe_beside: self.unsafe_beside.as_ref().map(BlockerTable::read).transpose()?,
             action,
             evidence,

@@ -113,6 +113,46 @@ impl Index {
         rows.map(|row| row.path[prefix.len()..].into()).collect()
     }
 
+    /// What a name is in the newest release up to `until` that has it, and that release.
+    pub fn last_seen(&self, path: &str, until: Release) -> Option<(Kind, Release)> {
+        self.releases.iter().rev().filter(|&release| release <= until).find_map(|release| {
+            match self.walk(path, release).ok()?.row.meaning {
+                Meaning::Object(kind) => Some((kind, release)),
+                _ => None,
+            }
+        })
+    }
+
+    /// The canonical paths of a class and of its bases at any depth.
+    pub fn ancestors(&self, class: &str, release: Release) -> Vec<&str> {
+        let (mut found, mut pending) = (Vec::new(), vec![class]);
+        while let Some(next) = pending.pop() {
+            if let Ok(Found { row, .. }) = Walk::new(self, release).through_hidden().path(next)
+                && !found.contains(&row.path)
+            {
+                found.push(row.path);
+                pending.extend(row.bases.split_whitespace());
+            }
+        }
+        found
+    }
+
+    /// The methods of a class, by its canonical path, that had a line before `release` which no longer holds there.
+    pub fn changed_methods(&self, class: &str, release: Release) -> Vec<&str> {
+        let prefix = format!("{class}.");
+        let rows = self.lines_from(&prefix).take_while(|line| line.starts_with(&prefix)).flat_map(Row::parse);
+        let ended = rows.filter(|row| {
+            matches!(row.meaning, Meaning::Object(Kind::Function)) && row.until.is_some_and(|until| until <= release)
+        });
+        ended.map(|row| &row.path[prefix.len()..]).filter(|name| !name.starts_with('_')).collect()
+    }
+
+    /// Whether a path is that of a member of a class.
+    pub fn is_member(&self, path: &str, release: Release) -> bool {
+        let owner = path.rsplit_once('.').and_then(|(owner, _)| self.walk(owner, release).ok());
+        owner.is_some_and(|owner| matches!(owner.row.meaning, Meaning::Object(Kind::Class)))
+    }
+
     /// Every path that has a row for this release, sorted.
     pub fn paths(&self, release: Release) -> impl Iterator<Item = &str> {
         self.all_rows().filter(move |row| row.covers(release)).map(|row| row.path)

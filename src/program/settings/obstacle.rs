@@ -13,6 +13,7 @@ pub struct Obstacle {
 pub enum Cause {
     OtherSiteStays,
     Risk,
+    Receiver,
     TooComplex,
     UnknownWrite,
     EvaluationOrder,
@@ -34,6 +35,7 @@ impl Cause {
         match self {
             Self::OtherSiteStays => "other-site-stays",
             Self::Risk => "risk",
+            Self::Receiver => "receiver",
             Self::TooComplex => "too-complex",
             Self::UnknownWrite => "unknown-write",
             Self::EvaluationOrder => "evaluation-order",
