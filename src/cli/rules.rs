@@ -1,6 +1,6 @@
 //! `msmigrate rules`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use rayon::prelude::*;
@@ -8,11 +8,16 @@ use rayon::prelude::*;
 use super::Exit;
 use super::output::Stream;
 use super::packs::{self, PackOptions};
-use crate::migrate::examples;
+use crate::migrate::{examples, proof};
 use crate::pack::Pack;
+use crate::pack::release::Release;
+use crate::pack::rule::Rule;
 use crate::project::error::Error;
+use crate::project::interpreter::{Claim, Interpreter};
 use crate::project::pack_folder;
 use crate::report;
+
+const LIST_HINT: &str = "`msmigrate rules list` shows them all";
 
 #[derive(Args)]
 #[command(mut_arg("rules", |option| option.global(true)), mut_arg("extend_rules", |option| option.global(true)))]
@@ -33,46 +38,86 @@ enum Command {
         id: String,
     },
     /// Check that every rule does what its examples say
-    Test {
-        /// Test only the rules in this folder: a whole pack, or rules to add to one
-        #[arg(value_name = "DIR")]
-        folder: Option<PathBuf>,
-    },
+    Test(TestOptions),
+}
+
+#[derive(Args)]
+struct TestOptions {
+    /// Test only the rules in this folder: a whole pack, or rules to add to one
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Test only these rules; an id that ends in * stands for all that start so
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Also run the examples, with an interpreter that has this release; repeatable
+    #[arg(long, value_name = "RELEASE=INTERPRETER", value_parser = claim)]
+    python: Vec<Claim>,
+    /// How long one example may run
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, requires = "python")]
+    timeout: u32,
+}
+
+fn claim(text: &str) -> Result<Claim, String> {
+    let (release, program) = text.split_once('=').ok_or("write it as in 2.5=venv/bin/python")?;
+    release.parse::<Release>().map_err(|error| error.to_string())?;
+    Ok(Claim { release: release.into(), program: program.into() })
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let text = match &arguments.command {
         Command::List => report::rules::list(&arguments.packs.load()?),
         Command::Explain { id } => explain(&arguments.packs.load()?, id)?,
-        Command::Test { folder } => return test(&arguments.packs, folder.as_deref()),
+        Command::Test(options) => return test(&arguments.packs, options),
     };
     Stream::Stdout.print(&text)?;
     Ok(Exit::Done)
 }
 
 fn explain(pack: &Pack, id: &str) -> Result<String, Error> {
-    report::rules::explain(pack, id).ok_or_else(|| {
-        let help = match pack.nearest_ids(id).as_slice() {
-            [] => "`msmigrate rules list` shows them all".into(),
-            nearest => format!("did you mean `{}`?", nearest.join("` or `")),
-        };
-        Error::new(format!("unknown rule `{id}`"), help)
-    })
+    report::rules::explain(pack, id).ok_or_else(|| unknown_rule(pack, id))
 }
 
-fn test(options: &PackOptions, folder: Option<&Path>) -> Result<Exit, Error> {
-    let (pack, first_tested) = match folder {
-        None => (options.load()?, 0),
-        Some(folder) if pack_folder::is_whole_pack(folder) => (options.load_on(Some(folder))?, 0),
+fn unknown_rule(pack: &Pack, id: &str) -> Error {
+    let help = match pack.nearest_ids(id).as_slice() {
+        [] => LIST_HINT.into(),
+        nearest => format!("did you mean `{}`?", nearest.join("` or `")),
+    };
+    Error::new(format!("unknown rule `{id}`"), help)
+}
+
+fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {
+    let (pack, first_tested) = match options.folder.as_deref() {
+        None => (packs.load()?, 0),
+        Some(folder) if pack_folder::is_whole_pack(folder) => (packs.load_on(Some(folder))?, 0),
         Some(folder) => {
-            let mut pack = options.load()?;
+            let mut pack = packs.load()?;
             let first_added = pack.rules.len();
             packs::extend(&mut pack, folder)?;
             (pack, first_added)
         }
     };
-    let tested = pack.rules.par_iter().skip(first_tested);
-    let results: Vec<_> = tested.map(|rule| (rule, examples::check(&pack, rule))).collect();
-    Stream::Stdout.print(&report::rules::test_results(&results))?;
+    let rules = selected(&pack.rules[first_tested..], &options.select)?;
+    let mut results: Vec<_> = rules.par_iter().map(|&rule| (rule, examples::check(&pack, rule))).collect();
+    let mut proof_summary = String::new();
+    if !options.python.is_empty() {
+        let start = |claim| Interpreter::start(claim, &pack, options.timeout);
+        let mut interpreters = options.python.par_iter().map(start).collect::<Result<Vec<_>, _>>()?;
+        for ((_, failures), more) in results.iter_mut().zip(proof::check(&pack, &rules, &mut interpreters)?) {
+            failures.extend(more);
+        }
+        proof_summary = report::rules::proof_summary(&results);
+    }
+    Stream::Stdout.print(&(report::rules::test_results(&results) + &proof_summary))?;
     Ok(if results.iter().all(|(_, failures)| failures.is_empty()) { Exit::Done } else { Exit::Left })
+}
+
+fn selected<'p>(rules: &'p [Rule], patterns: &[String]) -> Result<Vec<&'p Rule>, Error> {
+    let fits = |rule: &Rule, pattern: &String| match pattern.strip_suffix('*') {
+        Some(start) => rule.id.starts_with(start),
+        None => rule.id == *pattern,
+    };
+    if let Some(idle) = patterns.iter().find(|pattern| !rules.iter().any(|rule| fits(rule, pattern))) {
+        return Err(Error::new(format!("`{idle}` selects none of the rules to test"), LIST_HINT));
+    }
+    Ok(rules.iter().filter(|rule| patterns.is_empty() || patterns.iter().any(|pattern| fits(rule, pattern))).collect())
 }

@@ -1,7 +1,8 @@
-//! Checks a rule against its own examples.
+//! Checks a rule against the index and its own examples.
 
 use super::finding::Status;
 use crate::pack::Pack;
+use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Example, Rule};
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
@@ -22,11 +23,28 @@ impl Sources for OneFile<'_> {
     }
 }
 
-/// What is wrong with each example that fails.
+/// What is wrong with the rule's names, and with each example that fails.
 pub fn check(pack: &Pack, rule: &Rule) -> Vec<String> {
     let plan = Plan::for_example(pack, rule);
     let numbered = |(position, example)| Some(format!("example {}: {}", position + 1, failure(&plan, rule, example)?));
-    rule.examples.iter().enumerate().filter_map(numbered).collect()
+    wrong_names(pack, rule).into_iter().chain(rule.examples.iter().enumerate().filter_map(numbered)).collect()
+}
+
+/// A name of which the index cannot tell, such as a method of a compiled class, passes.
+fn wrong_names(pack: &Pack, rule: &Rule) -> Vec<String> {
+    let releases = pack.index.releases();
+    let (old, new) = (rule.change.old_release(releases), rule.change.new_release(releases));
+    let lookup = |name, release| pack.index.lookup_either_way(name, release);
+    let is_absent = |name, release| matches!(lookup(name, release), Lookup::Absent { .. });
+    let ever_existed = |name| releases.iter().any(|release| matches!(lookup(name, release), Lookup::Present(_)));
+    let invented = rule.apis().filter(|api| is_absent(api, old) && !ever_existed(api));
+    let missing = rule.replacement_names().into_iter().filter(|name| is_absent(name, new));
+    let mut failures: Vec<_> = invented
+        .map(|api| format!("`{api}` is in no release of the index"))
+        .chain(missing.map(|name| format!("the replacement `{name}` is missing from {new} in the index")))
+        .collect();
+    failures.dedup();
+    failures
 }
 
 /// The migrated text, and the status of each of the rule's findings.

@@ -11,6 +11,7 @@ mod matcher;
 mod memo;
 mod modules;
 mod pass;
+pub mod proof;
 mod settings;
 mod subjects;
 

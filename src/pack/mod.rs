@@ -29,6 +29,8 @@ pub struct Pack {
     pub name: String,
     /// The name under which the library is usually imported.
     pub alias: Option<String>,
+    /// Python that makes the library's random numbers repeatable. It runs before each example.
+    pub seed: String,
     pub index: Index,
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,

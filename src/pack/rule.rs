@@ -72,6 +72,27 @@ impl Rule {
         self.setting()?.conversion.as_ref()
     }
 
+    pub fn has_fix(&self) -> bool {
+        match &self.action {
+            Action::Advice { .. } | Action::Query { replace: None, .. } => false,
+            Action::Setting(_) => {
+                self.conversion().is_some() || self.examples.iter().any(|example| example.after.is_some())
+            }
+            Action::Rename { .. } | Action::Arguments { .. } | Action::Call { .. } | Action::Query { .. } => true,
+        }
+    }
+
+    pub fn proof(&self) -> Proof<'_> {
+        let runnable = || self.examples.iter().filter(|example| example.run.is_some());
+        if runnable().any(|example| example.after.is_some()) {
+            Proof::FixIsRun
+        } else if runnable().next().is_some() {
+            Proof::ChangeIsRun
+        } else {
+            Proof::Read { why: self.not_run.as_deref() }
+        }
+    }
+
     /// Whether all that the rule does is to write out defaults that have changed.
     pub fn pins_defaults(&self) -> bool {
         let Action::Arguments { rename: None, edits } = &self.action else { return false };
@@ -110,6 +131,17 @@ impl Rule {
     }
 }
 
+/// What running a rule's examples on real releases can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proof<'r> {
+    /// The fix keeps the result.
+    FixIsRun,
+    /// The old form works on an old release and, unless it is only deprecated, not in the same way on a new one.
+    ChangeIsRun,
+    /// Nothing: the rule rests on the library's source.
+    Read { why: Option<&'r str> },
+}
+
 /// When the library changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
@@ -127,6 +159,14 @@ impl Change {
     pub fn release(self) -> Release {
         match self {
             Self::Deprecated { since: release, .. } | Self::Removed(release) | Self::Meaning(release) => release,
+        }
+    }
+
+    /// The first release in which the old form no longer works as it did.
+    pub fn end(self) -> Option<Release> {
+        match self {
+            Self::Deprecated { removed, .. } => removed,
+            Self::Removed(release) | Self::Meaning(release) => Some(release),
         }
     }
 

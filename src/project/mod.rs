@@ -7,6 +7,7 @@ pub mod distribution;
 mod document;
 pub mod error;
 mod exclude;
+pub mod interpreter;
 mod listing;
 pub mod pack_folder;
 pub mod paths;

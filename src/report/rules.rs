@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::style::{self, paint};
 use super::words::{counted, one_line, visible};
 use crate::pack::Pack;
-use crate::pack::rule::{Action, Change, ENGINE_RULES, Evidence, Rule, Safety};
+use crate::pack::rule::{Change, ENGINE_RULES, Evidence, Proof, Rule, Safety};
 
 pub fn list(pack: &Pack) -> String {
     table(&pack.rules, &ENGINE_RULES)
@@ -33,7 +33,7 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
     let Some(rule) = pack.rule(id) else {
         return ENGINE_RULES.iter().find(|(known, _)| *known == id).map(|(_, summary)| title(summary));
     };
-    let safety = match (&rule.safety, has_fix(rule)) {
+    let safety = match (&rule.safety, rule.has_fix()) {
         (_, false) => "none; the rule only reports".into(),
         (Safety::Safe, true) => "safe; made by default, except where a finding gives a reason".into(),
         (Safety::Unsafe { risk }, true) => format!("unsafe; made with --unsafe-fixes. {}", one_line(risk)),
@@ -70,6 +70,13 @@ pub fn test_results(results: &[(&Rule, Vec<String>)]) -> String {
     out + &format!("{} passed, {} failed\n", results.len() - failed.len(), failed.len())
 }
 
+/// How many of the rules that passed were run.
+pub fn proof_summary(results: &[(&Rule, Vec<String>)]) -> String {
+    let passed = || results.iter().filter(|(_, failures)| failures.is_empty());
+    let read = passed().filter(|(rule, _)| matches!(rule.proof(), Proof::Read { .. })).count();
+    format!("of those that passed, {} ran on real releases and {read} did not\n", passed().count() - read)
+}
+
 fn change(change: Change) -> String {
     match change {
         Change::Deprecated { since, removed: None } => format!("deprecated in {}", since.short()),
@@ -81,18 +88,8 @@ fn change(change: Change) -> String {
     }
 }
 
-fn has_fix(rule: &Rule) -> bool {
-    match &rule.action {
-        Action::Advice { .. } | Action::Query { replace: None, .. } => false,
-        Action::Setting(_) => {
-            rule.conversion().is_some() || rule.examples.iter().any(|example| example.after.is_some())
-        }
-        Action::Rename { .. } | Action::Arguments { .. } | Action::Call { .. } | Action::Query { .. } => true,
-    }
-}
-
 fn fix(rule: &Rule) -> &'static str {
-    match (&rule.safety, has_fix(rule)) {
+    match (&rule.safety, rule.has_fix()) {
         _ if rule.opt_in => "opt-in",
         (_, false) => "none",
         (Safety::Safe, true) => "safe",

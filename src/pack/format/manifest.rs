@@ -13,6 +13,7 @@ pub struct Manifest {
     pub library: String,
     pub name: String,
     pub alias: Option<String>,
+    pub seed: String,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
 }
@@ -24,6 +25,8 @@ struct ManifestFile {
     library: Text,
     name: Option<Text>,
     alias: Option<Text>,
+    #[serde(default)]
+    seed: String,
     #[serde(default)]
     milestone: Vec<MilestoneTable>,
     #[serde(default)]
@@ -125,6 +128,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
     Ok(Manifest {
         name: prose(file.name.as_ref().unwrap_or(&file.library))?,
         alias: file.alias.as_ref().map(name).transpose()?,
+        seed: file.seed,
         library,
         milestones,
         classes: each(&file.class, ClassTable::read)?,

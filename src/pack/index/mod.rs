@@ -103,6 +103,14 @@ impl Index {
         answer(&path, Walk::new(self, release).imported(module, rest))
     }
 
+    /// `path` is read as a chain of attributes or, failing that, as an import of its last part.
+    pub fn lookup_either_way(&self, path: &str, release: Release) -> Lookup {
+        match (self.lookup(path, release), path.rsplit_once('.')) {
+            (Lookup::Absent { .. }, Some((module, name))) => self.lookup_imported(module, name, release),
+            (found, _) => found,
+        }
+    }
+
     /// The names directly below a module or class, sorted, without those that a class inherits.
     pub fn members(&self, path: &str, release: Release) -> Vec<String> {
         let Ok(owner) = self.walk(path, release) else { return Vec::new() };
