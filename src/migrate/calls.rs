@@ -25,7 +25,7 @@ struct Fate<'r> {
     then: Option<&'r Template>,
 }
 
-fn hidden() -> Obstacle {
+pub fn hidden() -> Obstacle {
     Cause::Indirect.forbids("the arguments cannot all be matched with their parameters")
 }
 
@@ -46,6 +46,7 @@ impl<'m> Work<'m> {
             }
             Action::Advice { argument: Some(name) } if bound.position(name).is_some() => no_fix(),
             Action::Advice { .. } if !bound.is_complete => Attempt::Left(hidden()),
+            Action::Called(called) => self.move_arguments(found, call, called, old.as_ref()),
             Action::Call { replace } => self.replace_call(found, call, &bound, old.as_ref(), replace),
             Action::Arguments { rename, edits } => {
                 let release = found.planned.rule.change.new_release(plan.pack.index.releases());

@@ -6,6 +6,7 @@ use super::finding::Finding;
 use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::pack::rule::{Action, Safety};
+use crate::program::hazards;
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
 use crate::python::edit::Filler;
@@ -103,9 +104,10 @@ impl<'m> Work<'m> {
     /// Something else in the file that the rule's fix may not go well with.
     fn hazard(&self, found: &Match) -> Option<Obstacle> {
         let (hazard, modules) = (found.planned.rule.unsafe_beside.as_ref()?, self.pass.modules);
-        let used =
-            modules.uses(self.file).iter().find(|used| hazard.calls.iter().any(|call| call.matches(&used.path)))?;
-        Some(Cause::Risk.doubts(format!("this file also uses `{}`: {}", used.path, hazard.reason)))
+        let used = hazards::find(modules, self.file, hazard)?;
+        let place = modules
+            .describe(At { file: self.file, span: self.rewrite.module().scopes.references[used.reference].span() });
+        Some(Cause::Risk.doubts(format!("{place} uses `{}`: {}", used.path, hazard.reason)))
     }
 
     /// Whether code stands in an `f"{code=}"`.
@@ -146,6 +148,8 @@ impl<'m> Work<'m> {
         if !self.rewrite.claim(&[site]) {
             return Attempt::Deferred;
         }
+        // An alias of the old name has to go once nothing reads it.
+        self.rewrite.module().expression(anchor.root()).into_iter().for_each(|name| self.rewrite.discard(name));
         let result = self.rewrite.render(template, anchor, fill);
         self.rewrite.replace_expression(site, result);
         Attempt::Fixed

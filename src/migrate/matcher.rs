@@ -236,6 +236,7 @@ impl<'p> Matcher<'p> {
 fn replaces_name(planned: &Planned) -> bool {
     match &planned.rule.action {
         Action::Rename { .. } | Action::Advice { argument: None } | Action::Arguments { rename: Some(_), .. } => true,
+        Action::Called(_) => true,
         Action::Call { replace } => !replace.names().any(|name| name == planned.api),
         _ => false,
     }

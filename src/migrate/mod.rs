@@ -1,6 +1,7 @@
 //! Documents and a plan in, findings and edits out.
 
 mod audit;
+mod called;
 mod calls;
 mod cluster;
 mod defaults;

@@ -1,6 +1,6 @@
 //! One pass over one file: its findings, and the edits of those that are fixed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Finding, Left, Status};
 use super::fixes::Attempt;
@@ -40,6 +40,8 @@ pub struct Work<'m> {
     pub unsettled: Vec<(String, Option<Obstacle>)>,
     /// For each renamed API, what holds its rename up.
     pub holds: BTreeMap<String, Option<Attempt>>,
+    /// The constructor calls that were rewritten together with an earlier one.
+    pub rebuilt: BTreeSet<Span>,
     pub findings: Vec<Finding>,
 }
 
@@ -69,6 +71,7 @@ impl<'m> Pass<'m> {
             rewrite,
             unsettled: Vec::new(),
             holds: BTreeMap::new(),
+            rebuilt: BTreeSet::new(),
             findings: Vec::new(),
         };
         work.settings(self.sites.get(&file).map_or(&[], Vec::as_slice));

@@ -3,6 +3,7 @@
 pub mod class;
 mod error;
 mod format;
+pub mod hazard;
 pub mod index;
 mod load;
 pub mod plan;

@@ -1,9 +1,11 @@
 //! A rule: one change in the library, and how to repair a use of it.
 
+use super::hazard::Hazard;
 use super::query::RuleQuery;
 use super::release::{Release, Releases};
-use super::setting::{Blocker, Conversion, Role, Setting};
+use super::setting::{Conversion, Role, Setting};
 use crate::python::literal::Literal;
+use crate::python::signature::Signature;
 use crate::python::template::Template;
 
 pub const UNREADABLE_FILE: &str = "unreadable-file";
@@ -48,7 +50,7 @@ pub struct Rule {
     /// The fix of a method is right for its namesakes too, so a receiver that is only likely will do.
     pub any_receiver: bool,
     /// Makes the fix unsafe in a file that uses one of its names.
-    pub unsafe_beside: Option<Blocker>,
+    pub unsafe_beside: Option<Hazard>,
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,
@@ -78,7 +80,11 @@ impl Rule {
             Action::Setting(_) => {
                 self.conversion().is_some() || self.examples.iter().any(|example| example.after.is_some())
             }
-            Action::Rename { .. } | Action::Arguments { .. } | Action::Call { .. } | Action::Query { .. } => true,
+            Action::Rename { .. }
+            | Action::Arguments { .. }
+            | Action::Call { .. }
+            | Action::Query { .. }
+            | Action::Called(_) => true,
         }
     }
 
@@ -124,6 +130,13 @@ impl Rule {
             }
             Action::Call { replace } => replace.names().collect(),
             Action::Query { replace, .. } => replace.iter().flat_map(Template::names).collect(),
+            Action::Called(called) => called
+                .passes
+                .iter()
+                .flat_map(|(_, computed)| computed)
+                .flat_map(Template::names)
+                .chain([&*called.class])
+                .collect(),
             Action::Setting(setting) => {
                 setting.conversion.iter().flat_map(Conversion::templates).flat_map(Template::names).collect()
             }
@@ -232,7 +245,20 @@ pub enum Action {
         query: RuleQuery,
         replace: Option<Template>,
     },
+    /// Another class takes the place of this one, and arguments move between its constructor and its calls.
+    Called(Box<Called>),
     Setting(Box<Setting>),
+}
+
+#[derive(Debug)]
+pub struct Called {
+    pub class: String,
+    /// Of a call of the old object.
+    pub signature: Signature,
+    /// The old parameters, of the constructor or of the call, that the new constructor takes by the same keyword.
+    pub keeps: Vec<String>,
+    /// Those that the new object is called with, by position, each with a way to compute it from the others.
+    pub passes: Vec<(String, Option<Template>)>,
 }
 
 #[derive(Debug)]

@@ -118,7 +118,7 @@ impl Milestone {
     }
 }
 
-/// `a.b`, `a.b.*` or `a.b.[A-Z]*`.
+/// `a.b`, `a.{b, c}`, `a.b.*` or `a.b.[A-Z]*`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NamePattern {
     Exact(String),
@@ -126,11 +126,13 @@ pub enum NamePattern {
     Below(String),
     /// Every name below the prefix whose last part starts with a capital.
     ClassBelow(String),
+    /// These names directly below the prefix.
+    AnyOf(String, Vec<String>),
 }
 
 impl NamePattern {
     pub fn top_level(&self) -> &str {
-        let (Self::Exact(name) | Self::Below(name) | Self::ClassBelow(name)) = self;
+        let (Self::Exact(name) | Self::Below(name) | Self::ClassBelow(name) | Self::AnyOf(name, _)) = self;
         name.split('.').next().unwrap_or(name)
     }
 
@@ -138,6 +140,7 @@ impl NamePattern {
         let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
         match self {
             Self::Exact(name) => name == path,
+            Self::AnyOf(prefix, names) => below(prefix).is_some_and(|rest| names.iter().any(|name| name == rest)),
             Self::Below(prefix) => below(prefix).is_some(),
             Self::ClassBelow(prefix) => below(prefix)
                 .and_then(|rest| rest.rsplit('.').next())

@@ -2,6 +2,8 @@
 
 pub mod graph;
 mod guards;
+pub mod hazards;
+pub mod holders;
 pub mod interest;
 mod layout;
 pub mod modules;

@@ -161,9 +161,14 @@ impl<'a> Modules<'a> {
 
     /// The outside name that a call calls.
     pub fn callee(&self, file: FileId, call: &Call) -> Option<&Use> {
+        self.use_at(file, call.callee.span)
+    }
+
+    /// The outside name that an expression is.
+    pub fn use_at(&self, file: FileId, span: Span) -> Option<&Use> {
         let (references, uses) = (&self.get(file)?.scopes.references, self.uses(file));
-        let first = uses.partition_point(|used| references[used.reference].root().start < call.callee.span.start);
-        uses.get(first).filter(|used| references[used.reference].span() == call.callee.span)
+        let first = uses.partition_point(|used| references[used.reference].root().start < span.start);
+        uses.get(first).filter(|used| references[used.reference].span() == span)
     }
 
     /// Whether code stands under a check of the library's release, or in a fallback for one.

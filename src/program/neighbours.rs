@@ -4,6 +4,7 @@ use super::modules::Modules;
 use super::names::{Resolver, Target};
 use super::settings::{Effect, Effects};
 use super::sources::FileId;
+use crate::pack::index::Lookup;
 use crate::python::ast::{self, Expr, Import, ModuleName, StmtKind};
 use crate::python::edit::Surroundings;
 use crate::python::lexical::mentions;
@@ -115,6 +116,11 @@ impl Surroundings for Neighbours<'_> {
 
     fn is_pure(&self, expression: &Expr) -> bool {
         self.effects.of(self.file, expression) == Effect::None
+    }
+
+    fn is_same(&self, path: &str, other: &str) -> bool {
+        let lookup = |path| self.modules.plan.pack.index.lookup(path, self.modules.plan.to);
+        matches!((lookup(path), lookup(other)), (Lookup::Present(one), Lookup::Present(other)) if one.canonical == other.canonical)
     }
 
     fn is_library(&self, module: &str) -> bool {

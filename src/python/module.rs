@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use super::ast::{self, Block, Call, Expr, Function, Stmt, StmtKind, block_span};
-use super::lexical::mentions;
+use super::lexical::{mentions, occurrences};
 use super::lower::lower;
 use super::outline::skippable_bodies;
-use super::scopes::{Binding, BindingKind, Scopes};
+use super::scopes::{Binding, BindingKind, Reference, Scopes};
 use super::syntax::{Syntax, SyntaxError};
 use super::text::Span;
 
@@ -132,6 +132,15 @@ impl Module {
             _ => None,
         };
         bindings.into_iter().map(value).collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())
+    }
+
+    /// The references that the assignment to this name can reach.
+    pub fn reads_of(&self, target: Span) -> impl Iterator<Item = &Reference> {
+        let name = self.source(target);
+        occurrences(&self.text, name).filter_map(|offset| self.scopes.reference_at(offset)).filter(move |read| {
+            let reaching = self.scopes.reaching(name, read.scope, read.root().start, &|_| false);
+            reaching.bindings.iter().any(|binding| binding.name == target)
+        })
     }
 
     /// Where a call stands, if it is a statement of its own.

@@ -1,5 +1,7 @@
 //! The keys of a rule that say how a use is repaired.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -12,7 +14,7 @@ use crate::pack::error::Fault;
 use crate::pack::index::Lookup;
 use crate::pack::query::RuleQuery;
 use crate::pack::release::Release;
-use crate::pack::rule::{Action, ArgumentEdit, Change, RECEIVER};
+use crate::pack::rule::{Action, ArgumentEdit, Called, Change, RECEIVER};
 use crate::python::signature::Signature;
 
 #[derive(Deserialize)]
@@ -28,6 +30,18 @@ pub(super) struct ArgumentTable {
     when: Option<Vec<Text>>,
     with: Option<Text>,
     then: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CalledTable {
+    class: Text,
+    signature: Text,
+    #[serde(default)]
+    keeps: Vec<Text>,
+    passes: Vec<Text>,
+    #[serde(default)]
+    otherwise: BTreeMap<String, Text>,
 }
 
 /// The API that a rule is about, for checking argument names against the index.
@@ -71,6 +85,8 @@ pub(super) fn read(table: &RuleTable, shared: &Shared, subject: &Subject) -> Res
     let rename = optional(&table.rename, dotted_name)?;
     Ok(if let Some(setting) = &table.setting {
         Action::Setting(Box::new(setting.read(shared, subject)?))
+    } else if let Some(table) = &table.called {
+        Action::Called(Box::new(called(table, subject)?))
     } else if let Some(source) = &table.query {
         query(source, &table.replace, subject)?
     } else if let Some(replace) = &table.replace {
@@ -94,6 +110,7 @@ fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
         ("rename", offset(&table.rename).filter(|_| table.arguments.is_none())),
         ("query", offset(&table.query)),
         ("replace", offset(&table.replace).filter(|_| table.query.is_none())),
+        ("called", table.called.as_ref().map(|called| called.class.span().start)),
         ("setting", table.setting.as_ref().map(|setting| setting.keyword.span().start)),
     ];
     let mut given: Vec<_> = keys.into_iter().filter_map(|(key, offset)| Some((offset?, key))).collect();
@@ -113,6 +130,21 @@ fn call(replace: &Text, subject: &Subject) -> Result<Action, Fault> {
         signature.parameters.iter().map(|parameter| parameter.name.as_str()).chain(receiver).collect()
     });
     Ok(Action::Call { replace: template(replace, holes.as_deref())? })
+}
+
+fn called(table: &CalledTable, subject: &Subject) -> Result<Called, Fault> {
+    let (class, signature) = (dotted_name(&table.class)?, parsed(&table.signature, Signature::parse)?);
+    let holes: Vec<&str> = signature.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+    let old =
+        |text: &Text| if holes.contains(&text.get_ref().as_str()) { name(text) } else { subject.old_argument(text) };
+    let is_passed = |name: &String| table.passes.iter().any(|passed| passed.get_ref() == name);
+    if let Some((name, text)) = table.otherwise.iter().find(|(name, _)| !is_passed(name)) {
+        return Err(Fault::at(text, format!("`{name}` is not in `passes`")));
+    }
+    let computed = |text: &Text| table.otherwise.get(text.get_ref()).map(|it| template(it, Some(&holes))).transpose();
+    let passes = each(&table.passes, |text| Ok((old(text)?, computed(text)?)))?;
+    let keeps = each(&table.keeps, |text| old(text).and_then(|_| subject.argument(text, &class, subject.new)))?;
+    Ok(Called { class, signature, keeps, passes })
 }
 
 fn query(source: &Text, replace: &Option<Text>, subject: &Subject) -> Result<Action, Fault> {

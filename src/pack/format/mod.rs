@@ -1,6 +1,7 @@
 //! The TOML files of a pack, read into its types. Every fault keeps its place in the file.
 
 mod action;
+mod hazard;
 mod manifest;
 mod rule;
 mod setting;
@@ -124,6 +125,12 @@ fn constant_template(text: &Text) -> Result<Template, Fault> {
 fn pattern(text: &Text) -> Result<NamePattern, Fault> {
     let source = text.get_ref().as_str();
     let (path, make): (_, fn(String) -> NamePattern) = match source.rsplit_once('.') {
+        Some((prefix, names)) if names.starts_with('{') && names.ends_with('}') => {
+            let names: Vec<String> = names[1..names.len() - 1].split(',').map(|name| name.trim().into()).collect();
+            let is_valid = is_dotted_name(prefix) && names.iter().all(|name| is_name(name));
+            return checked(text, |_| is_valid, "a pattern such as `a.{b, c}`")
+                .map(|_| NamePattern::AnyOf(prefix.into(), names));
+        }
         Some((prefix, "*")) => (prefix, NamePattern::Below),
         Some((prefix, "[A-Z]*")) => (prefix, NamePattern::ClassBelow),
         _ => (source, NamePattern::Exact),

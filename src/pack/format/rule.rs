@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::action::{self, ArgumentTable, Subject};
+use super::action::{self, ArgumentTable, CalledTable, Subject};
+use super::hazard::HazardTable;
 use super::setting::{BlockerTable, SettingTable};
 use super::{Context, Text, document, dotted_name, each, id, offset, prose};
 use crate::pack::error::Fault;
@@ -55,7 +56,7 @@ pub(super) struct RuleTable {
     opt_in: bool,
     #[serde(default)]
     any_receiver: bool,
-    unsafe_beside: Option<BlockerTable>,
+    unsafe_beside: Option<HazardTable>,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
     example: Vec<ExampleTable>,
@@ -64,6 +65,7 @@ pub(super) struct RuleTable {
     pub arguments: Option<Spanned<Vec<Spanned<ArgumentTable>>>>,
     pub replace: Option<Text>,
     pub query: Option<Text>,
+    pub called: Option<CalledTable>,
     pub setting: Option<SettingTable>,
 }
 
@@ -168,7 +170,7 @@ impl RuleTable {
             safety: self.safety()?,
             opt_in: self.opt_in,
             any_receiver: self.any_receiver,
-            unsafe_beside: self.unsafe_beside.as_ref().map(BlockerTable::read).transpose()?,
+            unsafe_beside: self.unsafe_beside.as_ref().map(HazardTable::read).transpose()?,
             action,
             evidence,
             examples,

@@ -36,6 +36,7 @@ impl<'m> Rewrite<'m> {
     /// Spells `path` at the place of `anchor`, the use that is being rewritten.
     pub fn spell(&mut self, path: &str, anchor: &Reference) -> String {
         self.existing_spelling(path, anchor)
+            .or_else(|| self.sibling_spelling(path, anchor))
             .or_else(|| self.import_member(path, anchor))
             .unwrap_or_else(|| self.import_module(path, anchor))
     }
@@ -95,6 +96,14 @@ impl<'m> Rewrite<'m> {
             rest_after(path, &added.path).map(|rest| (rest.len(), true, format!("{}{rest}", added.name)))
         });
         scopes.imports().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
+    }
+
+    /// Through the module that the anchor starts with, if that has the same object, so that no import is added.
+    fn sibling_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
+        let module = self.origin(anchor).filter(|_| anchor.parts.len() == 2).and_then(imported_path)?;
+        let sibling = format!("{module}.{}", path.rsplit('.').next()?);
+        let is_near = rest_after(&module, path.rsplit_once('.')?.0).is_some() && !module.contains("._");
+        self.existing_spelling(&sibling, anchor).filter(|_| is_near && self.outside.is_same(&sibling, path))
     }
 
     /// Whether binding `name` to `path` in `scope` changes no other use of the name.

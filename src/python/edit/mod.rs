@@ -33,6 +33,8 @@ pub trait Surroundings {
     fn is_pure(&self, expression: &Expr) -> bool;
     /// Whether a top-level module is the one being migrated, whose time of loading matters.
     fn is_library(&self, module: &str) -> bool;
+    /// Whether two dotted paths will name the same object.
+    fn is_same(&self, path: &str, other: &str) -> bool;
     /// The name under which a top-level module is usually imported.
     fn usual_alias(&self, module: &str) -> Option<&str>;
 }
