@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use rayon::prelude::*;
 
 use super::Exit;
@@ -30,15 +30,27 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show every rule on one line
-    List,
-    /// Show a rule's reason, fix, examples and evidence
+    /// Show every rule
+    List {
+        /// How to show them
+        #[arg(long, value_enum, default_value_t = ListFormat::Text)]
+        format: ListFormat,
+    },
+    /// Show a rule's reason, fix, proof, examples and evidence
     Explain {
         /// The rule, as a finding or `rules list` names it
         id: String,
     },
     /// Check that every rule does what its examples say
     Test(TestOptions),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ListFormat {
+    /// One line for each rule
+    Text,
+    /// A reference page, with advice and examples
+    Markdown,
 }
 
 #[derive(Args)]
@@ -65,7 +77,8 @@ fn claim(text: &str) -> Result<Claim, String> {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let text = match &arguments.command {
-        Command::List => report::rules::list(&arguments.packs.load()?),
+        Command::List { format: ListFormat::Text } => report::rules::list(&arguments.packs.load()?),
+        Command::List { format: ListFormat::Markdown } => report::rules_reference::page(&arguments.packs.load()?),
         Command::Explain { id } => explain(&arguments.packs.load()?, id)?,
         Command::Test(options) => return test(&arguments.packs, options),
     };
@@ -74,15 +87,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
 }
 
 fn explain(pack: &Pack, id: &str) -> Result<String, Error> {
-    report::rules::explain(pack, id).ok_or_else(|| unknown_rule(pack, id))
-}
-
-fn unknown_rule(pack: &Pack, id: &str) -> Error {
-    let help = match pack.nearest_ids(id).as_slice() {
-        [] => LIST_HINT.into(),
-        nearest => format!("did you mean `{}`?", nearest.join("` or `")),
-    };
-    Error::new(format!("unknown rule `{id}`"), help)
+    report::rules::explain(pack, id).ok_or_else(|| {
+        let help = match pack.nearest_ids(id).as_slice() {
+            [] => LIST_HINT.into(),
+            nearest => format!("did you mean `{}`?", nearest.join("` or `")),
+        };
+        Error::new(format!("unknown rule `{id}`"), help)
+    })
 }
 
 fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {

@@ -18,7 +18,9 @@ impl Curation {
         let ids = rejected.lines().filter_map(|line| line.split('#').next()).map(|id| id.trim().to_owned());
         let mut reviewed: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (position, rule) in pack.rules.iter().enumerate() {
-            reviewed.entry(object(rule, &pack.index)).or_default().push(position);
+            for object in objects(rule, &pack.index) {
+                reviewed.entry(object).or_default().push(position);
+            }
         }
         Self { rejected: ids.chain(pack.rules.iter().map(|rule| rule.id.clone())).collect(), reviewed }
     }
@@ -29,7 +31,11 @@ impl Curation {
     }
 
     pub fn covers(&self, mined: &Rule, pack: &Pack) -> bool {
-        let positions = self.reviewed.get(&object(mined, &pack.index)).into_iter().flatten();
+        objects(mined, &pack.index).all(|object| self.covers_object(&object, mined, pack))
+    }
+
+    fn covers_object(&self, object: &str, mined: &Rule, pack: &Pack) -> bool {
+        let positions = self.reviewed.get(object).into_iter().flatten();
         positions.map(|&position| &pack.rules[position]).any(|curated| match (keywords(curated), keywords(mined)) {
             // Once the whole object is replaced, its parameters no longer matter.
             (None, Some(_)) => curated.change.release() <= mined.change.release(),
@@ -45,8 +51,8 @@ impl Curation {
     }
 }
 
-fn object(rule: &Rule, index: &Index) -> String {
-    index.canonical(&rule.api, rule.change.old_release(index.releases()))
+fn objects(rule: &Rule, index: &Index) -> impl Iterator<Item = String> {
+    rule.apis().map(|api| index.canonical(api, rule.change.old_release(index.releases())))
 }
 
 /// The parameters that a rule is about; none if it is about the whole object.

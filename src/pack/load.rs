@@ -57,10 +57,10 @@ impl Pack {
     }
 
     fn read_rules(&self, files: &[PackFile], new_milestones: &[Milestone]) -> Result<Vec<Rule>, PackError> {
-        let context = Context { pack: self, new_milestones };
         let mut rules = Vec::new();
         let mut places = Vec::new();
         for file in files.iter().filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml")) {
+            let context = Context { pack: self, topic: file.name().trim_end_matches(".toml"), new_milestones };
             for (rule, place) in file.read(|text| format::rules(text, context))? {
                 rules.push(rule);
                 places.push((file, place));

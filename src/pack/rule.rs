@@ -35,6 +35,10 @@ pub fn is_engine_id(id: &str) -> bool {
 #[derive(Debug)]
 pub struct Rule {
     pub id: String,
+    /// The name of its file, without the extension.
+    pub topic: String,
+    /// It comes with msmigrate, whose checks run its examples on real releases.
+    pub is_built_in: bool,
     /// One line that says what changed. It is the message of the rule's findings.
     pub summary: String,
     /// What to type, for a use that is not fixed.

@@ -6,6 +6,7 @@ pub mod message;
 pub mod mining;
 pub mod patch;
 pub mod rules;
+pub mod rules_reference;
 mod snippet;
 mod style;
 pub mod summary;

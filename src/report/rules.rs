@@ -33,13 +33,9 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
     let Some(rule) = pack.rule(id) else {
         return ENGINE_RULES.iter().find(|(known, _)| *known == id).map(|(_, summary)| title(summary));
     };
-    let safety = match (&rule.safety, rule.has_fix()) {
-        (_, false) => "none; the rule only reports".into(),
-        (Safety::Safe, true) => "safe; made by default, except where a finding gives a reason".into(),
-        (Safety::Unsafe { risk }, true) => format!("unsafe; made with --unsafe-fixes. {}", one_line(risk)),
-    };
     let mut out = title(&rule.summary);
-    out += &format!("\nAPI:     {}\nChange:  {}\nFix:     {safety}\n", visible(&rule.api), change(rule.change));
+    out += &format!("\nAPI:     {}\n", rule.apis().map(visible).collect::<Vec<_>>().join("\n         "));
+    out += &format!("Change:  {}\nFix:     {}\nProof:   {}\n", change(rule.change), fix_in_full(rule), proof(rule));
     if rule.opt_in {
         out += &format!("Applies: only with `--select {}`\n", visible(id));
     }
@@ -49,6 +45,7 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
             Some(after) => section("Before", &example.before, style::REMOVED) + &section("After", after, style::ADDED),
             None => section("Reported, and left as it is", &example.before, Style::new()),
         };
+        out.extend(example.run.iter().map(|run| section("Compared", &run.result, Style::new())));
     }
     Some(out + &section("Evidence", &rule.evidence.iter().map(evidence).collect::<String>(), Style::new()))
 }
@@ -77,7 +74,7 @@ pub fn proof_summary(results: &[(&Rule, Vec<String>)]) -> String {
     format!("of those that passed, {} ran on real releases and {read} did not\n", passed().count() - read)
 }
 
-fn change(change: Change) -> String {
+pub(super) fn change(change: Change) -> String {
     match change {
         Change::Deprecated { since, removed: None } => format!("deprecated in {}", since.short()),
         Change::Deprecated { since, removed: Some(removed) } => {
@@ -94,6 +91,32 @@ fn fix(rule: &Rule) -> &'static str {
         (_, false) => "none",
         (Safety::Safe, true) => "safe",
         (Safety::Unsafe { .. }, true) => "unsafe",
+    }
+}
+
+pub(super) fn fix_in_full(rule: &Rule) -> String {
+    match (&rule.safety, rule.has_fix()) {
+        (_, false) => "none; the rule only reports".into(),
+        (Safety::Safe, true) if rule.pins_defaults() => "safe; made with --keep-defaults".into(),
+        (Safety::Safe, true) => "safe; made by default, except where a finding gives a reason".into(),
+        (Safety::Unsafe { risk }, true) => format!("unsafe; made with --unsafe-fixes. {}", one_line(risk)),
+    }
+}
+
+pub(super) fn proof(rule: &Rule) -> String {
+    let shown = match rule.proof() {
+        Proof::Read { why: Some(why) } => return format!("only read from source: {}", one_line(why)),
+        Proof::Read { why: None } if rule.has_fix() => return "only read from source: no example can be run".into(),
+        Proof::Read { why: None } => return "only read from source: there is no fix to run".into(),
+        Proof::FixIsRun => "an example gives the same result before and after the fix",
+        Proof::ChangeIsRun if rule.has_fix() => "an example runs the old form, but not the fix",
+        Proof::ChangeIsRun if rule.change.end().is_none() => "an example shows that the old form still works",
+        Proof::ChangeIsRun => "an example shows the change",
+    };
+    if rule.is_built_in {
+        format!("run on real releases: {shown}")
+    } else {
+        format!("can be run: `msmigrate rules test --python` checks that {shown}")
     }
 }
 

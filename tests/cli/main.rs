@@ -10,6 +10,7 @@ mod mine;
 mod mine_diff;
 mod mine_index;
 mod patch;
+mod proof;
 mod rules;
 mod support;
 mod toy;

@@ -186,6 +186,12 @@ fn mining_again_keeps_what_was_curated() {
     project.write("pack/rejected.txt", "mow-defaults-1-1  # the same cut\n");
     mine(&project).stdout_has("0 new rules, 10 mined before, 2 already curated");
     assert_eq!([project.read("pack/pack.toml"), project.read("pack/beds.toml")], [manifest, curated]);
+
+    project.write(
+        "pack/beds.toml",
+        curated.replace("api = ", "api = 'garden.elsewhere'\nalso = [").replace("sow'\nremoved", "sow']\nremoved"),
+    );
+    mine(&project).stdout_has("0 new rules, 10 mined before, 2 already curated");
 }
 
 #[test]

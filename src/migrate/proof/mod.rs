@@ -65,7 +65,7 @@ pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runners: &mut [R]) -> Resu
 }
 
 /// A safe fix is either run, or says why it cannot be.
-pub fn missing_proof(rule: &Rule) -> Option<String> {
+fn missing_proof(rule: &Rule) -> Option<String> {
     let is_unproven = matches!(rule.proof(), Proof::Read { why: None } | Proof::ChangeIsRun);
     (rule.has_fix() && rule.safety == Safety::Safe && is_unproven)
         .then(|| "the fix is safe, so it needs an example with `after` and `result`, or a reason in `not_run`".into())
@@ -140,10 +140,26 @@ impl Trial<'_> {
             (Some(_), Ok(Some(difference))) => {
                 Some(format!("`after` on {new_release} differs from `before` on {old_release}:\n{difference}"))
             }
+            (None, Err(error)) if only_warns => {
+                Some(format!("the API is only deprecated, but `before` fails on {new_release}:\n{error}"))
+            }
             (None, Ok(None)) if !only_warns => {
                 Some(format!("`before` gives the same on {new_release} as on {old_release}, so it shows no change"))
             }
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_safe_built_in_fix_is_run_or_says_why_not() {
+        let pack = Pack::builtin().unwrap();
+        let unproven: Vec<_> =
+            pack.rules.iter().filter(|rule| missing_proof(rule).is_some()).map(|rule| &rule.id).collect();
+        assert!(unproven.is_empty(), "these need an example with `result`, or `not_run`: {unproven:?}");
     }
 }

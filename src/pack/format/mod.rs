@@ -27,6 +27,8 @@ type Text = Spanned<String>;
 #[derive(Clone, Copy)]
 pub(super) struct Context<'p> {
     pub pack: &'p Pack,
+    /// The name of the file that is being read, without the extension.
+    pub topic: &'p str,
     /// Those of an extension that is being read.
     pub new_milestones: &'p [Milestone],
 }

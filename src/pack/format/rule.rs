@@ -161,6 +161,8 @@ impl RuleTable {
         let not_run = self.not_run.as_ref().or(shared.not_run.as_ref()).filter(|_| !is_run).map(prose).transpose()?;
         Ok(Rule {
             id,
+            topic: context.topic.into(),
+            is_built_in: context.pack.is_trusted,
             summary,
             advice: prose(&self.advice)?,
             api,
