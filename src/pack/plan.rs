@@ -5,7 +5,7 @@ use std::fmt;
 use super::Pack;
 use super::index::Lookup;
 use super::release::Release;
-use super::rule::{CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, REMOVED_NAME, Rule, is_engine_id};
+use super::rule::{Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, REMOVED_NAME, Rule, is_engine_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -67,12 +67,21 @@ impl<'p> Plan<'p> {
     /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
     pub fn for_example(pack: &'p Pack, rule: &Rule) -> Self {
         let releases = pack.index.releases();
-        let select = [rule.id.as_str()].into_iter().chain(rule.host()).map(String::from).collect();
+        // An example that is to run needs the move of its module too.
+        let is_run = rule.examples.iter().any(|example| example.run.is_some());
+        let moves_it = |other: &Rule| {
+            let is_inside = rule.api.strip_prefix(&other.api).is_some_and(|rest| rest.starts_with('.'));
+            is_run && is_inside && other.change == rule.change && matches!(other.action, Action::Rename { .. })
+        };
+        let moves = pack.rules.iter().filter(|other| moves_it(other)).map(|other| other.id.as_str());
+        let select = [rule.id.as_str()].into_iter().chain(rule.host()).chain(moves).map(String::from).collect();
         let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true, keep_defaults: true };
         // A change that is older than the whole index still needs a range that holds it.
         let from = releases.last_before(rule.change.release()).unwrap_or(Release { major: 0, minor: 0, patch: 0 });
         // Only settings bear on one another, and a mined pack has thousands of other rules.
-        let matters = |other: &Rule| other.id == rule.id || other.setting().is_some() && rule.setting().is_some();
+        let matters = |other: &Rule| {
+            other.id == rule.id || moves_it(other) || other.setting().is_some() && rule.setting().is_some()
+        };
         Self::build(pack, (Some(from), rule.change.new_release(releases)), &selection, matters)
     }
 

@@ -7,6 +7,9 @@ use crate::python::text::{
     Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
 };
 
+/// The longest line that common styles allow.
+const MAX_WIDTH: usize = 120;
+
 impl Rewrite<'_> {
     pub fn remove_items(&mut self, items: &[Span], is_removed: impl Fn(usize) -> bool) {
         self.edits.extend(removals(&self.module.text, items, is_removed));
@@ -26,10 +29,30 @@ impl Rewrite<'_> {
             }
             Some(last) => {
                 let removals = removals(text, &items, is_removed);
-                self.edits.extend(appended(text, last, added, removals.is_empty()));
+                let edits = appended(text, last, added, removals.is_empty());
+                let wrapped = removals.is_empty().then(|| self.wrapped(call, &edits)).flatten();
+                self.edits.extend(wrapped.map_or(edits, |edit| vec![edit]));
                 self.edits.extend(removals);
             }
         }
+    }
+
+    /// Puts arguments that are added at the end of a call on the next line, if they would make theirs too long.
+    fn wrapped(&self, call: &Call, added: &[Edit]) -> Option<Edit> {
+        let (text, at) = (&self.module.text, added.first()?.span.start);
+        let width = |start: usize, end: usize| Span::new(start, end).of(text).chars().count();
+        let items = added.iter().map(|edit| edit.text.strip_prefix(", ")).collect::<Option<Vec<_>>>()?.join(", ");
+        let (start, end) = (line_start(text, at), line_end(text, at));
+        let overflows = (MAX_WIDTH.saturating_sub(items.len() + 1)..=MAX_WIDTH).contains(&width(start, end));
+        if !overflows || self.surrounding_quote(call.span).is_some() {
+            return None;
+        }
+        let first = call.arguments.iter().find(|argument| argument.span.start >= start)?.span.start;
+        let indent = indentation(text, at);
+        let aligned = width(start + indent.len(), first);
+        let fits = indent.len() + aligned + items.len() + width(at, end) <= MAX_WIDTH;
+        let padding = " ".repeat(if fits { aligned } else { aligned.min(8) });
+        Some(Edit::insert(at, format!(",{}{indent}{padding}{items}", line_ending(text, at))))
     }
 
     /// The comment that follows an item which has a line to itself.

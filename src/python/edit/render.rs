@@ -81,14 +81,18 @@ impl Rewrite<'_> {
         })
     }
 
+    /// The quote of the f-string that some code stands in.
+    pub(super) fn surrounding_quote(&self, at: Span) -> Option<char> {
+        self.module.expressions_at(at).iter().map(|outer| self.module.source(outer.span)).find_map(|source| {
+            source.trim_start_matches(['f', 'F', 'r', 'R']).chars().next().filter(|first| "'\"".contains(*first))
+        })
+    }
+
     /// The quote that the statement uses, or else the file.
     fn quote(&self, at: Span) -> char {
         let outer = self.module.expressions_at(at);
-        let mut strings = outer.iter().map(|outer| self.module.source(outer.span));
         // Before Python 3.12, code inside an f-string cannot use its quote.
-        if let Some(quote) = strings.find_map(|source| {
-            source.trim_start_matches(['f', 'F', 'r', 'R']).chars().next().filter(|first| "'\"".contains(*first))
-        }) {
+        if let Some(quote) = self.surrounding_quote(at) {
             return if quote == '"' { '\'' } else { '"' };
         }
         let counts = |text: &str| {
