@@ -79,7 +79,7 @@ fn fenced(language: &str, code: &str) -> String {
 /// A rule's words, in which only backticks are markup.
 fn prose(text: &str) -> String {
     let text = one_line(text);
-    let are_paired = text.matches('`').count() % 2 == 0 && !text.contains("``");
+    let are_paired = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
     let mut out = String::new();
     let mut is_code = false;
     for character in text.chars() {
