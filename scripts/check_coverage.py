@@ -10,7 +10,7 @@ it was one of these:
 - a class, function or value of the library that a star import of a package, or of a DOCUMENTED module, brought;
 - the place where such a name was defined.
 
-Each is imported in a file of its own, and MSMIGRATE checks the files. Exits 1 if no rule answers for one of them.
+Each is imported and used in a file of its own, and MSMIGRATE checks the files. Exits 1 if no rule answers for one of them.
 """
 
 from __future__ import annotations
@@ -40,6 +40,8 @@ DOCUMENTED = (
     "scipy.linalg",
 )
 BUILD_TOOLS = {"auto_generate", "bin", "bprop_mindir", "custom_compiler", "gen_ops", "ops_generate"}
+# A module whose rules are about its members is used through one of them.
+USES = {f"{LIBRARY}.profiler.profiling": ".Profiler()"}
 FIX, UNSAFE_FIX, ADVICE, NOTHING = "a safe fix", "an unsafe fix", "advice", "nothing"
 ANSWERS = {"fixed": FIX, "unsafe-fix": UNSAFE_FIX, "manual": ADVICE}
 
@@ -62,10 +64,11 @@ def public_paths(index: Index) -> Iterator[str]:
 
 
 def answers(msmigrate: str, release: str, paths: list[str]) -> dict[str, str]:
-    """The least that the rules offer for an import of each path."""
+    """The least that the rules offer for a use of each path."""
     with tempfile.TemporaryDirectory() as folder:
         for number, path in enumerate(paths):
-            Path(folder, f"{number}.py").write_text("from {} import {}\n".format(*path.rsplit(".", 1)))
+            owner, _, name = path.rpartition(".")
+            Path(folder, f"{number}.py").write_text(f"from {owner} import {name}\n{name}{USES.get(path, '(x)')}\n")
         command = [msmigrate, "--rules", str(PACK), "--to", release, "--check", "--format", "json", folder]
         run = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     if not run.stdout:
