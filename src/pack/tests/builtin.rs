@@ -13,7 +13,7 @@ fn passes_the_checks_that_a_run_skips() {
 fn every_name_in_a_rule_is_in_the_index() {
     let pack = Pack::builtin().unwrap();
     let releases = pack.index.releases();
-    let is_present = |name, release| matches!(pack.index.lookup(name, release), Lookup::Present(_));
+    let is_present = |name, release| matches!(pack.index.lookup_either_way(name, release), Lookup::Present(_));
     for rule in &pack.rules {
         assert!(is_present(&rule.api, rule.change.old_release(releases)), "{}", rule.id);
         for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
