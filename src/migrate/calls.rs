@@ -224,7 +224,11 @@ fn fates<'r>(
     new: Option<&Signature>,
 ) -> Result<Vec<Fate<'r>>, Obstacle> {
     let is_seen = |edit: &ArgumentEdit| bound.position(edit.subject()).is_some();
-    if !bound.is_complete && !edits.iter().all(is_seen) {
+    // A `*` hides only positions, and those do not depend on a parameter's name.
+    let hides_keywords = call.arguments.iter().any(|argument| argument.passed == Passed::DoubleStar);
+    let is_clear =
+        |edit: &ArgumentEdit| is_seen(edit) || !hides_keywords && matches!(edit, ArgumentEdit::Rename { .. });
+    if !bound.is_complete && !edits.iter().all(is_clear) {
         return Err(hidden());
     }
     let mut fates: Vec<Fate> = Vec::new();

@@ -1,6 +1,6 @@
 //! Applies the rules that are not settings: advice, renames and queries here, calls in [`super::calls`].
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::Finding;
 use super::matcher::{Match, Shape};
@@ -29,16 +29,25 @@ impl<'m> Work<'m> {
     pub fn rules(&mut self, matches: &[Match], earlier: &[Finding]) {
         let modules = self.pass.modules;
         let done: FxHashSet<(&str, usize)> = earlier.iter().map(|it| (it.rule.as_str(), it.before.start)).collect();
+        let mut told: FxHashMap<usize, usize> = FxHashMap::default();
         for found in matches.iter().filter(|found| found.planned.selected && found.planned.rule.setting().is_none()) {
             let is_done = matches!(found.planned.rule.action, Action::Arguments { rename: None, .. })
                 && done.contains(&(found.planned.rule.id.as_str(), modules.original(self.file, found.name).start));
-            if is_done || self.follows_guard(found) || modules.is_guarded(At { file: self.file, span: found.name }) {
+            // The advice for a member says more than that for its module.
+            let is_told = matches!(found.planned.rule.action, Action::Advice { argument: None })
+                && told.get(&found.name.start).is_some_and(|&length| length > found.api_length);
+            if is_done
+                || is_told
+                || self.follows_guard(found)
+                || modules.is_guarded(At { file: self.file, span: found.name })
+            {
                 continue;
             }
             let api = || found.path[..found.api_length].to_owned();
             match self.attempt(found, matches) {
                 Attempt::Fixed => drop(self.record(found.planned, found.name, None, None)),
                 Attempt::Left(obstacle) => {
+                    told.entry(found.name.start).or_insert(found.api_length);
                     self.unsettled.push((api(), Some(obstacle.clone())));
                     self.record(found.planned, found.name, Some(obstacle), None);
                 }

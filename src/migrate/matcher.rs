@@ -117,7 +117,7 @@ impl<'p> Matcher<'p> {
         if !found.is_empty() {
             modules.keep_tree(file, tree);
         }
-        found.sort_by_key(|one| (std::cmp::Reverse(one.planned.api.matches('.').count()), one.name));
+        found.sort_by_key(|one| (std::cmp::Reverse(one.path[..one.api_length].matches('.').count()), one.name));
         found
     }
 
