@@ -4,7 +4,7 @@ use super::fixes::{Attempt, no_fix};
 use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::pack::index::Lookup;
-use crate::pack::rule::{Action, ArgumentEdit, RECEIVER};
+use crate::pack::rule::{Action, ArgumentEdit, Impact, RECEIVER};
 use crate::program::settings::obstacle::{Cause, Obstacle};
 use crate::python::arguments::Bound;
 use crate::python::ast::{Argument, Call, Expr, ExprKind, Passed};
@@ -36,11 +36,27 @@ impl<'m> Work<'m> {
             Lookup::Present(entry) => entry.signature,
             _ => None,
         };
-        let old = signature(found.planned.api, found.planned.old);
+        // Code that starts after the change gives its positions their new meaning, and only old keywords are left.
+        let is_later =
+            matches!(found.planned.rule.action, Action::Arguments { rename: None, .. } | Action::Advice { .. });
+        let since = plan.from.filter(|&from| is_later && from > found.planned.old);
+        let old = since.and_then(|from| signature(found.planned.api, from));
+        let old = old.or_else(|| signature(found.planned.api, found.planned.old));
         let bound = Bound::new(call, &self.rewrite.module().text, old.as_ref());
+        let is_due = |edit: &ArgumentEdit| match edit {
+            ArgumentEdit::Keyword { .. } => false,
+            ArgumentEdit::Add { .. } => true,
+            _ => bound.position(edit.subject()).is_some(),
+        };
         // Called through its class, a method may take the object as one argument more.
         let is_unbound = found.planned.is_member && !matches!(found.shape, Shape::Object { .. });
         match &found.planned.rule.action {
+            _ if found.planned.impact == Impact::Behaviour
+                && old.as_ref().is_some_and(|old| has_too_many(call, old))
+                && !is_unbound =>
+            {
+                Attempt::Skipped
+            }
             _ if is_unbound && call.arguments.first().is_some_and(|first| first.passed == Passed::Position) => {
                 Attempt::Left(hidden())
             }
@@ -48,6 +64,9 @@ impl<'m> Work<'m> {
             Action::Advice { .. } if !bound.is_complete => Attempt::Left(hidden()),
             Action::Called(called) => self.move_arguments(found, call, called, old.as_ref()),
             Action::Call { replace } => self.replace_call(found, call, &bound, old.as_ref(), replace),
+            Action::Arguments { edits, .. } if since.is_some() && bound.is_complete && !edits.iter().any(is_due) => {
+                Attempt::Skipped
+            }
             Action::Arguments { rename, edits } => {
                 let release = found.planned.rule.change.new_release(plan.pack.index.releases());
                 let new = signature(rename.as_deref().unwrap_or(found.planned.api), release);
@@ -192,6 +211,13 @@ impl<'m> Work<'m> {
         let values = module.assigned_values(value);
         is_display(value) || values.is_some_and(|values| values.into_iter().all(is_display))
     }
+}
+
+/// Such a call never fitted the old signature, so it had no meaning that could change.
+fn has_too_many(call: &Call, old: &Signature) -> bool {
+    let slots = old.parameters.iter().filter(|parameter| parameter.kind <= ParameterKind::Either).count();
+    old.parameters.iter().all(|parameter| parameter.kind != ParameterKind::VarPositional)
+        && call.arguments.iter().filter(|argument| argument.passed == Passed::Position).count() > slots
 }
 
 fn receiver(call: &Call) -> Option<&Expr> {

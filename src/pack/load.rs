@@ -48,9 +48,20 @@ impl Pack {
     }
 
     fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
-        let format::Manifest { library, name, alias, seed, milestones, classes } =
+        let format::Manifest { library, name, alias, seed, milestones, classes, reads_keywords } =
             required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
-        let mut pack = Self { library, name, alias, seed, index, rules: Vec::new(), milestones, classes, is_trusted };
+        let mut pack = Self {
+            library,
+            name,
+            alias,
+            seed,
+            index,
+            rules: Vec::new(),
+            milestones,
+            classes,
+            reads_keywords,
+            is_trusted,
+        };
         pack.rules = pack.read_rules(files, &[])?;
         pack.is_trusted = false;
         Ok(pack)

@@ -20,7 +20,7 @@ use class::KnownClass;
 pub use error::PackError;
 use index::Index;
 use rule::Rule;
-use setting::Milestone;
+use setting::{Milestone, NamePattern};
 
 #[derive(Debug)]
 pub struct Pack {
@@ -36,7 +36,9 @@ pub struct Pack {
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
-    /// While the built-in files load: a test has checked their queries, so no run has to.
+    /// Functions that have moved parameters into `**kwargs`, and still heed them.
+    pub reads_keywords: Vec<NamePattern>,
+    /// While the built-in files load: a test has checked their queries and names, so no run has to.
     is_trusted: bool,
 }
 

@@ -145,7 +145,7 @@ impl<'m> Search<'m> {
         let others = graph.with_importers([self.file]).into_iter().chain(graph.with_imports([self.file]));
         for (file, other) in others.filter(|&file| file != own).filter_map(|it| Some((it, modules.get(it)?))) {
             let kin = family.clone().with(other);
-            let is_kin = |statement: &&Stmt| statement.as_class().is_some_and(|it| kin.has(other.source(it.name)));
+            let is_kin = |statement: &&Stmt| statement.as_class().is_some_and(|class| kin.is_reached_by(class, other));
             let related: Vec<Span> = other.statements().filter(is_kin).map(|statement| statement.span).collect();
             let names_class = family.heirs.iter().any(|class| lexical::mentions(&other.text, class));
             let may_be_ours = |written: &Span| match receiver(other, *written) {
@@ -175,6 +175,10 @@ fn receiver(module: &Module, name: Span) -> &str {
     &before[before.trim_end_matches(is_name_char).len()..]
 }
 
+fn bases<'m>(class: &'m Class, module: &'m Module) -> impl Iterator<Item = &'m str> {
+    class.bases.iter().filter_map(|base| Some(module.source(base.dotted()?.pop()?)))
+}
+
 /// The names of the classes whose methods can run on one object.
 #[derive(Clone)]
 struct Family<'m> {
@@ -186,18 +190,23 @@ impl<'m> Family<'m> {
     /// With the classes of one more file, which defines a base before its heirs.
     fn with(mut self, module: &'m Module) -> Self {
         let classes: Vec<&Class> = module.statements().filter_map(Stmt::as_class).collect();
-        let bases = |class: &'m Class| class.bases.iter().filter_map(|base| Some(module.source(base.dotted()?.pop()?)));
         for class in &classes {
-            if bases(class).any(|base| self.heirs.contains(&base)) {
+            if bases(class, module).any(|base| self.heirs.contains(&base)) {
                 self.heirs.push(module.source(class.name));
             }
         }
         for class in classes.iter().rev() {
             if self.has(module.source(class.name)) {
-                self.bases.extend(bases(class));
+                self.bases.extend(bases(class, module));
             }
         }
         self
+    }
+
+    /// Whether a class of another file derives from one of them or is a base. Its name alone may be a copy's.
+    fn is_reached_by(&self, class: &Class, module: &Module) -> bool {
+        let is_heir = bases(class, module).any(|base| self.heirs.contains(&base));
+        is_heir || self.bases.contains(&module.source(class.name))
     }
 
     fn has(&self, class: &str) -> bool {

@@ -138,7 +138,9 @@ impl History {
 
     /// Lost parameters that `**kwargs` now takes. A function that takes just anything passes them on.
     fn swallowed<'a>(&'a self, old: &'a Signature) -> impl Iterator<Item = &'a str> {
-        let swallows = has(&self.now, ParameterKind::VarKeyword) && !has(&self.now, ParameterKind::VarPositional);
+        let swallows = !self.reads_keywords
+            && has(&self.now, ParameterKind::VarKeyword)
+            && !has(&self.now, ParameterKind::VarPositional);
         keywords(old).filter(move |name| swallows && self.now.parameter(name).is_none())
     }
 

@@ -32,6 +32,8 @@ pub struct History {
     pub now: Signature,
     /// Newest first: each earlier signature, with the release that ended it.
     pub earlier: Vec<(Signature, Release)>,
+    /// It still heeds the lost parameters, through `**kwargs`.
+    pub reads_keywords: bool,
 }
 
 pub struct Auditor<'p> {
@@ -144,7 +146,8 @@ impl<'p> Auditor<'p> {
             }
             Lookup::Present(entry) => {
                 let Some(now) = entry.signature else { return Standing::Unchanged };
-                let mut history = History { now, earlier: Vec::new() };
+                let reads_keywords = self.plan.pack.reads_keywords.iter().any(|it| it.matches(&entry.canonical));
+                let mut history = History { now, earlier: Vec::new(), reads_keywords };
                 let mut next = to;
                 for release in earlier {
                     let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };

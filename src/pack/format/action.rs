@@ -73,6 +73,9 @@ impl<'p> Subject<'p> {
     }
 
     fn signature(&self, api: &str, release: Release) -> Option<Signature> {
+        if self.context.pack.is_trusted {
+            return None;
+        }
         match self.context.pack.index.lookup(api, release) {
             Lookup::Present(entry) => entry.signature,
             Lookup::Absent { .. } | Lookup::Unknown => None,
@@ -125,9 +128,9 @@ fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
 
 fn call(replace: &Text, subject: &Subject) -> Result<Action, Fault> {
     let signature = subject.signature(subject.api, subject.old);
-    let receiver = subject.context.pack.index.is_member(subject.api, subject.old).then_some(RECEIVER);
+    let receiver = || subject.context.pack.index.is_member(subject.api, subject.old).then_some(RECEIVER);
     let holes: Option<Vec<&str>> = signature.as_ref().map(|signature| {
-        signature.parameters.iter().map(|parameter| parameter.name.as_str()).chain(receiver).collect()
+        signature.parameters.iter().map(|parameter| parameter.name.as_str()).chain(receiver()).collect()
     });
     Ok(Action::Call { replace: template(replace, holes.as_deref())? })
 }

@@ -7,7 +7,7 @@ use super::{Text, document, dotted_name, each, id, name, pattern, prose};
 use crate::pack::Pack;
 use crate::pack::class::KnownClass;
 use crate::pack::error::Fault;
-use crate::pack::setting::Milestone;
+use crate::pack::setting::{Milestone, NamePattern};
 
 pub struct Manifest {
     pub library: String,
@@ -16,6 +16,7 @@ pub struct Manifest {
     pub seed: String,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
+    pub reads_keywords: Vec<NamePattern>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +32,8 @@ struct ManifestFile {
     milestone: Vec<MilestoneTable>,
     #[serde(default)]
     class: Vec<ClassTable>,
+    #[serde(default)]
+    reads_keywords: Vec<Text>,
 }
 
 #[derive(Deserialize)]
@@ -132,5 +135,6 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
         library,
         milestones,
         classes: each(&file.class, ClassTable::read)?,
+        reads_keywords: each(&file.reads_keywords, pattern)?,
     })
 }

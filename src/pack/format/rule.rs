@@ -153,6 +153,9 @@ impl RuleTable {
             if self.setting.is_some() {
                 return Err(Fault::at(text, "a setting has one `api`"));
             }
+            if context.pack.is_trusted {
+                return Ok(other);
+            }
             action::read(self, shared, &Subject::new(&other, change, context)).map(|_| other.clone())
         })?;
         let evidence = self.evidence.as_ref().unwrap_or(&shared.evidence).iter().map(EvidenceTable::read).collect();
