@@ -6,10 +6,13 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
-use super::Exit;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
-use crate::migrate::finding::Left;
+use super::progress::Progress;
+use super::{Exit, interactive};
+use crate::migrate::finding::{FileOutcome, Left};
+use crate::migrate::migrate_attended;
+use crate::migrate::review::Question;
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, PlanError, Selection};
 use crate::pack::release::ReleaseError;
@@ -39,6 +42,9 @@ pub struct Arguments {
     /// Write nothing and print no patch; exit 1 if anything would change or is left
     #[arg(long, conflicts_with = "dry_run")]
     check: bool,
+    /// Show each fix, and ask whether to make it
+    #[arg(long, conflicts_with = "check")]
+    interactive: bool,
     /// Also make the fixes that could change what the program does
     #[arg(long)]
     unsafe_fixes: bool,
@@ -116,12 +122,15 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit, Error> {
+    if arguments.interactive {
+        interactive::require_terminal()?;
+    }
     let pack = arguments.packs.load()?;
     let plan = arguments.plan(&pack)?;
     let project = Project::open(&arguments.paths, &arguments.exclude, arguments.mode() == Mode::Write)?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
-    let outcomes = crate::migrate::migrate(&project, &plan);
+    let outcomes = analyse(&project, &plan, arguments.interactive);
     let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
     let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
     let mode = arguments.mode();
@@ -146,6 +155,15 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     };
     print_report(&report, arguments.format)?;
     Ok(exit(&report, arguments.fail_on))
+}
+
+fn analyse(project: &Project, plan: &Plan, is_interactive: bool) -> Vec<FileOutcome> {
+    let progress = Progress::new("Checking", project.files().iter().filter(|file| file.selected).count());
+    let mut ask = |question: &Question| {
+        progress.clear();
+        interactive::ask(question, project.files(), plan.pack)
+    };
+    migrate_attended(project, plan, &|files| progress.advance(files), is_interactive.then_some(&mut ask))
 }
 
 fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fate {

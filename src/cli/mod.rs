@@ -1,9 +1,11 @@
 //! The command line: arguments, one file for each command, and exit codes.
 
+mod interactive;
 mod migrate;
 mod mine;
 mod output;
 mod packs;
+mod progress;
 mod rules;
 mod undo;
 

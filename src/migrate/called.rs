@@ -5,6 +5,7 @@ use super::fixes::Attempt;
 use super::matcher::Match;
 use super::pass::Work;
 use crate::pack::rule::Called;
+use crate::program::declined;
 use crate::program::holders::{Build, Holder, holder};
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
@@ -242,6 +243,9 @@ impl<'m> Work<'m> {
             if used.is_none_or(|used| canonical(&used.path) != canonical(&found.path)) || modules.is_guarded(at) {
                 return Err(Cause::Indirect
                     .forbids(format!("{} gives the same name another kind of object", modules.describe(at))));
+            }
+            if modules.is_declined(at, &found.planned.rule.id) {
+                return Err(declined::obstacle());
             }
             let build = End::new(call, module, old)?;
             let passed = called.passes.iter().filter(|(name, _)| build.get(name).is_some()).count();

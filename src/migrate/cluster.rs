@@ -4,6 +4,7 @@
 //! would report, and every edit has been parsed again before it leaves the engine.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
 
@@ -13,6 +14,7 @@ use super::matcher::{Match, Matcher};
 use super::pass::{FilePass, Pass};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{INTERNAL_ERROR, Impact, SYNTAX_ERROR, UNREADABLE_FILE};
+use crate::program::declined::Declined;
 use crate::program::graph::Graph;
 use crate::program::interest::Subjects;
 use crate::program::modules::{Fault, Modules};
@@ -35,14 +37,15 @@ pub struct Engine<'a> {
 }
 
 impl Engine<'_> {
-    pub fn migrate(&self, files: &[FileId]) -> Vec<FileOutcome> {
+    pub fn migrate(&self, files: &[FileId], declined: &Declined) -> Vec<FileOutcome> {
         // A fix that does not parse is a fault of ours or of a rule. Half of a program's fixes could do harm.
-        self.run(files, MAX_PASSES).or_else(|| self.run(files, 0)).unwrap_or_else(|| self.give_up(files))
+        let run = || self.run(files, declined, MAX_PASSES).or_else(|| self.run(files, declined, 0));
+        catch_unwind(AssertUnwindSafe(run)).ok().flatten().unwrap_or_else(|| self.give_up(files))
     }
 
     /// None if an edit went wrong.
-    fn run(&self, files: &[FileId], fixing_passes: usize) -> Option<Vec<FileOutcome>> {
-        let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects);
+    fn run(&self, files: &[FileId], declined: &Declined, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
+        let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects, declined);
         let mut stale: Vec<FileId> = files.iter().copied().filter(|&file| self.graph.reaches_library(file)).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
@@ -130,7 +133,7 @@ impl Engine<'_> {
         }
     }
 
-    pub fn give_up(&self, files: &[FileId]) -> Vec<FileOutcome> {
+    fn give_up(&self, files: &[FileId]) -> Vec<FileOutcome> {
         let outcome = |&file: &FileId| {
             let text = self.sources.read(file).ok().filter(|text| mentions(text, &self.plan.pack.library))?;
             let reason = "msmigrate failed on this file, or on one that imports connect it with";

@@ -6,9 +6,9 @@ use super::finding::Finding;
 use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::pack::rule::{Action, Safety};
-use crate::program::hazards;
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
+use crate::program::{declined, hazards};
 use crate::python::edit::Filler;
 use crate::python::scopes::Reference;
 use crate::python::template::Template;
@@ -89,6 +89,9 @@ impl<'m> Work<'m> {
     /// What stands in the way of a fix that the site itself allows, perhaps with a doubt.
     pub fn obstacle(&self, found: &Match, doubt: Option<Obstacle>) -> Option<Obstacle> {
         let doubt = match &found.planned.rule.safety {
+            _ if self.pass.modules.is_declined(At { file: self.file, span: found.name }, &found.planned.rule.id) => {
+                Some(declined::obstacle())
+            }
             _ if !found.planned.can_fix => {
                 Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
             }

@@ -13,23 +13,34 @@ mod memo;
 mod modules;
 mod pass;
 pub mod proof;
+pub mod review;
 mod settings;
 mod subjects;
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
 
 use crate::pack::plan::Plan;
+use crate::program::declined::Declined;
 use crate::program::graph::Graph;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::Sources;
 use cluster::Engine;
 use finding::FileOutcome;
 use matcher::Matcher;
+use review::{Ask, Review};
 
 /// The outcome for each selected file that has a finding, in the order of the files.
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
+    migrate_attended(sources, plan, &|_| {}, None)
+}
+
+/// The same, but it tells how many more selected files are done, and perhaps asks before each fix.
+pub fn migrate_attended(
+    sources: &dyn Sources,
+    plan: &Plan,
+    advance: &(dyn Fn(usize) + Sync),
+    ask: Option<Ask>,
+) -> Vec<FileOutcome> {
     let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
     let watch = Watch::new(plan);
     let auditor = audit::Auditor::new(plan);
@@ -44,11 +55,20 @@ pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
         subjects: &subjects,
     };
     let mut clusters = graph.clusters();
-    clusters.retain(|files| files.iter().any(|&file| sources.files()[file].selected));
+    let selected = |files: &Vec<usize>| files.iter().filter(|&&file| sources.files()[file].selected).count();
+    clusters.retain(|files| selected(files) > 0);
+    advance(sources.files().iter().filter(|file| file.selected).count() - clusters.iter().map(selected).sum::<usize>());
     let migrate = |files: &Vec<_>| {
-        catch_unwind(AssertUnwindSafe(|| engine.migrate(files))).unwrap_or_else(|_| engine.give_up(files))
+        let outcomes = engine.migrate(files, &Declined::new());
+        advance(selected(files));
+        outcomes
     };
-    let mut outcomes: Vec<FileOutcome> = clusters.par_iter().with_max_len(1).flat_map_iter(migrate).collect();
+    let mut proposed: Vec<Vec<FileOutcome>> = clusters.par_iter().with_max_len(1).map(migrate).collect();
+    if let Some(ask) = ask {
+        let mut review = Review::new(&engine, ask, &proposed);
+        proposed = clusters.iter().zip(proposed).map(|(files, outcomes)| review.settle(files, outcomes)).collect();
+    }
+    let mut outcomes: Vec<FileOutcome> = proposed.into_iter().flatten().collect();
     outcomes.sort_by_key(|outcome| outcome.file);
     defaults::tell_once(plan, &mut outcomes);
     outcomes

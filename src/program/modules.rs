@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock, RwLock};
 use rustc_hash::FxHashMap;
 use tree_sitter::Tree;
 
+use super::declined::{Declined, FixId};
 use super::graph::Graph;
 use super::interest::{Interest, Subjects};
 use super::names::{self, Use};
@@ -36,6 +37,7 @@ pub struct Modules<'a> {
     pub sources: &'a dyn Sources,
     pub files: &'a [FileId],
     interest: Interest<'a>,
+    declined: &'a Declined,
     slots: FxHashMap<FileId, Slot>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Modules<'a> {
         sources: &'a dyn Sources,
         files: &'a [FileId],
         subjects: &'a dyn Subjects,
+        declined: &'a Declined,
     ) -> Self {
         let interest = Interest::new(graph, files, &plan.pack.library, subjects);
         Self {
@@ -70,6 +73,7 @@ impl<'a> Modules<'a> {
             sources,
             files,
             interest,
+            declined,
             slots: files.iter().map(|&file| (file, Slot::default())).collect(),
         }
     }
@@ -84,6 +88,11 @@ impl<'a> Modules<'a> {
 
     pub fn is_selected(&self, file: FileId) -> bool {
         self.sources.files()[file].selected
+    }
+
+    pub fn is_declined(&self, At { file, span }: At, rule: &str) -> bool {
+        !self.declined.is_empty()
+            && self.declined.contains(&FixId { file, offset: self.original(file, span).start, rule: rule.into() })
     }
 
     pub fn edit(&mut self, file: FileId, edits: &[Edit]) {

@@ -5,6 +5,7 @@ pub mod json;
 pub mod message;
 pub mod mining;
 pub mod patch;
+pub mod question;
 pub mod rules;
 pub mod rules_reference;
 mod snippet;

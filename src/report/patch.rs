@@ -13,7 +13,11 @@ use crate::project::change::Change;
 const CONTEXT_LINES: usize = 3;
 
 pub fn render(changes: &[&Change]) -> Vec<u8> {
-    changes.par_iter().map(|change| [header(change), hunks(change)].concat()).collect::<Vec<_>>().concat()
+    changes
+        .par_iter()
+        .map(|change| [header(change), hunks(&change.before, &change.after)].concat())
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// The patch for a person: decoded, coloured, and with no control character.
@@ -23,17 +27,22 @@ pub fn render_for_terminal(changes: &[&Change]) -> String {
         for line in String::from_utf8_lossy(&header(change)).lines() {
             out += &(paint(style::BOLD, &visible(line)) + "\n");
         }
-        for line in change.codec.decode_lossy(&hunks(change)).lines() {
-            let style = match line.chars().next() {
-                Some('+') => style::ADDED,
-                Some('-') => style::REMOVED,
-                Some('@') => style::HUNK,
-                _ => anstyle::Style::new(),
-            };
-            out += &(paint(style, &visible(line)) + "\n");
-        }
+        out += &coloured(&change.codec.decode_lossy(&hunks(&change.before, &change.after)));
     }
     out
+}
+
+pub(super) fn coloured(hunks: &str) -> String {
+    let show = |line: &str| {
+        let style = match line.chars().next() {
+            Some('+') => style::ADDED,
+            Some('-') => style::REMOVED,
+            Some('@') => style::HUNK,
+            _ => anstyle::Style::new(),
+        };
+        paint(style, &visible(line)) + "\n"
+    };
+    hunks.lines().map(show).collect()
 }
 
 fn header(change: &Change) -> Vec<u8> {
@@ -55,8 +64,8 @@ fn quoted(name: &[u8]) -> Vec<u8> {
     }
 }
 
-fn hunks(change: &Change) -> Vec<u8> {
-    let (before, after) = (lines(&change.before), lines(&change.after));
+pub(super) fn hunks(before: &[u8], after: &[u8]) -> Vec<u8> {
+    let (before, after) = (lines(before), lines(after));
     let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
     let mut out = Vec::new();
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {

@@ -6,6 +6,7 @@ mod corpus;
 mod encodings;
 mod exit_codes;
 mod formats;
+mod interactive;
 mod mine;
 mod mine_diff;
 mod mine_index;

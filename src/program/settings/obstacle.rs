@@ -28,6 +28,7 @@ pub enum Cause {
     NoReplacement,
     Default,
     NotSelected,
+    Declined,
 }
 
 impl Cause {
@@ -50,6 +51,7 @@ impl Cause {
             Self::NoReplacement => "no-replacement",
             Self::Default => "default",
             Self::NotSelected => "not-selected",
+            Self::Declined => "declined",
         }
     }
 

@@ -4,6 +4,7 @@ use super::effects::{Effect, Effects};
 use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch, Watched};
 use crate::pack::rule::Safety;
+use crate::program::declined;
 use crate::program::modules::{At, Modules};
 use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind, excludes_rest};
 use crate::python::module::{Module, Place};
@@ -108,6 +109,8 @@ impl<'m> Site<'m> {
     pub fn edit_obstacle(&self, modules: &Modules, watched: &Watched) -> Option<Obstacle> {
         if !modules.is_selected(self.key.call.file) || !watched.planned.selected || self.is_guarded {
             Some(Cause::NotSelected.forbids("it is left alone"))
+        } else if modules.is_declined(self.at(), &watched.planned.rule.id) {
+            Some(declined::obstacle())
         } else if self.slot.is_none() {
             Some(Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"))
         } else if !self.is_direct {
