@@ -1,6 +1,7 @@
 //! Views of a run's result. Each returns what to print, with ANSI styles that the printer keeps on a terminal only.
 
 pub mod concise;
+pub mod html;
 pub mod json;
 pub mod message;
 pub mod mining;
