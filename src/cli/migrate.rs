@@ -21,8 +21,9 @@ use crate::program::sources::Sources;
 use crate::project::Project;
 use crate::project::change::Change;
 use crate::project::error::Error;
+use crate::project::report_file::ReportFile;
 use crate::project::write::Written;
-use crate::report::{Fate, FileReport, Mode, Report, concise, json, message, patch, summary, text};
+use crate::report::{Fate, FileReport, Mode, Report, concise, html, json, message, patch, summary, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -60,6 +61,9 @@ pub struct Arguments {
     /// How to show the findings
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Also write one page for a reviewer: totals, what is left, and each file's diff
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Use only these rules; comma-separated, repeatable
     #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
     select: Vec<String>,
@@ -127,6 +131,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     }
     let pack = arguments.packs.load()?;
     let plan = arguments.plan(&pack)?;
+    let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
     let project = Project::open(&arguments.paths, &arguments.exclude, arguments.mode() == Mode::Write)?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
@@ -144,7 +149,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let files = outcomes.into_iter().zip(prepared).map(|(outcome, prepared)| {
         FileReport::new(project.files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
     });
-    let report = Report {
+    let mut report = Report {
         plan: &plan,
         mode,
         checked: project.files().iter().filter(|file| file.selected).count(),
@@ -153,6 +158,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         errors: project.errors.iter().chain(written.iter().flat_map(|done| done.failures.values())).cloned().collect(),
         receipt: written.and_then(|written| written.receipt),
     };
+    if let Some(file) = report_file {
+        report.errors.extend(file.write(&html::render(&report)).err());
+    }
     print_report(&report, arguments.format)?;
     Ok(exit(&report, arguments.fail_on))
 }

@@ -37,6 +37,20 @@ pub fn save(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Creates or replaces a file for others to read, with the permissions that any new file gets.
+pub fn publish(path: &Path, content: &[u8]) -> io::Result<()> {
+    let mut draft = drafts().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Fails if no file can be made beside `path`.
+pub fn probe(path: &Path) -> io::Result<()> {
+    drafts().make_in(path.parent().unwrap_or(path), |name| File::create_new(name)).map(drop)
+}
+
 /// Removes what a killed process left half written in `folder`.
 pub fn remove_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -48,9 +62,15 @@ pub fn remove_drafts(folder: &Path) {
     }
 }
 
+fn drafts() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX);
+    builder
+}
+
 fn draft_beside(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempfile_in(folder)?;
+    let mut draft = drafts().tempfile_in(folder)?;
     draft.as_file_mut().write_all(content)?;
     Ok(draft)
 }

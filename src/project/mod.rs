@@ -12,6 +12,7 @@ mod listing;
 pub mod pack_folder;
 pub mod paths;
 mod record;
+pub mod report_file;
 mod root;
 pub mod undo;
 mod walk;

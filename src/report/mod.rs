@@ -16,11 +16,13 @@ pub mod text;
 pub mod undo;
 mod words;
 
+use std::borrow::Cow;
+
 use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::project::error::Error;
 use crate::project::write::Receipt;
-use crate::python::text::{self as source_text, Lines, Span};
+use crate::python::text::{self as source_text, Edit, Lines, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -60,8 +62,12 @@ pub struct FileReport {
     /// The text as it is on disk when the command ends.
     text: String,
     lines: Lines,
+    /// The text that `text` replaced, if the file was written.
+    replaced: Option<String>,
     /// Each with its place in `text`, in that order.
     findings: Vec<(Span, Finding)>,
+    /// The edits of `text` that a real run would make.
+    pending_edits: Vec<Edit>,
 }
 
 /// A finding at its place on disk.
@@ -75,7 +81,9 @@ pub struct Site<'a> {
 impl FileReport {
     pub fn new(name: String, outcome: FileOutcome, fate: Fate) -> Self {
         let written = matches!(fate, Fate::Written);
-        let text = if written { source_text::apply(&outcome.text, &outcome.edits) } else { outcome.text };
+        let mut text = outcome.text;
+        let edited = written.then(|| source_text::apply(&text, &outcome.edits));
+        let replaced = edited.map(|edited| std::mem::replace(&mut text, edited));
         let place = |mut finding: Finding| {
             if let (Status::Fixed, Fate::Abandoned(why)) = (&finding.status, &fate) {
                 finding.status = Status::Manual(why.clone());
@@ -85,15 +93,28 @@ impl FileReport {
         let mut findings: Vec<_> = outcome.findings.into_iter().map(place).collect();
         findings.sort_by_key(|(span, _)| span.start);
         let changed = matches!(fate, Fate::Proposed | Fate::Written);
-        Self { name, changed, lines: Lines::new(&text), text, findings }
+        let pending_edits = if matches!(fate, Fate::Proposed) { outcome.edits } else { Vec::new() };
+        Self { name, changed, lines: Lines::new(&text), text, replaced, findings, pending_edits }
+    }
+
+    fn sites(&self) -> impl Iterator<Item = Site<'_>> {
+        self.findings.iter().map(move |(span, finding)| Site { file: self, finding, span: *span })
+    }
+
+    /// The text before and after the edits, if the file changed or would.
+    fn versions(&self) -> Option<(&str, Cow<'_, str>)> {
+        match &self.replaced {
+            Some(before) => Some((before, Cow::from(&self.text))),
+            None => {
+                self.changed.then(|| (self.text.as_str(), source_text::apply(&self.text, &self.pending_edits).into()))
+            }
+        }
     }
 }
 
 impl Report<'_> {
     pub fn sites(&self) -> impl Iterator<Item = Site<'_>> {
-        self.files
-            .iter()
-            .flat_map(|file| file.findings.iter().map(move |(span, finding)| Site { file, finding, span: *span }))
+        self.files.iter().flat_map(FileReport::sites)
     }
 
     /// The findings that are left for a person, each with its reason.

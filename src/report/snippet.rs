@@ -14,7 +14,7 @@ pub fn render(site: Site, left: &Left) -> String {
     let level = Level::ERROR.with_name(finding.impact.as_str());
     let title = level.primary_title(one_line(&finding.message)).id(visible(&finding.rule));
     let name = visible(&site.file.name);
-    let (line, marked) = first_line(&site.file.text, site.span);
+    let (line, marked) = first_line(site);
     let group = if line.trim().is_empty() {
         title.element(Origin::path(name).line(site.line()).char_column(site.column()))
     } else {
@@ -32,13 +32,18 @@ pub fn render(site: Site, left: &Left) -> String {
     Renderer::styled().error(style::of(finding.impact)).render(&[group]) + "\n"
 }
 
-/// The line on which `span` starts, fit to print, and the part of it to mark.
-fn first_line(text: &str, span: Span) -> (String, Range<usize>) {
+/// The line on which a site starts: what comes before it, its part of that line, and the rest.
+pub fn line_parts(site: Site<'_>) -> [&str; 3] {
+    let (text, span) = (&site.file.text, site.span);
     let end = line_end(text, span.start);
     let marked_end = span.end.clamp(span.start.min(end), end);
-    let [before, marked, after] =
-        [(line_start(text, span.start), span.start), (span.start, marked_end), (marked_end, end)]
-            .map(|(start, end)| visible(Span::new(start, end).of(text)));
+    [(line_start(text, span.start), span.start), (span.start, marked_end), (marked_end, end)]
+        .map(|(start, end)| Span::new(start, end).of(text))
+}
+
+/// That line fit to print, and the part of it to mark.
+fn first_line(site: Site) -> (String, Range<usize>) {
+    let [before, marked, after] = line_parts(site).map(visible);
     let range = before.len()..before.len() + marked.len();
     (before + &marked + &after, range)
 }

@@ -55,10 +55,15 @@ pub fn render_brief(report: &Report) -> String {
     format!("{}; {} left.\n", fixed_line(report, &totals), totals.left()) + &written_anyway(report) + &skipped(report)
 }
 
-pub fn render(report: &Report, totals: &Totals) -> String {
+/// The library and the range of releases.
+pub fn title(report: &Report) -> String {
     let plan = report.plan;
     let range = plan.from.map_or_else(|| format!("up to {}", plan.to), |from| format!("{from} to {}", plan.to));
-    let title = format!("{} {range}: checked {}", visible(&plan.pack.name), counted(report.checked, "file"));
+    format!("{} {range}", visible(&plan.pack.name))
+}
+
+pub fn render(report: &Report, totals: &Totals) -> String {
+    let title = format!("{}: checked {}", title(report), counted(report.checked, "file"));
     let mut out = paint(style::BOLD, &title) + "\n";
     let width = totals.fixed().max(totals.left()).to_string().len();
     if totals.changed > 0 {
@@ -78,13 +83,17 @@ pub fn render(report: &Report, totals: &Totals) -> String {
             out += &format!("  {count:>width$}  {name}: {}\n", meaning(impact, report));
         }
     }
-    if totals.unsafe_fixes > 0 {
-        out += &format!("`--unsafe-fixes` would fix {} of them; read each reason first.\n", totals.unsafe_fixes);
-    }
-    out + &skipped(report) + &next_steps(report, totals)
+    out + &unsafe_hint(totals) + &skipped(report) + &next_steps(report, totals)
 }
 
-fn fixed_line(report: &Report, totals: &Totals) -> String {
+fn unsafe_hint(totals: &Totals) -> String {
+    match totals.unsafe_fixes {
+        0 => String::new(),
+        count => format!("`--unsafe-fixes` would fix {count} of them; read each reason first.\n"),
+    }
+}
+
+pub fn fixed_line(report: &Report, totals: &Totals) -> String {
     let verb = if report.mode == Mode::Write { "Fixed" } else { "Would fix" };
     format!("{verb} {} in {}", counted(totals.fixed(), "finding"), counted(totals.changed, "file"))
 }
@@ -103,7 +112,7 @@ fn written_anyway(report: &Report) -> String {
     }
 }
 
-fn skipped(report: &Report) -> String {
+pub fn skipped(report: &Report) -> String {
     match report.plan.skipped_meanings {
         0 => String::new(),
         count => format!(

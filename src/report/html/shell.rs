@@ -11,7 +11,7 @@ pub fn page(title: &str, body: &str) -> String {
 }
 
 /// A page that runs `script`, and no other.
-pub fn page_with_script(title: &str, body: &str, script: &str) -> String {
+pub(super) fn page_with_script(title: &str, body: &str, script: &str) -> String {
     // A browser hashes the script with LF, however the source was checked out.
     let script = script.replace("\r\n", "\n");
     let allowed = format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(&script)));
