@@ -23,7 +23,9 @@ use crate::project::change::Change;
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
 use crate::project::write::Written;
-use crate::report::{Fate, FileReport, Mode, Report, concise, html, json, message, patch, summary, text};
+use crate::report::{
+    Fate, FileReport, Mode, Report, concise, github, html, json, message, patch, sarif, summary, text,
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -87,6 +89,8 @@ enum Format {
     Text,
     Concise,
     Json,
+    Sarif,
+    Github,
 }
 
 impl Arguments {
@@ -142,7 +146,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let mut written = None;
     match mode {
         Mode::Write if !changes.is_empty() => written = Some(project.write(&changes, &patch::render(&changes))?),
-        Mode::DryRun if arguments.format != Format::Json => print_patch(&changes)?,
+        Mode::DryRun if matches!(arguments.format, Format::Text | Format::Concise) => print_patch(&changes)?,
         _ => {}
     }
 
@@ -198,6 +202,8 @@ fn print_report(report: &Report, format: Format) -> Result<(), Error> {
     match format {
         Format::Text => stream.print(&text::render(report))?,
         Format::Concise => stream.print(&concise::render(report))?,
+        Format::Sarif => output::print_bytes(sarif::render(report).as_bytes())?,
+        Format::Github => output::print_bytes(github::render(report).as_bytes())?,
         Format::Json => {
             let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
             output::print_bytes(json::render(report).map_err(unprintable)?.as_bytes())?;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::project::error::{self, Error};
+use crate::report::github;
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -15,7 +16,8 @@ impl Stream {
     pub fn print(self, text: &str) -> Result<(), Error> {
         match self {
             Self::Stdout => write(anstream::stdout().lock(), text.as_bytes()),
-            Self::Stderr => write(anstream::stderr().lock(), text.as_bytes()),
+            // Messages quote file names, and in a job of GitHub Actions the runner reads this stream too.
+            Self::Stderr => write(anstream::stderr().lock(), github::without_commands(text).as_bytes()),
         }
     }
 }

@@ -72,6 +72,11 @@ impl Document {
     }
 }
 
+/// The encoding of the file that `text` was decoded from.
+pub fn codec_of(text: &str) -> Option<Codec> {
+    declared_codec(text.as_bytes()).ok()
+}
+
 /// None if the file is too large.
 fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;

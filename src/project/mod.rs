@@ -2,9 +2,9 @@
 
 mod atomic;
 pub mod change;
-mod codec;
+pub mod codec;
 pub mod distribution;
-mod document;
+pub mod document;
 pub mod error;
 mod exclude;
 pub mod interpreter;

@@ -108,7 +108,7 @@ fn finding(site: Site) -> Finding {
 }
 
 /// JSON itself escapes only the control characters below a space.
-fn escape_commands(json: &str) -> String {
+pub(super) fn escape_commands(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         if character > ' ' && is_command(character) {

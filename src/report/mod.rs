@@ -1,6 +1,8 @@
 //! Views of a run's result. Each returns what to print, with ANSI styles that the printer keeps on a terminal only.
 
+mod annotation;
 pub mod concise;
+pub mod github;
 pub mod html;
 pub mod json;
 pub mod message;
@@ -9,6 +11,7 @@ pub mod patch;
 pub mod question;
 pub mod rules;
 pub mod rules_reference;
+pub mod sarif;
 mod snippet;
 mod style;
 pub mod summary;
@@ -110,6 +113,11 @@ impl FileReport {
             }
         }
     }
+
+    /// The line and column of an offset in the text.
+    fn position(&self, offset: usize) -> (usize, usize) {
+        (self.lines.line(offset), self.lines.column(&self.text, offset))
+    }
 }
 
 impl Report<'_> {
@@ -134,6 +142,11 @@ impl<'a> Site<'a> {
 
     pub fn column(self) -> usize {
         self.file.lines.column(&self.file.text, self.span.start)
+    }
+
+    /// The line and column just after it.
+    pub fn end(self) -> (usize, usize) {
+        self.file.position(self.span.end.max(self.span.start))
     }
 
     pub fn left(self) -> Option<&'a Left> {

@@ -42,6 +42,12 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    pub fn make_read_only(&self, path: &str) {
+        let mut permissions = fs::metadata(self.path(path)).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(self.path(path), permissions).unwrap();
+    }
+
     pub fn bytes(&self, path: impl AsRef<Path>) -> Vec<u8> {
         fs::read(self.path(path)).unwrap()
     }
