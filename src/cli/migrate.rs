@@ -162,10 +162,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         errors: project.errors.iter().chain(written.iter().flat_map(|done| done.failures.values())).cloned().collect(),
         receipt: written.and_then(|written| written.receipt),
     };
-    if let Some(file) = report_file {
-        report.errors.extend(file.write(&html::render(&report)).err());
-    }
+    let notice = report_file.map(|file| write_page(&file, &mut report)).unwrap_or_default();
     print_report(&report, arguments.format)?;
+    Stream::Stderr.print(&notice)?;
     Ok(exit(&report, arguments.fail_on))
 }
 
@@ -189,6 +188,17 @@ fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fa
     }
 }
 
+/// Returns what to tell the user. A failure joins the run's errors, since sources may be written by now.
+fn write_page(file: &ReportFile, report: &mut Report) -> String {
+    match file.write(&html::render(report)) {
+        Ok(()) => message::report_written(&file.name),
+        Err(error) => {
+            report.errors.push(error);
+            String::new()
+        }
+    }
+}
+
 fn print_patch(changes: &[&Change]) -> Result<(), Error> {
     if io::stdout().is_terminal() {
         Stream::Stdout.print(&patch::render_for_terminal(changes))
@@ -200,7 +210,7 @@ fn print_patch(changes: &[&Change]) -> Result<(), Error> {
 fn print_report(report: &Report, format: Format) -> Result<(), Error> {
     let stream = if report.mode == Mode::DryRun { Stream::Stderr } else { Stream::Stdout };
     match format {
-        Format::Text => stream.print(&text::render(report))?,
+        Format::Text => stream.print(&text::render(report, stream.width()))?,
         Format::Concise => stream.print(&concise::render(report))?,
         Format::Sarif => output::print_bytes(sarif::render(report).as_bytes())?,
         Format::Github => output::print_bytes(github::render(report).as_bytes())?,

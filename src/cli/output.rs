@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use crate::project::error::{self, Error};
+use crate::report::paragraph::Width;
 use crate::report::github;
 
 #[derive(Clone, Copy)]
@@ -12,6 +13,14 @@ pub enum Stream {
 }
 
 impl Stream {
+    pub fn width(self) -> Width {
+        let terminal = match self {
+            Self::Stdout => console::Term::stdout(),
+            Self::Stderr => console::Term::stderr(),
+        };
+        Width(terminal.size_checked().map(|(_, columns)| columns.into()))
+    }
+
     /// Keeps the text's styles on a terminal only.
     pub fn print(self, text: &str) -> Result<(), Error> {
         match self {

@@ -9,7 +9,7 @@ use super::error::Error;
 /// A place that was found writable.
 pub struct ReportFile {
     /// As the user gave it.
-    name: PathBuf,
+    pub name: PathBuf,
     real: PathBuf,
 }
 

@@ -7,6 +7,7 @@ pub mod html;
 pub mod json;
 pub mod message;
 pub mod mining;
+pub mod paragraph;
 pub mod patch;
 pub mod question;
 pub mod rules;

@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use super::paragraph::{Width, with_code_painted};
 use super::words::{one_line, visible, visible_lines};
 use super::{Site, style};
 use crate::migrate::finding::Left;
 use crate::python::text::{Span, line_end, line_start};
 
-pub fn render(site: Site, left: &Left) -> String {
+pub fn render(site: Site, left: &Left, width: Width) -> String {
     let finding = site.finding;
     let level = Level::ERROR.with_name(finding.impact.as_str());
-    let title = level.primary_title(one_line(&finding.message)).id(visible(&finding.rule));
+    let message =
+        width.wrap(&one_line(&finding.message), format!("{}[{}]: ", finding.impact.as_str(), finding.rule).len());
+    let title = level.primary_title(message).id(visible(&finding.rule));
     let name = visible(&site.file.name);
     let (line, marked) = first_line(site);
     let group = if line.trim().is_empty() {
@@ -28,8 +31,10 @@ pub fn render(site: Site, left: &Left) -> String {
         (Level::NOTE, unsafe_fix),
     ];
     let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
-    let group = group.elements(notes.map(|(level, text)| level.message(visible_lines(text))));
-    Renderer::styled().error(style::of(finding.impact)).render(&[group]) + "\n"
+    let indent = format!("{} = reason: ", site.line()).len();
+    let note = |text| with_code_painted(&width.wrap(&visible_lines(text), indent));
+    let group = group.elements(notes.map(|(level, text)| level.message(note(text))));
+    Renderer::styled().term_width(width.for_code()).error(style::of(finding.impact)).render(&[group]) + "\n"
 }
 
 /// The line on which a site starts: what comes before it, its part of that line, and the rest.

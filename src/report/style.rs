@@ -11,6 +11,7 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const HELP: Style = AnsiColor::Cyan.on_default().bold();
 pub const ADDED: Style = AnsiColor::Green.on_default();
 pub const REMOVED: Style = AnsiColor::Red.on_default();
+pub const CODE: Style = AnsiColor::Cyan.on_default();
 pub const HUNK: Style = AnsiColor::Cyan.on_default();
 
 pub fn of(impact: Impact) -> Style {

@@ -1,7 +1,9 @@
 //! The totals of a run, and the next step.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::paragraph::with_code_painted;
 use super::style::{self, paint};
 use super::words::{argument, counted, listed, visible};
 use super::{Mode, Report};
@@ -68,12 +70,14 @@ pub fn render(report: &Report, totals: &Totals) -> String {
     let width = totals.fixed().max(totals.left()).to_string().len();
     if totals.changed > 0 {
         out += &(paint(style::GOOD, &fixed_line(report, totals)) + "\n");
-        for (rule, count) in &totals.fixed_by_rule {
+        let mut commonest_first: Vec<_> = totals.fixed_by_rule.iter().collect();
+        commonest_first.sort_by_key(|&(_, count)| Reverse(count));
+        for (rule, count) in commonest_first {
             out += &format!("  {count:>width$}  {}\n", visible(rule));
         }
     }
     if report.mode == Mode::Check && totals.changed > 0 {
-        out += &format!("Would change:\n{}", changed_files(report));
+        out += &format!("{}\n{}", paint(style::BOLD, "Would change:"), changed_files(report));
     }
     out += &written_anyway(report);
     if totals.left() > 0 {
@@ -153,5 +157,5 @@ fn next_steps(report: &Report, totals: &Totals) -> String {
     if steps.is_empty() {
         return paint(style::GOOD, "Nothing to change, and nothing is left.") + "\n";
     }
-    format!("{} {}\n", paint(style::HELP, "Next:"), steps.join("\n      "))
+    format!("{} {}\n", paint(style::HELP, "Next:"), with_code_painted(&steps.join("\n      ")))
 }

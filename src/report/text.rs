@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::paragraph::Width;
 use super::style::{self, paint};
 use super::words::{counted, one_line, visible};
 use super::{Report, Site, snippet, summary};
@@ -15,7 +16,7 @@ const MAX_REPEATS: usize = 3;
 
 type Group<'a> = Vec<(Site<'a>, &'a Left)>;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report, width: Width) -> String {
     let totals = summary::Totals::of(report);
     let mut out = String::new();
     for (impact, groups) in grouped(report) {
@@ -24,9 +25,9 @@ pub fn render(report: &Report) -> String {
         out += &format!("{}\n\n", paint(style::of(impact), &heading));
         for group in groups.values() {
             if totals.left() <= MAX_UNGROUPED {
-                out.extend(group.iter().map(|&(site, left)| snippet::render(site, left) + "\n"));
+                out.extend(group.iter().map(|&(site, left)| snippet::render(site, left, width) + "\n"));
             } else {
-                out += &first_and_repeats(group);
+                out += &first_and_repeats(group, width);
             }
         }
     }
@@ -34,18 +35,22 @@ pub fn render(report: &Report) -> String {
 }
 
 /// Within an impact, findings are alike if they share rule, API, cause and whether there is a fix.
+/// APIs of which a rule says the same count as one.
 fn grouped<'a>(report: &'a Report) -> BTreeMap<Impact, BTreeMap<impl Ord, Group<'a>>> {
     let mut sections: BTreeMap<Impact, BTreeMap<_, Group>> = BTreeMap::new();
+    let mut first_apis = BTreeMap::new();
     for (site, left) in report.left() {
-        let likeness = (&site.finding.rule, &site.finding.api, left.cause, site.has_unsafe_fix());
+        let finding = site.finding;
+        let api = *first_apis.entry((&finding.rule, &finding.message, &left.advice)).or_insert(&finding.api);
+        let likeness = (&finding.rule, api, left.cause, site.has_unsafe_fix());
         sections.entry(site.finding.impact).or_default().entry(likeness).or_default().push((site, left));
     }
     sections
 }
 
-fn first_and_repeats(group: &Group) -> String {
+fn first_and_repeats(group: &Group, width: Width) -> String {
     let Some((&(first, first_left), repeats)) = group.split_first() else { return String::new() };
-    let mut out = snippet::render(first, first_left);
+    let mut out = snippet::render(first, first_left, width);
     if !repeats.is_empty() {
         out += &format!("  {}\n", paint(style::BOLD, &format!("{} more like this:", repeats.len())));
     }
@@ -54,7 +59,13 @@ fn first_and_repeats(group: &Group) -> String {
     for (site, left) in repeats.iter().take(listed) {
         let differs = is_grave && left.reason != first_left.reason;
         let reason = if differs { format!(": {}", one_line(&left.reason)) } else { String::new() };
-        out += &format!("    {}{reason}\n", site.location());
+        let is_other_api = site.finding.api != first.finding.api;
+        let api = if is_other_api {
+            format!(" ({})", paint(style::CODE, &visible(&site.finding.api)))
+        } else {
+            String::new()
+        };
+        out += &format!("    {}{api}{reason}\n", site.location());
     }
     if repeats.len() > listed {
         let (count, rule) = (repeats.len() - listed, visible(&first.finding.rule));

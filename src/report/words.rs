@@ -2,7 +2,8 @@
 
 /// Whether a terminal would obey the character rather than show it.
 pub fn is_command(character: char) -> bool {
-    let reorders_or_breaks = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let reorders_or_breaks =
+        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     character != '\t' && (character.is_control() || reorders_or_breaks)
 }
 

@@ -7,6 +7,7 @@ mod encodings;
 mod exit_codes;
 mod formats;
 mod github;
+mod html;
 mod interactive;
 mod mine;
 mod mine_diff;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag};
 
 use super::escape;
-use super::markup::marked;
-use crate::python::text::{line_end, next_line_start};
+use super::markup::{lines, marked};
 
 const CONTEXT_LINES: usize = 3;
 /// Comparing words takes quadratic time at worst, so larger blocks get no marks.
@@ -22,7 +21,7 @@ pub struct Diff {
 
 impl Diff {
     pub fn new(before: &str, after: &str) -> Self {
-        let (before, after) = (lines(before), lines(after));
+        let [before, after] = [before, after].map(|text| lines(text).collect::<Vec<_>>());
         let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
         let mut diff = Self::default();
         for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
@@ -52,12 +51,6 @@ impl Diff {
             self.rows += &format!("<{element} {side}={}>{code}</{element}>\n", index + 1);
         }
     }
-}
-
-/// Lines as Python counts them, without their endings.
-fn lines(text: &str) -> Vec<&str> {
-    let starts = std::iter::successors(Some(0), |&start| Some(next_line_start(text, start)));
-    starts.take_while(|&start| start < text.len()).map(|start| &text[start..line_end(text, start)]).collect()
 }
 
 /// The markup of both blocks, a line for a line, in which what the other lacks is marked.

@@ -3,17 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::escape;
-use super::markup::{file_anchor, marked, prose, site_anchor};
+use super::markup::{file_anchor, prose, site_anchor};
+use super::{escape, excerpt};
 use crate::migrate::finding::Left;
 use crate::pack::rule::Impact;
-use crate::report::{Report, Site, snippet, summary};
+use crate::report::{Report, Site, summary};
 
 /// A section of up to this many findings starts with its rules open.
 const MAX_OPEN_GRAVE: usize = 100;
 const MAX_OPEN_MILD: usize = 10;
-/// How many characters of a line are shown on each side of a finding, and of the finding itself.
-const MAX_CODE: usize = 160;
 
 struct Entry<'a> {
     site: Site<'a>,
@@ -87,7 +85,7 @@ fn site(entry: &Entry, with_reason: bool) -> String {
         "<div class=\"site\" id=\"{}\" data-path=\"{}\"><p>{head}</p>{}{}</div>\n",
         site_anchor(entry.file_number, entry.site_number),
         escape(&site.file.name),
-        source_line(site),
+        excerpt::render(site),
         if with_reason { reason(entry.left) } else { String::new() },
     )
 }
@@ -101,23 +99,6 @@ fn note(class: &str, label: &str, text: &str) -> String {
         return String::new();
     }
     format!("<p class=\"{class}\"><b>{label}</b> <span>{}</span></p>", prose(text))
-}
-
-fn source_line(site: Site) -> String {
-    let [before, found, after] = snippet::line_parts(site);
-    if [before, found, after].iter().all(|part| part.trim().is_empty()) {
-        return String::new();
-    }
-    let before = before.trim_start();
-    let before = match before.char_indices().nth_back(MAX_CODE) {
-        Some((at, _)) => format!("…{}", &before[at..]),
-        None => before.into(),
-    };
-    let start = |code: &str| match code.char_indices().nth(MAX_CODE) {
-        Some((at, _)) => format!("{}…", &code[..at]),
-        None => code.into(),
-    };
-    format!("<pre>{}{}{}</pre>", escape(&before), marked(&start(found)), escape(&start(after)))
 }
 
 fn commonest_first<T: Copy, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(T) -> K) -> Vec<Vec<T>> {

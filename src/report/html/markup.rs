@@ -2,6 +2,7 @@
 
 use super::escape;
 use crate::pack::rule::Impact;
+use crate::python::text::{line_end, next_line_start};
 use crate::report::Site;
 use crate::report::words::one_line;
 
@@ -37,4 +38,10 @@ pub fn site_anchor(file_number: usize, site_number: usize) -> String {
 pub fn position(site: Site) -> String {
     let location = escape(&site.location());
     location.strip_prefix(&escape(&site.file.name)).unwrap_or(&location).trim_start_matches(':').into()
+}
+
+/// Lines as Python counts them, without their endings.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let starts = std::iter::successors(Some(0), move |&start| Some(next_line_start(text, start)));
+    starts.take_while(move |&start| start < text.len()).map(|start| &text[start..line_end(text, start)])
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod diff;
+mod excerpt;
 mod left;
 mod markup;
 mod overview;

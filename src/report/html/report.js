@@ -12,6 +12,16 @@ const groups = all("[data-group]").map((node) => ({ node, members: all("[data-pa
 const files = all(".file");
 const shown = (nodes) => nodes.filter((node) => !node.hidden);
 
+const MAX_OPENED = 20;
+let openedByFilter = [];
+
+function openIfFew(lists) {
+  openedByFilter.forEach((section) => (section.open = false));
+  const few = lists.filter((list) => list.length <= MAX_OPENED).flat();
+  openedByFilter = few.map((node) => node.closest("details")).filter((section) => !section.open);
+  openedByFilter.forEach((section) => (section.open = true));
+}
+
 function applyFilter() {
   const words = plain(filter.value).split(/\s+/).filter(Boolean);
   for (const { node, path, rules } of items) {
@@ -24,7 +34,9 @@ function applyFilter() {
     node.hidden = matching === 0 && !node.contains(rule);
     if (count) count.textContent = matching === members.length ? matching : `${matching} of ${members.length}`;
   }
-  const matches = `${counted(shown(all(".site")).length, "finding")} left, ${counted(shown(files).length, "changed file")}`;
+  const [sitesShown, filesShown] = [shown(all(".site")), shown(files)];
+  openIfFew(words.length ? [sitesShown, filesShown] : []);
+  const matches = `${counted(sitesShown.length, "finding")} left, ${counted(filesShown.length, "changed file")}`;
   byId("matches").textContent = words.length ? matches : "";
 }
 
