@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use crate::project::error::{self, Error};
-use crate::report::paragraph::Width;
 use crate::report::github;
+use crate::report::paragraph::Width;
 
 #[derive(Clone, Copy)]
 pub enum Stream {

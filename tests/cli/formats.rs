@@ -120,3 +120,25 @@ fn a_terminal_gets_colour_and_none_of_the_users_control_characters() {
         assert!(!project.migrate(&options).stderr.contains('\x1b'));
     }
 }
+
+#[test]
+fn apis_of_which_a_rule_says_the_same_are_one_group() {
+    let names = "from mindspore.nn.transformer import AttentionMask, TransformerOpParallelConfig\n";
+    let project = Project::new(&[("a.py", names.repeat(6))]);
+    let output = project.run(&["--to", "2.10", "--check"]).exits(1).stdout_has("11 more like this");
+    assert_eq!(output.stdout_has(".TransformerOpParallelConfig)\n").stdout.matches("= help:").count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_gets_messages_wrapped_to_its_width() {
+    let project = Project::new(&[("a.py", "import mindspore as ms\nms.ops.interpolate(x, sizes=s)\n")]);
+    let on_terminal = "import os, pty, sys
+os.environ['NO_COLOR'] = '1'
+pty.spawn(['sh', '-c', 'stty rows 24 cols 70; exec \"$0\" --to 2.5 --check', sys.argv[1]])";
+    let wrapped = project.python(&["-c", on_terminal, env!("CARGO_BIN_EXE_msmigrate")]).stdout;
+    let piped = project.run(&["--to", "2.5", "--check"]).stdout;
+    let widest = |text: &str| text.lines().take_while(|line| !line.starts_with("MindSpore")).map(str::len).max();
+    assert!(widest(&wrapped) <= Some(70) && widest(&piped) > Some(70), "{wrapped}");
+    assert!(wrapped.split_whitespace().eq(piped.split_whitespace()), "{wrapped}");
+}

@@ -22,7 +22,7 @@ pub fn marked(code: &str) -> String {
 }
 
 pub fn badge(impact: Impact, count: usize) -> String {
-    format!(r#"<span class="badge {0}">{count} {0}</span>"#, impact.as_str())
+    format!(r#"<span class="badge {0}">{count} left: {0}</span>"#, impact.as_str())
 }
 
 /// Anchors are made of numbers, so that no path has to be fit for a URL.
