@@ -19,6 +19,7 @@ use crate::pack::release::ReleaseError;
 use crate::pack::rule::Impact;
 use crate::program::sources::Sources;
 use crate::project::Project;
+use crate::project::batch;
 use crate::project::change::Change;
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
@@ -66,6 +67,9 @@ pub struct Arguments {
     /// Also write one page for a reviewer: totals, what is left, and each file's diff
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// For `batch`, which needs the patch and the JSON result of one analysis
+    #[arg(long, hide = true, requires = "dry_run")]
+    save_patch: Option<PathBuf>,
     /// Use only these rules; comma-separated, repeatable
     #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
     select: Vec<String>,
@@ -142,6 +146,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let outcomes = analyse(&project, &plan, arguments.interactive);
     let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
     let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
+    if let Some(file) = &arguments.save_patch {
+        batch::save_patch(file, &patch::render(&changes))?;
+    }
     let mode = arguments.mode();
     let mut written = None;
     match mode {

@@ -1,5 +1,6 @@
 //! The command line: arguments, one file for each command, and exit codes.
 
+mod batch;
 mod interactive;
 mod migrate;
 mod mine;
@@ -45,6 +46,8 @@ struct CommandLine {
 enum Command {
     /// Restore the files that the latest run changed
     Undo(undo::Arguments),
+    /// Upgrade many repositories: a patch and a result for each, and one summary
+    Batch(batch::Arguments),
     /// List, explain or test the rules
     Rules(rules::Arguments),
     /// Derive an API index and rules from the differences between releases
@@ -70,6 +73,7 @@ pub fn run() -> Exit {
     let result = match arguments.command {
         None => migrate::run(arguments.migrate),
         Some(Command::Undo(arguments)) => undo::run(&arguments),
+        Some(Command::Batch(arguments)) => batch::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
         Some(Command::Mine(arguments)) => mine::run(&arguments),
     };

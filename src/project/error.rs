@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 /// What is wrong, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Error {
     pub message: String,
     pub help: String,

@@ -1,6 +1,7 @@
 //! All file I/O: walking, decoding, writing and undo.
 
 mod atomic;
+pub mod batch;
 pub mod change;
 pub mod codec;
 pub mod distribution;

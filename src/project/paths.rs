@@ -35,6 +35,11 @@ impl WorkingDirectory {
         real(Path::new(".")).map(Self)
     }
 
+    /// That of a command which runs in the real path `folder`.
+    pub fn at(folder: &Path) -> Self {
+        Self(folder.into())
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

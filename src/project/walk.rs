@@ -65,7 +65,7 @@ pub fn entries(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = Entr
         .map(|entry| entry.map_or_else(failure, classify))
 }
 
-fn is_foreign(entry: &DirEntry) -> bool {
+pub fn is_foreign(entry: &DirEntry) -> bool {
     let name = entry.file_name();
     entry.file_type().is_some_and(|kind| kind.is_dir())
         && (name == record::FOLDER

@@ -1,6 +1,7 @@
 //! Views of a run's result. Each returns what to print, with ANSI styles that the printer keeps on a terminal only.
 
 mod annotation;
+pub mod batch;
 pub mod concise;
 pub mod github;
 pub mod html;

@@ -1,6 +1,7 @@
 //! Tests that run the binary as a user does. They need git and python3.
 
 mod arguments;
+mod batch;
 mod cases;
 mod corpus;
 mod encodings;
