@@ -214,13 +214,12 @@ mod unix {
     fn a_repository_that_hangs_is_ended_with_all_that_it_started() {
         let (listener, address) = server();
         let project = Project::new(&[("list", format!("git://{address}/slow"))]);
-        batch(&project, &["--timeout=2"]).exits(2).stderr_has("slow: not finished after 2 s");
-        // This returns only once git, which the worker started, is gone.
+        batch(&project, &["--timeout=5"]).exits(2).stderr_has("slow: not finished after 5 s");
         listener.set_nonblocking(true).unwrap();
-        if let Ok((mut connection, _)) = listener.accept() {
-            connection.set_nonblocking(false).unwrap();
-            connection.read_to_end(&mut Vec::new()).unwrap();
-        }
+        let (mut connection, _) = listener.accept().unwrap();
+        connection.set_nonblocking(false).unwrap();
+        // This returns only once git, which the worker started, is gone.
+        connection.read_to_end(&mut Vec::new()).unwrap();
     }
 
     #[test]
@@ -259,7 +258,7 @@ mod unix {
         script(&project, "ask", &format!("touch '{}'", project.path("asked").display()));
         let mut batch = command(&project, &[]);
         batch.env("GIT_ASKPASS", project.path("ask")).env("SSH_ASKPASS", project.path("ask")).env("no_proxy", "*");
-        let output = Output::of(&mut batch).exits(2).stdout_has("1 fully fixed").stderr_has("prompts disabled");
+        let output = Output::of(&mut batch).exits(2).stdout_has("1 fully fixed").stderr_has("credential helper");
         assert!(!project.path("asked").exists());
         let shown = format!("{}{}{:?}", output.stdout, output.stderr, results(&project));
         assert!(!shown.contains("s3cret"), "{shown}");

@@ -65,8 +65,10 @@ pub fn refusal() -> Error {
 /// The parts of a URL that may be secret, each with its delimiter. Over ssh a user's name alone is not.
 fn credentials(url: &str) -> Vec<&str> {
     let Some((scheme, rest)) = url.split_once("://").filter(|(scheme, _)| *scheme != "file") else { return Vec::new() };
-    // The last `@`, since people paste passwords with `@` or `/` in them.
-    let (user, address) = rest.split_at(rest.rfind('@').map_or(0, |at| at + 1));
+    // People paste passwords with `@` or `/` in them, so only a plain host rules out that an `@` ends one.
+    let first = rest.split('/').next().unwrap_or(rest);
+    let is_host = !first.contains('@') && first.split_once(':').is_none_or(|(_, port)| port.parse::<u16>().is_ok());
+    let (user, address) = rest.split_at(rest.rfind('@').filter(|_| !is_host).map_or(0, |at| at + 1));
     let user = if scheme == "ssh" && !user.contains(':') { "" } else { user };
     let query = address.find('?').map_or("", |start| &address[start..]);
     [user, query].into_iter().filter(|part| part.len() > 1).collect()
