@@ -134,7 +134,7 @@ fn create(folder: &Path) -> Result<(), Error> {
 }
 
 fn save(path: &Path, content: &[u8]) -> Result<(), Error> {
-    atomic::save(path, content).map_err(|error| Error::io("write", path, &error))
+    atomic::publish(path, content).map_err(|error| Error::io("write", path, &error))
 }
 
 fn remove(path: &Path) -> Result<(), Error> {
