@@ -46,7 +46,8 @@ impl Engine<'_> {
     /// None if an edit went wrong.
     fn run(&self, files: &[FileId], declined: &Declined, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
         let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects, declined);
-        let mut stale: Vec<FileId> = files.iter().copied().filter(|&file| self.graph.reaches_library(file)).collect();
+        let is_checked = |&file: &FileId| self.graph.reaches_library(file) && modules.is_whole(file);
+        let mut stale: Vec<FileId> = files.par_iter().copied().filter(is_checked).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
         for number in 0.. {

@@ -16,7 +16,6 @@ use crate::program::names::Use;
 use crate::program::objects::Objects;
 use crate::program::settings::WriterCall;
 use crate::program::sources::FileId;
-use crate::python::lexical;
 use crate::python::module::Module;
 use crate::python::syntax::{LANGUAGE, NodeExt};
 use crate::python::text::Span;
@@ -83,7 +82,7 @@ impl<'p> Matcher<'p> {
 
     /// The more specific rules come first.
     pub fn matches(&self, modules: &Modules, file: FileId) -> Vec<Match<'p>> {
-        let Some((tree, module)) = modules.take_tree(file).zip(modules.get(file)) else { return Vec::new() };
+        let Some((tree, module)) = modules.take_tree(file).zip(modules.whole(file)) else { return Vec::new() };
         let mut found = self.imports(module);
         let mut queried: Vec<(&Query, Match)> = Vec::new();
         for used in modules.uses(file).iter().filter(|used| modules.is_library(&used.path)) {
@@ -142,11 +141,6 @@ impl<'p> Matcher<'p> {
         found
     }
 
-    /// Whether a text has the name of a member that a rule is about.
-    pub fn concerns_member(&self, text: &str) -> bool {
-        !self.members.is_empty() && lexical::attributes(text).any(|name| self.members.contains(name.of(text)))
-    }
-
     fn query(&self, planned: &'p Planned) -> Option<&Query> {
         match &planned.rule.action {
             Action::Rename { .. } | Action::Advice { argument: None } => None,
@@ -183,11 +177,7 @@ impl<'p> Matcher<'p> {
         found
     }
 
-    pub fn concerns(&self, path: &str) -> bool {
-        !self.hits(path).is_empty()
-    }
-
-    fn hits(&self, path: &str) -> Arc<Vec<Hit<'p>>> {
+    pub fn hits(&self, path: &str) -> Arc<Vec<Hit<'p>>> {
         self.hits.get(path, || self.find_hits(path))
     }
 
@@ -233,7 +223,7 @@ impl<'p> Matcher<'p> {
 }
 
 /// Whether the rule is about the name itself, so that every mention of it matters, and not only a call.
-fn replaces_name(planned: &Planned) -> bool {
+pub fn replaces_name(planned: &Planned) -> bool {
     match &planned.rule.action {
         Action::Rename { .. } | Action::Advice { argument: None } | Action::Arguments { rename: Some(_), .. } => true,
         Action::Called(_) => true,

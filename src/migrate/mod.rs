@@ -16,6 +16,7 @@ pub mod proof;
 pub mod review;
 mod settings;
 mod subjects;
+mod triggers;
 
 use rayon::prelude::*;
 

@@ -61,7 +61,7 @@ impl<'m> Pass<'m> {
 
     /// None if the edits overlap. `fixed` is what earlier passes did to the file.
     pub fn file(&self, file: FileId, matches: &[Match], fixed: Option<&Vec<Finding>>) -> Option<FilePass> {
-        let Some(module) = self.modules.get(file) else { return Some(FilePass::default()) };
+        let Some(module) = self.modules.whole(file) else { return Some(FilePass::default()) };
         let neighbours = Neighbours { modules: self.modules, effects: &self.judgement.effects, file };
         let rewrite = Rewrite::new(module, &neighbours);
         let mut work = Work {

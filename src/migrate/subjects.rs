@@ -1,11 +1,18 @@
 //! What a plan is about, for choosing the files to parse in full.
 
-use super::audit::Auditor;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::audit::{Auditor, Standing};
 use super::matcher::Matcher;
+use super::memo::Memo;
+use super::triggers::Trigger;
 use crate::program::interest::Subjects;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile};
-use crate::python::lexical::mentions;
+use crate::python::call_shape::Mention;
+use crate::python::lexical::{attributes, mentions, occurrences};
 
 /// A run on no more files than this parses them all in full, and so finds every syntax error.
 const SMALL_RUN: usize = 1_000;
@@ -22,6 +29,18 @@ pub struct PlanSubjects<'a> {
     files: &'a [SourceFile],
     /// Which files are parsed in full whatever they hold.
     insists: fn(&SourceFile) -> bool,
+    concerns: Memo<String, Concern>,
+    /// By name: the members that rules are about, and the changed methods of the classes that the pack describes.
+    members: std::sync::OnceLock<FxHashMap<String, Concern>>,
+}
+
+/// What can come of a use of one path.
+struct Concern {
+    is_always: bool,
+    trigger: Trigger,
+    standings: Vec<Arc<Standing>>,
+    /// For a class, by name.
+    methods: FxHashMap<String, Arc<Standing>>,
 }
 
 impl<'a> PlanSubjects<'a> {
@@ -43,8 +62,67 @@ impl<'a> PlanSubjects<'a> {
             _ => |file| file.selected,
         };
         let words = watch.writer_names().into_iter().collect();
-        Self { matcher, watch, auditor, words, modules, files, insists }
+        let (concerns, members) = Default::default();
+        Self { matcher, watch, auditor, words, modules, files, insists, concerns, members }
     }
+
+    fn concern(&self, path: &str) -> Concern {
+        let roles = self.watch.roles(path);
+        let standing =
+            path.split_once('.').filter(|_| roles.is_library).map(|(top, rest)| self.auditor.standing(top, rest));
+        Concern {
+            is_always: roles.makes_setting() || !roles.reads.is_empty() || !roles.blocks.is_empty(),
+            trigger: Trigger::new(self.watch.plan, self.matcher.hits(path).iter().map(|&(planned, _)| planned)),
+            standings: standing.into_iter().filter(|standing| !matches!(**standing, Standing::Unchanged)).collect(),
+            methods: self.changed_methods(path).collect(),
+        }
+    }
+
+    fn changed_methods(&self, class: &str) -> impl Iterator<Item = (String, Arc<Standing>)> {
+        let names: Vec<String> = self.auditor.changed_methods(class).iter().cloned().collect();
+        let standings = names.into_iter().map(move |name| {
+            let standing = self.auditor.method_standing(&format!("{class}.{name}"));
+            (name, standing)
+        });
+        standings.filter(|(_, standing)| !matches!(**standing, Standing::Unchanged))
+    }
+
+    fn members(&self) -> FxHashMap<String, Concern> {
+        let plan = self.watch.plan;
+        let ruled =
+            || plan.rules.iter().filter(|it| it.is_member).filter_map(|it| Some((it.api.rsplit('.').next()?, it)));
+        let changed = plan.pack.classes.iter().flat_map(|known| self.changed_methods(&known.name));
+        let mut members = FxHashMap::default();
+        for (name, standing) in
+            ruled().map(|(name, _)| (name.into(), None)).chain(changed.map(|(name, it)| (name, Some(it))))
+        {
+            let concern = members.entry(name).or_insert_with_key(|name: &String| Concern {
+                is_always: false,
+                trigger: Trigger::new(plan, ruled().filter(|(ruled, _)| ruled == name).map(|(_, planned)| planned)),
+                standings: Vec::new(),
+                methods: FxHashMap::default(),
+            });
+            concern.standings.extend(standing);
+        }
+        members
+    }
+
+    fn is_raised(&self, concern: &Concern, mention: &Mention) -> bool {
+        concern.trigger.fires(mention) || concern.standings.iter().any(|standing| self.misfits(standing, mention))
+    }
+
+    fn misfits(&self, standing: &Standing, mention: &Mention) -> bool {
+        match (standing, mention) {
+            (Standing::Changed(history), Mention::Call(shape)) => history.misfit(shape, self.watch.plan.from).is_some(),
+            (Standing::Unchanged, _) | (_, Mention::Idle) => false,
+            _ => true,
+        }
+    }
+}
+
+/// What a text does with the attribute that ends here. One that is not called is no method.
+fn member_mention(text: &str, end: usize) -> Mention<'_> {
+    if text[end..].trim_start().starts_with('(') { Mention::ending_at(text, end) } else { Mention::Idle }
 }
 
 impl Subjects for PlanSubjects<'_> {
@@ -52,15 +130,29 @@ impl Subjects for PlanSubjects<'_> {
         (self.insists)(&self.files[file])
     }
 
-    fn concerns(&self, path: &str, text: &str) -> bool {
-        self.leads_to_subject(path) && {
-            let roles = self.watch.roles(path);
-            roles.makes_setting()
-                || !roles.reads.is_empty()
-                || !roles.blocks.is_empty()
-                || self.matcher.concerns(path)
-                || (roles.is_library && self.auditor.concerns(path, text))
+    fn concerns(&self, path: &str, spelling: Option<&str>, text: &str) -> bool {
+        if !self.leads_to_subject(path) {
+            return false;
         }
+        let concern = self.concerns.get(path, || self.concern(path));
+        let is_gone = |standing: &Arc<Standing>| matches!(&**standing, Standing::Gone(gone) if self.auditor.is_missed(gone, path, text));
+        let is_raised = |spelling: &str| {
+            let mut found =
+                occurrences(text, spelling).map(|at| Mention::ending_at(text, at + spelling.len())).peekable();
+            found.peek().is_none() || found.any(|mention| self.is_raised(&concern, &mention))
+        };
+        let has_method = || {
+            attributes(text).any(|name| {
+                concern.methods.get(name.of(text)).is_some_and(|it| self.misfits(it, &member_mention(text, name.end)))
+            })
+        };
+        let is_about_calls =
+            !concern.trigger.is_empty() || concern.standings.iter().any(|it| matches!(**it, Standing::Changed(_)));
+        concern.is_always
+            || concern.trigger.is_any_mention
+            || concern.standings.iter().any(is_gone)
+            || is_about_calls && spelling.is_some_and(is_raised)
+            || !concern.methods.is_empty() && has_method()
     }
 
     fn leads_to_subject(&self, path: &str) -> bool {
@@ -68,8 +160,10 @@ impl Subjects for PlanSubjects<'_> {
     }
 
     fn has_word(&self, text: &str) -> bool {
+        let members = self.members.get_or_init(|| self.members());
         self.words.iter().any(|word| mentions(text, word))
-            || self.matcher.concerns_member(text)
-            || self.watch.plan.pack.classes.iter().any(|known| self.auditor.concerns_methods(&known.name, text))
+            || attributes(text).any(|name| {
+                members.get(name.of(text)).is_some_and(|it| self.is_raised(it, &member_mention(text, name.end)))
+            })
     }
 }

@@ -12,6 +12,7 @@ use crate::python::text::{Span, line_end};
 
 pub struct Graph {
     pub(super) layout: Layout,
+    /// In the order of each file's text.
     imports: Vec<Vec<FileId>>,
     importers: Vec<Vec<FileId>>,
     reaches_library: Vec<bool>,
@@ -63,9 +64,8 @@ impl Graph {
         let imports_of = |(file, scan): (FileId, &Scan)| {
             let statements = scan.statements.iter().filter_map(|statement| parsed.get(statement.as_str()));
             let mut loaded: Vec<FileId> = statements.flat_map(|import| loaded_files(&layout, file, import)).collect();
-            loaded.sort_unstable();
-            loaded.dedup();
-            loaded.retain(|&other| other != file);
+            let mut seen = FxHashSet::from_iter([file]);
+            loaded.retain(|&other| seen.insert(other));
             loaded
         };
         let imports: Vec<Vec<FileId>> = scans.par_iter().enumerate().map(imports_of).collect();

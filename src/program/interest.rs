@@ -18,8 +18,8 @@ const MAX_MEANINGS: usize = 16;
 pub trait Subjects: Sync {
     /// Whether a file is to be parsed in full whatever it holds.
     fn insists_on(&self, file: FileId) -> bool;
-    /// Whether a use of the path in this text can lead to a finding, or bear on one.
-    fn concerns(&self, path: &str, text: &str) -> bool;
+    /// Whether a use of the path in this text can lead to a finding, or bear on one. An import has no `spelling`.
+    fn concerns(&self, path: &str, spelling: Option<&str>, text: &str) -> bool;
     /// Whether the path, or one below it, can be of concern.
     fn leads_to_subject(&self, path: &str) -> bool;
     /// Whether a text has a name that matters whatever it is taken from.
@@ -70,8 +70,12 @@ impl<'a> Interest<'a> {
         })
     }
 
-    pub fn covers(&self, file: FileId, text: &str, imported: &[(String, String)]) -> bool {
-        if self.is_opaque || self.subjects.insists_on(file) || self.subjects.has_word(text) {
+    pub fn insists_on(&self, file: FileId) -> bool {
+        self.subjects.insists_on(file)
+    }
+
+    pub fn covers(&self, text: &str, imported: &[(String, String)]) -> bool {
+        if self.is_opaque || self.subjects.has_word(text) {
             return true;
         }
         let is_suspected = |chain: &Cow<str>| chain.split('.').any(|name| self.meanings.contains_key(name));
@@ -79,9 +83,11 @@ impl<'a> Interest<'a> {
         let is_crowded = |chain: &str| {
             chain.split('.').any(|name| self.meanings.get(name).is_some_and(|all| all.len() > MAX_MEANINGS))
         };
-        imported.iter().any(|(_, path)| self.subjects.concerns(path, text))
+        imported.iter().any(|(_, path)| self.subjects.concerns(path, None, text))
             || chains.into_iter().any(|chain| {
-                is_crowded(&chain) || self.expansions(&chain).any(|path| self.subjects.concerns(&path, text))
+                is_crowded(&chain)
+                    || matches!(chain, Cow::Owned(_)) && text.contains(&*chain)
+                    || self.expansions(&chain).any(|path| self.subjects.concerns(&path, Some(&chain), text))
             })
     }
 }

@@ -12,7 +12,9 @@ use super::names::{self, Use};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
 use crate::python::ast::{Call, block_span};
+use crate::python::lexical::brackets_pair_up;
 use crate::python::module::{Module, Place};
+use crate::python::outline;
 use crate::python::revision::Revision;
 use crate::python::scopes::Reference;
 use crate::python::syntax::{self, Syntax, SyntaxError};
@@ -44,6 +46,9 @@ pub struct Modules<'a> {
 #[derive(Default)]
 struct Slot {
     edited: Option<Edited>,
+    text: OnceLock<Result<String, Unreadable>>,
+    is_of_interest: OnceLock<bool>,
+    only_defines: OnceLock<bool>,
     module: OnceLock<Result<Module, Fault>>,
     tree: Mutex<Option<Tree>>,
     uses: OnceLock<Vec<Use>>,
@@ -52,7 +57,6 @@ struct Slot {
 }
 
 struct Edited {
-    text: String,
     original: String,
     revision: Revision,
 }
@@ -101,10 +105,10 @@ impl<'a> Modules<'a> {
             Some((original, revision)) => (original.into(), revision.then(edits)),
             None => (current.clone(), Revision::new(current.len(), edits)),
         };
-        let edited = Some(Edited { text: apply(current, edits), original, revision });
+        let (edited, text) = (Some(Edited { original, revision }), OnceLock::from(Ok(apply(current, edits))));
         let is_worth_reusing = edits.len() <= 100;
         let tree = self.take_tree(file).filter(|_| is_worth_reusing).map(|tree| syntax::edited(tree, current, edits));
-        self.slots.insert(file, Slot { edited, tree: Mutex::new(tree), ..Slot::default() });
+        self.slots.insert(file, Slot { edited, text, tree: Mutex::new(tree), ..Slot::default() });
     }
 
     /// The original of an edited file, and the way from it to the present text.
@@ -117,24 +121,52 @@ impl<'a> Modules<'a> {
         self.history(file).map_or(span, |(_, revision)| revision.backward(span))
     }
 
+    fn read(&self, file: FileId) -> Option<&Result<String, Unreadable>> {
+        Some(self.slots.get(&file)?.text.get_or_init(|| self.sources.read(file)))
+    }
+
+    /// The present text, which costs no parse. Empty if the file cannot be read.
+    pub fn text(&self, file: FileId) -> &str {
+        self.read(file).and_then(|text| text.as_deref().ok()).unwrap_or_default()
+    }
+
+    /// Whether the text shows anything that the plan is about, or visibly is no Python.
+    pub fn is_of_interest(&self, file: FileId) -> bool {
+        let decide = || match self.read(file) {
+            Some(Ok(text)) => self.interest.covers(text, self.graph.aliases(file)) || !brackets_pair_up(text),
+            _ => true,
+        };
+        self.slots.get(&file).is_some_and(|slot| slot.edited.is_some() || *slot.is_of_interest.get_or_init(decide))
+    }
+
+    /// Whether a file is parsed in full. The others have no uses and no findings, and are outlined if need be.
+    pub fn is_whole(&self, file: FileId) -> bool {
+        self.interest.insists_on(file) || self.graph.reaches_library(file) && self.is_of_interest(file)
+    }
+
+    pub fn whole(&self, file: FileId) -> Option<&Module> {
+        self.is_whole(file).then(|| self.get(file))?
+    }
+
+    /// Whether a file's import can wait until one of its names is used.
+    pub fn only_defines(&self, file: FileId) -> bool {
+        let decide = || !self.interest.insists_on(file) && outline::only_defines(self.text(file));
+        self.slots.get(&file).is_some_and(|slot| *slot.only_defines.get_or_init(decide))
+    }
+
     pub fn load(&self, file: FileId) -> Option<&Result<Module, Fault>> {
-        let slot = self.slots.get(&file)?;
+        let (slot, read) = self.slots.get(&file).zip(self.read(file))?;
         Some(slot.module.get_or_init(|| {
-            let text = slot
-                .edited
-                .as_ref()
-                .map_or_else(|| self.sources.read(file), |edited| Ok(edited.text.clone()))
-                .map_err(Fault::Unreadable)?;
-            if slot.edited.is_none()
-                && !self.interest.covers(file, &text, self.graph.aliases(file))
-                && let Some(outline) = Module::outline(&text)
+            let text = read.as_deref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
+            if !self.is_whole(file)
+                && let Some(outline) = Module::outline(text)
             {
                 return Ok(outline);
             }
             let earlier = slot.tree.lock().ok().and_then(|mut tree| tree.take());
-            let parsed = Syntax::reparse(&text, earlier.as_ref())
+            let parsed = Syntax::reparse(text, earlier.as_ref())
                 .and_then(|syntax| Ok((Module::new(&syntax)?, syntax.into_tree())));
-            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text, error })?;
+            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text: text.into(), error })?;
             if self.graph.reaches_library(file) {
                 self.keep_tree(file, tree);
             }
@@ -152,7 +184,7 @@ impl<'a> Modules<'a> {
 
     /// The syntax tree of a file that reaches the library. It is large, so it is not kept unless it is given back.
     pub fn take_tree(&self, file: FileId) -> Option<Tree> {
-        self.get(file)?;
+        self.whole(file)?;
         self.slots.get(&file)?.tree.lock().ok()?.take()
     }
 
@@ -204,7 +236,7 @@ impl<'a> Modules<'a> {
     pub fn describe(&self, at: At) -> String {
         let line = match self.history(at.file).filter(|_| !self.sources.keeps_edits()) {
             Some((original, revision)) => Lines::new(original).line(revision.backward(at.span).start),
-            None => self.get(at.file).map_or(1, |module| Lines::new(&module.text).line(at.span.start)),
+            None => Lines::new(self.text(at.file)).line(at.span.start),
         };
         format!("{}:{line}", self.sources.files()[at.file].display)
     }

@@ -8,7 +8,7 @@ use super::sources::FileId;
 use crate::pack::index::Lookup;
 use crate::python::ast::{Expr, ModuleName};
 use crate::python::module::Module;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference, ScopeId};
+use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference, STAR, ScopeId};
 use crate::python::text::Span;
 
 /// A reference that means something outside the project.
@@ -45,9 +45,8 @@ pub(super) enum Target<'m> {
 }
 
 pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
-    // A file is outlined only if it uses nothing that the plan is about.
-    let Some(module) = modules.get(file).filter(|module| !module.is_outline()) else { return Vec::new() };
-    let resolver = Resolver::new(modules);
+    let Some(module) = modules.whole(file) else { return Vec::new() };
+    let resolver = Resolver { seeks_outside: true, ..Resolver::new(modules) };
     let mut uses = Vec::new();
     for (position, reference) in module.scopes.references.iter().enumerate() {
         resolver.has_left_file.set(false);
@@ -108,13 +107,15 @@ pub struct Resolver<'m> {
     /// What is being followed, so that a circle of aliases or imports ends.
     following: RefCell<Vec<(At, String)>>,
     has_left_file: Cell<bool>,
+    /// What the project defines itself may be given as unknown, which saves a parse of the file that defines it.
+    seeks_outside: bool,
 }
 
 impl<'m> Resolver<'m> {
     const MAX_STEPS: usize = 40;
 
     pub fn new(modules: &'m Modules<'m>) -> Self {
-        Self { modules, following: RefCell::default(), has_left_file: Cell::new(false) }
+        Self { modules, following: RefCell::default(), has_left_file: Cell::new(false), seeks_outside: false }
     }
 
     fn once<T: Default>(&self, at: At, name: &str, follow: impl FnOnce() -> T) -> T {
@@ -211,6 +212,13 @@ impl<'m> Resolver<'m> {
             Target::Module(node) => {
                 self.has_left_file.set(true);
                 let file = graph.layout.file(*node).filter(|&file| graph.reaches_library(file));
+                let is_own = |file: FileId| {
+                    !self.modules.is_whole(file)
+                        && !graph.aliases(file).iter().any(|(bound, _)| bound == name || bound == STAR)
+                };
+                if self.seeks_outside && graph.layout.child(*node, name).is_none() && file.is_some_and(is_own) {
+                    return vec![Target::Unknown];
+                }
                 let exported = file.map(|file| self.name(file, name, MODULE_SCOPE, usize::MAX)).unwrap_or_default();
                 if exported.is_empty() {
                     vec![graph.layout.child(*node, name).map_or(Target::Unknown, Target::Module)]

@@ -20,6 +20,10 @@ pub struct Neighbours<'m> {
 impl Neighbours<'_> {
     /// Whether `importer` may get `name` from `source`.
     fn takes(&self, importer: FileId, source: FileId, name: &str, steps: usize) -> bool {
+        let has_star = self.modules.graph.aliases(importer).iter().any(|(bound, _)| bound == STAR);
+        if !has_star && !self.modules.text(importer).is_empty() && !mentions(self.modules.text(importer), name) {
+            return false;
+        }
         let Some(module) = self.modules.get(importer) else { return true };
         let layout = &self.modules.graph.layout;
         let is_source = |from: &ModuleName| {
@@ -88,6 +92,8 @@ impl Surroundings for Neighbours<'_> {
 
     fn would_override(&self, name: &str) -> bool {
         let importers = self.modules.graph.with_importers([self.file]).into_iter().filter(|&other| other != self.file);
+        let importers =
+            importers.filter(|&other| self.modules.graph.aliases(other).iter().any(|(bound, _)| bound == STAR));
         importers.filter_map(|other| self.modules.get(other)).any(|module| {
             let is_own = |binding: &Binding| match &binding.kind {
                 BindingKind::Module { dotted, .. } | BindingKind::Member { module: ModuleName { dotted, .. }, .. } => {

@@ -96,6 +96,15 @@ pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
     (depth == 0).then_some(lines)
 }
 
+pub fn brackets_pair_up(text: &str) -> bool {
+    let step = |depth: usize, (mark, _)| match mark {
+        Mark::Open => Some(depth + 1),
+        Mark::Close => depth.checked_sub(1),
+        Mark::Comment | Mark::Newline => Some(depth),
+    };
+    marks(text).try_fold(0, step) == Some(0)
+}
+
 /// Every name or `a.b.c` in a text, also in its strings and comments. `getattr(a, "b")` counts as `a.b`.
 pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();

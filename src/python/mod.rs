@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod ast;
+pub mod call_shape;
 mod classes;
 pub mod edit;
 pub mod import_scan;
@@ -9,7 +10,7 @@ pub mod lexical;
 pub mod literal;
 mod lower;
 pub mod module;
-mod outline;
+pub mod outline;
 pub mod revision;
 pub mod scopes;
 pub mod signature;

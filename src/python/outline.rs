@@ -1,6 +1,6 @@
-//! Finds the bodies of functions by their indentation, so that a parse can leave them for later.
+//! What the indentation of a file tells, so that a parse can leave function bodies, or the whole file, for later.
 
-use super::lexical::{logical_lines, mentions, occurrences};
+use super::lexical::{is_name, logical_lines, mentions, occurrences, string_end};
 use super::text::{Span, line_start};
 
 /// The bodies of the outermost functions that bind nothing outside themselves and import nothing.
@@ -23,4 +23,46 @@ pub fn skippable_bodies(text: &str) -> Option<Vec<Span>> {
         rest = &after[length..];
     }
     Some(bodies)
+}
+
+/// Whether importing a file surely does nothing but import others and define functions, classes and constants.
+pub fn only_defines(text: &str) -> bool {
+    let Some(lines) = logical_lines(text) else { return false };
+    let mut idle_below: Option<usize> = None;
+    lines.iter().all(|line| {
+        let (code, depth) = (line.of(text), line.start - line_start(text, line.start));
+        if idle_below.is_some_and(|header| depth > header) {
+            return !code.contains("import");
+        }
+        let is_function = code.starts_with("def ") || code.starts_with("async def ");
+        let is_main = ["if __name__ == '__main__':", "if __name__ == \"__main__\":"].contains(&code);
+        idle_below = (is_function || is_main).then_some(depth);
+        match code.split_once(' ').map_or(code, |(first, _)| first) {
+            "import" | "from" => depth == 0 && !code.contains(';'),
+            "def" | "async" | "class" => {
+                code.ends_with(':') && code.matches('(').count() <= 1 + code.matches("=(").count()
+            }
+            "pass" | "@staticmethod" | "@classmethod" | "@property" => true,
+            _ => {
+                is_main
+                    || is_constant(
+                        code.split_once('=').filter(|(name, _)| is_name(name.trim_end())).map_or(code, |it| it.1),
+                    )
+            }
+        }
+    })
+}
+
+/// Whether code has no name outside its strings.
+fn is_constant(code: &str) -> bool {
+    let mut at = 0;
+    while let Some(&byte) = code.as_bytes().get(at) {
+        at = match byte {
+            b'"' | b'\'' => string_end(code.as_bytes(), at),
+            b'r' if matches!(code.as_bytes().get(at + 1), Some(b'"' | b'\'')) => at + 1,
+            b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'#' | 0x80.. => return false,
+            _ => at + 1,
+        };
+    }
+    true
 }

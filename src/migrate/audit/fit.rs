@@ -3,8 +3,7 @@
 use super::standing::History;
 use crate::pack::release::Release;
 use crate::pack::rule::Impact;
-use crate::python::ast::{Call, Passed};
-use crate::python::lexical::occurrences;
+use crate::python::call_shape::CallShape;
 use crate::python::signature::{Parameter, ParameterKind, Signature};
 
 pub struct Misfit<'h> {
@@ -15,13 +14,6 @@ pub struct Misfit<'h> {
     pub hint: String,
     pub old: &'h Signature,
     pub release: Release,
-}
-
-/// What can be told of a call's arguments.
-struct Shape<'t> {
-    positional: usize,
-    keywords: Vec<&'t str>,
-    is_complete: bool,
 }
 
 enum Fault<'a> {
@@ -58,16 +50,7 @@ fn first_moved(old: &Signature, new: &Signature) -> Option<usize> {
     slots(old).iter().zip(slots(new)).position(is_moved)
 }
 
-impl<'t> Shape<'t> {
-    fn of(call: &Call, text: &'t str) -> Self {
-        let count = |passed| call.arguments.iter().filter(|argument| argument.passed == passed).count();
-        Self {
-            positional: count(Passed::Position),
-            keywords: call.arguments.iter().filter_map(|argument| argument.keyword(text)).collect(),
-            is_complete: count(Passed::Star) + count(Passed::DoubleStar) == 0,
-        }
-    }
-
+impl CallShape<'_> {
     fn fault<'a>(&'a self, signature: &'a Signature) -> Option<Fault<'a>> {
         let slots = slots(signature);
         if self.positional > slots.len() && !has(signature, ParameterKind::VarPositional) {
@@ -91,9 +74,8 @@ impl History {
         self.earlier.iter().rev().find(|(_, ended)| from < *ended).map(|(signature, ended)| (signature, *ended))
     }
 
-    pub fn misfit(&self, call: &Call, text: &str, from: Option<Release>) -> Option<Misfit<'_>> {
-        let shape = Shape::of(call, text);
-        let Some(fault) = shape.fault(&self.now) else { return self.new_meaning(&shape, from) };
+    pub fn misfit(&self, shape: &CallShape, from: Option<Release>) -> Option<Misfit<'_>> {
+        let Some(fault) = shape.fault(&self.now) else { return self.new_meaning(shape, from) };
         // A call that never fitted is a mistake of its own, and nothing that a release did.
         let (old, release) = self.earlier.iter().find(|(old, _)| shape.fault(old).is_none())?;
         let (fault, hint) = match fault {
@@ -120,7 +102,7 @@ impl History {
             .or_else(|| keywords(&self.now).filter(is_new).find(|name| strsim::jaro_winkler(name, lost) > 0.8))
     }
 
-    fn new_meaning(&self, shape: &Shape, from: Option<Release>) -> Option<Misfit<'_>> {
+    fn new_meaning(&self, shape: &CallShape, from: Option<Release>) -> Option<Misfit<'_>> {
         let (old, release) = self.at_start(from).filter(|(old, _)| shape.fault(old).is_none())?;
         let (fault, hint) = match first_moved(old, &self.now).filter(|&position| position < shape.positional) {
             Some(position) => {
@@ -142,32 +124,5 @@ impl History {
             && has(&self.now, ParameterKind::VarKeyword)
             && !has(&self.now, ParameterKind::VarPositional);
         keywords(old).filter(move |name| swallows && self.now.parameter(name).is_none())
-    }
-
-    /// Whether any call in a text could have a [`Misfit`].
-    pub fn can_misfit(&self, text: &str, from: Option<Release>) -> bool {
-        let now = &self.now;
-        let is_passed =
-            |name: &str| occurrences(text, name).any(|at| text[at + name.len()..].trim_start().starts_with('='));
-        let narrows = |old: &Signature| {
-            let takes_fewer = slots(now).len() < slots(old).len() || has(old, ParameterKind::VarPositional);
-            let is_newly_required = |parameter: &Parameter| {
-                let position = slots(now).iter().position(|slot| slot.name == parameter.name);
-                let before =
-                    position.map_or_else(|| old.parameter(&parameter.name), |position| slots(old).get(position));
-                before.is_none_or(|before| before.default.is_some())
-            };
-            (takes_fewer && !has(now, ParameterKind::VarPositional))
-                || (has(old, ParameterKind::VarKeyword) && !has(now, ParameterKind::VarKeyword))
-                || required(now).any(is_newly_required)
-                || keywords(old).any(|name| {
-                    let position = |signature| slots(signature).iter().position(|slot| slot.name == name);
-                    (!keywords(now).any(|kept| kept == name)
-                        || position(now).is_some_and(|now| position(old).is_none_or(|old| now < old)))
-                        && is_passed(name)
-                })
-        };
-        self.earlier.iter().any(|(old, _)| narrows(old))
-            || self.at_start(from).is_some_and(|(old, _)| first_moved(old, now).is_some())
     }
 }

@@ -13,10 +13,11 @@ use crate::program::names::Use;
 use crate::program::objects::Objects;
 use crate::program::sources::FileId;
 use crate::python::ast::{Call, Stmt};
+use crate::python::call_shape::CallShape;
 use crate::python::module::Module;
 use crate::python::text::Span;
-pub use standing::Auditor;
-use standing::{Gone, History, Standing};
+pub use standing::{Auditor, Standing};
+use standing::{Gone, History};
 
 struct Audit<'a> {
     auditor: &'a Auditor<'a>,
@@ -37,7 +38,7 @@ pub fn findings(
     matches: &[Match],
     told: &[Finding],
 ) -> Vec<Finding> {
-    let Some(module) = modules.get(file) else { return Vec::new() };
+    let Some(module) = modules.whole(file) else { return Vec::new() };
     let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks).map(|finding| finding.after.start);
     let ignored = || matches.iter().filter(|found| !found.planned.selected && found.planned.impact == Impact::Breaks);
     let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start)).collect();
@@ -127,7 +128,9 @@ impl Audit<'_> {
     }
 
     fn call(&mut self, history: &History, path: &str, span: Span, call: &Call, is_certain: bool) {
-        let Some(misfit) = history.misfit(call, &self.module.text, self.auditor.plan.from) else { return };
+        let Some(misfit) = history.misfit(&CallShape::of(call, &self.module.text), self.auditor.plan.from) else {
+            return;
+        };
         if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start) {
             return;
         }

@@ -8,7 +8,6 @@ use crate::migrate::memo::Memo;
 use crate::pack::index::{Kind, Lookup};
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
-use crate::python::lexical;
 use crate::python::signature::Signature;
 
 pub enum Standing {
@@ -84,37 +83,15 @@ impl<'p> Auditor<'p> {
         })
     }
 
-    /// Whether a text can have a finding for a method of the class.
-    pub fn concerns_methods(&self, class: &str, text: &str) -> bool {
-        let changed = self.changed_methods(class);
-        let can_break = |name: &str| match &*self.method_standing(&format!("{class}.{name}")) {
-            Standing::Unchanged => false,
-            Standing::Gone(_) => true,
-            Standing::Changed(history) => history.can_misfit(text, self.plan.from),
-        };
-        !changed.is_empty()
-            && lexical::attributes(text).map(|name| name.of(text)).any(|name| changed.contains(name) && can_break(name))
-    }
-
-    /// Whether a file that may use `path` can have a finding for it.
-    pub fn concerns(&self, path: &str, text: &str) -> bool {
-        let Some((module, rest)) = path.split_once('.') else { return false };
-        match &*self.standing(module, rest) {
-            _ if self.concerns_methods(path, text) => true,
-            Standing::Unchanged => false,
-            // Where a function hides a module, an import still loads it, and only a chain of attributes breaks.
-            Standing::Gone(gone) => gone.missing.rsplit_once('.').is_none_or(|(parent, name)| {
-                let hidden = parent.rsplit('.').next().unwrap_or(parent);
-                text.contains(&format!("{hidden}.{name}"))
-                    || text.contains(&format!("{hidden} as "))
-                    || match &*self.standing(parent, &path[parent.len() + 1..]) {
-                        Standing::Unchanged => false,
-                        Standing::Gone(_) => true,
-                        Standing::Changed(history) => history.can_misfit(text, self.plan.from),
-                    }
-            }),
-            Standing::Changed(history) => history.can_misfit(text, self.plan.from),
-        }
+    /// Whether a text that may use `path` can run into its absence. Where a function hides a module, an import still
+    /// loads it, and only a chain of attributes breaks.
+    pub fn is_missed(&self, gone: &Gone, path: &str, text: &str) -> bool {
+        gone.missing.rsplit_once('.').is_none_or(|(parent, name)| {
+            let hidden = parent.rsplit('.').next().unwrap_or(parent);
+            text.contains(&format!("{hidden}.{name}"))
+                || text.contains(&format!("{hidden} as "))
+                || !matches!(*self.standing(parent, &path[parent.len() + 1..]), Standing::Unchanged)
+        })
     }
 
     fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {

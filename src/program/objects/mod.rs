@@ -53,7 +53,7 @@ pub struct Objects<'m> {
 
 impl<'m> Objects<'m> {
     pub fn new(modules: &'m Modules<'m>, file: FileId) -> Option<Self> {
-        let module = modules.get(file).filter(|module| !module.is_outline())?;
+        let module = modules.whole(file)?;
         let (known, depth, typical) = Default::default();
         Some(Self { modules, file, module, resolver: Resolver::new(modules), known, depth, typical })
     }

@@ -310,7 +310,7 @@ impl<'m> Machine<'_, 'm> {
             && function.span.end - function.span.start > LONG
             && !self.modules.graph.reaches_library(function.file)
             && self.modules.graph.imports(function.file).is_empty()
-            && self.modules.get(function.file).is_some_and(|module| !mentions(&module.text, "environ"))
+            && !mentions(self.modules.text(function.file), "environ")
     }
 
     fn replay(&mut self, at: At, history: History, arguments: &Arguments<'m>) -> Value {

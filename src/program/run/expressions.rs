@@ -53,7 +53,10 @@ impl<'m> Machine<'_, 'm> {
         let at = self.at(frame, expression.span);
         self.steps += 1;
         match &expression.kind {
-            ExprKind::Name => self.variable(frame, self.text(frame, expression.span)),
+            ExprKind::Name => {
+                let value = self.variable(frame, self.text(frame, expression.span));
+                self.settled(value)
+            }
             ExprKind::Literal(literal) => self.values.of(Term::Literal(literal)),
             ExprKind::Attribute(owner, name) => {
                 let owner = self.evaluate(frame, owner);

@@ -61,6 +61,7 @@ impl<'m> Machine<'_, 'm> {
     pub(super) fn store_shared(&mut self, owner: Value, key: &'m str, value: Value) {
         self.effect = Effect::Shared;
         self.for_each(owner, |machine, one| {
+            machine.catch_up(one);
             machine.store(one, key, value);
             one
         });

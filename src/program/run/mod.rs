@@ -2,6 +2,7 @@
 //! how it makes its settings. Both arms of every branch are followed, each under its condition.
 
 mod calls;
+mod deferred;
 mod expressions;
 mod library;
 pub mod logic;
@@ -113,6 +114,8 @@ impl<'m> Runner<'m> {
             outer_path: None,
             arrays: FxHashSet::default(),
             imported: FxHashMap::default(),
+            deferred: FxHashSet::default(),
+            is_catching_up: false,
             closures: Vec::new(),
             classes: Vec::new(),
             frames: Vec::new(),
@@ -153,6 +156,9 @@ struct Machine<'r, 'm> {
     outer_path: Option<Cond>,
     arrays: FxHashSet<Value>,
     imported: FxHashMap<FileId, Import>,
+    /// The files that are imported, and whose own statements have not run yet.
+    deferred: FxHashSet<FileId>,
+    is_catching_up: bool,
     closures: Vec<Closure<'m>>,
     classes: Vec<Class>,
     frames: Vec<Frame<'m>>,
@@ -256,26 +262,34 @@ impl<'m> Machine<'_, 'm> {
         let before = self.imported.get(&file).copied().unwrap_or(Import { done: Cond::NEVER, runs: 0 });
         let pending = self.values.logic.without(self.path, before.done);
         let is_idle = self.has_seen_enough() && self.eventful.binary_search(&file).is_err();
-        if pending == Cond::NEVER || before.runs >= MAX_RUNS || is_idle {
+        if pending == Cond::NEVER || before.runs >= MAX_RUNS || is_idle || self.is_catching_up {
             return;
         }
         let done = self.values.logic.or(before.done, pending);
         self.imported.insert(file, Import { done, runs: before.runs + 1 });
+        let events = self.events.len();
+        if self.can_defer(file) {
+            self.under(pending, |machine| machine.defer(file, before.runs == 0));
+        } else {
+            self.under(pending, |machine| machine.run_file(file));
+        }
+        if self.events.len() > events {
+            self.imported.entry(file).and_modify(|import| import.runs = 0);
+        }
+    }
+
+    fn run_file(&mut self, file: FileId) {
         let Some(module) = self.modules.get(file) else { return };
         if self.stack.len() > Self::MAX_DEPTH {
             self.give_up();
         }
         let owner = self.values.of(Term::Module(self.modules.graph.layout.node(file)));
         let frame = self.new_frame(file, module, owner, None);
-        let events = self.events.len();
         self.stack.push(self.at(frame, Span::default()));
         let outer_path = self.outer_path.take();
-        self.under(pending, |machine| machine.block(frame, &module.body));
+        self.block(frame, &module.body);
         self.outer_path = outer_path;
         self.stack.pop();
-        if self.events.len() > events {
-            self.imported.entry(file).and_modify(|import| import.runs = 0);
-        }
     }
 
     fn finish(mut self) -> Trace<'m> {

@@ -81,8 +81,10 @@ impl<'m> Machine<'_, 'm> {
 
     pub(super) fn attribute(&mut self, at: At, owner: Value, name: &'m str) -> Value {
         self.for_each(owner, |machine, owner| {
+            machine.catch_up(owner);
             let found = machine.load(owner, name, |machine| machine.inherent(at, owner, name));
             let value = found.unwrap_or_else(|| machine.values.of(Term::Member(owner, name)));
+            let value = machine.settled(value);
             match *machine.values.term(owner) {
                 Term::Class(_) => machine.bind(at, value, owner),
                 // An assignment to an unknown key does not replace a method.

@@ -247,7 +247,10 @@ impl<'m> Machine<'_, 'm> {
             {
                 self.import_file(file);
             }
-            let value = self.attribute(self.at(frame, name.span), module, &name.dotted);
+            let value = match *self.values.term(module) {
+                Term::Module(node) if self.is_deferred(module) => self.values.of(Term::Pending(node, &name.dotted)),
+                _ => self.attribute(self.at(frame, name.span), module, &name.dotted),
+            };
             self.set_variable(frame, self.text(frame, name.bound()), value);
         }
     }
@@ -262,6 +265,7 @@ impl<'m> Machine<'_, 'm> {
 
     fn import_all(&mut self, frame: FrameId, node: NodeId) {
         let owner = self.values.of(Term::Module(node));
+        self.catch_up(owner);
         let source = self.modules.graph.layout.file(node).and_then(|file| self.modules.get(file));
         let public =
             || self.memory.keys(owner).into_iter().filter(|name| !name.starts_with('_') && *name != ANY_KEY).collect();

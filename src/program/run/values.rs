@@ -21,6 +21,8 @@ pub enum Term<'m> {
     /// A dotted name outside the project, or a builtin.
     Outside(std::sync::Arc<str>),
     Module(NodeId),
+    /// What was imported by this name from a module that has not run yet. No expression has it as its value.
+    Pending(NodeId, &'m str),
     /// A position in the machine's closures.
     Function(usize),
     /// A function with its first argument.

@@ -62,7 +62,7 @@ pub fn run<'m>(
 
 /// Whether a file may use a writer other than by a plain call, or reads a setting that a new call would not update.
 fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
-    let Some(module) = modules.get(file) else { return false };
+    let Some(module) = modules.whole(file) else { return false };
     let is_indirect = |name: Span| {
         let is_code = module.expressions_at(name).last().is_some_and(|inner| match inner.kind {
             ExprKind::Name | ExprKind::Attribute(..) => true,

@@ -32,10 +32,12 @@ impl FileFacts {
     /// `ran` holds the calls of blockers that one of the `scripts` was seen to make.
     pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>, scripts: &[FileId]) -> Self {
         let mut facts = Self::default();
-        let Some(module) = modules.get(file) else {
+        facts.find_special_values(modules, watch, file);
+        let Some(module) = modules.whole(file) else {
             let reason =
                 format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display);
-            let all = (0..watch.settings.len()).filter(|_| modules.graph.reaches_library(file));
+            let is_broken = modules.graph.reaches_library(file) && modules.is_of_interest(file);
+            let all = (0..watch.settings.len()).filter(|_| is_broken);
             facts.obstacles.extend(all.map(|setting| (setting, false, Cause::UnknownWrite.doubts(&reason))));
             return facts;
         };
@@ -67,20 +69,18 @@ impl FileFacts {
                 ));
             }
         }
-        facts.find_special_values(modules, watch, file);
         facts
     }
 
     /// A string that needs converting, written anywhere but at a site, may reach one through a variable.
     fn find_special_values(&mut self, modules: &Modules, watch: &Watch, file: FileId) {
-        let Some(module) = modules.get(file) else { return };
         for (setting, watched) in watch.settings.iter().enumerate() {
             let passes_on = watched.conversion().filter(|it| it.passes_value_on());
             for special in
                 passes_on.iter().flat_map(|conversion| &conversion.cases).filter_map(|case| case.when.as_str())
             {
-                let strings =
-                    occurrences(&module.text, special).filter_map(|at| module.expressions_at(Span::at(at)).pop());
+                let strings = occurrences(modules.text(file), special)
+                    .filter_map(|at| modules.get(file)?.expressions_at(Span::at(at)).pop());
                 if let Some(string) = strings.into_iter().find(|string| string.as_str() == Some(special)) {
                     let place = modules.describe(At { file, span: string.span });
                     let reason = format!(
@@ -99,8 +99,9 @@ fn has_no_other_caller(modules: &Modules, call: At, scripts: &[FileId]) -> bool 
     let others = modules.graph.with_importers([call.file]).into_iter();
     let mut others = others.filter(|other| *other != call.file && scripts.binary_search(other).is_err());
     module.enclosing(call.span).iter().any(|outer| match &outer.statement().kind {
-        StmtKind::Function(function) => !others
-            .any(|other| modules.get(other).is_some_and(|other| mentions(&other.text, module.source(function.name)))),
+        StmtKind::Function(function) => {
+            !others.any(|other| mentions(modules.text(other), module.source(function.name)))
+        }
         _ => false,
     })
 }

@@ -6,7 +6,7 @@ use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
 use crate::python::ast::{Expr, ExprKind, StmtKind};
-use crate::python::lexical::occurrences;
+use crate::python::lexical::{mentions, occurrences};
 use crate::python::module::Module;
 use crate::python::scopes::{Binding, MODULE_SCOPE, STAR};
 use crate::python::text::Span;
@@ -22,8 +22,8 @@ struct Search<'m> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Lead<'m> {
     name: &'m str,
-    /// It is a member of an object or a local variable, and not a name that a module binds.
-    is_anywhere: bool,
+    /// The module that binds it. None for a member of an object, or a local variable.
+    home: Option<FileId>,
 }
 
 impl Lead<'_> {
@@ -31,16 +31,17 @@ impl Lead<'_> {
         let is_bound = |name: &str| !module.scopes.bindings_of(MODULE_SCOPE, name).is_empty();
         let is_imported = |name: &str| module.scopes.bindings_named(name).any(Binding::is_import);
         let is_known = || is_bound(self.name) || is_imported(self.name) || is_bound(STAR);
-        if !self.is_anywhere && !module.text[..mention.start].ends_with(['.', '"', '\'']) && !is_known() {
+        let is_anywhere = self.home.is_none();
+        if !is_anywhere && !module.text[..mention.start].ends_with(['.', '"', '\'']) && !is_known() {
             return false;
         }
         match module.expressions_at(mention).pop().map(|inner| (inner, &inner.kind)) {
             Some((inner, ExprKind::Name)) => inner.span == mention,
             Some((inner, ExprKind::Attribute(_, name))) => {
                 *name == mention
-                    && (self.is_anywhere || inner.dotted().is_none_or(|parts| is_imported(module.source(parts[0]))))
+                    && (is_anywhere || inner.dotted().is_none_or(|parts| is_imported(module.source(parts[0]))))
             }
-            Some((inner, _)) => self.is_anywhere && inner.as_str() == Some(self.name),
+            Some((inner, _)) => is_anywhere && inner.as_str() == Some(self.name),
             None => module.place(mention).is_some_and(|place| place.statement().as_import().is_some()),
         }
     }
@@ -54,18 +55,18 @@ pub fn functions(
     written: impl Fn(SettingId) -> bool,
 ) -> FxHashSet<At> {
     let files = modules.graph.with_imports(scripts.iter().copied());
-    let parsed: Vec<(FileId, &Module)> =
-        files.into_iter().filter_map(|file| Some((file, modules.get(file)?))).collect();
-    let writers = watch.writer_names().into_iter().map(|name| Lead { name, is_anywhere: true });
+    let writers = watch.writer_names().into_iter().map(|name| Lead { name, home: None });
     let mut search = Search { pending: writers.collect(), ..Search::default() };
-    for &(file, module) in &parsed {
+    for &file in &files {
+        let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
+        let may_mark = modules.is_whole(file) || imports_script || mentions(modules.text(file), "global");
+        let Some(module) = may_mark.then(|| modules.get(file)).flatten() else { continue };
         for used in modules.uses(file) {
             let roles = watch.roles(&used.path);
             if roles.makes_setting() || roles.blocks.iter().any(|&(setting, _)| written(setting)) {
                 search.mark(file, module, module.scopes.references[used.reference].span());
             }
         }
-        let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
         for import in module
             .scopes
             .imports()
@@ -75,9 +76,13 @@ pub fn functions(
         }
     }
     while let Some(lead) = search.pending.pop() {
-        for &(file, module) in &parsed {
-            let mentions = occurrences(&module.text, lead.name).map(|at| Span::new(at, at + lead.name.len()));
-            mentions.filter(|&span| lead.may_be_at(module, span)).for_each(|span| search.mark(file, module, span));
+        let importers = lead.home.map(|home| modules.graph.with_importers([home]));
+        for &file in importers.as_ref().unwrap_or(&files).iter().filter(|file| files.binary_search(file).is_ok()) {
+            for span in occurrences(modules.text(file), lead.name).map(|at| Span::new(at, at + lead.name.len())) {
+                if let Some(module) = modules.get(file).filter(|module| lead.may_be_at(module, span)) {
+                    search.mark(file, module, span);
+                }
+            }
         }
     }
     search.functions
@@ -107,7 +112,7 @@ impl<'m> Search<'m> {
             let is_local = places[..depth].iter().any(|outer| matches!(outer.statement().kind, StmtKind::Function(_)));
             let lead = |name: Span| Lead {
                 name: module.source(name),
-                is_anywhere: is_anywhere || module.text[..name.start].ends_with('.'),
+                home: (!is_anywhere && !module.text[..name.start].ends_with('.')).then_some(file),
             };
             match &place.statement().kind {
                 StmtKind::Function(function) => {
