@@ -5,10 +5,11 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
 use super::Exit;
+use super::migrate::FailOn;
 use super::output::Stream;
 use super::progress::Progress;
 use crate::project::batch::job::Job;
@@ -56,9 +57,9 @@ pub struct Arguments {
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB", help_heading = EACH_RUN)]
     exclude: Vec<String>,
-    /// The mildest impact that gives exit 1: breaks, behaviour or deprecated
+    /// The mildest impact that gives exit 1
     #[arg(long, value_name = "IMPACT", help_heading = EACH_RUN)]
-    fail_on: Option<String>,
+    fail_on: Option<FailOn>,
     /// Use only these rules; comma-separated, repeatable
     #[arg(long, value_name = "IDS", help_heading = EACH_RUN)]
     select: Vec<String>,
@@ -80,11 +81,12 @@ impl Arguments {
         let mut options: Vec<OsString> = flags.iter().filter(|(_, is_set)| *is_set).map(|it| it.0.into()).collect();
         let mut pass = |name: &str, value: &OsStr| options.push([name.as_ref(), value].join(OsStr::new("=")));
         let from = own_from.or(self.from.as_ref()).cloned();
+        let fail_on = self.fail_on.and_then(|impact| Some(impact.to_possible_value()?.get_name().to_owned()));
         for (name, values) in [
             ("--from", from.as_slice()),
             ("--to", std::slice::from_ref(&self.to)),
             ("--exclude", &self.exclude),
-            ("--fail-on", self.fail_on.as_slice()),
+            ("--fail-on", fail_on.as_slice()),
             ("--select", &self.select),
             ("--ignore", &self.ignore),
         ] {

@@ -81,7 +81,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum FailOn {
+pub enum FailOn {
     Breaks,
     #[value(alias = "behavior")]
     Behaviour,

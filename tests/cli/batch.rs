@@ -110,6 +110,7 @@ fn a_result_is_reused_only_while_it_holds() {
     batch(&project, &[]).exits(1);
     assert_eq!((results(&project), written()), (first, time));
 
+    batch(&project, &["--fail-on=breaks"]).exits(0).stdout_has("1 needs a person");
     batch(&project, &["--ignore=check-bprop"]).exits(0);
     project.write("a/x.py", FIXED);
     project.write("list", "a");
@@ -151,7 +152,8 @@ fn a_branch_holds_the_fixes_of_head_and_leaves_the_checkout_alone() {
 fn folders_of_one_repository_share_a_branch() {
     let project = Project::new(&[("all/a/x.py", FIXABLE), ("all/模 b/x.py", FIXABLE), ("all/c/x.py", FIXABLE)]);
     commit(&project, "all");
-    project.write("list", "all/a\nall/模 b");
+    project.write("all/untracked/x.py", FIXED);
+    project.write("list", "all/a\nall/模 b\nall/untracked");
     batch(&project, &["--branch=up"]).exits(0);
     let content = ["a", "模 b", "c"].map(|folder| project.git("all", &["show", &format!("up:{folder}/x.py")]).stdout);
     assert_eq!(content, [FIXED, FIXED, FIXABLE]);
@@ -162,7 +164,7 @@ fn a_branch_needs_a_commit_only_if_there_is_something_to_fix() {
     let project = Project::new(&[("new/x.py", FIXABLE), ("list", "new\nempty")]);
     project.git(".", &["init", "-q", "new"]);
     project.git(".", &["init", "-q", "empty"]);
-    batch(&project, &["--branch=up"]).exits(2).stderr_has("new: cannot make a branch: it has no commit");
+    batch(&project, &["--branch=up"]).exits(2).stderr_has("new: cannot make a branch: this folder is in no commit");
     assert_eq!(row(&project, "empty")["status"], "clean");
     commit(&project, "new");
     batch(&project, &["--branch=up"]).exits(0);

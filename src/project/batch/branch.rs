@@ -44,9 +44,6 @@ impl<'a> Branch<'a> {
     pub fn commit_fixes(&self, base: &str, options: &[OsString], scratch: &Path) -> Result<bool, Error> {
         let prefix = self.git.run(&["rev-parse", "--show-prefix"])?;
         let content = |of: &str| self.git.resolve(&format!("{of}:{prefix}"));
-        if content(base).is_none() {
-            return Err(Error::new("this folder is in no commit", "commit it, or leave out --branch"));
-        }
         let copy = scratch.join("commit");
         let index = self.export(base, &copy)?;
         let (Analysis { patch, .. }, release) = Analysis::of(&copy.join(&prefix), options, scratch)?;

@@ -48,7 +48,7 @@ impl Job {
         }
         let branch = self.branch.as_deref().map(|branch| Branch::new(branch, folder));
         let git = Git::at(folder);
-        let head = branch.as_ref().and_then(|_| git.resolve("HEAD"));
+        let head = branch.as_ref().and_then(|_| git.resolve("HEAD:./").and(git.resolve("HEAD")));
         let inputs = self.inputs(store, [&stamp::of_project(folder, store.folder()), head.as_deref().unwrap_or("")])?;
         if let Some(tally) = recall(store, name, &inputs, branch.as_ref()) {
             return Ok(tally);
@@ -58,8 +58,9 @@ impl Job {
         match (branch, head) {
             (Some(branch), Some(head)) => analysis.tally.branch = self.commit(&branch, &head, &scratch)?,
             (Some(_), None) if !analysis.patch.is_empty() => {
-                let why =
-                    git.run(&["rev-parse", "--git-dir"]).map_or_else(|it| it.message, |_| "it has no commit".into());
+                let why = git
+                    .run(&["rev-parse", "--git-dir"])
+                    .map_or_else(|it| it.message, |_| "this folder is in no commit".into());
                 return Err(Error::new(
                     format!("cannot make a branch: {why}"),
                     "commit the project to git, or leave out --branch to get a patch",

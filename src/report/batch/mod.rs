@@ -63,6 +63,10 @@ impl Status {
             Self::Clean => "clean",
         }
     }
+
+    fn label_after(self, count: usize) -> &'static str {
+        if self == Self::NeedsPerson && count != 1 { "need a person" } else { self.label() }
+    }
 }
 
 impl<'a> Summary<'a> {

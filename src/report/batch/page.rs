@@ -11,7 +11,7 @@ pub fn render(summary: &Summary) -> String {
     for status in Status::ALL {
         let count = summary.count(status);
         let tone = if count == 0 { "" } else { tone(status) };
-        body += &format!("<div class=\"tile {tone}\"><b>{count}</b>{}</div>\n", status.label());
+        body += &format!("<div class=\"tile {tone}\"><b>{count}</b>{}</div>\n", status.label_after(count));
     }
     body += "</div>\n";
     if !summary.causes.is_empty() {

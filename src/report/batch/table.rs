@@ -29,7 +29,9 @@ pub fn render(summary: &Summary, page: &str) -> String {
         let what = visible(&format!("{} [{}] {}, {}", cause.api, cause.rule, cause.impact, cause.cause));
         out += &format!("{:>12}{:>10}  {}\n", common.repositories, common.findings, what.trim_start());
     }
-    let totals = Status::ALL.map(|status| format!("{} {}", summary.count(status), status.label())).join(", ");
+    let totals = Status::ALL
+        .map(|status| format!("{} {}", summary.count(status), status.label_after(summary.count(status))))
+        .join(", ");
     out + &format!("\n{}: {totals}.\nOpen {} for each patch and result.\n", summary.repositories(), visible(page))
 }
 
