@@ -93,7 +93,9 @@ impl<'a> Branch<'a> {
         prepared.map_err(|error| Error::io("create", &info, &error))?;
         Git::at(copy).run(&["init", "-q", "--template=", &format])?;
         let git = Git::at(copy).with("GIT_OBJECT_DIRECTORY", self.git.folder().join(objects));
-        git.run(&["read-tree", "--reset", "-u", "--no-recurse-submodules", commit])?;
+        git.run(&["read-tree", "--reset", "-u", "--no-recurse-submodules", commit]).map_err(|error| {
+            Error::new(error.message, "--branch needs every file of HEAD; for a partial clone, list its URL instead")
+        })?;
         Ok(git)
     }
 

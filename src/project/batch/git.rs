@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use super::location::{self, TRANSPORTS};
 use crate::project::error::Error;
 
+const MAX_QUOTED_LINES: usize = 3;
+
 const SETTINGS: [&str; 5] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -82,7 +84,11 @@ impl Git {
         }
         let said = String::from_utf8_lossy(&output.stderr);
         let lines = said.lines().take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("hint:"));
-        let said = lines.map(|line| line.trim_start_matches("fatal: ").trim()).collect::<Vec<_>>().join(" ");
+        let said = lines
+            .take(MAX_QUOTED_LINES)
+            .map(|line| line.trim_start_matches("fatal: ").trim())
+            .collect::<Vec<_>>()
+            .join(" ");
         Err(Error::new(
             format!("git {} failed: {said}", arguments.first().unwrap_or(&"")),
             "remove the cause, then run the command again",
