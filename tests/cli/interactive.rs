@@ -19,7 +19,6 @@ fn without_a_terminal_it_says_so() {
     assert_eq!(project.read("a.py"), FIXABLE);
 }
 
-#[cfg(unix)]
 #[test]
 fn makes_what_is_accepted_and_reports_what_is_declined() {
     let project = Project::new(&[("a.py", TWO_RULES)]);
@@ -35,7 +34,6 @@ fn makes_what_is_accepted_and_reports_what_is_declined() {
     assert_eq!(project.read("a.py"), TWO_RULES);
 }
 
-#[cfg(unix)]
 #[test]
 fn all_accepts_a_rule_and_quit_keeps_what_was_accepted() {
     let project = Project::new(&[("a.py", FIXABLE), ("b.py", FIXABLE), ("c.py", TWO_RULES), ("d.py", TWO_RULES)]);
@@ -44,7 +42,6 @@ fn all_accepts_a_rule_and_quit_keeps_what_was_accepted() {
     assert_eq!(project.read("d.py"), format!("{FIXED}ms.set_context(max_call_depth=9)\n"));
 }
 
-#[cfg(unix)]
 #[test]
 fn an_interrupt_writes_nothing_and_an_end_of_input_quits() {
     let project = Project::new(&[("a.py", FIXABLE), ("b.py", FIXABLE)]);
@@ -54,7 +51,6 @@ fn an_interrupt_writes_nothing_and_an_end_of_input_quits() {
     assert_eq!([project.read("a.py"), project.read("b.py")], [FIXED, FIXABLE]);
 }
 
-#[cfg(unix)]
 #[test]
 fn edits_that_only_work_together_are_one_question() {
     let main = "import mindspore as ms\nimport setup\nms.set_context(device_target=\"GPU\", device_id=1)\n";
@@ -71,7 +67,6 @@ fn edits_that_only_work_together_are_one_question() {
     assert_ne!(accepting.snapshot(), declining.snapshot());
 }
 
-#[cfg(unix)]
 #[test]
 fn a_dry_run_prints_the_accepted_patch_and_code_stays_text() {
     let source = format!("{FIXABLE}# \x1b]0;title\x07\n");

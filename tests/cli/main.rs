@@ -9,6 +9,7 @@ mod exit_codes;
 mod formats;
 mod github;
 mod html;
+#[cfg(unix)]
 mod interactive;
 mod mine;
 mod mine_diff;
