@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
 use super::Exit;
+use super::config::ConfigOptions;
 use super::migrate::FailOn;
 use super::output::Stream;
 use super::progress::Progress;
@@ -72,13 +73,16 @@ pub struct Arguments {
     /// Add the rules in DIR; repeatable
     #[arg(long, value_name = "DIR", help_heading = EACH_RUN)]
     extend_rules: Vec<PathBuf>,
+    #[command(flatten)]
+    config: ConfigOptions,
 }
 
 impl Arguments {
     /// Passes on only what was given, so that a repository's own configuration decides the rest.
     fn job(&self, own_from: Option<&String>) -> Result<Job, Error> {
         let flags = [("--unsafe-fixes", self.unsafe_fixes), ("--keep-defaults", self.keep_defaults)];
-        let mut options: Vec<OsString> = flags.iter().filter(|(_, is_set)| *is_set).map(|it| it.0.into()).collect();
+        let flags = flags.into_iter().chain(self.config.flags());
+        let mut options: Vec<OsString> = flags.filter(|(_, is_set)| *is_set).map(|it| it.0.into()).collect();
         let mut pass = |name: &str, value: &OsStr| options.push([name.as_ref(), value].join(OsStr::new("=")));
         let from = own_from.or(self.from.as_ref()).cloned();
         let fail_on = self.fail_on.and_then(|impact| Some(impact.to_possible_value()?.get_name().to_owned()));

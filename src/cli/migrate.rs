@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
+use super::config::{self, ConfigOptions};
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::progress::Progress;
@@ -21,6 +22,7 @@ use crate::program::sources::Sources;
 use crate::project::Project;
 use crate::project::batch;
 use crate::project::change::Change;
+use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
 use crate::project::write::Written;
@@ -37,8 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "V")]
     from: Option<String>,
     /// The release to move to; 2.5 means the newest known 2.5.x
-    // Only a subcommand does without it.
-    #[arg(long, value_name = "V", required = true)]
+    #[arg(long, value_name = "V")]
     to: Option<String>,
     /// Write nothing; print the patch on stdout, and all else on stderr
     #[arg(long)]
@@ -58,9 +59,9 @@ pub struct Arguments {
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// The mildest impact that gives exit 1
-    #[arg(long, value_name = "IMPACT", default_value = "deprecated")]
-    fail_on: FailOn,
+    /// The mildest impact that gives exit 1 [default: deprecated]
+    #[arg(long, value_name = "IMPACT")]
+    fail_on: Option<FailOn>,
     /// How to show the findings
     #[arg(long, default_value = "text")]
     format: Format,
@@ -78,6 +79,8 @@ pub struct Arguments {
     ignore: Vec<String>,
     #[command(flatten)]
     packs: PackOptions,
+    #[command(flatten)]
+    config: ConfigOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -106,14 +109,16 @@ impl Arguments {
         }
     }
 
-    fn plan<'p>(&self, pack: &'p Pack) -> Result<Plan<'p>, Error> {
+    fn plan<'p>(&self, pack: &'p Pack, config: &Config) -> Result<Plan<'p>, Error> {
         let releases = pack.index.releases();
-        let unknown = |option: &str, error: ReleaseError| {
-            Error::new(format!("{option}: {error}"), "give one of them, or only its first two numbers")
+        let unknown = |given: &Given<String>, error: ReleaseError| {
+            given.blame(Error::new(error.to_string(), "give one of them, or only its first two numbers"))
         };
-        let from = self.from.as_deref().map(|from| releases.start(from)).transpose();
-        let from = from.map_err(|error| unknown("--from", error))?;
-        let to = releases.target(self.to.as_deref().unwrap_or_default()).map_err(|error| unknown("--to", error))?;
+        let start = config::release("--from", self.from.as_ref(), config.from.as_ref());
+        let from =
+            start.as_ref().map(|it| releases.start(&it.value).map_err(|error| unknown(it, error))).transpose()?;
+        let target = config::release("--to", self.to.as_ref(), config.to.as_ref()).ok_or_else(config::no_target)?;
+        let to = releases.target(&target.value).map_err(|error| unknown(&target, error))?;
         let ids = |given: &[String]| given.iter().map(|id| id.trim().to_owned()).collect();
         let selection = Selection {
             select: ids(&self.select),
@@ -121,6 +126,7 @@ impl Arguments {
             unsafe_fixes: self.unsafe_fixes,
             keep_defaults: self.keep_defaults,
         };
+        let selection = self.config.complete(selection, config, pack)?;
         Plan::new(pack, from, to, &selection).map_err(|error| {
             let help = match error {
                 PlanError::Backwards { .. } => "--from is the release that the project runs on now, --to the new one",
@@ -128,7 +134,11 @@ impl Arguments {
                     "--select and --ignore take the ids of rules, with commas between them"
                 }
             };
-            Error::new(error.to_string(), help)
+            let configured = start.iter().chain([&target]).find(|given| !given.origin.starts_with("--"));
+            match (configured, &error) {
+                (Some(given), PlanError::Backwards { .. }) => given.blame(Error::new(error.to_string(), help)),
+                _ => Error::new(error.to_string(), help),
+            }
         })
     }
 }
@@ -137,10 +147,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     if arguments.interactive {
         interactive::require_terminal()?;
     }
-    let pack = arguments.packs.load()?;
-    let plan = arguments.plan(&pack)?;
+    let mut search = arguments.config.search()?;
+    let config = search.as_mut().map(|search| search.load(&arguments.paths)).transpose()?.unwrap_or_default();
+    let fail_on = config::fail_on(arguments.fail_on, &config)?;
+    let pack = arguments.packs.with(&config).load()?;
+    let plan = arguments.plan(&pack, &config)?;
     let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
-    let project = Project::open(&arguments.paths, &arguments.exclude, arguments.mode() == Mode::Write)?;
+    let project = Project::open(&arguments.paths, &arguments.exclude, &config, arguments.mode() == Mode::Write)?;
+    search.map(|mut search| search.require_same(&config, &project)).transpose()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
     let outcomes = analyse(&project, &plan, arguments.interactive);
@@ -172,7 +186,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let notice = report_file.map(|file| write_page(&file, &mut report)).unwrap_or_default();
     print_report(&report, arguments.format)?;
     Stream::Stderr.print(&notice)?;
-    Ok(exit(&report, arguments.fail_on))
+    Ok(exit(&report, fail_on))
 }
 
 fn analyse(project: &Project, plan: &Plan, is_interactive: bool) -> Vec<FileOutcome> {

@@ -1,6 +1,8 @@
 //! The command line: arguments, one file for each command, and exit codes.
 
 mod batch;
+mod completions;
+mod config;
 mod interactive;
 mod migrate;
 mod mine;
@@ -32,8 +34,8 @@ Exit codes:
   2  Error";
 
 #[derive(Parser)]
-#[command(version, about, after_help = EXAMPLES, arg_required_else_help = true, disable_help_subcommand = true)]
-#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(version, about, after_help = EXAMPLES, disable_help_subcommand = true)]
+#[command(args_conflicts_with_subcommands = true)]
 #[command(override_usage = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>")]
 struct CommandLine {
     #[command(subcommand)]
@@ -52,6 +54,8 @@ enum Command {
     Rules(rules::Arguments),
     /// Derive an API index and rules from the differences between releases
     Mine(mine::Arguments),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Arguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +80,7 @@ pub fn run() -> Exit {
         Some(Command::Batch(arguments)) => batch::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
         Some(Command::Mine(arguments)) => mine::run(&arguments),
+        Some(Command::Completions(arguments)) => completions::run(&arguments),
     };
     result.unwrap_or_else(|error| fail(&error))
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::pack::{Pack, PackError};
+use crate::project::config::Config;
 use crate::project::error::Error;
-use crate::project::pack_folder;
+use crate::project::{pack_folder, paths};
 
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
@@ -20,6 +21,14 @@ pub struct PackOptions {
 }
 
 impl PackOptions {
+    pub fn with(&self, config: &Config) -> Self {
+        let is_new = |folder: &&PathBuf| !paths::real(folder).is_ok_and(|real| config.extend_rules.contains(&real));
+        Self {
+            rules: self.rules.clone().or(config.rules.clone()),
+            extend_rules: config.extend_rules.iter().chain(self.extend_rules.iter().filter(is_new)).cloned().collect(),
+        }
+    }
+
     pub fn load(&self) -> Result<Pack, Error> {
         self.load_on(self.rules.as_deref())
     }

@@ -51,16 +51,23 @@ pub enum PlanError {
     UnknownRule { id: String, nearest: Vec<String> },
 }
 
+impl Pack {
+    /// Succeeds for the id of a rule or of the engine.
+    pub fn require_id(&self, id: &str) -> Result<(), PlanError> {
+        if self.rule(id).is_some() || is_engine_id(id) {
+            return Ok(());
+        }
+        let nearest = self.nearest_ids(id).into_iter().map(String::from).collect();
+        Err(PlanError::UnknownRule { id: id.into(), nearest })
+    }
+}
+
 impl<'p> Plan<'p> {
     pub fn new(pack: &'p Pack, from: Option<Release>, to: Release, selection: &Selection) -> Result<Self, PlanError> {
         if let Some(from) = from.filter(|from| *from > to) {
             return Err(PlanError::Backwards { from, to });
         }
-        let mut named = selection.select.iter().chain(&selection.ignore);
-        if let Some(id) = named.find(|id| pack.rule(id).is_none() && !is_engine_id(id)) {
-            let nearest = pack.nearest_ids(id).into_iter().map(String::from).collect();
-            return Err(PlanError::UnknownRule { id: id.clone(), nearest });
-        }
+        selection.select.iter().chain(&selection.ignore).try_for_each(|id| pack.require_id(id))?;
         Ok(Self::build(pack, (from, to), selection, |_| true))
     }
 

@@ -29,14 +29,16 @@ impl Listing {
         let mut walked = BTreeMap::new();
         for target in targets {
             match target {
-                Target::File(file) => listing.add(file.clone(), true),
+                Target::File(file) => listing.add(file.clone(), !exclusions.always_cover(file)),
                 Target::Folder(folder) => {
                     listing.select_folder(folder, exclusions, working);
                     walked.insert(folder.as_path(), true);
                 }
             }
         }
-        if !listing.files.values().any(|&selected| selected) {
+        // A hook may well name only files that the configuration excludes.
+        let has_searched = !walked.is_empty();
+        if has_searched && !listing.files.values().any(|&selected| selected) {
             listing.warnings.insert(Error::new(
                 "found no Python file to migrate",
                 "check PATH; a search skips virtual environments and what .gitignore or --exclude match",

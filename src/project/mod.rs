@@ -4,6 +4,7 @@ mod atomic;
 pub mod batch;
 pub mod change;
 pub mod codec;
+pub mod config;
 pub mod distribution;
 pub mod document;
 pub mod error;
@@ -22,6 +23,7 @@ pub mod write;
 use std::path::{Path, PathBuf};
 
 use self::change::Change;
+use self::config::Config;
 use self::document::Document;
 use self::error::Error;
 use self::exclude::Exclusions;
@@ -47,7 +49,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn open(paths: &[PathBuf], exclude: &[String], is_rewritten: bool) -> Result<Self, Error> {
+    pub fn open(paths: &[PathBuf], exclude: &[String], config: &Config, is_rewritten: bool) -> Result<Self, Error> {
         let working = WorkingDirectory::current()?;
         let targets = paths.iter().map(|path| target(path)).collect::<Result<Vec<_>, _>>()?;
         let folders = || targets.iter().map(Target::folder);
@@ -56,7 +58,7 @@ impl Project {
         let patch_base = if common.starts_with(working.path()) { working.path() } else { common };
         let root =
             paths::common_folder(folders().map(|folder| root::project_root(folder, &working))).ok_or_else(apart)?;
-        let listing = Listing::new(&targets, &Exclusions::new(exclude, &working)?, &working);
+        let listing = Listing::new(&targets, &Exclusions::new(exclude, config, &working)?, &working);
         Ok(Self {
             files: listing.sources(&working),
             patch_base: patch_base.into(),

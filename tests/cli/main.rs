@@ -3,6 +3,7 @@
 mod arguments;
 mod batch;
 mod cases;
+mod config;
 mod corpus;
 mod encodings;
 mod exit_codes;

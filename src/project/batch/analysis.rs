@@ -49,7 +49,7 @@ impl Analysis {
         let patch_file = scratch.join("patch");
         let output = Command::new(worker::executable()?)
             .args(options)
-            .args(["--dry-run", "--format=json", "--save-patch"])
+            .args(["--confine-config", "--dry-run", "--format=json", "--save-patch"])
             .arg(&patch_file)
             .current_dir(folder)
             .env_remove("CLICOLOR_FORCE")

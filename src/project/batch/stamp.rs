@@ -6,6 +6,7 @@ use std::path::Path;
 use ignore::WalkBuilder;
 use sha2::{Digest, Sha256};
 
+use crate::project::config::{Reach, Search};
 use crate::project::paths::WorkingDirectory;
 use crate::project::{root, walk};
 
@@ -29,7 +30,20 @@ pub fn of_project(folder: &Path, out: &Path) -> String {
     let tops = [root::project_root(folder, &working), root::above_packages(folder)];
     let top = tops.into_iter().min().filter(|top| *top != folder);
     // The folder is walked by itself too, since the project may ignore it.
-    digest(top.into_iter().chain([folder]).map(|folder| of_folder(folder, out)))
+    digest(top.into_iter().chain([folder]).map(|folder| of_folder(folder, out)).chain(of_config(folder, out)))
+}
+
+/// The configuration and its rules may lie above the project, or be ignored by git.
+fn of_config(folder: &Path, out: &Path) -> Vec<String> {
+    match Search::new(WorkingDirectory::at(folder), Reach::Repository).load(&[folder.into()]) {
+        Ok(config) => {
+            let files = config.rule_folders().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+            let mut files: Vec<_> = files.chain(config.file.clone()).filter(|path| path != out).collect();
+            files.sort();
+            files.iter().map(|file| of_file(file)).collect()
+        }
+        Err(error) => vec![error.message],
+    }
 }
 
 /// Of the names, sizes and times of the files below `folder`, but for those in `out`.

@@ -1,0 +1,79 @@
+//! Joins a project's configuration to the command line, which wins.
+
+use clap::{Args, CommandFactory, ValueEnum};
+
+use super::CommandLine;
+use super::migrate::FailOn;
+use crate::pack::Pack;
+use crate::pack::plan::Selection;
+use crate::project::config::{Config, Given, Reach, Search};
+use crate::project::error::Error;
+use crate::project::paths::WorkingDirectory;
+
+#[derive(Args)]
+#[command(next_help_heading = "Configuration")]
+pub struct ConfigOptions {
+    /// Read no msmigrate.toml and no [tool.msmigrate]
+    #[arg(long)]
+    no_config: bool,
+    /// Make no unsafe fixes, whatever the configuration says
+    #[arg(long, conflicts_with = "unsafe_fixes")]
+    no_unsafe_fixes: bool,
+    /// Write in no old defaults, whatever the configuration says
+    #[arg(long, conflicts_with = "keep_defaults")]
+    no_keep_defaults: bool,
+    /// For `batch`: the configuration may name nothing outside the repository
+    #[arg(long, hide = true)]
+    confine_config: bool,
+}
+
+impl ConfigOptions {
+    pub fn search(&self) -> Result<Option<Search>, Error> {
+        let reach = if self.confine_config { Reach::Repository } else { Reach::Anywhere };
+        Ok((!self.no_config).then_some(Search::new(WorkingDirectory::current()?, reach)))
+    }
+
+    /// The switches that were given, to pass on to another run.
+    pub fn flags(&self) -> [(&'static str, bool); 3] {
+        [
+            ("--no-config", self.no_config),
+            ("--no-unsafe-fixes", self.no_unsafe_fixes),
+            ("--no-keep-defaults", self.no_keep_defaults),
+        ]
+    }
+
+    /// Adds the configuration to what the command line has chosen.
+    pub fn complete(&self, mut chosen: Selection, config: &Config, pack: &Pack) -> Result<Selection, Error> {
+        let select = if chosen.select.is_empty() { &config.select[..] } else { &[] };
+        for id in select.iter().chain(&config.ignore) {
+            let help = "`msmigrate rules list` shows the ids";
+            pack.require_id(&id.value).map_err(|error| id.blame(Error::new(error.to_string(), help)))?;
+        }
+        chosen.ignore.extend(config.ignore.iter().map(|id| id.value.clone()).filter(|id| !chosen.select.contains(id)));
+        chosen.select.extend(select.iter().map(|id| id.value.clone()));
+        chosen.unsafe_fixes |= config.unsafe_fixes && !self.no_unsafe_fixes;
+        chosen.keep_defaults |= config.keep_defaults && !self.no_keep_defaults;
+        Ok(chosen)
+    }
+}
+
+/// The release that `flag` gives, or else the configured one.
+pub fn release(flag: &str, given: Option<&String>, configured: Option<&Given<String>>) -> Option<Given<String>> {
+    given.map(|value| Given { value: value.clone(), origin: flag.into() }).or(configured.cloned())
+}
+
+pub fn no_target() -> Error {
+    Error::new(
+        format!("no release to move to is given\n\n{}\n", CommandLine::command().render_usage()),
+        "give --to <V>, or write `to = \"V\"` in msmigrate.toml or in [tool.msmigrate]; --help tells more",
+    )
+}
+
+pub fn fail_on(given: Option<FailOn>, config: &Config) -> Result<FailOn, Error> {
+    let parse = |impact: &Given<String>| {
+        let unknown = format!("unknown impact `{}`", impact.value);
+        FailOn::from_str(&impact.value, false)
+            .map_err(|_| impact.blame(Error::new(unknown, "write \"breaks\", \"behaviour\" or \"deprecated\"")))
+    };
+    Ok(given.or(config.fail_on.as_ref().map(parse).transpose()?).unwrap_or(FailOn::Deprecated))
+}
