@@ -172,7 +172,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     }
 
     let files = outcomes.into_iter().zip(prepared).map(|(outcome, prepared)| {
+        let file_lines = project.file_lines(outcome.file);
         FileReport::new(project.files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
+            .with_file_lines(file_lines)
     });
     let mut report = Report {
         plan: &plan,

@@ -69,6 +69,7 @@ impl Engine<'_> {
                     let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
                     let unruled = audit::findings(self.auditor, &modules, file, found, &result.findings);
                     result.findings.extend(unruled);
+                    result.findings.extend(super::notebooks::unchecked_cells(&modules, file));
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
                 };
                 return Some(results.into_iter().filter_map(outcome).collect());

@@ -11,6 +11,7 @@ mod fixes;
 mod matcher;
 mod memo;
 mod modules;
+mod notebooks;
 mod pass;
 pub mod proof;
 pub mod review;

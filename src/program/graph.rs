@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::{Layout, SearchHints};
 use super::sources::{FileId, Sources};
 use crate::python::ast::Import;
+use crate::python::cells;
 use crate::python::import_scan::{import_statements, imports_by_name, parse_import, plain_assignments};
 use crate::python::lexical;
 use crate::python::text::{Span, line_end};
@@ -41,7 +42,7 @@ impl Scan {
                 .any(|word| lexical::mentions(text, word)),
             names_library: lexical::mentions(text, library),
             hints: SearchHints {
-                is_script: lexical::mentions(text, "__main__"),
+                is_script: lexical::mentions(text, "__main__") || cells::is_joined(text),
                 added_folders: words.filter(|word| !word.is_empty()).map(String::from).collect(),
             },
         }

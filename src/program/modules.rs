@@ -12,6 +12,7 @@ use super::names::{self, Use};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
 use crate::python::ast::{Call, block_span};
+use crate::python::cells;
 use crate::python::lexical::brackets_pair_up;
 use crate::python::module::{Module, Place};
 use crate::python::outline;
@@ -133,7 +134,11 @@ impl<'a> Modules<'a> {
     /// Whether the text shows anything that the plan is about, or visibly is no Python.
     pub fn is_of_interest(&self, file: FileId) -> bool {
         let decide = || match self.read(file) {
-            Some(Ok(text)) => self.interest.covers(text, self.graph.aliases(file)) || !brackets_pair_up(text),
+            Some(Ok(text)) => {
+                self.interest.covers(text, self.graph.aliases(file))
+                    || !brackets_pair_up(text)
+                    || cells::is_joined(text)
+            }
             _ => true,
         };
         self.slots.get(&file).is_some_and(|slot| slot.edited.is_some() || *slot.is_of_interest.get_or_init(decide))
@@ -234,10 +239,10 @@ impl<'a> Modules<'a> {
 
     /// `path:line`, in the file as it will be on disk.
     pub fn describe(&self, at: At) -> String {
-        let line = match self.history(at.file).filter(|_| !self.sources.keeps_edits()) {
-            Some((original, revision)) => Lines::new(original).line(revision.backward(at.span).start),
-            None => Lines::new(self.text(at.file)).line(at.span.start),
+        let (text, offset) = match self.history(at.file).filter(|_| !self.sources.keeps_edits()) {
+            Some((original, revision)) => (original, revision.backward(at.span).start),
+            None => (self.text(at.file), at.span.start),
         };
-        format!("{}:{line}", self.sources.files()[at.file].display)
+        cells::describe(&self.sources.files()[at.file].display, cells::locate(text, &Lines::new(text), offset))
     }
 }

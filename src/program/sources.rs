@@ -1,6 +1,6 @@
 //! The engine's only way to files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A position in [`Sources::files`].
 pub type FileId = usize;
@@ -13,6 +13,10 @@ pub struct SourceFile {
     pub display: String,
     /// Whether it may be changed and reported on. The others are read only to judge these.
     pub selected: bool,
+}
+
+pub fn is_notebook(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "ipynb")
 }
 
 #[derive(Clone, Debug)]

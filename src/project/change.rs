@@ -25,10 +25,17 @@ impl Change {
             reason: "the file changed while it was being analysed".into(),
             advice: "run the command again".into(),
         })?;
-        let after = document.edited(&outcome.edits).ok_or_else(|| Left {
-            cause: "encoding",
-            reason: format!("a fix in this file cannot be written in its encoding, {}", document.codec.name()),
-            advice: "save the file as UTF-8, then run the command again".into(),
+        let after = document.edited(&outcome.edits).ok_or_else(|| match document.json() {
+            Some(_) => Left {
+                cause: "not-written",
+                reason: "a fix in this notebook would change a magic, or reach across cells".into(),
+                advice: "make the change by hand".into(),
+            },
+            None => Left {
+                cause: "encoding",
+                reason: format!("a fix in this file cannot be written in its encoding, {}", document.codec.name()),
+                advice: "save the file as UTF-8, then run the command again".into(),
+            },
         })?;
         let name = paths::with_slashes(paths::relative(path, patch_base));
         Ok(Self { path: path.into(), name, codec: document.codec, before: document.bytes, after })

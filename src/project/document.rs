@@ -8,25 +8,31 @@ use encoding_rs::Encoding;
 
 use super::codec::Codec;
 use super::error;
-use crate::program::sources::Unreadable;
+use super::notebook::Notebook;
+use crate::program::sources::{Unreadable, is_notebook};
 use crate::python::text::{self, Edit, Span};
 
 const MAX_MEGABYTES: u64 = 64;
+/// Most of a notebook is output, which costs little.
+const MAX_NOTEBOOK_MEGABYTES: u64 = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 pub struct Document {
     pub bytes: Vec<u8>,
     pub codec: Codec,
     pub text: String,
+    is_notebook: bool,
 }
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
         let unopened = |cause, advice: &str| Unreadable { cause, advice: advice.into(), lossy: None, offset: 0 };
-        match read_limited(path) {
+        let limit = if is_notebook(path) { MAX_NOTEBOOK_MEGABYTES } else { MAX_MEGABYTES };
+        match read_limited(path, limit) {
+            Ok(Some(bytes)) if is_notebook(path) => Self::decode_notebook(bytes),
             Ok(Some(bytes)) => Self::decode(bytes),
             Ok(None) => Err(unopened(
-                format!("the file is larger than the limit of {MAX_MEGABYTES} MB"),
+                format!("the file is larger than the limit of {limit} MB"),
                 "migrate it by hand, or leave it out with --exclude",
             )),
             Err(error) => Err(unopened(format!("the file cannot be read: {error}"), error::remedy(&error))),
@@ -46,13 +52,33 @@ impl Document {
                 offset: codec.valid_text_len(body),
             });
         };
-        Ok(Self { text: text.into_owned(), codec, bytes })
+        Ok(Self { text: text.into_owned(), codec, bytes, is_notebook: false })
+    }
+
+    fn decode_notebook(bytes: Vec<u8>) -> Result<Self, Unreadable> {
+        let json = str::from_utf8(without_mark(&bytes)).map_err(|_| Unreadable {
+            cause: "the notebook is not in UTF-8, the only encoding that Jupyter reads".into(),
+            advice: "save it as UTF-8".into(),
+            lossy: Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
+            offset: 0,
+        })?;
+        Ok(Self { text: Notebook::parse(json)?.python(), codec: Codec::UTF_8, bytes, is_notebook: true })
+    }
+
+    /// The file's own text, if it is a notebook.
+    pub fn json(&self) -> Option<&str> {
+        self.is_notebook.then(|| str::from_utf8(without_mark(&self.bytes)).ok())?
     }
 
     /// The file's bytes with `edits` made and every other byte as it was. None if the encoding cannot hold them.
     pub fn edited(&self, edits: &[Edit]) -> Option<Vec<u8>> {
         let mut rest = without_mark(&self.bytes);
         let mut result = self.bytes[..self.bytes.len() - rest.len()].to_vec();
+        if let Some(json) = self.json() {
+            let edited = Notebook::parse(json).ok()?.with_code(&self.text, &text::apply(&self.text, edits))?;
+            result.extend_from_slice(edited.as_bytes());
+            return Self::decode_notebook(result).ok().map(|edited| edited.bytes);
+        }
         let mut take = |span: Span| {
             let taken;
             (taken, rest) = rest.split_at_checked(self.codec.source_len(rest, span.of(&self.text))?)?;
@@ -78,10 +104,10 @@ pub fn codec_of(text: &str) -> Option<Codec> {
 }
 
 /// None if the file is too large.
-fn read_limited(path: &Path) -> io::Result<Option<Vec<u8>>> {
+fn read_limited(path: &Path, megabytes: u64) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
-    if size > MAX_MEGABYTES << 20 {
+    if size > megabytes << 20 {
         return Ok(None);
     }
     let mut bytes = Vec::with_capacity(size as usize);

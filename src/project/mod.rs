@@ -11,6 +11,7 @@ pub mod error;
 mod exclude;
 pub mod interpreter;
 mod listing;
+pub mod notebook;
 pub mod pack_folder;
 pub mod paths;
 mod record;
@@ -32,7 +33,7 @@ use self::paths::WorkingDirectory;
 use self::root::Target;
 use self::write::Written;
 use crate::migrate::finding::{FileOutcome, Left};
-use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::program::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook};
 
 /// The files of one run.
 pub struct Project {
@@ -82,6 +83,12 @@ impl Project {
         }
         let change = Change::prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
         Ok((change.before != change.after).then_some(change))
+    }
+
+    /// Where the lines of a notebook's cells stand in the file as it is now.
+    pub fn file_lines(&self, file: FileId) -> notebook::FileLines {
+        let path = &self.files[file].path;
+        if is_notebook(path) { notebook::file_lines(path) } else { notebook::FileLines::new() }
     }
 
     pub fn write(&self, changes: &[&Change], patch: &[u8]) -> Result<Written, Error> {

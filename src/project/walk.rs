@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::{record, root};
+use crate::program::sources::is_notebook;
 
 /// Folders that hold other people's code, or a tool's copies of ours.
 const FOREIGN_FOLDERS: &[&str] = &[
@@ -17,6 +18,7 @@ const FOREIGN_FOLDERS: &[&str] = &[
     ".hg",
     ".history",
     ".idea",
+    ".ipynb_checkpoints",
     ".mypy_cache",
     ".nox",
     ".pixi",
@@ -26,6 +28,7 @@ const FOREIGN_FOLDERS: &[&str] = &[
     ".svn",
     ".tox",
     ".venv",
+    ".virtual_documents",
     ".vscode",
     "__pycache__",
     "__pypackages__",
@@ -74,7 +77,7 @@ pub fn is_foreign(entry: &DirEntry) -> bool {
 }
 
 fn classify(entry: DirEntry) -> Entry {
-    if entry.path().extension().is_none_or(|extension| extension != "py") {
+    if entry.path().extension().is_none_or(|extension| extension != "py") && !is_notebook(entry.path()) {
         return Entry::Other;
     }
     match entry.file_type() {

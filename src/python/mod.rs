@@ -3,6 +3,7 @@
 pub mod arguments;
 pub mod ast;
 pub mod call_shape;
+pub mod cells;
 mod classes;
 pub mod edit;
 pub mod import_scan;

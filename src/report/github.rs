@@ -20,8 +20,11 @@ fn command(site: Site, report: &Report) -> String {
     let finding = site.finding;
     let (line, (end_line, end_column)) = (site.line(), site.end());
     // The runner takes columns only within one line.
-    let columns =
-        if line == end_line { format!(",col={},endColumn={end_column}", site.column()) } else { String::new() };
+    let (line, end_line, columns) = match site.json_line() {
+        Some(line) => (line, line, String::new()),
+        None if line == end_line => (line, line, format!(",col={},endColumn={end_column}", site.column())),
+        None => (line, end_line, String::new()),
+    };
     let title = format!("msmigrate {} ({})", finding.rule, finding.impact.as_str());
     // The job's log shows the message alone, so it repeats the place.
     let message = format!("{}: {}", site.location(), describe(site, report));

@@ -43,6 +43,8 @@ struct Finding<'a> {
     rule: &'a str,
     api: &'a str,
     path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<usize>,
     line: usize,
     column: usize,
     message: &'a str,
@@ -94,6 +96,7 @@ fn finding(site: Site) -> Finding {
         rule: &finding.rule,
         api: &finding.api,
         path: &site.file.name,
+        cell: site.cell(),
         line: site.line(),
         column: site.column(),
         message: &finding.message,

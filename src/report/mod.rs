@@ -8,6 +8,7 @@ pub mod html;
 pub mod json;
 pub mod message;
 pub mod mining;
+mod notebook;
 pub mod paragraph;
 pub mod patch;
 pub mod question;
@@ -26,7 +27,9 @@ use std::borrow::Cow;
 use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::project::error::Error;
+use crate::project::notebook::FileLines;
 use crate::project::write::Receipt;
+use crate::python::cells;
 use crate::python::text::{self as source_text, Edit, Lines, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +76,7 @@ pub struct FileReport {
     findings: Vec<(Span, Finding)>,
     /// The edits of `text` that a real run would make.
     pending_edits: Vec<Edit>,
+    file_lines: FileLines,
 }
 
 /// A finding at its place on disk.
@@ -85,6 +89,7 @@ pub struct Site<'a> {
 
 impl FileReport {
     pub fn new(name: String, outcome: FileOutcome, fate: Fate) -> Self {
+        let outcome = notebook::as_written(outcome);
         let written = matches!(fate, Fate::Written);
         let mut text = outcome.text;
         let edited = written.then(|| source_text::apply(&text, &outcome.edits));
@@ -99,7 +104,20 @@ impl FileReport {
         findings.sort_by_key(|(span, _)| span.start);
         let changed = matches!(fate, Fate::Proposed | Fate::Written);
         let pending_edits = if matches!(fate, Fate::Proposed) { outcome.edits } else { Vec::new() };
-        Self { name, changed, lines: Lines::new(&text), text, replaced, findings, pending_edits }
+        Self {
+            name,
+            changed,
+            lines: Lines::new(&text),
+            text,
+            replaced,
+            findings,
+            pending_edits,
+            file_lines: FileLines::new(),
+        }
+    }
+
+    pub fn with_file_lines(self, file_lines: FileLines) -> Self {
+        Self { file_lines, ..self }
     }
 
     fn sites(&self) -> impl Iterator<Item = Site<'_>> {
@@ -138,8 +156,23 @@ impl Report<'_> {
 }
 
 impl<'a> Site<'a> {
+    /// In a notebook it counts within the cell.
     pub fn line(self) -> usize {
-        self.file.lines.line(self.span.start)
+        self.cell_and_line().1
+    }
+
+    pub fn cell(self) -> Option<usize> {
+        self.cell_and_line().0
+    }
+
+    fn cell_and_line(self) -> (Option<usize>, usize) {
+        cells::locate(&self.file.text, &self.file.lines, self.span.start)
+    }
+
+    /// In a notebook, the line of its JSON, for tools that know nothing of cells.
+    fn json_line(self) -> Option<usize> {
+        let lines = self.file.file_lines.get(&self.cell()?);
+        Some(lines.and_then(|lines| lines.get(self.line() - 1).or(lines.last())).copied().unwrap_or(1))
     }
 
     pub fn column(self) -> usize {
@@ -164,6 +197,6 @@ impl<'a> Site<'a> {
 
     /// `path:line:column`, safe to print.
     fn location(self) -> String {
-        format!("{}:{}:{}", words::visible(&self.file.name), self.line(), self.column())
+        format!("{}:{}", cells::describe(&words::visible(&self.file.name), self.cell_and_line()), self.column())
     }
 }

@@ -1,8 +1,8 @@
 //! A question of `--interactive`: why, and the diff.
 
-use super::patch;
 use super::style::{self, paint};
 use super::words::{one_line, visible};
+use super::{notebook, patch};
 use crate::migrate::review::Question;
 use crate::pack::Pack;
 use crate::pack::rule::Safety;
@@ -31,8 +31,11 @@ pub fn render(question: &Question, files: &[SourceFile], pack: &Pack) -> String 
         }
     }
     for (file, without, with) in &question.texts {
-        out += &(paint(style::BOLD, &visible(&files[*file].display)) + "\n");
-        out += &patch::coloured(&String::from_utf8_lossy(&patch::hunks(without.as_bytes(), with.as_bytes())));
+        for (cell, without, with) in notebook::changed_parts(without, with) {
+            let cell = cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+            out += &(paint(style::BOLD, &(visible(&files[*file].display) + &cell)) + "\n");
+            out += &patch::coloured(&String::from_utf8_lossy(&patch::hunks(without.as_bytes(), with.as_bytes())));
+        }
     }
     out
 }

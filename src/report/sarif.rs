@@ -106,13 +106,19 @@ fn result(site: Site, report: &Report) -> Value {
     if let Some(left) = site.left() {
         properties["cause"] = left.cause.into();
     }
+    let (mut text, mut region) = (describe(site, report), region((site.line(), site.column()), site.end()));
+    if let Some((cell, line)) = site.cell().zip(site.json_line()) {
+        (text, region) = (format!("cell {cell}, line {}: {text}", site.line()), json!({ "startLine": line }));
+        properties["cell"] = cell.into();
+        properties["cellLine"] = site.line().into();
+    }
     json!({
         "ruleId": finding.rule,
         "level": level(finding.impact, "note"),
-        "message": message(&describe(site, report)),
+        "message": message(&text),
         "locations": [{ "physicalLocation": {
             "artifactLocation": artifact_location(&site.file.name),
-            "region": region((site.line(), site.column()), site.end()),
+            "region": region,
         } }],
         "properties": properties,
     })
@@ -125,7 +131,8 @@ fn fix(file: &FileReport) -> Option<Value> {
             "insertedContent": { "text": edit.text },
         })
     };
-    (!file.pending_edits.is_empty()).then(|| {
+    // A notebook's edits are those of its cells, and not of its JSON.
+    (!file.pending_edits.is_empty() && file.file_lines.is_empty()).then(|| {
         json!({
             "description": message(
                 "Make all of msmigrate's changes to this file. \

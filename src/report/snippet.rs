@@ -16,7 +16,7 @@ pub fn render(site: Site, left: &Left, width: Width) -> String {
     let message =
         width.wrap(&one_line(&finding.message), format!("{}[{}]: ", finding.impact.as_str(), finding.rule).len());
     let title = level.primary_title(message).id(visible(&finding.rule));
-    let name = visible(&site.file.name);
+    let name = visible(&site.file.name) + &site.cell().map(|cell| format!(":cell {cell}")).unwrap_or_default();
     let (line, marked) = first_line(site);
     let group = if line.trim().is_empty() {
         title.element(Origin::path(name).line(site.line()).char_column(site.column()))

@@ -15,6 +15,7 @@ mod interactive;
 mod mine;
 mod mine_diff;
 mod mine_index;
+mod notebooks;
 mod patch;
 mod proof;
 mod rules;

@@ -123,7 +123,7 @@ impl<'m> Machine<'_, 'm> {
         let mut owners = [frame].into_iter().chain(outer).map(|id| self.frames[id].owner);
         match declared.or_else(|| owners.find(|&owner| self.memory.has(owner, name))) {
             Some(owner) => self.load(owner, name, |_| None).unwrap_or_else(|| self.values.opaque()),
-            None if name == "__name__" => self.values.of(Term::ModuleName(current.file == self.script)),
+            None if name == "__name__" => self.values.of(Term::ModuleName(self.is_main(current.file))),
             None => self.starred_or_builtin(frame, name),
         }
     }

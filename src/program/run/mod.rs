@@ -19,6 +19,8 @@ use super::settings::watch::{SettingId, Watch};
 use super::settings::{Effect, Effects};
 use super::sources::FileId;
 use crate::python::ast::Function;
+use crate::python::cells;
+use crate::python::lexical::mentions;
 use crate::python::module::Module;
 use crate::python::text::Span;
 use logic::Cond;
@@ -287,9 +289,34 @@ impl<'m> Machine<'_, 'm> {
         let frame = self.new_frame(file, module, owner, None);
         self.stack.push(self.at(frame, Span::default()));
         let outer_path = self.outer_path.take();
-        self.block(frame, &module.body);
+        if cells::is_joined(&module.text) {
+            self.run_cells(frame, module);
+        } else {
+            self.block(frame, &module.body);
+        }
         self.outer_path = outer_path;
         self.stack.pop();
+    }
+
+    /// A notebook's `%run` makes a script of another file.
+    fn is_main(&self, file: FileId) -> bool {
+        let text = self.modules.text(self.script);
+        let stem = self.modules.sources.files().get(file).and_then(|source| source.path.file_stem()?.to_str());
+        let runs =
+            |(kind, line): (_, Span)| kind == cells::Hidden::Run && stem.is_some_and(|it| mentions(line.of(text), it));
+        file == self.script || cells::hidden_lines(text).any(runs)
+    }
+
+    /// A cell may be run again, which matters if it makes a setting. One that fails does not end the process.
+    fn run_cells(&mut self, frame: FrameId, module: &'m Module) {
+        for cell in module.body.chunk_by(|one, next| !cells::are_apart(&module.text, one.span.start, next.span.start)) {
+            let writes = self.writes();
+            self.under(Cond::ALWAYS, |machine| machine.block(frame, cell));
+            if self.writes() > writes {
+                let again = self.values.logic.unknown();
+                self.under(again, |machine| machine.block(frame, cell));
+            }
+        }
     }
 
     fn finish(mut self) -> Trace<'m> {

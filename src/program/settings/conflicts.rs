@@ -11,6 +11,7 @@ use crate::program::modules::{At, Modules};
 use crate::program::run::logic::Cond;
 use crate::program::run::values::{Term, Value, Values};
 use crate::program::run::{Event, EventKind, Trace, Write};
+use crate::python::cells;
 use crate::python::literal::Literal;
 
 /// What is seen of one site, in one program or in all.
@@ -189,7 +190,9 @@ impl<'m> Examiner<'_, 'm> {
             };
             if is_conflict && !is_merged {
                 let are_constants = values.literal(own.value).and(values.literal(theirs.value)).is_some();
-                let what = if other.at == event.at {
+                let what = if other.at == event.at && cells::is_joined(self.modules.text(event.at.file)) {
+                    "a notebook's cell can run again".into()
+                } else if other.at == event.at {
                     "it can run again".into()
                 } else {
                     format!("the same program sets it at {}", self.describe(other))

@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod effects;
+mod notebooks;
 pub mod obstacle;
 mod programs;
 mod reads;
@@ -182,6 +183,11 @@ fn consult_files(
             _ => None,
         });
         let writes: BTreeSet<(SiteKey, bool)> = writes.collect();
+        if let Some(doubt) = notebooks::doubt(modules, watch, *script) {
+            for (key, _) in &writes {
+                observed.entry(*key).and_modify(|seen| seen.obstacles.push(doubt.clone()));
+            }
+        }
         for file in modules.graph.with_imports([*script]).into_iter().filter(|_| !writes.is_empty()) {
             let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts));
             for &(key, is_new) in &writes {

@@ -7,6 +7,7 @@ use crate::pack::setting::Role;
 use crate::program::modules::{At, Modules};
 use crate::python::arguments::Bound;
 use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind};
+use crate::python::cells;
 use crate::python::lexical::mentions;
 use crate::python::module::Place;
 use crate::python::text::{Span, rest_of_line, starts_its_line};
@@ -88,6 +89,9 @@ impl<'m> Router<'_, 'm> {
                 (meeting.index + 1..meeting.block.len()).collect()
             };
             for host in indices.into_iter().map(|index| Place { index, ..meeting }) {
+                if cells::are_apart(&self.site.module.text, host.statement().span.start, self.site.call.span.start) {
+                    return None;
+                }
                 let Some(host_call) = self.as_host(host.statement()) else {
                     gap.push(host.statement());
                     continue;

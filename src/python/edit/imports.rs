@@ -3,6 +3,7 @@
 use super::Rewrite;
 use super::importer::{AddedImport, imported_path};
 use crate::python::ast::block_span;
+use crate::python::cells;
 use crate::python::lexical;
 use crate::python::module::Place;
 use crate::python::scopes::{Binding, MODULE_SCOPE, Reference};
@@ -112,6 +113,7 @@ impl<'m> Rewrite<'m> {
             MODULE_SCOPE => self.outside.is_exported(name),
             scope => !self.module.scopes.is_function(scope),
         };
-        is_visible_outside || lexical::occurrences(text, name).any(is_quoted)
+        let is_in_magic = cells::hidden_lines(text).any(|(_, line)| lexical::mentions(line.of(text), name));
+        is_visible_outside || is_in_magic || lexical::occurrences(text, name).any(is_quoted)
     }
 }

@@ -6,6 +6,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::escape;
 use super::markup::{lines, marked};
+use crate::report::notebook;
 
 const CONTEXT_LINES: usize = 3;
 /// Comparing words takes quadratic time at worst, so larger blocks get no marks.
@@ -21,6 +22,18 @@ pub struct Diff {
 
 impl Diff {
     pub fn new(before: &str, after: &str) -> Self {
+        let mut whole = Self::default();
+        for (cell, before, after) in notebook::changed_parts(before, after) {
+            let part = Self::of_lines(&before, &after);
+            whole.rows.extend(cell.map(|cell| format!("<div class=\"faint\">cell {cell}</div>\n")));
+            whole.rows += &part.rows;
+            whole.added += part.added;
+            whole.removed += part.removed;
+        }
+        whole
+    }
+
+    fn of_lines(before: &str, after: &str) -> Self {
         let [before, after] = [before, after].map(|text| lines(text).collect::<Vec<_>>());
         let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
         let mut diff = Self::default();

@@ -1,0 +1,136 @@
+//! A Jupyter notebook: where its cells' sources stand in its JSON. Outputs are passed over and never built.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use self::source::Source;
+use super::document::Document;
+use crate::program::sources::Unreadable;
+use crate::python::cells;
+use crate::python::text::{self, Edit, Lines, Span};
+
+/// For each cell's number, the line of the file on which each of its lines stands.
+pub type FileLines = BTreeMap<usize, Vec<usize>>;
+
+#[derive(Deserialize)]
+#[serde(expecting = "a notebook")]
+struct Stored<'a> {
+    nbformat: Option<u64>,
+    #[serde(borrow)]
+    cells: Option<Vec<StoredCell<'a>>>,
+    metadata: Option<Metadata>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a cell")]
+struct StoredCell<'a> {
+    cell_type: String,
+    #[serde(borrow)]
+    source: Option<&'a RawValue>,
+    metadata: Option<Metadata>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "metadata")]
+struct Metadata {
+    kernelspec: Value,
+    language_info: Value,
+    vscode: Value,
+}
+
+impl Metadata {
+    fn allows_python(&self) -> bool {
+        let names = [&self.kernelspec["language"], &self.language_info["name"], &self.vscode["languageId"]];
+        let language = names.into_iter().filter_map(Value::as_str).find(|name| !name.is_empty());
+        language.is_none_or(|name| name.to_lowercase().contains("python"))
+    }
+}
+
+pub struct Notebook<'a> {
+    json: &'a str,
+    /// The code cells in Python, by number.
+    sources: BTreeMap<usize, Source<'a>>,
+}
+
+impl<'a> Notebook<'a> {
+    pub fn parse(json: &'a str) -> Result<Self, Unreadable> {
+        const REPAIR: &str = "repair the file, which may hold a merge conflict or be cut short, until Jupyter opens it";
+        let refuse = |cause: String, advice: &str, offset| Unreadable {
+            cause,
+            advice: advice.into(),
+            lossy: Some(json.into()),
+            offset,
+        };
+        let stored: Stored = serde_json::from_str(json).map_err(|error| {
+            let line = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let fault = if error.is_data() { "the file is not a notebook" } else { "the notebook is not valid JSON" };
+            refuse(format!("{fault}: {error}"), REPAIR, line)
+        })?;
+        if let Some(version) = stored.nbformat.filter(|&version| version != 4) {
+            let cause = format!("the notebook is in nbformat {version}, and msmigrate reads only nbformat 4");
+            return Err(refuse(cause, "convert it with `jupyter nbconvert --to notebook --inplace FILE`", 0));
+        }
+        let all = stored.cells.ok_or_else(|| refuse("the notebook has no list of cells".into(), REPAIR, 0))?;
+        let is_python = |metadata: &Option<Metadata>| metadata.as_ref().is_none_or(Metadata::allows_python);
+        let mut sources = BTreeMap::new();
+        for (number, cell) in (1..).zip(all).filter(|_| is_python(&stored.metadata)) {
+            let Some(raw) = cell.source.filter(|_| cell.cell_type == "code" && is_python(&cell.metadata)) else {
+                continue;
+            };
+            let source = Source::parse(raw.get()).filter(|source| !cells::is_reserved_in(&source.text));
+            let unusable = || {
+                let cause = format!("the source of cell {number} is not ordinary text");
+                refuse(cause, "type the cell again in Jupyter", span_in(json, raw.get()).start)
+            };
+            sources.insert(number, source.ok_or_else(unusable)?);
+        }
+        Ok(Self { json, sources })
+    }
+
+    pub fn python(&self) -> String {
+        cells::join(self.sources.iter().map(|(&number, source)| (number, source.text.as_str())))
+    }
+
+    /// The JSON with the cells of `edited`. None if the edits of `python` have not kept to the author's code.
+    pub fn with_code(&self, python: &str, edited: &str) -> Option<String> {
+        let (old, new) = (cells::split(python), cells::split(edited));
+        let hidden = |text| cells::hidden_lines(text).map(move |(_, line)| line.of(text));
+        if !old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0)) || !hidden(python).eq(hidden(edited)) {
+            return None;
+        }
+        let mut edits = Vec::new();
+        for (_, (number, mut code)) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
+            // IPython refuses a cell magic with no body.
+            if code.trim_start().starts_with("%%") && code.trim().lines().count() == 1 {
+                code = format!("{}\npass", code.trim_end());
+            }
+            let source = self.sources.get(&number).filter(|_| !cells::is_reserved_in(&code))?;
+            edits.push(Edit::replace(span_in(self.json, source.raw), source.rewritten(&code)));
+        }
+        Some(text::apply(self.json, &edits))
+    }
+}
+
+/// Empty if the file is no readable notebook.
+pub fn file_lines(path: &Path) -> FileLines {
+    let read = || {
+        let document = Document::read(path).ok()?;
+        let Notebook { json, sources } = Notebook::parse(document.json()?).ok()?;
+        let lines = Lines::new(json);
+        let of = |source: &Source| source.raw_lines().map(|raw| lines.line(span_in(json, raw).start)).collect();
+        Some(sources.iter().map(|(&number, source)| (number, of(source))).collect())
+    };
+    read().unwrap_or_default()
+}
+
+/// `part` is a slice of `whole`.
+fn span_in(whole: &str, part: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    Span::new(start, start + part.len())
+}
