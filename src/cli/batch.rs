@@ -55,6 +55,9 @@ pub struct Arguments {
     /// Write the old values into the calls that rely on a default which has changed
     #[arg(long, help_heading = EACH_RUN)]
     keep_defaults: bool,
+    /// Also migrate the `>>>` examples in docstrings
+    #[arg(long, help_heading = EACH_RUN)]
+    include_docs: bool,
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB", help_heading = EACH_RUN)]
     exclude: Vec<String>,
@@ -80,7 +83,11 @@ pub struct Arguments {
 impl Arguments {
     /// Passes on only what was given, so that a repository's own configuration decides the rest.
     fn job(&self, own_from: Option<&String>) -> Result<Job, Error> {
-        let flags = [("--unsafe-fixes", self.unsafe_fixes), ("--keep-defaults", self.keep_defaults)];
+        let flags = [
+            ("--unsafe-fixes", self.unsafe_fixes),
+            ("--keep-defaults", self.keep_defaults),
+            ("--include-docs", self.include_docs),
+        ];
         let flags = flags.into_iter().chain(self.config.flags());
         let mut options: Vec<OsString> = flags.filter(|(_, is_set)| *is_set).map(|it| it.0.into()).collect();
         let mut pass = |name: &str, value: &OsStr| options.push([name.as_ref(), value].join(OsStr::new("=")));

@@ -12,8 +12,8 @@ use super::packs::PackOptions;
 use super::progress::Progress;
 use super::{Exit, interactive};
 use crate::migrate::finding::{FileOutcome, Left};
-use crate::migrate::migrate_attended;
 use crate::migrate::review::Question;
+use crate::migrate::{docstrings, migrate_attended};
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, PlanError, Selection};
 use crate::pack::release::ReleaseError;
@@ -56,6 +56,9 @@ pub struct Arguments {
     /// Write the old values into the calls that rely on a default which has changed
     #[arg(long)]
     keep_defaults: bool,
+    /// Also migrate the `>>>` examples in docstrings
+    #[arg(long)]
+    include_docs: bool,
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -157,7 +160,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     search.map(|mut search| search.require_same(&config, &project)).transpose()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
-    let outcomes = analyse(&project, &plan, arguments.interactive);
+    let outcomes = analyse(&project, &plan, arguments.interactive, arguments.include_docs);
     let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
     let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
     if let Some(file) = &arguments.save_patch {
@@ -191,13 +194,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     Ok(exit(&report, fail_on))
 }
 
-fn analyse(project: &Project, plan: &Plan, is_interactive: bool) -> Vec<FileOutcome> {
+fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: bool) -> Vec<FileOutcome> {
     let progress = Progress::new("Checking", project.files().iter().filter(|file| file.selected).count());
     let mut ask = |question: &Question| {
         progress.clear();
         interactive::ask(question, project.files(), plan.pack)
     };
-    migrate_attended(project, plan, &|files| progress.advance(files), is_interactive.then_some(&mut ask))
+    let migrate = if include_docs { docstrings::migrate } else { migrate_attended };
+    migrate(project, plan, &|files| progress.advance(files), is_interactive.then_some(&mut ask))
 }
 
 fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fate {

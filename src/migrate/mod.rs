@@ -5,6 +5,7 @@ mod called;
 mod calls;
 mod cluster;
 mod defaults;
+pub mod docstrings;
 pub mod examples;
 pub mod finding;
 mod fixes;

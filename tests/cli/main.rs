@@ -5,6 +5,7 @@ mod batch;
 mod cases;
 mod config;
 mod corpus;
+mod docstrings;
 mod encodings;
 mod exit_codes;
 mod formats;
