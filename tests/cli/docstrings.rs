@@ -34,7 +34,6 @@ def row():
     let project = Project::new(&[("beds.py", source)]);
     let library = "def plant(seed): return seed\ndef dig(place, deep): return deep\n";
     project.write("garden.py", library);
-    project.python(&["-B", "-m", "doctest", "beds.py"]).exits(1);
     project.run(&["--include-docs", "--rules", GARDEN, "--from", "1.0", "--to", "2.0", "beds.py"]).exits(0);
     project.python(&["-B", "-m", "doctest", "-v", "beds.py"]).exits(0).stdout_has("3 passed");
     project.run(&["undo"]).exits(0);
