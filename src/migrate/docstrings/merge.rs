@@ -149,12 +149,12 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
     };
     if sources.keeps_edits() {
         let findings = outcomes.values_mut().flat_map(|outcome| &mut outcome.findings);
-        findings.for_each(|finding| places::correct(finding, &in_code));
+        findings.for_each(|finding| places::correct(finding, in_code));
     }
     for Part { host, findings, .. } in parts {
         let Some((outcome, numbering)) = outcomes.get_mut(&host.file).zip(numberings.get(&host.file)) else { continue };
         for (example, mut finding) in findings {
-            places::correct(&mut finding, &|before, line| {
+            places::correct(&mut finding, |before, line| {
                 if !before.ends_with(EXAMPLE_NAME) {
                     return in_code(before, line);
                 }

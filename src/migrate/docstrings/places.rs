@@ -3,7 +3,7 @@
 use crate::migrate::finding::{Finding, Status};
 
 /// `renumber` gets the text before a `:line` and that line. It gives how much of the text to replace, and by what.
-pub fn correct(finding: &mut Finding, renumber: &dyn Fn(&str, usize) -> Option<(usize, String)>) {
+pub fn correct(finding: &mut Finding, renumber: impl Fn(&str, usize) -> Option<(usize, String)>) {
     let (Status::Manual(left) | Status::UnsafeFix(left)) = &mut finding.status else { return };
     let mut parts = left.reason.split(':');
     let mut reason = parts.next().unwrap_or_default().to_owned();
