@@ -16,7 +16,7 @@ pub struct SourceFile {
 }
 
 pub fn is_notebook(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "ipynb")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
 }
 
 #[derive(Clone, Debug)]

@@ -149,7 +149,7 @@ fn checkpoints_and_other_kernels_are_skipped() {
 fn what_is_no_notebook_of_today_is_reported() {
     let whole = notebook(&[IMPORT, OLD]);
     let old = json!({ "nbformat": 3, "worksheets": [{ "cells": [{ "input": IMPORT }] }] });
-    let project = Project::new(&[("cut.ipynb", &whole[..whole.len() - 9]), ("old.ipynb", &old.to_string())]);
+    let project = Project::new(&[("cut.ipynb", &whole[..whole.len() - 9]), ("OLD.IPYNB", &old.to_string())]);
     project.migrate(&[]).exits(1).stdout_has("not valid JSON").stdout_has("nbformat 3");
 }
 
