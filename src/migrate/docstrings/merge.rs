@@ -9,7 +9,6 @@ use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Impact, SYNTAX_ERROR};
 use crate::program::sources::{FileId, Sources};
-use crate::python::lexical::mentions;
 use crate::python::module::Module;
 use crate::python::revision::Revision;
 use crate::python::text::{Edit, Lines, Span, apply, next_line_start};
@@ -29,13 +28,13 @@ impl<'a> Part<'a> {
         host: &'a Documented,
         code: Option<&FileOutcome>,
         found: Vec<Option<FileOutcome>>,
+        reaches_library: &dyn Fn() -> bool,
     ) -> Self {
         let (text, code_edits) = (&host.module.text, code.map_or(&[][..], |code| &code.edits));
         let names = Host::new(&host.module, &sources.files()[host.file].path, sources.files(), plan.pack);
         let imports = |text: &str| Module::parse(text).map(|module| names.imports(&module)).unwrap_or_default();
         let had = names.imports(&host.module);
         let has = if code_edits.is_empty() { had.clone() } else { imports(&apply(text, code_edits)) };
-        let uses_library = mentions(text, &plan.pack.library);
         let mut part = Self { host, edits: Vec::new(), findings: Vec::new() };
         for (example, outcome) in host.examples.iter().zip(found) {
             let (edits, findings) = outcome.map(|outcome| (outcome.edits, outcome.findings)).unwrap_or_default();
@@ -70,7 +69,7 @@ impl<'a> Part<'a> {
                 part.findings.push((example, finding));
             }
             part.edits.extend(written.unwrap_or_default());
-            let invalid = example.session.invalid.iter().filter(|_| uses_library && plan.reports(SYNTAX_ERROR));
+            let invalid = example.session.invalid.iter().filter(|_| reaches_library() && plan.reports(SYNTAX_ERROR));
             part.findings.extend(invalid.map(|&statement| (example, unchecked(plan, statement))));
         }
         part

@@ -8,6 +8,7 @@ mod places;
 mod prelude;
 mod session;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
@@ -18,6 +19,7 @@ use super::migrate_attended;
 use super::review::{Answer, Ask, Question};
 use crate::pack::Pack;
 use crate::pack::plan::Plan;
+use crate::program::graph::Graph;
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::python::module::Module;
 use crate::python::text::{Edit, Span, apply};
@@ -64,12 +66,13 @@ pub fn migrate(
     let mut ask_in_place = |question: &Question| ask(&all.in_place(question));
     let found = migrate_attended(&all, plan, &|_| {}, is_attended.then_some(&mut ask_in_place));
     let mut found: BTreeMap<FileId, FileOutcome> = found.into_iter().map(|outcome| (outcome.file, outcome)).collect();
+    let graph = LazyCell::new(|| Graph::new(sources, &plan.pack.library));
     let mut ids = sources.files().len()..;
     let parts: Vec<_> = documented
         .iter()
         .map(|host| {
             let outcomes = ids.by_ref().take(host.examples.len()).map(|id| found.remove(&id)).collect();
-            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes)
+            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes, &|| graph.reaches_library(host.file))
         })
         .collect();
     merge::merge(sources, &mut code, parts);

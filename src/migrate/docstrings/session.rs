@@ -124,7 +124,8 @@ impl Session {
         }
         let is_valid = Module::parse(&self.program(text)).is_ok();
         for statement in statements {
-            if is_valid || Module::parse(&self.code(text, statement.clone())).is_ok() {
+            let parses = is_valid || Module::parse(&self.code(text, statement.clone())).is_ok();
+            if parses && !self.lacks_prompt(text, &statement) {
                 self.statements.push(statement);
             } else {
                 let code: Vec<Code> = self.lines[statement].iter_mut().filter_map(|line| line.code.take()).collect();
@@ -132,6 +133,16 @@ impl Session {
                 self.invalid.extend(ends.map(|(first, last)| Span::new(first.span.start, last.span.end)));
             }
         }
+    }
+
+    /// Whether a line inside brackets has no prompt. The rest may parse without it, but means something else.
+    fn lacks_prompt(&self, text: &str, statement: &Range<usize>) -> bool {
+        statement.clone().any(|index| {
+            let line = &self.lines[index];
+            line.code.is_none()
+                && !["", PROMPT, CONTINUED].contains(&line.span.of(text).trim())
+                && !lexical::brackets_pair_up(&self.code(text, statement.start..index))
+        })
     }
 
     /// The first line of what a statement is said to print.
