@@ -11,13 +11,33 @@ use crate::pack::rule::{Impact, SYNTAX_ERROR};
 use crate::program::sources::{FileId, Sources};
 use crate::python::module::Module;
 use crate::python::revision::Revision;
-use crate::python::text::{Edit, Lines, Span, apply, next_line_start};
+use crate::python::text::{Edit, Lines, Span, apply, line_end, line_start, next_line_start};
 
 /// The edits and findings of one file's examples, placed in that file.
 pub struct Part<'a> {
     host: &'a Documented,
     edits: Vec<Edit>,
-    findings: Vec<(&'a Example, Finding)>,
+    findings: Vec<(&'a Example, Finding, Option<Landmark>)>,
+}
+
+/// Finds a place again in a line that was written anew: the line's code, and the place in that.
+struct Landmark {
+    code: String,
+    span: Span,
+}
+
+impl Landmark {
+    fn new(program: &str, span: Span) -> Self {
+        let (start, end) = (line_start(program, span.start), line_end(program, span.start));
+        let span = Span::new(span.start - start, span.end.min(end) - start);
+        Self { code: Span::new(start, end).of(program).into(), span }
+    }
+
+    fn find(&self, text: &str, near: usize) -> Option<Span> {
+        let from = line_start(text, near);
+        let start = from + text.get(from..)?.find(&self.code)?;
+        Some(Span::new(start + self.span.start, start + self.span.end))
+    }
 }
 
 impl<'a> Part<'a> {
@@ -61,16 +81,19 @@ impl<'a> Part<'a> {
                 Some(_) => true,
                 None => is_fix(finding) && written.as_ref().map_or(true, |edits| !edits.is_empty()),
             };
+            let migrated = (written.is_ok() && !edits.is_empty()).then(|| apply(&example.program, &edits));
             for mut finding in findings.into_iter().filter(is_own) {
+                let landmark =
+                    migrated.as_ref().filter(|_| !is_fix(&finding)).map(|it| Landmark::new(it, finding.after));
                 finding.before = example.place(finding.before);
                 if let (Status::Fixed, Err(refusal)) = (&finding.status, &written) {
                     finding.status = refused(plan, &finding.rule, refusal);
                 }
-                part.findings.push((example, finding));
+                part.findings.push((example, finding, landmark));
             }
             part.edits.extend(written.unwrap_or_default());
             let invalid = example.session.invalid.iter().filter(|_| reaches_library() && plan.reports(SYNTAX_ERROR));
-            part.findings.extend(invalid.map(|&statement| (example, unchecked(plan, statement))));
+            part.findings.extend(invalid.map(|&statement| (example, unchecked(plan, statement), None)));
         }
         part
     }
@@ -136,9 +159,13 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
         outcome.edits.append(&mut part.edits);
         outcome.edits.sort_by_key(|edit| edit.span);
         let all = Revision::new(text.len(), &outcome.edits);
-        part.findings.iter_mut().for_each(|(_, finding)| finding.after = all.forward(finding.before));
+        let result = apply(text, &outcome.edits);
+        for (_, finding, landmark) in &mut part.findings {
+            let near = all.forward(finding.before);
+            finding.after = landmark.as_ref().and_then(|landmark| landmark.find(&result, near.start)).unwrap_or(near);
+        }
         let written = sources.keeps_edits().then_some(all);
-        let on_disk = Lines::new(&apply(text, if written.is_some() { &outcome.edits } else { &[] }));
+        let on_disk = Lines::new(if written.is_some() { &result } else { text });
         numberings.insert(file, Numbering { migrated_code, code, written, on_disk });
     }
     let display = |file: FileId| &sources.files()[file].display;
@@ -152,7 +179,7 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
     }
     for Part { host, findings, .. } in parts {
         let Some((outcome, numbering)) = outcomes.get_mut(&host.file).zip(numberings.get(&host.file)) else { continue };
-        for (example, mut finding) in findings {
+        for (example, mut finding, _) in findings {
             places::correct(&mut finding, |before, line| {
                 if !before.ends_with(EXAMPLE_NAME) {
                     return in_code(before, line);
