@@ -1,12 +1,12 @@
-//! Finds the places that rules apply to. A tree-sitter query gives the shape, and name resolution the API.
+//! Finds the places that rules apply to. Name resolution gives the API, and a call or the rule's query the shape.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tree_sitter::{Query, QueryCursor, StreamingIterator, Tree};
 
 use super::memo::Memo;
+use super::queries::Queries;
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::release::Release;
@@ -17,11 +17,7 @@ use crate::program::objects::Objects;
 use crate::program::settings::WriterCall;
 use crate::program::sources::FileId;
 use crate::python::module::Module;
-use crate::python::syntax::{LANGUAGE, NodeExt};
 use crate::python::text::Span;
-
-/// The query of every rule that is about a call and brings none of its own.
-const CALL_QUERY: &str = "(call function: (_) @api) @site";
 
 pub struct Match<'p> {
     pub planned: &'p Planned<'p>,
@@ -35,7 +31,7 @@ pub struct Match<'p> {
 }
 
 pub enum Shape {
-    /// The rule's query matches, with this `@site` and these other captures.
+    /// The API is called here, or the rule's query matches with this `@site` and these other captures.
     Query { site: Span, captures: Vec<(String, Span)> },
     /// A reference that spells the API's own name.
     Spelled,
@@ -61,7 +57,6 @@ type Hit<'p> = (&'p Planned<'p>, usize);
 
 pub struct Matcher<'p> {
     plan: &'p Plan<'p>,
-    call_query: Option<Query>,
     /// The rules by the release that they start from, and by the canonical path of their API there.
     apis: BTreeMap<Release, FxHashMap<String, Vec<usize>>>,
     hits: Memo<String, Vec<Hit<'p>>>,
@@ -77,45 +72,35 @@ impl<'p> Matcher<'p> {
             apis.entry(planned.old).or_default().entry(canonical).or_default().push(position);
         }
         let members = plan.rules.iter().filter(|it| it.is_member).filter_map(|it| it.api.rsplit('.').next()).collect();
-        Self { plan, call_query: Query::new(&LANGUAGE, CALL_QUERY).ok(), apis, hits: Memo::default(), members }
+        Self { plan, apis, hits: Memo::default(), members }
     }
 
     /// The more specific rules come first.
     pub fn matches(&self, modules: &Modules, file: FileId) -> Vec<Match<'p>> {
-        let Some((tree, module)) = modules.take_tree(file).zip(modules.whole(file)) else { return Vec::new() };
+        let Some(module) = modules.whole(file) else { return Vec::new() };
         let mut found = self.imports(module);
-        let mut queried: Vec<(&Query, Match)> = Vec::new();
+        let mut queries = Queries::new(module);
         for used in modules.uses(file).iter().filter(|used| modules.is_library(&used.path)) {
             for &(planned, api_length) in self.hits(&used.path).iter() {
                 let candidate = reference(module, used, planned, api_length);
-                match self.query(planned) {
-                    Some(query) => queried.push((query, candidate)),
-                    None => found.push(candidate),
+                let is_whole = !matches!(candidate.shape, Shape::Bound) || api_length == used.path.len();
+                let captured = match &planned.rule.action {
+                    Action::Rename { .. } | Action::Advice { argument: None } => None,
+                    _ if !is_whole => None,
+                    Action::Query { query, .. } => queries.at(planned.rule, query, candidate.name),
+                    _ => module
+                        .call_of(candidate.name)
+                        .filter(|call| call.callee.span == candidate.name)
+                        .map(|call| (call.span, Vec::new())),
+                };
+                match captured {
+                    Some((site, captures)) => found.push(Match { shape: Shape::Query { site, captures }, ..candidate }),
+                    None if replaces_name(planned) || self.is_out_of_sight(module, &candidate) => found.push(candidate),
+                    None => {}
                 }
-            }
-        }
-        let mut results: Vec<(&Query, FxHashMap<Span, Captured>)> = Vec::new();
-        for (query, candidate) in &queried {
-            if !results.iter().any(|(known, _)| std::ptr::eq(*known, *query)) {
-                let last = queried.last().map_or(candidate.name, |(_, last)| last.name);
-                results.push((query, run_query(query, &tree, module, Span::new(candidate.name.start, last.end))));
-            }
-        }
-        for (query, candidate) in queried {
-            let captured = results.iter().find(|(known, _)| std::ptr::eq(*known, query));
-            let is_whole = !matches!(candidate.shape, Shape::Bound) || candidate.api_length == candidate.path.len();
-            match captured.and_then(|(_, by_api)| by_api.get(&candidate.name)).filter(|_| is_whole).cloned() {
-                Some((site, captures)) => found.push(Match { shape: Shape::Query { site, captures }, ..candidate }),
-                None if replaces_name(candidate.planned) || self.is_out_of_sight(module, &candidate) => {
-                    found.push(candidate)
-                }
-                None => {}
             }
         }
         found.extend(Objects::new(modules, file).map(|objects| self.through(&objects, module)).unwrap_or_default());
-        if !found.is_empty() {
-            modules.keep_tree(file, tree);
-        }
         found.sort_by_key(|one| (std::cmp::Reverse(one.path[..one.api_length].matches('.').count()), one.name));
         found
     }
@@ -139,14 +124,6 @@ impl<'p> Matcher<'p> {
             }
         }
         found
-    }
-
-    fn query(&self, planned: &'p Planned) -> Option<&Query> {
-        match &planned.rule.action {
-            Action::Rename { .. } | Action::Advice { argument: None } => None,
-            Action::Query { query, .. } => query.compiled().ok(),
-            _ => self.call_query.as_ref(),
-        }
     }
 
     fn imports(&self, module: &Module) -> Vec<Match<'p>> {
@@ -182,20 +159,17 @@ impl<'p> Matcher<'p> {
     }
 
     fn find_hits(&self, path: &str) -> Vec<Hit<'p>> {
-        let mut hits: Vec<Hit> = Vec::new();
-        for length in path.match_indices('.').map(|(at, _)| at).chain([path.len()]) {
-            let by_release = self.apis.iter();
-            let found =
-                by_release.filter_map(|(&old, apis)| apis.get(&self.plan.pack.index.canonical(&path[..length], old)));
-            let mut found: Vec<usize> = found.flatten().copied().collect();
-            found.sort_unstable();
-            for planned in found.into_iter().map(|position| &self.plan.rules[position]) {
-                // One match for a writer serves all its settings.
-                let is_repeat =
-                    planned.rule.setting().is_some() && hits.iter().any(|(other, _)| other.rule.setting().is_some());
-                if !is_repeat && !self.survives(planned, &path[..length]) {
-                    hits.push((planned, length));
-                }
+        let mut hits: Vec<Hit> = path.rsplit_once('.').map(|(owner, _)| self.hits(owner).to_vec()).unwrap_or_default();
+        let by_release = self.apis.iter();
+        let found = by_release.filter_map(|(&old, apis)| apis.get(&self.plan.pack.index.canonical(path, old)));
+        let mut found: Vec<usize> = found.flatten().copied().collect();
+        found.sort_unstable();
+        for planned in found.into_iter().map(|position| &self.plan.rules[position]) {
+            // One match for a writer serves all its settings.
+            let is_repeat =
+                planned.rule.setting().is_some() && hits.iter().any(|(other, _)| other.rule.setting().is_some());
+            if !is_repeat && !self.survives(planned, path) {
+                hits.push((planned, path.len()));
             }
         }
         hits
@@ -250,25 +224,4 @@ fn reference<'p>(module: &Module, used: &Use, planned: &'p Planned<'p>, api_leng
     let shape = if beyond < used.written { Shape::Spelled } else { Shape::Bound };
     let name = Span::new(reference.root().start, last.end);
     Match { planned, path: used.path.clone(), api_length, name, is_certain: used.is_certain, shape }
-}
-
-type Captured = (Span, Vec<(String, Span)>);
-
-/// The matches of a query by the span of their `@api`.
-fn run_query(query: &Query, tree: &Tree, module: &Module, within: Span) -> FxHashMap<Span, Captured> {
-    let mut cursor = QueryCursor::new();
-    let mut by_api = FxHashMap::default();
-    let whole =
-        module.enclosing(Span::at(within.start)).first().map_or(within.start, |outer| outer.statement().span.start);
-    cursor.set_byte_range(whole..within.end);
-    cursor.matches(query, tree.root_node(), module.text.as_bytes()).for_each(|found| {
-        let named =
-            || found.captures.iter().map(|capture| (query.capture_names()[capture.index as usize], capture.node));
-        let node = |wanted| named().find(|(name, _)| *name == wanted).map(|(_, node)| node);
-        if let Some((api, site)) = node("api").zip(node("site")) {
-            let captures = named().filter(|(name, _)| *name != "site").map(|(name, node)| (name.into(), node.span()));
-            by_api.entry(api.unparenthesized().span()).or_insert_with(|| (site.span(), captures.collect()));
-        }
-    });
-    by_api
 }

@@ -15,6 +15,7 @@ mod modules;
 mod notebooks;
 mod pass;
 pub mod proof;
+mod queries;
 pub mod review;
 mod settings;
 mod subjects;

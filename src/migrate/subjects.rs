@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::audit::{Auditor, Standing};
 use super::matcher::Matcher;
@@ -29,6 +29,7 @@ pub struct PlanSubjects<'a> {
     files: &'a [SourceFile],
     /// Which files are parsed in full whatever they hold.
     insists: fn(&SourceFile) -> bool,
+    takes_shortcuts: bool,
     concerns: Memo<String, Concern>,
     /// By name: the members that rules are about, and the changed methods of the classes that the pack describes.
     members: std::sync::OnceLock<FxHashMap<String, Concern>>,
@@ -39,8 +40,8 @@ struct Concern {
     is_always: bool,
     trigger: Trigger,
     standings: Vec<Arc<Standing>>,
-    /// For a class, by name.
-    methods: FxHashMap<String, Arc<Standing>>,
+    /// For a class, those that may have changed.
+    methods: Arc<FxHashSet<String>>,
 }
 
 impl<'a> PlanSubjects<'a> {
@@ -61,9 +62,10 @@ impl<'a> PlanSubjects<'a> {
             _ if files.iter().filter(|file| file.selected).count() > SMALL_RUN => |_| false,
             _ => |file| file.selected,
         };
+        let takes_shortcuts = std::env::var(FOLD).as_deref() != Ok("never");
         let words = watch.writer_names().into_iter().collect();
         let (concerns, members) = Default::default();
-        Self { matcher, watch, auditor, words, modules, files, insists, concerns, members }
+        Self { matcher, watch, auditor, words, modules, files, insists, takes_shortcuts, concerns, members }
     }
 
     fn concern(&self, path: &str) -> Concern {
@@ -74,7 +76,7 @@ impl<'a> PlanSubjects<'a> {
             is_always: roles.makes_setting() || !roles.reads.is_empty() || !roles.blocks.is_empty(),
             trigger: Trigger::new(self.watch.plan, self.matcher.hits(path).iter().map(|&(planned, _)| planned)),
             standings: standing.into_iter().filter(|standing| !matches!(**standing, Standing::Unchanged)).collect(),
-            methods: self.changed_methods(path).collect(),
+            methods: self.auditor.changed_methods(path),
         }
     }
 
@@ -100,7 +102,7 @@ impl<'a> PlanSubjects<'a> {
                 is_always: false,
                 trigger: Trigger::new(plan, ruled().filter(|(ruled, _)| ruled == name).map(|(_, planned)| planned)),
                 standings: Vec::new(),
-                methods: FxHashMap::default(),
+                methods: Arc::default(),
             });
             concern.standings.extend(standing);
         }
@@ -113,7 +115,9 @@ impl<'a> PlanSubjects<'a> {
 
     fn misfits(&self, standing: &Standing, mention: &Mention) -> bool {
         match (standing, mention) {
-            (Standing::Changed(history), Mention::Call(shape)) => history.misfit(shape, self.watch.plan.from).is_some(),
+            (Standing::Changed(history), Mention::Call(shape, _)) => {
+                history.misfit(shape, self.watch.plan.from).is_some()
+            }
             (Standing::Unchanged, _) | (_, Mention::Idle) => false,
             _ => true,
         }
@@ -130,6 +134,10 @@ impl Subjects for PlanSubjects<'_> {
         (self.insists)(&self.files[file])
     }
 
+    fn takes_shortcuts(&self) -> bool {
+        self.takes_shortcuts
+    }
+
     fn concerns(&self, path: &str, spelling: Option<&str>, text: &str) -> bool {
         if !self.leads_to_subject(path) {
             return false;
@@ -143,7 +151,8 @@ impl Subjects for PlanSubjects<'_> {
         };
         let has_method = || {
             attributes(text).any(|name| {
-                concern.methods.get(name.of(text)).is_some_and(|it| self.misfits(it, &member_mention(text, name.end)))
+                let standing = || self.auditor.method_standing(&format!("{path}.{}", name.of(text)));
+                concern.methods.contains(name.of(text)) && self.misfits(&standing(), &member_mention(text, name.end))
             })
         };
         let is_about_calls =

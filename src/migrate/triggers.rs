@@ -12,14 +12,21 @@ pub struct Trigger {
     pub is_any_mention: bool,
     is_any_call: bool,
     keywords: Vec<String>,
+    /// Attributes of a call's result.
+    followers: Vec<String>,
     /// How many arguments can be passed by position with no finding.
     free_positions: usize,
 }
 
 impl Trigger {
     pub fn new<'p>(plan: &Plan, rules: impl Iterator<Item = &'p Planned<'p>>) -> Self {
-        let mut trigger =
-            Self { is_any_mention: false, is_any_call: false, keywords: Vec::new(), free_positions: usize::MAX };
+        let mut trigger = Self {
+            is_any_mention: false,
+            is_any_call: false,
+            keywords: Vec::new(),
+            followers: Vec::new(),
+            free_positions: usize::MAX,
+        };
         for planned in rules {
             match &planned.rule.action {
                 _ if replaces_name(planned) => trigger.is_any_mention = true,
@@ -27,6 +34,9 @@ impl Trigger {
                 Action::Arguments { edits, .. } if !edits.iter().any(|it| matches!(it, ArgumentEdit::Add { .. })) => {
                     let moving = edits.iter().filter(|edit| !matches!(edit, ArgumentEdit::Rename { .. }));
                     trigger.watch(plan, planned, &moving.map(ArgumentEdit::subject).collect::<Vec<_>>(), edits);
+                }
+                Action::Query { .. } if !planned.rule.followed_by.is_empty() => {
+                    trigger.followers.extend_from_slice(&planned.rule.followed_by)
                 }
                 Action::Query { .. } | Action::Setting(_) => trigger.is_any_mention = true,
                 _ => trigger.is_any_call = true,
@@ -63,13 +73,18 @@ impl Trigger {
     }
 
     pub fn is_empty(&self) -> bool {
+        self.followers.is_empty() && self.is_only_followers()
+    }
+
+    fn is_only_followers(&self) -> bool {
         !self.is_any_mention && !self.is_any_call && self.free_positions == usize::MAX
     }
 
     pub fn fires(&self, mention: &Mention) -> bool {
         match mention {
-            _ if self.is_empty() => false,
-            Mention::Call(shape) if !self.is_any_mention && !self.is_any_call => {
+            _ if !self.followers.is_empty() && mention.may_lead_to(&self.followers) => true,
+            _ if self.is_only_followers() => false,
+            Mention::Call(shape, _) if !self.is_any_mention && !self.is_any_call => {
                 !shape.is_complete
                     || shape.positional > self.free_positions
                     || shape.keywords.iter().any(|keyword| self.keywords.iter().any(|known| known == keyword))

@@ -51,6 +51,8 @@ pub struct Rule {
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
+    /// A query is tried only at a call of whose result one of these attributes is taken, if there are any.
+    pub followed_by: Vec<String>,
     /// The fix of a method is right for its namesakes too, so a receiver that is only likely will do.
     pub any_receiver: bool,
     /// Makes the fix unsafe in a file that uses one of its names.

@@ -18,6 +18,8 @@ const MAX_MEANINGS: usize = 16;
 pub trait Subjects: Sync {
     /// Whether a file is to be parsed in full whatever it holds.
     fn insists_on(&self, file: FileId) -> bool;
+    /// False only to show that they change no result.
+    fn takes_shortcuts(&self) -> bool;
     /// Whether a use of the path in this text can lead to a finding, or bear on one. An import has no `spelling`.
     fn concerns(&self, path: &str, spelling: Option<&str>, text: &str) -> bool;
     /// Whether the path, or one below it, can be of concern.
@@ -72,6 +74,10 @@ impl<'a> Interest<'a> {
 
     pub fn insists_on(&self, file: FileId) -> bool {
         self.subjects.insists_on(file)
+    }
+
+    pub fn takes_shortcuts(&self) -> bool {
+        self.subjects.takes_shortcuts()
     }
 
     pub fn covers(&self, text: &str, imported: &[(String, String)]) -> bool {

@@ -3,7 +3,6 @@
 use std::sync::{Mutex, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
-use tree_sitter::Tree;
 
 use super::declined::{Declined, FixId};
 use super::graph::Graph;
@@ -16,9 +15,10 @@ use crate::python::cells;
 use crate::python::lexical::brackets_pair_up;
 use crate::python::module::{Module, Place};
 use crate::python::outline;
+use crate::python::reparse::Kept;
 use crate::python::revision::Revision;
 use crate::python::scopes::Reference;
-use crate::python::syntax::{self, Syntax, SyntaxError};
+use crate::python::syntax::SyntaxError;
 use crate::python::text::{Edit, Lines, Span, apply};
 
 #[derive(Debug)]
@@ -51,7 +51,8 @@ struct Slot {
     is_of_interest: OnceLock<bool>,
     only_defines: OnceLock<bool>,
     module: OnceLock<Result<Module, Fault>>,
-    tree: Mutex<Option<Tree>>,
+    /// What the last edit has left of the statements before it.
+    kept: Mutex<Option<Kept>>,
     uses: OnceLock<Vec<Use>>,
     /// For each block that was looked at, the code that its statements guard.
     guarded: RwLock<FxHashMap<Span, Vec<Span>>>,
@@ -107,9 +108,10 @@ impl<'a> Modules<'a> {
             None => (current.clone(), Revision::new(current.len(), edits)),
         };
         let (edited, text) = (Some(Edited { original, revision }), OnceLock::from(Ok(apply(current, edits))));
-        let is_worth_reusing = edits.len() <= 100;
-        let tree = self.take_tree(file).filter(|_| is_worth_reusing).map(|tree| syntax::edited(tree, current, edits));
-        self.slots.insert(file, Slot { edited, text, tree: Mutex::new(tree), ..Slot::default() });
+        let earlier = self.slots.remove(&file).and_then(|slot| slot.module.into_inner()?.ok());
+        let earlier = earlier.filter(|module| !module.is_outline() && self.interest.takes_shortcuts());
+        let kept = Mutex::new(earlier.map(|module| Kept::new(module.body, &module.text, edits)));
+        self.slots.insert(file, Slot { edited, text, kept, ..Slot::default() });
     }
 
     /// The original of an edited file, and the way from it to the present text.
@@ -168,14 +170,10 @@ impl<'a> Modules<'a> {
             {
                 return Ok(outline);
             }
-            let earlier = slot.tree.lock().ok().and_then(|mut tree| tree.take());
-            let parsed = Syntax::reparse(text, earlier.as_ref())
-                .and_then(|syntax| Ok((Module::new(&syntax)?, syntax.into_tree())));
-            let (module, tree) = parsed.map_err(|error| Fault::Invalid { text: text.into(), error })?;
-            if self.graph.reaches_library(file) {
-                self.keep_tree(file, tree);
+            match slot.kept.lock().ok().and_then(|mut kept| kept.take()?.complete(text)) {
+                Some(body) => Ok(Module::of(text, body)),
+                None => Module::parse(text).map_err(|error| Fault::Invalid { text: text.into(), error }),
             }
-            Ok(module)
         }))
     }
 
@@ -185,19 +183,6 @@ impl<'a> Modules<'a> {
 
     pub fn fault(&self, file: FileId) -> Option<&Fault> {
         self.load(file)?.as_ref().err()
-    }
-
-    /// The syntax tree of a file that reaches the library. It is large, so it is not kept unless it is given back.
-    pub fn take_tree(&self, file: FileId) -> Option<Tree> {
-        self.whole(file)?;
-        self.slots.get(&file)?.tree.lock().ok()?.take()
-    }
-
-    /// Gives back the tree of a file that may be edited.
-    pub fn keep_tree(&self, file: FileId, tree: Tree) {
-        if let Some(mut kept) = self.slots.get(&file).and_then(|slot| slot.tree.lock().ok()) {
-            *kept = Some(tree);
-        }
     }
 
     /// The references of a file that mean something outside the project.

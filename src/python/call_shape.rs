@@ -15,7 +15,8 @@ pub struct CallShape<'t> {
 /// What the text does with a name.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mention<'t> {
-    Call(CallShape<'t>),
+    /// With the text that follows the call.
+    Call(CallShape<'t>, &'t str),
     /// It stands in an import statement or a comment line.
     Idle,
     /// Also a call that takes a parse to read.
@@ -33,7 +34,7 @@ impl<'t> CallShape<'t> {
     }
 
     /// `list` starts after the opening parenthesis.
-    fn scan(list: &'t str) -> Option<Self> {
+    fn scan(list: &'t str) -> Option<(Self, &'t str)> {
         let bytes = list.as_bytes();
         let mut shape = Self { is_complete: true, ..Self::default() };
         let (mut at, mut depth, mut is_at_start) = (0, 0_usize, true);
@@ -45,7 +46,7 @@ impl<'t> CallShape<'t> {
             }
             match byte {
                 b'(' | b'[' | b'{' => depth += 1,
-                b')' if depth == 0 => return Some(shape),
+                b')' if depth == 0 => return Some((shape, &list[at + 1..])),
                 b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
                 b',' if depth == 0 => is_at_start = true,
                 // The commas of a lambda or a generator do not separate arguments.
@@ -73,12 +74,20 @@ impl<'t> CallShape<'t> {
 }
 
 impl<'t> Mention<'t> {
+    /// Whether it may be a call of whose result one of these attributes is taken.
+    pub fn may_lead_to(&self, attributes: &[String]) -> bool {
+        let Self::Call(_, rest) = self else { return *self == Self::Other };
+        let rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\\');
+        let name = rest.strip_prefix('.').and_then(|name| name.trim_start().split(|next| !is_name_char(next)).next());
+        name.is_some_and(|name| attributes.iter().any(|attribute| attribute == name))
+    }
+
     /// Of the name that ends at this offset.
     pub fn ending_at(text: &'t str, end: usize) -> Self {
         let line = text[line_start(text, end)..end].trim_start();
         let is_import = (line.starts_with("from ") || line.starts_with("import ")) && !line.contains([';', '(']);
         match text[end..].strip_prefix('(') {
-            Some(list) => CallShape::scan(list).map_or(Self::Other, Self::Call),
+            Some(list) => CallShape::scan(list).map_or(Self::Other, |(shape, rest)| Self::Call(shape, rest)),
             None if is_import || line.starts_with('#') && !line.contains(['"', '\'']) => Self::Idle,
             None => Self::Other,
         }
@@ -97,7 +106,7 @@ mod tests {
         for source in lists.map(|list| format!("f{list}\n")) {
             let module = Module::parse(&source).unwrap();
             let parsed = CallShape::of(module.body[0].as_call().unwrap(), &source);
-            assert_eq!(Mention::ending_at(&source, 1), Mention::Call(parsed), "{source}");
+            assert_eq!(Mention::ending_at(&source, 1), Mention::Call(parsed, "\n"), "{source}");
         }
         for source in ["f(lambda a, b: 1)", "f(a for a, b in c)", "f(a", "f (a)", "f"] {
             assert_eq!(Mention::ending_at(source, 1), Mention::Other, "{source}");

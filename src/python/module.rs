@@ -39,17 +39,17 @@ impl Module {
     }
 
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
-        let body = lower(syntax)?;
-        Ok(Self { text: syntax.text.into(), scopes: Scopes::new(&body, syntax.text), body, folded: Vec::new() })
+        Ok(Self::of(syntax.text, lower(syntax)?))
+    }
+
+    pub fn of(text: &str, body: Block) -> Self {
+        Self { text: text.into(), scopes: Scopes::new(&body, text), body, folded: Vec::new() }
     }
 
     /// Parses a file with its function bodies folded. None if it takes a full parse to tell whether it is valid.
     pub fn outline(text: &str) -> Option<Self> {
         let bodies = skippable_bodies(text)?;
-        let starts = [0].into_iter().chain(bodies.iter().map(|body| body.end - 1));
-        let ends = bodies.iter().map(|body| body.start + 1).chain([text.len()]);
-        let parts: Vec<Span> = starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect();
-        let module = Self::new(&Syntax::parse_parts(text, &parts, &bodies)?).ok()?;
+        let module = Self::new(&Syntax::parse_around(text, &bodies)?).ok()?;
         Some(Self { folded: bodies.into_iter().map(|body| (body, OnceLock::new())).collect(), ..module })
     }
 

@@ -7,10 +7,10 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{InputEdit, Language, Node, Parser, Point, Range, Tree};
+use tree_sitter::{Language, Node, Parser, Point, Range, Tree};
 
 use super::lexical::{self, Mark};
-use super::text::{Edit, Span, starts_its_line};
+use super::text::{Span, starts_its_line};
 
 /// Deeper trees are refused, so that code which walks a tree may recurse.
 pub const MAX_DEPTH: usize = 2_000;
@@ -40,26 +40,21 @@ pub struct Syntax<'s> {
 
 impl<'s> Syntax<'s> {
     pub fn parse(text: &'s str) -> Result<Self, SyntaxError> {
-        Self::reparse(text, None)
-    }
-
-    /// `earlier` is the tree of an earlier text, on which [`edited`] has marked the changes since.
-    pub fn reparse(text: &'s str, earlier: Option<&Tree>) -> Result<Self, SyntaxError> {
         let mut view = view_of(text, Span::new(0, text.len()))?;
-        let mut tree = run_parser(&view, earlier)?;
+        let mut tree = run_parser(&view)?;
         if tree.root_node().has_error() {
             // The place of a real error is clearest before lines are joined.
             let error = first_error(tree.root_node());
             join_bracketed_lines(text, &mut view);
             hide_type_parameter_defaults(text, &mut view);
-            tree = run_parser(&view, None)?;
+            tree = run_parser(&view)?;
             if tree.root_node().has_error() {
                 return Err(error);
             }
         }
         check_depth(&tree)?;
         if hide_misbound_stars(&tree, &mut view) {
-            tree = run_parser(&view, None)?;
+            tree = run_parser(&view)?;
         }
         Ok(Self { text, tree })
     }
@@ -71,16 +66,23 @@ impl<'s> Syntax<'s> {
         for span in folded {
             (view[span.start], view[span.end - 1]) = (b'(', b')');
         }
-        let mut tree = run_parser_on(&view, parts, None).ok()?;
+        let mut tree = run_parser_on(&view, parts).ok()?;
         if tree.root_node().has_error() {
             join_bracketed_lines(&text[..view.len()], &mut view);
-            tree = run_parser_on(&view, parts, None).ok()?;
+            tree = run_parser_on(&view, parts).ok()?;
         }
         check_depth(&tree).ok()?;
         if hide_misbound_stars(&tree, &mut view) {
-            tree = run_parser_on(&view, parts, None).ok()?;
+            tree = run_parser_on(&view, parts).ok()?;
         }
         (!tree.root_node().has_error()).then_some(Self { text, tree })
+    }
+
+    /// Parses all of a text but the `folded` spans.
+    pub fn parse_around(text: &'s str, folded: &[Span]) -> Option<Self> {
+        let starts = [0].into_iter().chain(folded.iter().map(|span| span.end - 1));
+        let ends = folded.iter().map(|span| span.start + 1).chain([text.len()]);
+        Self::parse_parts(text, &starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect::<Vec<_>>(), folded)
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -89,10 +91,6 @@ impl<'s> Syntax<'s> {
 
     pub fn source(&self, node: Node) -> &'s str {
         node.span().of(self.text)
-    }
-
-    pub fn into_tree(self) -> Tree {
-        self.tree
     }
 }
 
@@ -145,38 +143,12 @@ impl<'t> NodeExt<'t> for Node<'t> {
     }
 }
 
-/// Marks edits of `text` on its tree, so that the next parse can reuse the rest.
-pub fn edited(mut tree: Tree, text: &str, edits: &[Edit]) -> Tree {
-    let advance = |from: Point, over: &str| match over.rfind('\n') {
-        Some(last) => Point::new(from.row + over.matches('\n').count(), over.len() - last - 1),
-        None => Point::new(from.row, from.column + over.len()),
-    };
-    let (mut old, mut start_byte, mut start_position) = (0, 0, Point::default());
-    for edit in edits {
-        start_position = advance(start_position, Span::new(old, edit.span.start).of(text));
-        start_byte += edit.span.start - old;
-        let (old_end_position, new_end_position) =
-            (advance(start_position, edit.span.of(text)), advance(start_position, &edit.text));
-        let (old_end_byte, new_end_byte) = (start_byte + edit.span.of(text).len(), start_byte + edit.text.len());
-        tree.edit(&InputEdit {
-            start_byte,
-            old_end_byte,
-            new_end_byte,
-            start_position,
-            old_end_position,
-            new_end_position,
-        });
-        (old, start_byte, start_position) = (edit.span.end, new_end_byte, new_end_position);
-    }
-    tree
-}
-
-fn run_parser(view: &[u8], earlier: Option<&Tree>) -> Result<Tree, SyntaxError> {
-    run_parser_on(view, &[], earlier)
+fn run_parser(view: &[u8]) -> Result<Tree, SyntaxError> {
+    run_parser_on(view, &[])
 }
 
 /// With no `parts`, all of the view is parsed.
-fn run_parser_on(view: &[u8], parts: &[Span], earlier: Option<&Tree>) -> Result<Tree, SyntaxError> {
+fn run_parser_on(view: &[u8], parts: &[Span]) -> Result<Tree, SyntaxError> {
     // Rows and columns are never read, and only have to increase.
     let range = |part: &Span| Range {
         start_byte: part.start,
@@ -191,7 +163,7 @@ fn run_parser_on(view: &[u8], parts: &[Span], earlier: Option<&Tree>) -> Result<
                 parser.set_language(&LANGUAGE).ok()?;
             }
             parser.set_included_ranges(&parts.iter().map(range).collect::<Vec<_>>()).ok()?;
-            parser.parse(view, earlier)
+            parser.parse(view, None)
         })
         .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
 }

@@ -56,6 +56,8 @@ pub(super) struct RuleTable {
     opt_in: bool,
     #[serde(default)]
     any_receiver: bool,
+    #[serde(default)]
+    followed_by: Vec<Text>,
     unsafe_beside: Option<HazardTable>,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
@@ -175,6 +177,7 @@ impl RuleTable {
             safety: self.safety()?,
             opt_in: self.opt_in,
             any_receiver: self.any_receiver,
+            followed_by: each(&self.followed_by, super::name)?,
             unsafe_beside: self.unsafe_beside.as_ref().map(HazardTable::read).transpose()?,
             action,
             evidence,

@@ -200,6 +200,13 @@ impl Index {
             .filter_map(|line| Row::parse(line).ok())
     }
 
+    /// The row of a path for one release.
+    fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
+        let mut lines =
+            self.lines_from(path).map_while(|line| Some((line, line.strip_prefix(path)?.strip_prefix('\t')?)));
+        Row::parse(lines.find(|(_, rest)| row::starts_with_range_of(rest, release))?.0).ok()
+    }
+
     /// The lines from the first whose path does not sort before this one.
     fn lines_from<'i>(&'i self, path: &str) -> std::str::Lines<'i> {
         let body = self.body();

@@ -124,6 +124,11 @@ fn parse_range(range: &str) -> Option<(Release, Option<Release>)> {
     Some((since.parse().ok()?, until))
 }
 
+/// Whether the columns after a path are for this release.
+pub fn starts_with_range_of(columns: &str, release: Release) -> bool {
+    parse_range(path_of(columns)).is_some_and(|(since, until)| since <= release && until.is_none_or(|it| release < it))
+}
+
 pub fn path_of(line: &str) -> &str {
     line.split('\t').next().unwrap_or(line)
 }

@@ -105,7 +105,7 @@ impl<'i> Walk<'i> {
     }
 
     fn row(&self, path: &str) -> Option<Row<'i>> {
-        self.index.rows(path).find(|row| row.covers(self.release))
+        self.index.row(path, self.release)
     }
 
     fn follow(&mut self, row: Row<'i>) -> Result<Found<'i>, Stop> {
