@@ -29,11 +29,17 @@ impl<'m> Queries<'m> {
         if !rule.followed_by.is_empty() && !Mention::ending_at(self.text, api.end).may_lead_to(&rule.followed_by) {
             return None;
         }
+        if !self.matches.contains_key(rule.id.as_str()) && !rule.may_match_in(self.text) {
+            self.matches.insert(&rule.id, FxHashMap::default());
+        }
+        if let Some(known) = self.matches.get(rule.id.as_str()) {
+            return known.get(&api).cloned();
+        }
         if self.syntax.is_none() {
             self.syntax = Syntax::parse(self.text).ok();
         }
         let (syntax, query) = (self.syntax.as_ref()?, query.compiled().ok()?);
-        self.matches.entry(&rule.id).or_insert_with(|| run(query, syntax)).get(&api).cloned()
+        self.matches.entry(&rule.id).or_insert(run(query, syntax)).get(&api).cloned()
     }
 }
 

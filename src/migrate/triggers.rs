@@ -9,11 +9,13 @@ use crate::python::signature::ParameterKind;
 
 /// For several rules at once. It errs towards too many calls.
 pub struct Trigger {
-    pub is_any_mention: bool,
+    is_any_mention: bool,
     is_any_call: bool,
     keywords: Vec<String>,
     /// Attributes of a call's result.
     followers: Vec<String>,
+    /// With one of these in the file, any mention matters.
+    texts: Vec<String>,
     /// How many arguments can be passed by position with no finding.
     free_positions: usize,
 }
@@ -25,6 +27,7 @@ impl Trigger {
             is_any_call: false,
             keywords: Vec::new(),
             followers: Vec::new(),
+            texts: Vec::new(),
             free_positions: usize::MAX,
         };
         for planned in rules {
@@ -37,6 +40,9 @@ impl Trigger {
                 }
                 Action::Query { .. } if !planned.rule.followed_by.is_empty() => {
                     trigger.followers.extend_from_slice(&planned.rule.followed_by)
+                }
+                Action::Query { .. } if !planned.rule.needs_text.is_empty() => {
+                    trigger.texts.extend_from_slice(&planned.rule.needs_text)
                 }
                 Action::Query { .. } | Action::Setting(_) => trigger.is_any_mention = true,
                 _ => trigger.is_any_call = true,
@@ -70,6 +76,10 @@ impl Trigger {
         self.keywords.extend(named.chain(subjects.iter().copied().filter(|_| edits.is_empty())).map(String::from));
         // What is gone at the target moves with its module, and then any use of it matters.
         self.is_any_mention |= matches!(plan.pack.index.lookup(planned.api, plan.to), Lookup::Absent { .. });
+    }
+
+    pub fn fires_in(&self, text: &str) -> bool {
+        self.is_any_mention || self.texts.iter().any(|needed| text.contains(needed))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -53,6 +53,8 @@ pub struct Rule {
     pub opt_in: bool,
     /// A query is tried only at a call of whose result one of these attributes is taken, if there are any.
     pub followed_by: Vec<String>,
+    /// Likewise, it is tried only in a file that has one of these texts.
+    pub needs_text: Vec<String>,
     /// The fix of a method is right for its namesakes too, so a receiver that is only likely will do.
     pub any_receiver: bool,
     /// Makes the fix unsafe in a file that uses one of its names.
@@ -67,6 +69,10 @@ pub struct Rule {
 impl Rule {
     pub fn apis(&self) -> impl Iterator<Item = &str> {
         [&self.api].into_iter().chain(&self.also).map(String::as_str)
+    }
+
+    pub fn may_match_in(&self, text: &str) -> bool {
+        self.needs_text.is_empty() || self.needs_text.iter().any(|needed| text.contains(needed))
     }
 
     pub fn setting(&self) -> Option<&Setting> {

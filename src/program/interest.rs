@@ -25,7 +25,7 @@ pub trait Subjects: Sync {
     /// Whether the path, or one below it, can be of concern.
     fn leads_to_subject(&self, path: &str) -> bool;
     /// Whether a text has a name that matters whatever it is taken from.
-    fn has_word(&self, text: &str) -> bool;
+    fn has_word(&self, text: &str, imported: &[(String, String)]) -> bool;
 }
 
 pub struct Interest<'a> {
@@ -81,7 +81,7 @@ impl<'a> Interest<'a> {
     }
 
     pub fn covers(&self, text: &str, imported: &[(String, String)]) -> bool {
-        if self.is_opaque || self.subjects.has_word(text) {
+        if self.is_opaque || self.subjects.has_word(text, imported) {
             return true;
         }
         let is_suspected = |chain: &Cow<str>| chain.split('.').any(|name| self.meanings.contains_key(name));

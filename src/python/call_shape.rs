@@ -17,7 +17,7 @@ pub struct CallShape<'t> {
 pub enum Mention<'t> {
     /// With the text that follows the call.
     Call(CallShape<'t>, &'t str),
-    /// It stands in an import statement or a comment line.
+    /// It stands in an import statement, a comment line, an annotation or a check of a type.
     Idle,
     /// Also a call that takes a parse to read.
     Other,
@@ -86,9 +86,14 @@ impl<'t> Mention<'t> {
     pub fn ending_at(text: &'t str, end: usize) -> Self {
         let line = text[line_start(text, end)..end].trim_start();
         let is_import = (line.starts_with("from ") || line.starts_with("import ")) && !line.contains([';', '(']);
+        let before = line.trim_end_matches(|last| last == '.' || is_name_char(last)).trim_end();
+        let is_type = (before.ends_with("->")
+            || before.contains("isinstance(")
+            || before.starts_with("def ") && before.ends_with(':'))
+            && !text[end..].trim_start().starts_with('(');
         match text[end..].strip_prefix('(') {
             Some(list) => CallShape::scan(list).map_or(Self::Other, |(shape, rest)| Self::Call(shape, rest)),
-            None if is_import || line.starts_with('#') && !line.contains(['"', '\'']) => Self::Idle,
+            None if is_import || is_type || line.starts_with('#') && !line.contains(['"', '\'']) => Self::Idle,
             None => Self::Other,
         }
     }

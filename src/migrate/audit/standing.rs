@@ -83,17 +83,6 @@ impl<'p> Auditor<'p> {
         })
     }
 
-    /// Whether a text that may use `path` can run into its absence. Where a function hides a module, an import still
-    /// loads it, and only a chain of attributes breaks.
-    pub fn is_missed(&self, gone: &Gone, path: &str, text: &str) -> bool {
-        gone.missing.rsplit_once('.').is_none_or(|(parent, name)| {
-            let hidden = parent.rsplit('.').next().unwrap_or(parent);
-            text.contains(&format!("{hidden}.{name}"))
-                || text.contains(&format!("{hidden} as "))
-                || !matches!(*self.standing(parent, &path[parent.len() + 1..]), Standing::Unchanged)
-        })
-    }
-
     fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
         let earlier = index.releases().iter().rev().filter(|&release| release < to);

@@ -58,6 +58,8 @@ pub(super) struct RuleTable {
     any_receiver: bool,
     #[serde(default)]
     followed_by: Vec<Text>,
+    #[serde(default)]
+    needs_text: Vec<String>,
     unsafe_beside: Option<HazardTable>,
     evidence: Option<Vec<EvidenceTable>>,
     #[serde(default)]
@@ -177,6 +179,7 @@ impl RuleTable {
             safety: self.safety()?,
             opt_in: self.opt_in,
             any_receiver: self.any_receiver,
+            needs_text: self.needs_text.clone(),
             followed_by: each(&self.followed_by, super::name)?,
             unsafe_beside: self.unsafe_beside.as_ref().map(HazardTable::read).transpose()?,
             action,
