@@ -97,10 +97,24 @@ impl<'m> Search<'m> {
 
     fn variable(&mut self, target: Span, neighbours: &Neighbours) -> Result<(), Obstacle> {
         let (scopes, name) = (&self.module.scopes, self.module.source(target));
-        let reads = lexical::occurrences(&self.module.text, name).filter_map(|offset| scopes.reference_at(offset));
+        let function =
+            self.module.enclosing(target).into_iter().find(|outer| outer.statement().as_function().is_some());
+        let within = function.map_or(Span::new(0, self.module.text.len()), |function| function.statement().span);
+        let reads = scopes.references_in(within).iter().filter(|read| self.module.source(read.root()) == name);
         let reaching = |scope, offset| scopes.reaching(name, scope, offset, &|_| false).bindings;
         let mut reads: Vec<_> = reads.map(|read| (read.root(), reaching(read.scope, read.root().start))).collect();
-        let mut bindings: Vec<&Binding> = scopes.bindings_named(name).filter(|it| it.name == target).collect();
+        let mut bindings: Vec<&Binding> = {
+            let scope = self
+                .module
+                .place(target)
+                .and_then(|it| scopes.references_in(it.statement().span).first())
+                .map(|it| it.scope);
+            let own = scope
+                .into_iter()
+                .flat_map(|scope| scopes.chain(scope))
+                .flat_map(|scope| scopes.bindings_of(scope, name));
+            own.filter(|binding| binding.name == target).collect()
+        };
         let mut next = 0;
         while let Some(&binding) = bindings.get(next) {
             next += 1;

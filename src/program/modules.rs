@@ -54,6 +54,8 @@ struct Slot {
     /// What the last edit has left of the statements before it.
     kept: Mutex<Option<Kept>>,
     uses: OnceLock<Vec<Use>>,
+    /// Of the text as it will be on disk.
+    lines: OnceLock<Lines>,
     /// For each block that was looked at, the code that its statements guard.
     guarded: RwLock<FxHashMap<Span, Vec<Span>>>,
 }
@@ -228,6 +230,8 @@ impl<'a> Modules<'a> {
             Some((original, revision)) => (original, revision.backward(at.span).start),
             None => (self.text(at.file), at.span.start),
         };
-        cells::describe(&self.sources.files()[at.file].display, cells::locate(text, &Lines::new(text), offset))
+        let unknown = OnceLock::new();
+        let lines = self.slots.get(&at.file).map_or(&unknown, |slot| &slot.lines).get_or_init(|| Lines::new(text));
+        cells::describe(&self.sources.files()[at.file].display, cells::locate(text, lines, offset))
     }
 }

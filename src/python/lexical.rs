@@ -146,6 +146,12 @@ pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
+/// Every name of a text with its offset, also in strings and comments.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|next| !is_name_char(next)).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
 pub fn is_name_char(character: char) -> bool {
     character == '_' || character.is_alphanumeric()
 }

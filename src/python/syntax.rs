@@ -16,6 +16,7 @@ use super::text::{Span, starts_its_line};
 pub const MAX_DEPTH: usize = 2_000;
 /// CPython's own limit.
 const MAX_BRACKETS: usize = 200;
+const MAX_FOLDS: usize = 500;
 
 pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
 
@@ -80,6 +81,10 @@ impl<'s> Syntax<'s> {
 
     /// Parses all of a text but the `folded` spans.
     pub fn parse_around(text: &'s str, folded: &[Span]) -> Option<Self> {
+        // The parser searches the list of parts anew for each token that it goes back to.
+        if folded.len() > MAX_FOLDS {
+            return None;
+        }
         let starts = [0].into_iter().chain(folded.iter().map(|span| span.end - 1));
         let ends = folded.iter().map(|span| span.start + 1).chain([text.len()]);
         Self::parse_parts(text, &starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect::<Vec<_>>(), folded)

@@ -47,9 +47,8 @@ pub fn findings(
             && matches!(found.planned.rule.action, Action::Arguments { .. } | Action::Advice { .. })
             && found.planned.impact == Impact::Behaviour
     };
-    let is_told = |found: &&Match| {
-        told.iter().any(|finding| finding.after == found.name && finding.rule == found.planned.rule.id)
-    };
+    let told: FxHashSet<(Span, &str)> = told.iter().map(|finding| (finding.after, finding.rule.as_str())).collect();
+    let is_told = |found: &&Match| told.contains(&(found.name, &found.planned.rule.id));
     let covered_calls = matches.iter().filter(shifts).filter(is_told).map(|found| found.name.start).collect();
     let mut audit = Audit { auditor, modules, file, module, covered_names, covered_calls, findings: Vec::new() };
     audit.imports();

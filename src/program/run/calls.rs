@@ -229,8 +229,7 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn run_uncalled(&mut self, function: At) {
-        let is_it = |closure: &super::Closure| self.at(closure.frame, closure.function.span) == function;
-        let Some(closure) = self.closures.iter().rposition(is_it).filter(|_| !self.history.contains_key(&function))
+        let Some(&closure) = self.latest_closures.get(&function).filter(|_| !self.history.contains_key(&function))
         else {
             return;
         };

@@ -119,6 +119,7 @@ impl<'m> Runner<'m> {
             deferred: FxHashSet::default(),
             is_catching_up: false,
             closures: Vec::new(),
+            latest_closures: FxHashMap::default(),
             classes: Vec::new(),
             frames: Vec::new(),
             history: FxHashMap::default(),
@@ -162,6 +163,8 @@ struct Machine<'r, 'm> {
     deferred: FxHashSet<FileId>,
     is_catching_up: bool,
     closures: Vec<Closure<'m>>,
+    /// For each function, the position of its newest closure.
+    latest_closures: FxHashMap<At, usize>,
     classes: Vec<Class>,
     frames: Vec<Frame<'m>>,
     history: FxHashMap<At, calls::History>,

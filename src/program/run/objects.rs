@@ -10,6 +10,7 @@ impl<'m> Machine<'_, 'm> {
     pub(super) fn closure(&mut self, frame: FrameId, function: &'m Function) -> Value {
         let defaults = function.parameters.iter().map(|parameter| parameter.default.as_ref());
         let defaults = defaults.map(|default| Some(self.evaluate(frame, default?))).collect();
+        self.latest_closures.insert(self.at(frame, function.span), self.closures.len());
         self.closures.push(Closure { function, frame, defaults });
         self.values.fresh(|_| Term::Function(self.closures.len() - 1))
     }

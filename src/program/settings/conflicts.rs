@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::obstacle::{Cause, Obstacle};
 use super::route::Route;
 use super::site::{Site, SiteKey};
-use super::watch::{Watch, Watched};
+use super::watch::Watch;
+use super::witnesses::Witnesses;
 use crate::pack::setting::{Conversion, Repeat};
 use crate::program::modules::{At, Modules};
 use crate::program::run::logic::Cond;
@@ -37,6 +38,10 @@ fn key(event: &Event) -> SiteKey {
     SiteKey { call: event.at, setting: event.setting }
 }
 
+fn picked<'e>(events: &'e [Event], positions: &[usize]) -> impl Iterator<Item = &'e Event> {
+    positions.iter().map(|&position| &events[position])
+}
+
 fn write(event: &Event) -> Option<Write> {
     match event.kind {
         EventKind::Write(write) => Some(write),
@@ -47,21 +52,27 @@ fn write(event: &Event) -> Option<Write> {
 impl<'m> Examiner<'_, 'm> {
     pub fn examine(&self, trace: &mut Trace<'m>) -> Vec<(SiteKey, Observed)> {
         let mut all = Vec::new();
+        let witnesses = Witnesses::new(&trace.events);
         for position in 0..trace.events.len() {
+            let others = if trace.values.logic.is_exhausted() { &[] } else { witnesses.of(position) };
             let event = &trace.events[position];
             let Some(own) = write(event).filter(|write| !write.is_new) else { continue };
             let (site, watched) = (key(event), &self.watch.settings[event.setting]);
             let mut observed = Observed {
-                matters: !self.is_redundant(trace, position),
+                matters: !self.is_redundant(trace, position, others),
                 is_unguarded: !own.is_guarded,
                 ..Observed::default()
             };
             if let Some(conversion) = watched.conversion() {
-                self.check_order(trace, position, watched, conversion, &mut observed);
-                self.check_others(trace, position, watched, conversion, &mut observed);
-                self.check_host(trace, position, &mut observed);
+                self.check_order(trace, position, others, conversion, &mut observed);
+                self.check_others(trace, position, others, conversion, &mut observed);
+                match witnesses.stand_in(position).filter(|_| watched.host.is_some()) {
+                    Some(first) => observed.needs.push(key(&trace.events[first])),
+                    None if others.is_empty() => {}
+                    None => self.check_host(trace, position, &mut observed),
+                }
             }
-            if !trace.is_complete {
+            if !trace.is_complete || trace.values.logic.is_exhausted() {
                 observed.matters = true;
                 observed.obstacles.push(Cause::TooComplex.doubts("its program is too large to follow to the end"));
             }
@@ -75,14 +86,15 @@ impl<'m> Examiner<'_, 'm> {
     }
 
     /// Whether the write repeats the default, which nothing changes, or a value that a new call has fixed.
-    fn is_redundant(&self, trace: &mut Trace<'m>, position: usize) -> bool {
+    fn is_redundant(&self, trace: &mut Trace<'m>, position: usize, others: &[usize]) -> bool {
         let Trace { events, values, defaults, .. } = trace;
         let event = &events[position];
         let defaults = defaults.get(&event.setting).map_or(&[][..], Vec::as_slice);
         let same_setting = || {
-            events.iter().filter(|other| other.setting == event.setting && !matches!(other.kind, EventKind::Blocker(_)))
+            picked(events, others)
+                .filter(|other| other.setting == event.setting && !matches!(other.kind, EventKind::Blocker(_)))
         };
-        let keeps_default = same_setting().all(|other| {
+        let keeps_default = same_setting().chain([event]).all(|other| {
             let both = values.logic.and(event.when, other.when);
             // A variable that holds the default is a switch, and must stay connected.
             let is_spelled = self.sites.get(&key(other)).is_some_and(Site::is_constant);
@@ -97,7 +109,7 @@ impl<'m> Examiner<'_, 'm> {
                 })
         });
         let is_fixed = self.watch.settings[event.setting].host.is_some() && {
-            let fixed = repeats(events, values, position, |earlier| earlier.is_new);
+            let fixed = repeats(events, values, position, others, |earlier| earlier.is_new);
             values.logic.implies(event.when, fixed)
         };
         keeps_default || is_fixed
@@ -108,16 +120,16 @@ impl<'m> Examiner<'_, 'm> {
         &self,
         trace: &mut Trace<'m>,
         position: usize,
-        watched: &Watched,
+        others: &[usize],
         conversion: &Conversion,
         observed: &mut Observed,
     ) {
         let Trace { events, values, .. } = trace;
         let event = &events[position];
-        let Some(own) = write(event) else { return };
+        let (Some(own), watched) = (write(event), &self.watch.settings[event.setting]) else { return };
         let milestone = conversion.before.as_ref().and_then(|id| self.watch.plan.pack.milestone(id));
         if let Some(((reached, place), milestone)) = own.late.zip(milestone) {
-            let repeated = repeats(events, values, position, |_| true);
+            let repeated = repeats(events, values, position, others, |_| true);
             let first = values.logic.without(event.when, repeated);
             if values.logic.overlap(first, reached) {
                 let reason = format!("it may run after {}, at {}", milestone.event, self.modules.describe(place));
@@ -132,13 +144,14 @@ impl<'m> Examiner<'_, 'm> {
             Some(&self.watch.settings[other.setting].planned.rule.id) == conversion.after.as_ref()
                 && other.at != event.at
         };
-        let mut later = events[position..].iter().filter(|later| is_looked_at(later) && write(later).is_some());
+        let after = &others[others.partition_point(|&other| other < position)..];
+        let mut later = picked(events, after).filter(|later| is_looked_at(later) && write(later).is_some());
         if let Some(later) = later.find(|later| values.logic.overlap(event.when, later.when)) {
             let reason =
                 format!("the new call depends on a setting that is made only later, at {}", self.describe(later));
             observed.obstacles.push(Cause::EvaluationOrder.doubts(reason));
         }
-        for later in events[position..].iter().filter(|later| later.setting == event.setting) {
+        for later in picked(events, after).filter(|later| later.setting == event.setting) {
             if let EventKind::Blocker(blocker) = later.kind
                 && values.logic.overlap(event.when, later.when)
             {
@@ -156,14 +169,14 @@ impl<'m> Examiner<'_, 'm> {
         &self,
         trace: &mut Trace<'m>,
         position: usize,
-        watched: &Watched,
+        others: &[usize],
         conversion: &Conversion,
         observed: &mut Observed,
     ) {
         let Trace { events, values, .. } = trace;
         let event = &events[position];
-        let Some(own) = write(event) else { return };
-        for (index, other) in events.iter().enumerate() {
+        let (Some(own), watched) = (write(event), &self.watch.settings[event.setting]) else { return };
+        for (index, other) in others.iter().map(|&index| (index, &events[index])) {
             if index == position || !self.watch.share_call(event.setting, other.setting) {
                 continue;
             }
@@ -212,7 +225,9 @@ impl<'m> Examiner<'_, 'm> {
             }
         }
         // A host call with no joined value differs from one that has it.
-        for other in events.iter().filter(|other| self.watch.settings[other.setting].host == Some(event.setting)) {
+        for other in
+            picked(events, others).filter(|other| self.watch.settings[other.setting].host == Some(event.setting))
+        {
             if write(other).is_some_and(|theirs| theirs.is_new) && values.logic.overlap(event.when, other.when) {
                 let reason =
                     format!("the same program makes the new call at {} with more arguments", self.describe(other));
@@ -255,7 +270,9 @@ impl<'m> Examiner<'_, 'm> {
             let route = self.routes.get(&key(joining));
             let call = At { span: route.map_or(joining.at.span, |route| route.host_call.span), ..joining.at };
             let is_host = |&other: &usize| events[other].setting == host && events[other].at == call;
-            if call.span.start > joining.at.span.start {
+            if route.is_none() && write(joining).is_none_or(|write| !write.is_new) {
+                None
+            } else if call.span.start > joining.at.span.start {
                 (index..events.len()).find(is_host)
             } else {
                 // A new call writes both settings at once, in the order of their rules.
@@ -263,13 +280,17 @@ impl<'m> Examiner<'_, 'm> {
                 next.or_else(|| (0..index).rfind(is_host))
             }
         };
+        let mut joined: BTreeMap<usize, Vec<&Event>> = BTreeMap::new();
+        for (index, joining) in events.iter().enumerate().filter(|(_, other)| other.setting == event.setting) {
+            host_of(index).into_iter().for_each(|host| joined.entry(host).or_default().push(joining));
+        }
         for (index, call) in events.iter().enumerate().filter(|(_, other)| other.setting == host) {
             if write(call).is_none_or(|write| !write.is_new) {
                 continue;
             }
             let mut bare = values.logic.and(event.when, call.when);
-            for (other, joining) in events.iter().enumerate().filter(|(_, other)| other.setting == event.setting) {
-                let Some(theirs) = write(joining).filter(|_| host_of(other) == Some(index)) else { continue };
+            for &joining in joined.get(&index).into_iter().flatten() {
+                let Some(theirs) = write(joining) else { continue };
                 if (theirs.is_new || self.routes.contains_key(&key(joining)))
                     && values.logic.overlap(bare, joining.when)
                 {
@@ -294,9 +315,16 @@ pub fn blocked(modules: &Modules, call: At, reason: &str) -> Obstacle {
 }
 
 /// When a write only repeats the value of an earlier one that `counts`.
-fn repeats(events: &[Event], values: &mut Values, position: usize, counts: impl Fn(Write) -> bool) -> Cond {
+fn repeats(
+    events: &[Event],
+    values: &mut Values,
+    position: usize,
+    others: &[usize],
+    counts: impl Fn(Write) -> bool,
+) -> Cond {
     let event = &events[position];
-    let earlier = events[..position].iter().filter(|earlier| earlier.setting == event.setting);
+    let earlier = picked(events, &others[..others.partition_point(|&other| other < position)])
+        .filter(|earlier| earlier.setting == event.setting);
     earlier.fold(Cond::NEVER, |so_far, earlier| {
         let Some((own, theirs)) = write(event).zip(write(earlier).filter(|&theirs| counts(theirs))) else {
             return so_far;

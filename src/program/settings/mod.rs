@@ -11,6 +11,7 @@ pub mod route;
 pub mod site;
 mod uncalled;
 pub mod watch;
+mod witnesses;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,12 +1,12 @@
 //! Which functions can lead to a setting or a blocker. Judged by name alone, which errs towards too many.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
 use crate::python::ast::{Expr, ExprKind, StmtKind};
-use crate::python::lexical::{mentions, occurrences};
+use crate::python::lexical::{mentions, occurrences, words};
 use crate::python::module::Module;
 use crate::python::scopes::{Binding, MODULE_SCOPE, STAR};
 use crate::python::text::Span;
@@ -16,6 +16,28 @@ struct Search<'m> {
     functions: FxHashSet<At>,
     seen: FxHashSet<Lead<'m>>,
     pending: Vec<Lead<'m>>,
+}
+
+/// A text that is searched for one name after another. After many, an index of its words is quicker.
+#[derive(Default)]
+struct Searched<'m> {
+    times: usize,
+    index: FxHashMap<&'m str, Vec<usize>>,
+}
+
+impl<'m> Searched<'m> {
+    const WORTH_AN_INDEX: usize = 100;
+
+    fn occurrences(&mut self, text: &'m str, name: &str) -> Vec<usize> {
+        self.times += 1;
+        if self.times < Self::WORTH_AN_INDEX {
+            return occurrences(text, name).collect();
+        }
+        if self.times == Self::WORTH_AN_INDEX {
+            words(text).for_each(|(at, word)| self.index.entry(word).or_default().push(at));
+        }
+        self.index.get(name).cloned().unwrap_or_default()
+    }
 }
 
 /// A name by which relevant code can be reached.
@@ -75,10 +97,12 @@ pub fn functions(
             search.mark(file, module, Span::at(import.name.start));
         }
     }
+    let mut texts: FxHashMap<FileId, Searched> = FxHashMap::default();
     while let Some(lead) = search.pending.pop() {
         let importers = lead.home.map(|home| modules.graph.with_importers([home]));
         for &file in importers.as_ref().unwrap_or(&files).iter().filter(|file| files.binary_search(file).is_ok()) {
-            for span in occurrences(modules.text(file), lead.name).map(|at| Span::new(at, at + lead.name.len())) {
+            let found = texts.entry(file).or_default().occurrences(modules.text(file), lead.name);
+            for span in found.into_iter().map(|at| Span::new(at, at + lead.name.len())) {
                 if let Some(module) = modules.get(file).filter(|module| lead.may_be_at(module, span)) {
                     search.mark(file, module, span);
                 }

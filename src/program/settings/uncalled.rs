@@ -1,11 +1,11 @@
 //! Picks the functions to run once because nothing visibly calls them, although they lead to a setting.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
 use crate::python::ast::{Stmt, StmtKind, block_span};
-use crate::python::lexical::mentions;
+use crate::python::lexical::words;
 
 struct Candidate<'m> {
     at: At,
@@ -17,28 +17,33 @@ struct Candidate<'m> {
 /// Outermost callers first, so that a function is reached through them if it can be.
 pub fn functions(modules: &Modules, script: FileId, unreached: &[At], entered: &FxHashSet<At>) -> Vec<At> {
     let files = modules.graph.with_imports([script]);
-    let sites: Vec<&At> = unreached.iter().filter(|site| files.binary_search(&site.file).is_ok()).collect();
+    let mut sites: Vec<&At> = unreached.iter().filter(|site| files.binary_search(&site.file).is_ok()).collect();
+    sites.sort_unstable();
     if sites.is_empty() {
         return Vec::new();
     }
     let mut idle: Vec<Candidate> = files.iter().flat_map(|&file| candidates(modules, file)).collect();
     idle.retain(|function| !entered.contains(&function.at));
-    // A test runner calls every test of the script, in order.
-    let mut chosen: Vec<Candidate> = idle
-        .extract_if(.., |function| {
-            sites.iter().any(|site| site.file == function.at.file && function.at.span.contains(site.span))
-                || (function.at.file == script && function.name.starts_with("test"))
-        })
-        .collect();
-    let mut next = 0;
-    while let Some(name) = chosen.get(next).map(|function| function.name) {
-        chosen.extend(idle.extract_if(.., |caller| mentions(caller.body, name)));
-        next += 1;
+    let mut callers: FxHashMap<&str, Vec<usize>> = idle.iter().map(|function| (function.name, Vec::new())).collect();
+    for (position, caller) in idle.iter().enumerate() {
+        words(caller.body).for_each(|(_, word)| callers.get_mut(word).into_iter().for_each(|all| all.push(position)));
     }
-    let is_called = |function: &Candidate| {
-        chosen.iter().any(|caller| caller.at != function.at && mentions(caller.body, function.name))
+    let holds_site = |At { file, span }: At| {
+        let next = sites.get(sites.partition_point(|site| (site.file, site.span.start) < (file, span.start)));
+        next.is_some_and(|site| site.file == file && span.contains(site.span))
     };
-    let mut order: Vec<(bool, At)> = chosen.iter().map(|function| (is_called(function), function.at)).collect();
+    // A test runner calls every test of the script, in order.
+    let is_start = |function: &Candidate| {
+        holds_site(function.at) || (function.at.file == script && function.name.starts_with("test"))
+    };
+    let mut pending: Vec<usize> = (0..idle.len()).filter(|&position| is_start(&idle[position])).collect();
+    let mut chosen: FxHashSet<usize> = pending.iter().copied().collect();
+    let mut order: Vec<(bool, At)> = Vec::new();
+    while let Some(next) = pending.pop() {
+        let callers = callers.get(idle[next].name).map_or(&[][..], Vec::as_slice);
+        order.push((callers.iter().any(|&caller| caller != next), idle[next].at));
+        pending.extend(callers.iter().filter(|&&caller| chosen.insert(caller)));
+    }
     order.sort();
     order.into_iter().map(|(_, at)| at).collect()
 }

@@ -7,6 +7,7 @@ mod render;
 mod statements;
 mod unused;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use render::Filler;
@@ -48,13 +49,15 @@ pub struct Rewrite<'m> {
     claimed: BTreeSet<Span>,
     added_imports: Vec<AddedImport>,
     /// Variables whose assignment may go too, if the edits leave them unread.
-    spent: Vec<Span>,
+    spent: BTreeSet<Span>,
+    /// How many single and double quotes the file has.
+    quotes: OnceCell<(usize, usize)>,
 }
 
 impl<'m> Rewrite<'m> {
     pub fn new(module: &'m Module, outside: &'m dyn Surroundings) -> Self {
-        let (edits, added_imports, spent) = (Vec::new(), Vec::new(), Vec::new());
-        Self { module, outside, edits, statements: BTreeMap::new(), claimed: BTreeSet::new(), added_imports, spent }
+        let (edits, statements, claimed, added_imports, spent, quotes) = Default::default();
+        Self { module, outside, edits, statements, claimed, added_imports, spent, quotes }
     }
 
     pub fn module(&self) -> &'m Module {

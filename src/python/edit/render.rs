@@ -100,7 +100,9 @@ impl Rewrite<'_> {
             (count("'"), count("\""))
         };
         let statement = outer.first().map(|outer| counts(self.module.source(outer.span)));
-        let (single, double) = statement.filter(|found| *found != (0, 0)).unwrap_or_else(|| counts(&self.module.text));
+        let (single, double) = statement
+            .filter(|found| *found != (0, 0))
+            .unwrap_or_else(|| *self.quotes.get_or_init(|| counts(&self.module.text)));
         if single > double { '\'' } else { '"' }
     }
 }

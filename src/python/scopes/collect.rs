@@ -1,7 +1,5 @@
 //! Walks a file once to gather its scopes, bindings and references.
 
-use rustc_hash::FxHashMap;
-
 use super::{
     Binding, BindingKind, MODULE_SCOPE, Reference, Region, RegionKind, STAR, Scope, ScopeId, ScopeKind, Scopes,
 };
@@ -29,8 +27,8 @@ impl Collector<'_> {
         let parent = (kind != ScopeKind::Module).then_some(self.scope);
         let outer = (self.scope, self.region.take());
         self.scope = self.all.scopes.len();
-        let (bindings, declared) = (FxHashMap::default(), FxHashMap::default());
-        self.all.scopes.push(Scope { kind, parent, start, bindings, declared });
+        let (bindings, tangled, declared) = Default::default();
+        self.all.scopes.push(Scope { kind, parent, start, bindings, tangled, declared });
         walk(self);
         (self.scope, self.region) = outer;
     }
@@ -47,6 +45,11 @@ impl Collector<'_> {
         let scope = self.all.scopes[self.scope].declared.get(key).copied().unwrap_or(self.scope);
         let (region, typing_only) = (self.region, self.typing_only);
         let binding = Binding { name, kind, scope, typing_only, remote: scope != self.scope, effective, region };
+        let mut regions = std::iter::successors(region, |&id| self.all.regions[id].parent);
+        let is_early = self.all.bindings_of(scope, key).last().is_some_and(|last| last.effective > effective);
+        if binding.remote || is_early || regions.any(|id| self.all.regions[id].kind == RegionKind::Loop) {
+            self.all.scopes[scope].tangled.insert(key.into());
+        }
         if binding.is_import() {
             self.all.imports.push((scope, key.into(), self.all.bindings_of(scope, key).len()));
         }

@@ -2,7 +2,7 @@
 
 mod collect;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Block, ModuleName};
 use super::text::Span;
@@ -29,6 +29,8 @@ struct Scope {
     start: usize,
     /// In the order in which they take effect.
     bindings: FxHashMap<Box<str>, Vec<Binding>>,
+    /// The names with a binding that can reach a place above it, or that is out of order.
+    tangled: FxHashSet<Box<str>>,
     /// Where `global` and `nonlocal` send a name.
     declared: FxHashMap<Box<str>, ScopeId>,
 }
@@ -180,10 +182,12 @@ impl Scopes {
             if !hidden {
                 let stars = self.bindings_of(id, STAR).iter();
                 let stars = stars.filter(|star| matches!(&star.kind, BindingKind::Star(module) if brings(module)));
-                let mut candidates: Vec<&Binding> = self.bindings_of(id, name).iter().chain(stars).collect();
+                let all = self.bindings_of(id, name);
+                let near = if deferred || current.tangled.contains(name) { all } else { self.latest(all, offset) };
+                let mut candidates: Vec<&Binding> = near.iter().chain(stars).collect();
                 candidates.sort_by_key(|binding| binding.effective);
                 self.narrow(&candidates, offset, deferred, &mut found);
-                if found.is_bound || (!candidates.is_empty() && current.kind != ScopeKind::Class) {
+                if found.is_bound || (!(all.is_empty() && candidates.is_empty()) && current.kind != ScopeKind::Class) {
                     break;
                 }
             }
@@ -194,12 +198,20 @@ impl Scopes {
         found
     }
 
+    /// The bindings above a place, from the last one that has surely run by then.
+    fn latest<'m>(&self, bindings: &'m [Binding], offset: usize) -> &'m [Binding] {
+        let above = &bindings[..bindings.partition_point(|binding| binding.effective <= offset)];
+        &above[above.iter().rposition(|binding| self.surrounds(binding, offset)).unwrap_or(0)..]
+    }
+
+    fn surrounds(&self, binding: &Binding, offset: usize) -> bool {
+        binding.region.is_none_or(|region| self.regions[region].span.contains(Span::at(offset)))
+    }
+
     fn narrow<'m>(&self, candidates: &[&'m Binding], offset: usize, deferred: bool, found: &mut Reaching<'m>) {
         let here = Span::at(offset);
-        let is_sure = |binding: &&Binding| {
-            let surrounds = binding.region.is_none_or(|region| self.regions[region].span.contains(here));
-            binding.effective <= offset && surrounds && !binding.remote
-        };
+        let is_sure =
+            |binding: &&Binding| binding.effective <= offset && self.surrounds(binding, offset) && !binding.remote;
         let last_sure = candidates.iter().rposition(is_sure);
         found.is_bound = last_sure.is_some();
         for (position, &binding) in candidates.iter().enumerate() {
