@@ -150,7 +150,7 @@ impl<'a> Modules<'a> {
 
     /// Whether a file is parsed in full. The others have no uses and no findings, and are outlined if need be.
     pub fn is_whole(&self, file: FileId) -> bool {
-        self.interest.insists_on(file) || self.graph.reaches_library(file) && self.is_of_interest(file)
+        self.interest.insists_on(file) || self.is_of_interest(file)
     }
 
     pub fn whole(&self, file: FileId) -> Option<&Module> {
