@@ -235,7 +235,8 @@ fn show_bare_cr_as_lf(view: &mut [u8]) {
 /// The grammar reads `type(x).a = 1` as a type alias.
 fn hide_type_calls(text: &str, view: &mut [u8]) {
     for at in lexical::occurrences(text, "type") {
-        if text[at + "type".len()..].trim_start_matches(' ').starts_with(['(', '[']) {
+        // A comment has been blanked by now, and must stay so.
+        if view[at] == b't' && text[at + "type".len()..].trim_start_matches(' ').starts_with(['(', '[']) {
             view[at] = b'T';
         }
     }
