@@ -11,7 +11,8 @@ use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::progress::Progress;
 use super::{Exit, interactive};
-use crate::migrate::finding::{FileOutcome, Left};
+use crate::migrate::finding::Left;
+use crate::migrate::pins::run::{Migrated, Pins};
 use crate::migrate::review::Question;
 use crate::migrate::{docstrings, migrate_attended};
 use crate::pack::Pack;
@@ -35,7 +36,7 @@ pub struct Arguments {
     /// Python files, or folders to search for them
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// The release that the project runs on now; 2.4 means 2.4.0
+    /// The release that the project runs on now; 2.4 means 2.4.0 [default: from its pins]
     #[arg(long, value_name = "V")]
     from: Option<String>,
     /// The release to move to; 2.5 means the newest known 2.5.x
@@ -160,7 +161,10 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     search.map(|mut search| search.require_same(&config, &project)).transpose()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
-    let outcomes = analyse(&project, &plan, arguments.interactive, arguments.include_docs);
+    let Migrated { mut outcomes, start, notes } =
+        analyse(&project, &plan, arguments.interactive, arguments.include_docs);
+    outcomes.sort_by_key(|outcome| &project.all_files()[outcome.file].path);
+    let plan = start.map(|start| plan.pinned_at(start)).unwrap_or(plan);
     let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
     let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
     if let Some(file) = &arguments.save_patch {
@@ -176,7 +180,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
 
     let files = outcomes.into_iter().zip(prepared).map(|(outcome, prepared)| {
         let file_lines = project.file_lines(outcome.file);
-        FileReport::new(project.files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
+        FileReport::new(project.all_files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
             .with_file_lines(file_lines)
     });
     let mut report = Report {
@@ -184,6 +188,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         mode,
         checked: project.files().iter().filter(|file| file.selected).count(),
         files: files.collect(),
+        notes,
         patch_base: project.patch_base(),
         errors: project.errors.iter().chain(written.iter().flat_map(|done| done.failures.values())).cloned().collect(),
         receipt: written.and_then(|written| written.receipt),
@@ -194,14 +199,20 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     Ok(exit(&report, fail_on))
 }
 
-fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: bool) -> Vec<FileOutcome> {
+fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: bool) -> Migrated {
     let progress = Progress::new("Checking", project.files().iter().filter(|file| file.selected).count());
     let mut ask = |question: &Question| {
         progress.clear();
-        interactive::ask(question, project.files(), plan.pack)
+        interactive::ask(question, project.all_files(), plan.pack)
     };
-    let migrate = if include_docs { docstrings::migrate } else { migrate_attended };
-    migrate(project, plan, &|files| progress.advance(files), is_interactive.then_some(&mut ask))
+    let engine = if include_docs { docstrings::migrate } else { migrate_attended };
+    let pin_files = project.pin_files(plan.pack);
+    Pins::new(&pin_files, plan).migrate(
+        engine,
+        project,
+        &|files| progress.advance(files),
+        is_interactive.then_some(&mut ask),
+    )
 }
 
 fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fate {

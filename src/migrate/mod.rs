@@ -14,6 +14,7 @@ mod memo;
 mod modules;
 mod notebooks;
 mod pass;
+pub mod pins;
 pub mod proof;
 mod queries;
 pub mod review;
@@ -32,6 +33,9 @@ use cluster::Engine;
 use finding::FileOutcome;
 use matcher::Matcher;
 use review::{Ask, Review};
+
+/// [`migrate_attended`], or a function that does more in the same way.
+pub type Migrate = fn(&dyn Sources, &Plan, &(dyn Fn(usize) + Sync), Option<Ask>) -> Vec<FileOutcome>;
 
 /// The outcome for each selected file that has a finding, in the order of the files.
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {

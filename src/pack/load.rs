@@ -48,13 +48,14 @@ impl Pack {
     }
 
     fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
-        let format::Manifest { library, name, alias, seed, milestones, classes, reads_keywords } =
+        let format::Manifest { library, name, alias, seed, distribution, milestones, classes, reads_keywords } =
             required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
         let mut pack = Self {
             library,
             name,
             alias,
             seed,
+            distribution,
             index,
             rules: Vec::new(),
             milestones,

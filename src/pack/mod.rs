@@ -15,10 +15,12 @@ pub mod setting;
 mod tests;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use class::KnownClass;
 pub use error::PackError;
 use index::Index;
+use release::Release;
 use rule::Rule;
 use setting::{Milestone, NamePattern};
 
@@ -32,6 +34,7 @@ pub struct Pack {
     pub alias: Option<String>,
     /// Python that makes the library's random numbers repeatable. It runs before each example.
     pub seed: String,
+    pub distribution: Distribution,
     pub index: Index,
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,
@@ -40,6 +43,26 @@ pub struct Pack {
     pub reads_keywords: Vec<NamePattern>,
     /// While the built-in files load: a test has checked their queries and names, so no run has to.
     is_trusted: bool,
+}
+
+/// The names under which the library is installed, each in its [normal form](Distribution::normal).
+#[derive(Debug)]
+pub struct Distribution {
+    pub name: String,
+    /// Names that have ended, each with its last release.
+    pub former: BTreeMap<String, Release>,
+}
+
+impl Distribution {
+    /// Installers heed neither case nor the kind of separator.
+    pub fn normal(name: &str) -> String {
+        name.to_ascii_lowercase().replace(['_', '.'], "-")
+    }
+
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let text = Self::normal(text);
+        self.former.keys().chain([&self.name]).any(|name| text.contains(name))
+    }
 }
 
 /// One file of a pack. Its name tells its role: `pack.toml`, `index.txt`, or any other `*.toml` for rules.

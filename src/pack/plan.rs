@@ -5,7 +5,13 @@ use std::fmt;
 use super::Pack;
 use super::index::Lookup;
 use super::release::Release;
-use super::rule::{Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, REMOVED_NAME, Rule, is_engine_id};
+use super::rule::{
+    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule,
+    is_engine_id,
+};
+
+/// The engine's ids that are selected as a rule is. The others tell what could not be checked.
+const LIKE_RULES: [&str; 4] = [REMOVED_NAME, CHANGED_ARGUMENTS, PINNED_RELEASE, RENAMED_DISTRIBUTION];
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -28,6 +34,22 @@ pub struct Plan<'p> {
     /// How many selected rules for a new meaning were left out because the start of the range is not known.
     pub skipped_meanings: usize,
     reported_engine_ids: Vec<&'static str>,
+    selection: Selection,
+}
+
+/// The releases after which each kind of change counts.
+#[derive(Clone, Copy)]
+struct Since {
+    /// None leaves them all out.
+    meanings: Option<Release>,
+    /// None takes them all.
+    deprecations: Option<Release>,
+}
+
+impl Since {
+    fn both(from: Option<Release>) -> Self {
+        Self { meanings: from, deprecations: from }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +90,14 @@ impl<'p> Plan<'p> {
             return Err(PlanError::Backwards { from, to });
         }
         selection.select.iter().chain(&selection.ignore).try_for_each(|id| pack.require_id(id))?;
-        Ok(Self::build(pack, (from, to), selection, |_| true))
+        Ok(Self::build(pack, (Since::both(from), to), selection, |_| true))
+    }
+
+    /// This plan, for code whose pins start at `start`. A pin tells what the code means, but not that it is free of
+    /// older deprecations.
+    pub fn pinned_at(&self, start: Release) -> Self {
+        let since = Since { meanings: Some(start), deprecations: None };
+        Self::build(self.pack, (since, self.to), &self.selection, |_| true)
     }
 
     /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
@@ -89,7 +118,7 @@ impl<'p> Plan<'p> {
         let matters = |other: &Rule| {
             other.id == rule.id || moves_it(other) || other.setting().is_some() && rule.setting().is_some()
         };
-        Self::build(pack, (Some(from), rule.change.new_release(releases)), &selection, matters)
+        Self::build(pack, (Since::both(Some(from)), rule.change.new_release(releases)), &selection, matters)
     }
 
     /// Whether the run reports findings with this id, be it the engine's or a rule's.
@@ -100,17 +129,18 @@ impl<'p> Plan<'p> {
 
     fn build(
         pack: &'p Pack,
-        (from, to): (Option<Release>, Release),
+        (since, to): (Since, Release),
         selection: &Selection,
         matters: impl Fn(&Rule) -> bool,
     ) -> Self {
+        let from = since.meanings;
         let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
             let old = rule.change.old_release(pack.index.releases());
             Some(Planned {
                 rule,
                 api,
-                impact: impact(rule.change, from, to)?,
+                impact: impact(rule.change, since, to)?,
                 selected: selection.has_rule(&rule.id),
                 old,
                 is_member: pack.index.is_member(api, old),
@@ -135,19 +165,22 @@ impl<'p> Plan<'p> {
                 .map(|(id, _)| *id)
                 .filter(|id| selection.has_engine_id(id))
                 .collect(),
+            selection: selection.clone(),
         }
     }
 }
 
 /// What the change does to code that moves over the range, if anything.
-fn impact(change: Change, from: Option<Release>, to: Release) -> Option<Impact> {
-    let is_crossed = |release: Release| from.is_none_or(|from| from < release) && release <= to;
+fn impact(change: Change, from: Since, to: Release) -> Option<Impact> {
+    let is_crossed = |from: Option<Release>, release: Release| from.is_none_or(|from| from < release) && release <= to;
     match change {
         Change::Removed(removed) | Change::Deprecated { removed: Some(removed), .. } if removed <= to => {
             Some(Impact::Breaks)
         }
-        Change::Deprecated { since, .. } if is_crossed(since) => Some(Impact::Deprecated),
-        Change::Meaning(release) if from.is_some() && is_crossed(release) => Some(Impact::Behaviour),
+        Change::Deprecated { since, .. } if is_crossed(from.deprecations, since) => Some(Impact::Deprecated),
+        Change::Meaning(release) if from.meanings.is_some() && is_crossed(from.meanings, release) => {
+            Some(Impact::Behaviour)
+        }
         _ => None,
     }
 }
@@ -159,11 +192,10 @@ impl Selection {
 
     /// Selecting some rules does not hide that a file could not be checked for them.
     fn has_engine_id(&self, id: &str) -> bool {
-        if [REMOVED_NAME, CHANGED_ARGUMENTS].contains(&id) {
+        if LIKE_RULES.contains(&id) {
             return self.has_rule(id);
         }
-        let selects_engine_ids =
-            self.select.iter().any(|id| is_engine_id(id) && ![REMOVED_NAME, CHANGED_ARGUMENTS].contains(&id.as_str()));
+        let selects_engine_ids = self.select.iter().any(|id| is_engine_id(id) && !LIKE_RULES.contains(&id.as_str()));
         (!selects_engine_ids || lists(&self.select, id)) && !lists(&self.ignore, id)
     }
 }

@@ -13,12 +13,16 @@ pub const SYNTAX_ERROR: &str = "syntax-error";
 pub const UNCHECKED_ARGUMENTS: &str = "unchecked-arguments";
 pub const REMOVED_NAME: &str = "removed-name";
 pub const CHANGED_ARGUMENTS: &str = "changed-arguments";
+pub const PINNED_RELEASE: &str = "pinned-release";
+pub const RENAMED_DISTRIBUTION: &str = "renamed-distribution";
 pub const INTERNAL_ERROR: &str = "internal-error";
 
 /// The ids of the findings that come from no rule of a pack, each with its description.
-pub const ENGINE_RULES: [(&str, &str); 6] = [
+pub const ENGINE_RULES: [(&str, &str); 8] = [
     (REMOVED_NAME, "The index shows that a name or module is gone, and no rule covers it"),
     (CHANGED_ARGUMENTS, "The index shows that a call no longer fits its signature, and no rule covers it"),
+    (PINNED_RELEASE, "A pin excludes the target, or allows a release that the rewritten code cannot run on"),
+    (RENAMED_DISTRIBUTION, "A pin uses a name under which the library is no longer published"),
     (UNREADABLE_FILE, "A file cannot be read or decoded, so it is not checked"),
     (SYNTAX_ERROR, "A file that uses the library is not valid Python, so it is not checked"),
     (UNCHECKED_ARGUMENTS, "A call unpacks arguments whose names cannot be told from the source"),

@@ -20,11 +20,7 @@ impl Change {
     /// Fails with the reason why the file's fixes are left to a person after all.
     pub fn prepare(path: &Path, patch_base: &Path, outcome: &FileOutcome) -> Result<Self, Left> {
         let document = Document::read(path).ok().filter(|document| document.text == outcome.text);
-        let document = document.ok_or_else(|| Left {
-            cause: "changed-meanwhile",
-            reason: "the file changed while it was being analysed".into(),
-            advice: "run the command again".into(),
-        })?;
+        let document = document.ok_or_else(Self::changed_meanwhile)?;
         let after = document.edited(&outcome.edits).ok_or_else(|| match document.json() {
             Some(_) => Left {
                 cause: "not-written",
@@ -39,5 +35,13 @@ impl Change {
         })?;
         let name = paths::with_slashes(paths::relative(path, patch_base));
         Ok(Self { path: path.into(), name, codec: document.codec, before: document.bytes, after })
+    }
+
+    pub(super) fn changed_meanwhile() -> Left {
+        Left {
+            cause: "changed-meanwhile",
+            reason: "the file changed while it was being analysed".into(),
+            advice: "run the command again".into(),
+        }
     }
 }

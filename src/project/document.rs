@@ -104,7 +104,7 @@ pub fn codec_of(text: &str) -> Option<Codec> {
 }
 
 /// None if the file is too large.
-fn read_limited(path: &Path, megabytes: u64) -> io::Result<Option<Vec<u8>>> {
+pub(super) fn read_limited(path: &Path, megabytes: u64) -> io::Result<Option<Vec<u8>>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > megabytes << 20 {

@@ -8,6 +8,7 @@ use super::exclude::Exclusions;
 use super::paths::WorkingDirectory;
 use super::root::{self, Target};
 use super::walk::{self, Entry};
+use crate::migrate::pins::kind::is_only_pins;
 use crate::program::sources::SourceFile;
 
 /// How many files and folders are looked at around a PATH. PATH itself has no limit.
@@ -38,7 +39,7 @@ impl Listing {
         }
         // A hook may well name only files that the configuration excludes.
         let has_searched = !walked.is_empty();
-        if has_searched && !listing.files.values().any(|&selected| selected) {
+        if has_searched && !listing.files.iter().any(|(file, &selected)| selected && !is_only_pins(file)) {
             listing.warnings.insert(Error::new(
                 "found no Python file to migrate",
                 "check PATH; a search skips virtual environments and what .gitignore or --exclude match",
@@ -64,15 +65,21 @@ impl Listing {
         *self.files.entry(file).or_default() |= selected;
     }
 
+    fn add_alias(&mut self, link: PathBuf) {
+        if !is_only_pins(&link) {
+            self.add(link, false);
+        }
+    }
+
     fn select_folder(&mut self, top: &Path, exclusions: &Exclusions, working: &WorkingDirectory) {
         for entry in walk::entries(top, None) {
             match entry {
-                Entry::Python(file) if !exclusions.cover(&file, top) => self.add(file, true),
+                Entry::File(file) if !exclusions.cover(&file, top) => self.add(file, true),
                 Entry::Link { link, file } if file.starts_with(top) => {
                     let selected = !exclusions.cover(&link, top) && !exclusions.cover(&file, top);
                     self.add(file, selected);
                     // Imports may reach the file under this name, but it is edited under its own.
-                    self.add(link, false);
+                    self.add_alias(link);
                 }
                 Entry::Unlistable { folder, cause } if !exclusions.cover(&folder, top) => {
                     self.errors.insert(Error::new(
@@ -107,8 +114,8 @@ impl Listing {
 
     fn add_unselected(&mut self, entry: Entry, top: &Path) {
         match entry {
-            Entry::Python(file) => self.add(file, false),
-            Entry::Link { link, file } if file.starts_with(top) => self.add(link, false),
+            Entry::File(file) => self.add(file, false),
+            Entry::Link { link, file } if file.starts_with(top) => self.add_alias(link),
             Entry::Link { .. } | Entry::Unlistable { .. } | Entry::Other => {}
         }
     }

@@ -14,6 +14,7 @@ mod listing;
 pub mod notebook;
 pub mod pack_folder;
 pub mod paths;
+mod pin_file;
 mod record;
 pub mod report_file;
 mod root;
@@ -21,6 +22,7 @@ pub mod undo;
 mod walk;
 pub mod write;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::change::Change;
@@ -30,15 +32,21 @@ use self::error::Error;
 use self::exclude::Exclusions;
 use self::listing::Listing;
 use self::paths::WorkingDirectory;
+use self::pin_file::PinText;
 use self::root::Target;
 use self::write::Written;
 use crate::migrate::finding::{FileOutcome, Left};
+use crate::migrate::pins::PinFile;
+use crate::migrate::pins::kind::{self, Kind};
+use crate::pack::Pack;
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook};
 
 /// The files of one run.
 pub struct Project {
     is_rewritten: bool,
+    /// The Python files, then those that only hold pins.
     files: Vec<SourceFile>,
+    python_count: usize,
     working: WorkingDirectory,
     /// The folder that a patch applies in.
     patch_base: PathBuf,
@@ -60,8 +68,11 @@ impl Project {
         let root =
             paths::common_folder(folders().map(|folder| root::project_root(folder, &working))).ok_or_else(apart)?;
         let listing = Listing::new(&targets, &Exclusions::new(exclude, config, &working)?, &working);
+        let (pins, python): (Vec<_>, Vec<_>) =
+            listing.sources(&working).into_iter().partition(|file| kind::is_only_pins(&file.path));
         Ok(Self {
-            files: listing.sources(&working),
+            python_count: python.len(),
+            files: python.into_iter().chain(pins).collect(),
             patch_base: patch_base.into(),
             root: root.into(),
             errors: listing.errors.into_iter().collect(),
@@ -69,6 +80,24 @@ impl Project {
             working,
             is_rewritten,
         })
+    }
+
+    /// Every file that an outcome can be about.
+    pub fn all_files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// The pin files in PATH, and those that speak for a file in it.
+    pub fn pin_files(&self, pack: &Pack) -> Vec<PinFile> {
+        let selected = self.files.iter().filter(|file| file.selected);
+        let folders: BTreeSet<&Path> = selected.filter_map(|file| file.path.parent()).collect();
+        let folders: BTreeSet<&Path> = folders.into_iter().flat_map(Path::ancestors).collect();
+        let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path));
+        let read = |(id, file): (FileId, &SourceFile)| {
+            let text = if id < self.python_count { self.read(id) } else { PinText::read(&file.path).map(|it| it.text) };
+            PinFile::new(id, file.clone(), text, file.path.parent().is_some_and(root::is_marked), pack)
+        };
+        self.files.iter().enumerate().filter(|(_, file)| matters(&file.path)).map(read).collect()
     }
 
     /// The name of the folder that a patch applies in.
@@ -81,7 +110,8 @@ impl Project {
         if outcome.edits.is_empty() {
             return Ok(None);
         }
-        let change = Change::prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
+        let prepare = if outcome.file < self.python_count { Change::prepare } else { pin_file::prepare };
+        let change = prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
         Ok((change.before != change.after).then_some(change))
     }
 
@@ -98,7 +128,7 @@ impl Project {
 
 impl Sources for Project {
     fn files(&self) -> &[SourceFile] {
-        &self.files
+        &self.files[..self.python_count]
     }
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {

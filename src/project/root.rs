@@ -47,7 +47,7 @@ pub fn is_repository(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
-fn is_marked(folder: &Path) -> bool {
+pub fn is_marked(folder: &Path) -> bool {
     // Inside a package, `setup.py` is a module like any other.
     is_repository(folder) || (!is_package(folder) && PROJECT_FILES.iter().any(|name| folder.join(name).is_file()))
 }

@@ -1,10 +1,11 @@
-//! Finds the Python files below a folder.
+//! Finds the Python files and pin files below a folder.
 
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
 use super::{record, root};
+use crate::migrate::pins::kind::is_only_pins;
 use crate::program::sources::is_notebook;
 
 /// Folders that hold other people's code, or a tool's copies of ours.
@@ -41,8 +42,9 @@ const FOREIGN_FOLDERS: &[&str] = &[
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 pub enum Entry {
-    Python(PathBuf),
-    /// A symbolic link with the name of a Python file, and the real file that it leads to.
+    /// Python, or a file that may hold pins.
+    File(PathBuf),
+    /// A symbolic link with the name of such a file, and the real file that it leads to.
     Link {
         link: PathBuf,
         file: PathBuf,
@@ -77,13 +79,17 @@ pub fn is_foreign(entry: &DirEntry) -> bool {
 }
 
 fn classify(entry: DirEntry) -> Entry {
-    if entry.path().extension().is_none_or(|extension| extension != "py") && !is_notebook(entry.path()) {
+    let path = entry.path();
+    if path.extension().is_none_or(|extension| extension != "py") && !is_notebook(path) && !is_only_pins(path) {
         return Entry::Other;
     }
     match entry.file_type() {
-        Some(kind) if kind.is_file() => Entry::Python(entry.into_path()),
+        Some(kind) if kind.is_file() => Entry::File(entry.into_path()),
         Some(kind) if kind.is_symlink() => match dunce::canonicalize(entry.path()) {
-            Ok(file) if file.is_file() => Entry::Link { link: entry.into_path(), file },
+            // Whatever a link to pins leads to must not be taken for Python.
+            Ok(file) if file.is_file() && is_only_pins(&file) == is_only_pins(path) => {
+                Entry::Link { link: entry.into_path(), file }
+            }
             _ => Entry::Other,
         },
         _ => Entry::Other,

@@ -23,6 +23,7 @@ struct Document<'a> {
     summary: Summary<'a>,
     changed_files: Vec<&'a str>,
     findings: Vec<Finding<'a>>,
+    notes: &'a [String],
     errors: Vec<&'a str>,
 }
 
@@ -85,6 +86,7 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         },
         changed_files: report.changed().map(|file| file.name.as_str()).collect(),
         findings: report.sites().map(finding).collect(),
+        notes: &report.notes,
         errors: report.errors.iter().map(|error| error.message.as_str()).collect(),
     };
     Ok(escape_commands(&serde_json::to_string_pretty(&document)?) + "\n")

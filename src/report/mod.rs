@@ -47,6 +47,8 @@ pub struct Report<'a> {
     pub checked: usize,
     /// Those with a finding or a change, sorted by path.
     pub files: Vec<FileReport>,
+    /// Where the starting release comes from, and what else there is to say of pins.
+    pub notes: Vec<String>,
     /// The folder that the patch applies in.
     pub patch_base: String,
     pub receipt: Option<Receipt>,

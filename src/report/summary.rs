@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::paragraph::with_code_painted;
 use super::style::{self, paint};
-use super::words::{argument, counted, listed, visible};
+use super::words::{argument, counted, listed, one_line, visible};
 use super::{Mode, Report};
 use crate::pack::rule::Impact;
 
@@ -54,7 +54,10 @@ pub fn meaning(impact: Impact, report: &Report) -> String {
 /// The whole summary on one line, to go with a format that is meant for programs.
 pub fn render_brief(report: &Report) -> String {
     let totals = Totals::of(report);
-    format!("{}; {} left.\n", fixed_line(report, &totals), totals.left()) + &written_anyway(report) + &skipped(report)
+    format!("{}; {} left.\n", fixed_line(report, &totals), totals.left())
+        + &written_anyway(report)
+        + &notes(report)
+        + &skipped(report)
 }
 
 /// The library and the range of releases.
@@ -87,7 +90,7 @@ pub fn render(report: &Report, totals: &Totals) -> String {
             out += &format!("  {count:>width$}  {name}: {}\n", meaning(impact, report));
         }
     }
-    out + &unsafe_hint(totals) + &skipped(report) + &next_steps(report, totals)
+    out + &unsafe_hint(totals) + &notes(report) + &skipped(report) + &next_steps(report, totals)
 }
 
 fn unsafe_hint(totals: &Totals) -> String {
@@ -114,6 +117,10 @@ fn written_anyway(report: &Report) -> String {
         (None, Mode::Write) => "No file was written.\n".into(),
         (None, Mode::DryRun | Mode::Check) => String::new(),
     }
+}
+
+fn notes(report: &Report) -> String {
+    report.notes.iter().map(|note| format!("{}\n", one_line(note))).collect()
 }
 
 pub fn skipped(report: &Report) -> String {

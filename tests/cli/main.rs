@@ -18,6 +18,7 @@ mod mine_diff;
 mod mine_index;
 mod notebooks;
 mod patch;
+mod pins;
 mod proof;
 mod rules;
 mod sarif;

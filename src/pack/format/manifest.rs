@@ -1,19 +1,23 @@
 //! `pack.toml`: the library, its milestones and its classes.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Text, document, dotted_name, each, id, name, pattern, prose};
-use crate::pack::Pack;
 use crate::pack::class::KnownClass;
 use crate::pack::error::Fault;
+use crate::pack::release::Release;
 use crate::pack::setting::{Milestone, NamePattern};
+use crate::pack::{Distribution, Pack};
 
 pub struct Manifest {
     pub library: String,
     pub name: String,
     pub alias: Option<String>,
     pub seed: String,
+    pub distribution: Distribution,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
     pub reads_keywords: Vec<NamePattern>,
@@ -29,11 +33,30 @@ struct ManifestFile {
     #[serde(default)]
     seed: String,
     #[serde(default)]
+    distribution: DistributionTable,
+    #[serde(default)]
     milestone: Vec<MilestoneTable>,
     #[serde(default)]
     class: Vec<ClassTable>,
     #[serde(default)]
     reads_keywords: Vec<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DistributionTable {
+    name: Option<Text>,
+    #[serde(default)]
+    former: BTreeMap<String, Release>,
+}
+
+impl DistributionTable {
+    fn read(&self, library: &Text) -> Result<Distribution, Fault> {
+        Ok(Distribution {
+            name: Distribution::normal(&prose(self.name.as_ref().unwrap_or(library))?),
+            former: self.former.iter().map(|(name, last)| (Distribution::normal(name), *last)).collect(),
+        })
+    }
 }
 
 #[derive(Deserialize)]
@@ -132,6 +155,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
         name: prose(file.name.as_ref().unwrap_or(&file.library))?,
         alias: file.alias.as_ref().map(name).transpose()?,
         seed: file.seed,
+        distribution: file.distribution.read(&file.library)?,
         library,
         milestones,
         classes: each(&file.class, ClassTable::read)?,

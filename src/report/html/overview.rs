@@ -23,6 +23,9 @@ pub fn render(title: &str, report: &Report, totals: &Totals) -> String {
         out += &banner("breaks", "Error:", &format!("{}; {}.", error.message, error.help));
     }
     out += &verdict(report, totals);
+    for note in &report.notes {
+        out += &banner("deprecated", "Pins:", note);
+    }
     if report.plan.skipped_meanings > 0 {
         out += &banner("behaviour", "Not all rules ran.", &summary::skipped(report));
     }
