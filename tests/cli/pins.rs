@@ -95,6 +95,17 @@ fn a_lower_bound_stays_if_the_code_still_runs_on_it() {
 }
 
 #[test]
+fn a_first_lower_bound_starts_no_further_fixes() {
+    // The fix needs only 2.5, but from there `repeat` would be rewritten.
+    let code = format!("{FIXABLE}ms.Tensor(grid).repeat(2, 1)\n");
+    let project = Project::new(&[("train.py", &*code), ("requirements.txt", "mindspore\n")]);
+    project.run(&["--to", "2.6"]).exits(0).stdout_has("Skipped");
+    assert_eq!(project.read("requirements.txt"), "mindspore>=2.6\n");
+    project.run(&["--to", "2.6", "--check"]).exits(0);
+    project.run(&["--from", "2.5", "--to", "2.6", "--check"]).exits(1);
+}
+
+#[test]
 fn pins_that_disagree_are_named() {
     let project = Project::new(&[
         ("train.py", UNTOUCHED),

@@ -3,7 +3,7 @@
 use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
-use crate::pack::rule::{Action, ArgumentEdit, Change, Rule};
+use crate::pack::rule::{Action, ArgumentEdit, Change, Rule, Safety};
 
 /// The oldest release from which on all that the rule's fix writes is there.
 pub fn of_rule(rule: &Rule, plan: &Plan) -> Release {
@@ -24,9 +24,13 @@ pub fn of_rule(rule: &Rule, plan: &Plan) -> Release {
     if needs_change { named.max(rule.change.new_release(index.releases()).min(plan.to)) } else { named }
 }
 
-/// The last change of meaning that has a fix. A first lower bound below it would be the next run's starting release,
+/// The last change of meaning that this run would fix. A first lower bound below it would be the next run's starting release,
 /// and that run would rewrite code on the strength of a guess.
 pub fn past_meanings(plan: &Plan) -> Option<Release> {
-    let fixable = plan.pack.rules.iter().filter(|rule| matches!(rule.change, Change::Meaning(_)) && rule.has_fix());
+    let is_made = |rule: &Rule| {
+        (plan.unsafe_fixes || matches!(rule.safety, Safety::Safe)) && (plan.keep_defaults || !rule.pins_defaults())
+    };
+    let meanings = plan.pack.rules.iter().filter(|rule| matches!(rule.change, Change::Meaning(_)));
+    let fixable = meanings.filter(|rule| rule.has_fix() && is_made(rule));
     fixable.map(|rule| rule.change.new_release(plan.pack.index.releases())).filter(|it| *it <= plan.to).max()
 }

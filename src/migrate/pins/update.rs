@@ -34,7 +34,7 @@ impl Update<'_> {
             let floor = self.floor.filter(|floor| self.allows_below(pin, *floor))?.short();
             (
                 Impact::Breaks,
-                format!("the rewritten code needs {floor}, and the pin of `{written}` allows older releases"),
+                format!("the code is rewritten for {floor}, and the pin of `{written}` allows older releases"),
             )
         };
         let rule = if ended.is_some() { RENAMED_DISTRIBUTION } else { PINNED_RELEASE };
