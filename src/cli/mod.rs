@@ -10,6 +10,7 @@ mod output;
 mod packs;
 mod progress;
 mod rules;
+pub mod runtime;
 mod undo;
 
 use std::process::ExitCode;
@@ -85,7 +86,12 @@ pub fn run() -> Exit {
     result.unwrap_or_else(|error| fail(&error))
 }
 
-pub fn fail(error: &Error) -> Exit {
+fn tell_waiting() {
+    // The command can wait unannounced.
+    let _ = Stream::Stderr.print("Waiting for another msmigrate that is changing this project\n");
+}
+
+fn fail(error: &Error) -> Exit {
     // There is nowhere left to say that this failed too.
     let _ = Stream::Stderr.print(&message::error(error));
     Exit::Error

@@ -18,7 +18,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let undone = project::undo::undo(arguments.path.as_deref(), &WorkingDirectory::current()?)?;
+    let undone = project::undo::undo(arguments.path.as_deref(), &WorkingDirectory::current()?, &super::tell_waiting)?;
     Stream::Stdout.print(&report::undo::render(&undone))?;
     Stream::Stderr.print(&undone.refused.iter().map(report::message::error).collect::<String>())?;
     Ok(if undone.refused.is_empty() { Exit::Done } else { Exit::Error })

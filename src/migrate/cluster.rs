@@ -3,8 +3,7 @@
 //! Each pass judges the text that the last one left. So rules chain, what is reported is what a second run
 //! would report, and every edit has been parsed again before it leaves the engine.
 
-use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -14,17 +13,20 @@ use super::matcher::{Match, Matcher};
 use super::pass::{FilePass, Pass};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{INTERNAL_ERROR, Impact, SYNTAX_ERROR, UNREADABLE_FILE};
+use crate::program::blame;
 use crate::program::declined::Declined;
 use crate::program::graph::Graph;
 use crate::program::interest::Subjects;
 use crate::program::modules::{Fault, Modules};
 use crate::program::settings::judge;
 use crate::program::settings::watch::Watch;
-use crate::program::sources::{FileId, Sources};
-use crate::python::lexical::mentions;
+use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::python::text::Span;
 
 const MAX_PASSES: usize = 24;
+/// Each costs another analysis of the cluster.
+const MAX_FAILED_FILES: usize = 16;
+const FAILURE_ADVICE: &str = "Migrate it by hand, and please report the fault; MSMIGRATE_DEBUG=1 shows where it lies.";
 
 pub struct Engine<'a> {
     pub plan: &'a Plan<'a>,
@@ -36,22 +38,61 @@ pub struct Engine<'a> {
     pub subjects: &'a dyn Subjects,
 }
 
+/// Shows the files that the engine failed on as unreadable, so that the others are judged as beside any such file.
+struct Sparing<'a> {
+    sources: &'a dyn Sources,
+    failed: BTreeSet<FileId>,
+}
+
+impl Sources for Sparing<'_> {
+    fn files(&self) -> &[SourceFile] {
+        self.sources.files()
+    }
+
+    fn read(&self, file: FileId) -> Result<String, Unreadable> {
+        if self.failed.contains(&file) {
+            return Err(Unreadable { cause: String::new(), advice: String::new(), lossy: None, offset: 0 });
+        }
+        self.sources.read(file)
+    }
+
+    fn keeps_edits(&self) -> bool {
+        self.sources.keeps_edits()
+    }
+}
+
 impl Engine<'_> {
     pub fn migrate(&self, files: &[FileId], declined: &Declined) -> Vec<FileOutcome> {
-        // A fix that does not parse is a fault of ours or of a rule. Half of a program's fixes could do harm.
-        let run = || self.run(files, declined, MAX_PASSES).or_else(|| self.run(files, declined, 0));
-        catch_unwind(AssertUnwindSafe(run)).ok().flatten().unwrap_or_else(|| self.give_up(files))
+        let mut sparing = Sparing { sources: self.sources, failed: BTreeSet::new() };
+        while sparing.failed.len() <= MAX_FAILED_FILES {
+            let engine = Engine { sources: &sparing, ..*self };
+            // A fix that does not parse is a fault of ours or of a rule. Half of a program's fixes could do harm.
+            match blame::catch(|| engine.run(files, declined, MAX_PASSES).or_else(|| engine.run(files, declined, 0))) {
+                Ok(Some(mut outcomes)) => {
+                    outcomes.retain(|outcome| !sparing.failed.contains(&outcome.file));
+                    let failure = |&file: &FileId| self.failure(file, "msmigrate failed on this file");
+                    outcomes.extend(sparing.failed.iter().filter_map(failure));
+                    outcomes.sort_by_key(|outcome| outcome.file);
+                    return outcomes;
+                }
+                Err(Some(file)) if sparing.failed.insert(file) => {}
+                _ => break,
+            }
+        }
+        let reason = "msmigrate failed on this file, or on one that imports connect it with";
+        let users = files.iter().filter(|&&file| self.graph.reaches_library(file));
+        users.filter_map(|&file| self.failure(file, reason)).collect()
     }
 
     /// None if an edit went wrong.
     fn run(&self, files: &[FileId], declined: &Declined, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
         let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects, declined);
-        let is_checked = |&file: &FileId| self.graph.reaches_library(file) && modules.is_whole(file);
+        let is_checked = |&file: &FileId| self.graph.reaches_library(file) && blame::on(file, || modules.is_whole(file));
         let mut stale: Vec<FileId> = files.par_iter().copied().filter(is_checked).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
         for number in 0.. {
-            matches.par_extend(stale.par_iter().map(|&file| (file, self.matcher.matches(&modules, file))));
+            matches.par_extend(stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(&modules, file)))));
             if number > 0 && stale.iter().any(|&file| modules.fault(file).is_some()) {
                 return None;
             }
@@ -62,12 +103,12 @@ impl Engine<'_> {
             let judgement = judge(&modules, self.watch, &calls);
             let pass = Pass::new(&modules, self.watch, &judgement, number < fixing_passes);
             let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
-            let each = |(&file, found): (&FileId, &Vec<Match>)| Some((file, pass.file(file, found, fixed.get(&file))?));
+            let each = |(&file, found): (&FileId, &Vec<Match>)| Some((file, blame::on(file, || pass.file(file, found, fixed.get(&file)))?));
             let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
             if results.iter().all(|(_, result)| result.edits.is_empty()) {
                 let outcome = |(file, mut result): (FileId, FilePass)| {
                     let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
-                    let unruled = audit::findings(self.auditor, &modules, file, found, &result.findings);
+                    let unruled = blame::on(file, || audit::findings(self.auditor, &modules, file, found, &result.findings));
                     result.findings.extend(unruled);
                     result.findings.extend(super::notebooks::unchecked_cells(&modules, file));
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
@@ -78,7 +119,7 @@ impl Engine<'_> {
             for (file, result) in results.into_iter().filter(|(_, result)| !result.edits.is_empty()) {
                 let made = result.findings.into_iter().filter(|finding| finding.status == Status::Fixed);
                 fixed.entry(file).or_default().extend(made);
-                modules.edit(file, &result.edits);
+                blame::on(file, || modules.edit(file, &result.edits));
                 stale.push(file);
             }
             // What a file takes through an edited one may mean something else now.
@@ -135,20 +176,10 @@ impl Engine<'_> {
         }
     }
 
-    fn give_up(&self, files: &[FileId]) -> Vec<FileOutcome> {
-        let outcome = |&file: &FileId| {
-            let text = self.sources.read(file).ok().filter(|text| mentions(text, &self.plan.pack.library))?;
-            let reason = "msmigrate failed on this file, or on one that imports connect it with";
-            self.whole_file(
-                file,
-                &text,
-                INTERNAL_ERROR,
-                Span::at(0),
-                reason,
-                "Migrate it by hand, and please report the fault.",
-            )
-        };
-        files.iter().filter(|&&file| self.sources.files()[file].selected).filter_map(outcome).collect()
+    fn failure(&self, file: FileId, reason: &str) -> Option<FileOutcome> {
+        self.sources.files()[file].selected.then_some(())?;
+        let text = blame::catch(|| self.sources.read(file).ok()).ok().flatten().unwrap_or_default();
+        self.whole_file(file, &text, INTERNAL_ERROR, Span::at(0), reason, FAILURE_ADVICE)
     }
 
     fn whole_file(
@@ -175,5 +206,38 @@ impl Engine<'_> {
             edits: Vec::new(),
             findings: vec![finding],
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pack::Pack;
+    use crate::pack::plan::Selection;
+
+    /// A program whose second file makes the engine panic.
+    struct Faulty([SourceFile; 2]);
+
+    impl Sources for Faulty {
+        fn files(&self) -> &[SourceFile] {
+            &self.0
+        }
+
+        fn read(&self, file: FileId) -> Result<String, Unreadable> {
+            assert_eq!(file, 0, "a fault in the engine");
+            Ok("import b\nfrom mindspore import ms_function\n@ms_function\ndef f(): pass\n".into())
+        }
+    }
+
+    #[test]
+    fn a_panic_is_a_finding_for_its_file_and_an_importer_is_still_fixed() {
+        let pack = Pack::builtin().unwrap();
+        let to = pack.index.releases().target("2.10").unwrap();
+        let plan = Plan::new(&pack, None, to, &Selection::default()).unwrap();
+        let file = |name: &str| SourceFile { path: format!("/p/{name}").into(), display: name.into(), selected: true };
+        let outcomes = crate::migrate::migrate(&Faulty(["a.py", "b.py"].map(file)), &plan);
+        let [importer, faulty] = &outcomes[..] else { panic!("not two outcomes") };
+        assert!(!importer.edits.is_empty() && faulty.edits.is_empty());
+        assert_eq!(faulty.findings.iter().map(|finding| &*finding.rule).collect::<Vec<_>>(), [INTERNAL_ERROR]);
     }
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::blame;
 use super::layout::{Layout, SearchHints};
 use super::sources::{FileId, Sources};
 use crate::python::ast::Import;
@@ -52,10 +53,11 @@ impl Scan {
 impl Graph {
     pub fn new(sources: &dyn Sources, library: &str) -> Self {
         let files = sources.files();
-        let scan = |file| match sources.read(file).or_else(|fault| fault.lossy.ok_or(())) {
-            Ok(text) => Scan::new(&text, library),
-            // A file that cannot be opened may use anything.
-            Err(()) => Scan { names_library: true, ..Scan::default() },
+        let scan = |file| {
+            let text = || sources.read(file).map_or_else(|fault| fault.lossy, Some);
+            let scan = blame::catch(|| text().map(|text| Scan::new(&text, library)));
+            // A file that cannot be opened or scanned may use anything.
+            scan.ok().flatten().unwrap_or_else(|| Scan { names_library: true, ..Scan::default() })
         };
         let scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
         let layout = Layout::new(files, scans.iter().map(|scan| scan.hints.clone()).collect(), library);

@@ -1,5 +1,6 @@
 //! Facts across files: who imports whom, what a name means, and verdicts on settings.
 
+pub mod blame;
 pub mod declined;
 pub mod graph;
 mod guards;

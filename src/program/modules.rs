@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use super::blame;
 use super::declined::{Declined, FixId};
 use super::graph::Graph;
 use super::interest::{Interest, Subjects};
@@ -127,7 +128,7 @@ impl<'a> Modules<'a> {
     }
 
     fn read(&self, file: FileId) -> Option<&Result<String, Unreadable>> {
-        Some(self.slots.get(&file)?.text.get_or_init(|| self.sources.read(file)))
+        Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, || self.sources.read(file))))
     }
 
     /// The present text, which costs no parse. Empty if the file cannot be read.
@@ -165,7 +166,7 @@ impl<'a> Modules<'a> {
 
     pub fn load(&self, file: FileId) -> Option<&Result<Module, Fault>> {
         let (slot, read) = self.slots.get(&file).zip(self.read(file))?;
-        Some(slot.module.get_or_init(|| {
+        let parse = || {
             let text = read.as_deref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
             if !self.is_whole(file)
                 && let Some(outline) = Module::outline(text)
@@ -176,7 +177,8 @@ impl<'a> Modules<'a> {
                 Some(body) => Ok(Module::of(text, body)),
                 None => Module::parse(text).map_err(|error| Fault::Invalid { text: text.into(), error }),
             }
-        }))
+        };
+        Some(slot.module.get_or_init(|| blame::on(file, parse)))
     }
 
     pub fn get(&self, file: FileId) -> Option<&Module> {

@@ -10,6 +10,7 @@ use super::codec::Codec;
 use super::error;
 use super::notebook::Notebook;
 use crate::program::sources::{Unreadable, is_notebook};
+use crate::python::limits::{MAX_TOKENS, has_too_many_tokens};
 use crate::python::text::{self, Edit, Span};
 
 const MAX_MEGABYTES: u64 = 64;
@@ -26,6 +27,19 @@ pub struct Document {
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
+        let document = Self::read_any(path)?;
+        if has_too_many_tokens(&document.text) {
+            return Err(Unreadable {
+                cause: format!("the file has more than the limit of {MAX_TOKENS} tokens"),
+                advice: "migrate it by hand, or leave it out with --exclude".into(),
+                lossy: Some(document.text),
+                offset: 0,
+            });
+        }
+        Ok(document)
+    }
+
+    fn read_any(path: &Path) -> Result<Self, Unreadable> {
         let unopened = |cause, advice: &str| Unreadable { cause, advice: advice.into(), lossy: None, offset: 0 };
         let limit = if is_notebook(path) { MAX_NOTEBOOK_MEGABYTES } else { MAX_MEGABYTES };
         match read_limited(path, limit) {
@@ -110,7 +124,8 @@ pub(super) fn read_limited(path: &Path, megabytes: u64) -> io::Result<Option<Vec
     if size > megabytes << 20 {
         return Ok(None);
     }
-    let mut bytes = Vec::with_capacity(size as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
     (&file).read_to_end(&mut bytes)?;
     Ok(Some(bytes))
 }

@@ -28,6 +28,7 @@ pub fn remedy(error: &io::Error) -> &'static str {
             "check the permissions of the file and of its folder, then run the command again"
         }
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space, then run the command again",
+        io::ErrorKind::FileTooLarge => "raise the limit on file size (`ulimit -f`), then run the command again",
         _ => "remove the cause, then run the command again",
     }
 }

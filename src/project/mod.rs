@@ -11,6 +11,7 @@ pub mod error;
 mod exclude;
 pub mod interpreter;
 mod listing;
+pub mod lock;
 pub mod notebook;
 pub mod pack_folder;
 pub mod paths;
@@ -31,10 +32,11 @@ use self::document::Document;
 use self::error::Error;
 use self::exclude::Exclusions;
 use self::listing::Listing;
+use self::lock::Lock;
 use self::paths::WorkingDirectory;
 use self::pin_file::PinText;
 use self::root::Target;
-use self::write::Written;
+use self::write::Attempt;
 use crate::migrate::finding::{FileOutcome, Left};
 use crate::migrate::pins::PinFile;
 use crate::migrate::pins::kind::{self, Kind};
@@ -121,7 +123,19 @@ impl Project {
         if is_notebook(path) { notebook::file_lines(path) } else { notebook::FileLines::new() }
     }
 
-    pub fn write(&self, changes: &[&Change], patch: &[u8]) -> Result<Written, Error> {
+    /// Makes this the only command that changes the project, and clears up after one that was killed.
+    pub fn claim(&mut self, on_waiting: &dyn Fn()) -> Result<Lock, Error> {
+        let lock = Lock::wait_for(&self.root, on_waiting);
+        self.warnings.extend(undo::take_back_unfinished(&self.root, &self.working)?);
+        Ok(lock)
+    }
+
+    /// From now on the file is only read, as an excluded one is.
+    pub fn leave_alone(&mut self, file: FileId) {
+        self.files[file].selected = false;
+    }
+
+    pub fn write(&self, changes: &[&Change], patch: &[u8]) -> Result<Attempt, Error> {
         write::write(&self.root, changes, patch, &self.working)
     }
 }

@@ -5,6 +5,7 @@
 //! .msmigrate/<run>/changes.patch   what a dry run would have printed
 //! .msmigrate/<run>/originals       the old content of the files, one after another
 //! .msmigrate/<run>/manifest.json   written last: a run without it has changed nothing
+//! .msmigrate/<run>/unfinished      stands while only some of the files may have their new content
 //! .msmigrate/<run>.link            the way to a run that was started here and is recorded elsewhere
 //! ```
 
@@ -27,6 +28,8 @@ pub const FOLDER: &str = ".msmigrate";
 const PATCH: &str = "changes.patch";
 const ORIGINALS: &str = "originals";
 const MANIFEST: &str = "manifest.json";
+const UNFINISHED: &str = "unfinished";
+const IGNORE_FILE: &str = ".gitignore";
 const LINK_EXTENSION: &str = "link";
 const FORMAT_VERSION: u32 = 1;
 
@@ -97,12 +100,12 @@ impl Entry {
 impl Run {
     /// Records changes that are about to be made below `root`. The entries are in the order of `changes`.
     pub fn record(root: &Path, changes: &[&Change], patch: &[u8]) -> io::Result<(Self, Vec<Entry>)> {
-        create_store(root)?;
+        create_store(root).inspect_err(|_| remove_store_if_empty(root))?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
         // The clock may have been set back.
         let number = Self::all_in(root).iter().map(|run| run.number.saturating_add(1)).fold(now, u128::max);
         let run = Self { number, root: root.into() };
-        fs::create_dir(run.folder())?;
+        fs::create_dir(run.folder()).inspect_err(|_| remove_store_if_empty(root))?;
 
         let mut originals = Vec::with_capacity(changes.iter().map(|change| change.before.len()).sum());
         let mut entries = Vec::new();
@@ -115,7 +118,8 @@ impl Run {
             });
             originals.extend_from_slice(&change.before);
         }
-        atomic::save(&run.patch(), patch)
+        run.mark_unfinished()
+            .and_then(|()| atomic::save(&run.patch(), patch))
             .and_then(|()| atomic::save(&run.folder().join(ORIGINALS), &originals))
             .and_then(|()| run.keep(&entries))
             .inspect_err(|_| drop(run.keep(&[])))?;
@@ -126,6 +130,32 @@ impl Run {
     pub fn all_in(root: &Path) -> Vec<Self> {
         let run = |path: PathBuf| Some(Self { number: path.file_name()?.to_str()?.parse().ok()?, root: root.into() });
         store_contents(root).filter_map(run).collect()
+    }
+
+    /// Removes what runs left that were killed before they changed anything. The caller holds the lock.
+    pub fn remove_stillborn(root: &Path) {
+        for run in Self::all_in(root).iter().filter(|run| matches!(run.folder().join(MANIFEST).try_exists(), Ok(false))) {
+            atomic::remove_drafts(&run.folder());
+            // Only tidiness depends on these. A folder that holds anything else is not ours.
+            for name in [PATCH, ORIGINALS, UNFINISHED] {
+                let _ = fs::remove_file(run.folder().join(name));
+            }
+            let _ = fs::remove_dir(run.folder());
+        }
+        atomic::remove_drafts(&root.join(FOLDER));
+        remove_store_if_empty(root);
+    }
+
+    pub fn mark_unfinished(&self) -> io::Result<()> {
+        fs::write(self.folder().join(UNFINISHED), "")
+    }
+
+    pub fn mark_finished(&self) -> io::Result<()> {
+        fs::remove_file(self.folder().join(UNFINISHED))
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        self.folder().join(UNFINISHED).exists()
     }
 
     /// Lets `undo` find this run from a folder that does not lead to its record.
@@ -202,6 +232,8 @@ impl Run {
     /// Sets the files that can still be undone. With none, the record goes.
     pub fn keep(&self, entries: &[Entry]) -> io::Result<()> {
         if entries.is_empty() {
+            // First, so that a kill leaves no manifest without its originals.
+            let _ = fs::remove_file(self.folder().join(MANIFEST));
             fs::remove_dir_all(self.folder())?;
             remove_store_if_empty(&self.root);
             return Ok(());
@@ -227,18 +259,20 @@ fn store_contents(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn create_store(root: &Path) -> io::Result<PathBuf> {
     let store = root.join(FOLDER);
     fs::create_dir_all(&store)?;
-    fs::write(store.join(".gitignore"), "# msmigrate keeps here what `msmigrate undo` needs.\n*\n")?;
+    if !store.join(IGNORE_FILE).exists() {
+        atomic::publish(&store.join(IGNORE_FILE), b"# msmigrate keeps here what `msmigrate undo` needs.\n*\n")?;
+    }
     Ok(store)
 }
 
 fn remove_store_if_empty(root: &Path) {
-    if store_contents(root).all(|path| path.ends_with(".gitignore")) {
+    if store_contents(root).all(|path| path.ends_with(IGNORE_FILE)) {
         // Only tidiness depends on these.
-        let _ = fs::remove_file(root.join(FOLDER).join(".gitignore"));
+        let _ = fs::remove_file(root.join(FOLDER).join(IGNORE_FILE));
         let _ = fs::remove_dir(root.join(FOLDER));
     }
 }
 
-fn sha256(content: &[u8]) -> String {
+pub fn sha256(content: &[u8]) -> String {
     Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -6,6 +6,8 @@ use super::lower::lower;
 use super::syntax::Syntax;
 use super::text::{Span, line_start, rest_of_line};
 
+const MAX_SIGNS_IN_ANNOTATION: usize = 8;
+
 /// The source of each import statement, at any depth.
 pub fn import_statements(text: &str) -> Vec<&str> {
     let mut keywords = lexical::occurrences(text, "import").peekable();
@@ -44,6 +46,11 @@ pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
 pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let is_dotted = |next| next == '.' || lexical::is_name_char(next);
     memchr::memchr_iter(b'=', text.as_bytes()).filter_map(move |at| {
+        // Only the first few of a line can matter, and to try all of a long line would take quadratic time.
+        let earlier = memchr::memchr3_iter(b'=', b'\n', b'\r', &text.as_bytes()[..at]).rev();
+        if earlier.take_while(|&before| text.as_bytes()[before] == b'=').nth(MAX_SIGNS_IN_ANNOTATION).is_some() {
+            return None;
+        }
         let value = rest_of_line(text, at + 1).split(['#', ';']).next()?.trim_end();
         let target = Span::new(line_start(text, at), at).of(text).split(':').next()?.trim();
         let is_alias = !value.is_empty() && value.chars().all(is_dotted) && !value.starts_with(char::is_numeric);

@@ -8,6 +8,7 @@ mod classes;
 pub mod edit;
 pub mod import_scan;
 pub mod lexical;
+pub mod limits;
 pub mod literal;
 mod lower;
 pub mod module;

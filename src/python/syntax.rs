@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Parser, Point, Range, Tree};
 
 use super::lexical::{self, Mark};
+use super::limits::{self, MAX_INDENTS};
 use super::text::{Span, starts_its_line};
 
 /// Deeper trees are refused, so that code which walks a tree may recurse.
@@ -50,7 +51,8 @@ impl<'s> Syntax<'s> {
             hide_type_parameter_defaults(text, &mut view);
             tree = run_parser(&view)?;
             if tree.root_node().has_error() {
-                return Err(error);
+                let cause = format!("blocks are nested {MAX_INDENTS} deep, which is Python's own limit");
+                return Err(limits::too_deeply_indented(text).map_or(error, |span| SyntaxError { span, cause }));
             }
         }
         check_depth(&tree)?;
@@ -201,7 +203,8 @@ fn view_of(text: &str, within: Span) -> Result<Vec<u8>, SyntaxError> {
 fn check_depth(tree: &Tree) -> Result<(), SyntaxError> {
     let mut pending = vec![(tree.root_node(), 0)];
     while let Some((node, depth)) = pending.pop() {
-        if depth > MAX_DEPTH {
+        // The parts of an imported name stand side by side in the tree.
+        if depth > MAX_DEPTH || (node.named_child_count() > MAX_DEPTH && node.kind_name() == "dotted_name") {
             let cause = format!("the code is nested more than {MAX_DEPTH} levels deep");
             return Err(SyntaxError { span: Span::at(node.start_byte()), cause });
         }
