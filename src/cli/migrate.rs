@@ -4,14 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use rayon::prelude::*;
 
 use super::config::{self, ConfigOptions};
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::progress::Progress;
+use super::rewrite::{Rewritten, rewrite};
 use super::{Exit, interactive};
-use crate::migrate::finding::Left;
 use crate::migrate::pins::run::{Migrated, Pins};
 use crate::migrate::review::Question;
 use crate::migrate::{docstrings, migrate_attended};
@@ -26,10 +25,7 @@ use crate::project::change::Change;
 use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
-use crate::project::write::Written;
-use crate::report::{
-    Fate, FileReport, Mode, Report, concise, github, html, json, message, patch, sarif, summary, text,
-};
+use crate::report::{FileReport, Mode, Report, concise, github, html, json, message, patch, sarif, summary, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -157,44 +153,47 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let pack = arguments.packs.with(&config).load()?;
     let plan = arguments.plan(&pack, &config)?;
     let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
-    let project = Project::open(&arguments.paths, &arguments.exclude, &config, arguments.mode() == Mode::Write)?;
+    let mode = arguments.mode();
+    let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, mode == Mode::Write)?;
     search.map(|mut search| search.require_same(&config, &project)).transpose()?;
+    let lock = (mode == Mode::Write).then(|| project.claim(&super::tell_waiting)).transpose()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
-    let Migrated { mut outcomes, start, notes } =
-        analyse(&project, &plan, arguments.interactive, arguments.include_docs);
-    outcomes.sort_by_key(|outcome| &project.all_files()[outcome.file].path);
+    let checked = project.files().iter().filter(|file| file.selected).count();
+    let Rewritten { migrated: Migrated { outcomes, start, notes }, fates, changes, errors, receipt } =
+        rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, arguments.include_docs))?;
+    // A pager may keep the output waiting for long.
+    drop(lock);
     let plan = start.map(|start| plan.pinned_at(start)).unwrap_or(plan);
-    let prepared: Vec<_> = outcomes.par_iter().map(|outcome| project.prepare(outcome)).collect();
-    let changes: Vec<&Change> = prepared.iter().flatten().flatten().collect();
+    let changes: Vec<&Change> = changes.iter().collect();
     if let Some(file) = &arguments.save_patch {
         batch::save_patch(file, &patch::render(&changes))?;
     }
-    let mode = arguments.mode();
-    let mut written = None;
-    match mode {
-        Mode::Write if !changes.is_empty() => written = Some(project.write(&changes, &patch::render(&changes))?),
-        Mode::DryRun if matches!(arguments.format, Format::Text | Format::Concise) => print_patch(&changes)?,
-        _ => {}
+    if mode == Mode::DryRun && matches!(arguments.format, Format::Text | Format::Concise) {
+        print_patch(&changes)?;
     }
 
-    let files = outcomes.into_iter().zip(prepared).map(|(outcome, prepared)| {
+    let files = outcomes.into_iter().zip(fates).map(|(outcome, fate)| {
         let file_lines = project.file_lines(outcome.file);
-        FileReport::new(project.all_files()[outcome.file].display.clone(), outcome, fate(prepared, written.as_ref()))
-            .with_file_lines(file_lines)
+        FileReport::new(project.all_files()[outcome.file].display.clone(), outcome, fate).with_file_lines(file_lines)
     });
     let mut report = Report {
         plan: &plan,
         mode,
-        checked: project.files().iter().filter(|file| file.selected).count(),
+        checked,
         files: files.collect(),
         notes,
         patch_base: project.patch_base(),
-        errors: project.errors.iter().chain(written.iter().flat_map(|done| done.failures.values())).cloned().collect(),
-        receipt: written.and_then(|written| written.receipt),
+        errors: project.errors.iter().cloned().chain(errors).collect(),
+        receipt,
     };
     let notice = report_file.map(|file| write_page(&file, &mut report)).unwrap_or_default();
-    print_report(&report, arguments.format)?;
+    if let Err(error) = print_report(&report, arguments.format) {
+        // Files may be written by now, and the other stream may still be able to say which.
+        report.errors.push(error);
+        Stream::Stderr.print(&summary::render_brief(&report))?;
+        Stream::Stderr.print(&report.errors.iter().map(message::error).collect::<String>())?;
+    }
     Stream::Stderr.print(&notice)?;
     Ok(exit(&report, fail_on))
 }
@@ -213,17 +212,6 @@ fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: b
         &|files| progress.advance(files),
         is_interactive.then_some(&mut ask),
     )
-}
-
-fn fate(prepared: Result<Option<Change>, Left>, written: Option<&Written>) -> Fate {
-    match (prepared, written) {
-        (Err(why), _) => Fate::Abandoned(why),
-        (Ok(None), _) => Fate::NoEdits,
-        (Ok(Some(_)), None) => Fate::Proposed,
-        (Ok(Some(change)), Some(written)) => written.failures.get(&change.path).map_or(Fate::Written, |error| {
-            Fate::Abandoned(Left { cause: "not-written", reason: error.message.clone(), advice: error.help.clone() })
-        }),
-    }
 }
 
 /// Returns what to tell the user. A failure joins the run's errors, since sources may be written by now.

@@ -9,6 +9,7 @@ mod mine;
 mod output;
 mod packs;
 mod progress;
+mod rewrite;
 mod rules;
 pub mod runtime;
 mod undo;

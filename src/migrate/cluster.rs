@@ -65,9 +65,9 @@ impl Engine<'_> {
     pub fn migrate(&self, files: &[FileId], declined: &Declined) -> Vec<FileOutcome> {
         let mut sparing = Sparing { sources: self.sources, failed: BTreeSet::new() };
         while sparing.failed.len() <= MAX_FAILED_FILES {
-            let engine = Engine { sources: &sparing, ..*self };
+            let run = |passes| self.run(&sparing, files, declined, passes);
             // A fix that does not parse is a fault of ours or of a rule. Half of a program's fixes could do harm.
-            match blame::catch(|| engine.run(files, declined, MAX_PASSES).or_else(|| engine.run(files, declined, 0))) {
+            match blame::catch(|| run(MAX_PASSES).or_else(|| run(0))) {
                 Ok(Some(mut outcomes)) => {
                     outcomes.retain(|outcome| !sparing.failed.contains(&outcome.file));
                     let failure = |&file: &FileId| self.failure(file, "msmigrate failed on this file");
@@ -85,14 +85,23 @@ impl Engine<'_> {
     }
 
     /// None if an edit went wrong.
-    fn run(&self, files: &[FileId], declined: &Declined, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
-        let mut modules = Modules::new(self.plan, self.graph, self.sources, files, self.subjects, declined);
-        let is_checked = |&file: &FileId| self.graph.reaches_library(file) && blame::on(file, || modules.is_whole(file));
+    fn run(
+        &self,
+        sources: &dyn Sources,
+        files: &[FileId],
+        declined: &Declined,
+        fixing_passes: usize,
+    ) -> Option<Vec<FileOutcome>> {
+        let mut modules = Modules::new(self.plan, self.graph, sources, files, self.subjects, declined);
+        let is_checked =
+            |&file: &FileId| self.graph.reaches_library(file) && blame::on(file, || modules.is_whole(file));
         let mut stale: Vec<FileId> = files.par_iter().copied().filter(is_checked).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
         for number in 0.. {
-            matches.par_extend(stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(&modules, file)))));
+            matches.par_extend(
+                stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(&modules, file)))),
+            );
             if number > 0 && stale.iter().any(|&file| modules.fault(file).is_some()) {
                 return None;
             }
@@ -103,12 +112,15 @@ impl Engine<'_> {
             let judgement = judge(&modules, self.watch, &calls);
             let pass = Pass::new(&modules, self.watch, &judgement, number < fixing_passes);
             let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
-            let each = |(&file, found): (&FileId, &Vec<Match>)| Some((file, blame::on(file, || pass.file(file, found, fixed.get(&file)))?));
+            let each = |(&file, found): (&FileId, &Vec<Match>)| {
+                Some((file, blame::on(file, || pass.file(file, found, fixed.get(&file)))?))
+            };
             let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
             if results.iter().all(|(_, result)| result.edits.is_empty()) {
                 let outcome = |(file, mut result): (FileId, FilePass)| {
                     let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
-                    let unruled = blame::on(file, || audit::findings(self.auditor, &modules, file, found, &result.findings));
+                    let unruled =
+                        blame::on(file, || audit::findings(self.auditor, &modules, file, found, &result.findings));
                     result.findings.extend(unruled);
                     result.findings.extend(super::notebooks::unchecked_cells(&modules, file));
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)

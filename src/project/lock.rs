@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;
 
-use super::root;
+use super::{paths, root};
 
 /// Held until it is dropped.
 pub struct Lock {
@@ -14,8 +14,9 @@ pub struct Lock {
 impl Lock {
     /// Waits for the commands that work on `top`, on a project in it, or on one around it.
     pub fn wait_for(top: &Path, on_waiting: &dyn Fn()) -> Self {
+        let top = &paths::real(top).unwrap_or_else(|_| top.into());
         let around = top.ancestors().skip(1).take_while(|folder| !root::is_shared(folder));
-        let mut folders: Vec<&Path> = [top].into_iter().chain(around).collect();
+        let mut folders: Vec<&Path> = [top.as_path()].into_iter().chain(around).collect();
         // All take them from the outside in, so no two wait for each other.
         folders.reverse();
         let mut on_waiting = Some(on_waiting);

@@ -134,7 +134,8 @@ impl Run {
 
     /// Removes what runs left that were killed before they changed anything. The caller holds the lock.
     pub fn remove_stillborn(root: &Path) {
-        for run in Self::all_in(root).iter().filter(|run| matches!(run.folder().join(MANIFEST).try_exists(), Ok(false))) {
+        for run in Self::all_in(root).iter().filter(|run| matches!(run.folder().join(MANIFEST).try_exists(), Ok(false)))
+        {
             atomic::remove_drafts(&run.folder());
             // Only tidiness depends on these. A folder that holds anything else is not ours.
             for name in [PATCH, ORIGINALS, UNFINISHED] {

@@ -53,7 +53,10 @@ pub fn take_back_unfinished(root: &Path, working: &WorkingDirectory) -> Result<V
         let undone = restore(run, run.entries()?, Vec::new(), working)?;
         if !undone.restored.is_empty() {
             notices.push(Error::new(
-                format!("an earlier run stopped halfway, so these files were restored:\n{}", undone.restored.join("\n")),
+                format!(
+                    "an earlier run stopped halfway, so these files were restored:\n{}",
+                    undone.restored.join("\n")
+                ),
                 "this run starts from their old content",
             ));
         }

@@ -75,3 +75,11 @@ fn a_dry_run_prints_the_accepted_patch_and_code_stays_text() {
     assert!(!shown.stdout.contains("\x1b]0;"));
     assert_eq!(project.read("a.py"), source);
 }
+
+#[test]
+fn a_file_that_changes_during_the_run_is_left_with_the_fixes_that_count_on_it() {
+    let main = FIXABLE.replace("\nms.", "\nimport helper\nms.");
+    let project = Project::new(&[("main.py", main.as_str()), ("helper.py", FIXABLE)]);
+    answer(&project, "+helper.py", ["2.4", "2.5"], &[]).stdout_has("the file changed while").stdout_has("exit 1");
+    assert_eq!([project.read("main.py"), project.read("helper.py")], [main, format!("{FIXABLE}# mine\n")]);
+}

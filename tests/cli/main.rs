@@ -8,11 +8,15 @@ mod corpus;
 mod docstrings;
 mod encodings;
 mod exit_codes;
+#[cfg(target_os = "linux")]
+mod faults;
 mod formats;
 mod github;
 mod html;
 #[cfg(unix)]
 mod interactive;
+#[cfg(target_os = "linux")]
+mod limits;
 mod mine;
 mod mine_diff;
 mod mine_index;

@@ -88,6 +88,14 @@ impl Project {
         Output::of(self.command(folder).args(RANGE).args(arguments))
     }
 
+    /// Runs from 2.4 to 2.5 in a shell, after a command such as `ulimit`.
+    #[cfg(target_os = "linux")]
+    pub fn migrate_after(&self, setup: &str, arguments: &[&str]) -> Output {
+        let script = format!("{setup} && exec \"$0\" \"$@\"");
+        let mut shell = self.program("sh", ".");
+        Output::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_msmigrate")]).args(RANGE).args(arguments))
+    }
+
     /// Runs git, with no configuration of the user's, and requires success.
     #[track_caller]
     pub fn git(&self, folder: &str, arguments: &[&str]) -> Output {

@@ -1,6 +1,8 @@
 """Run a command on a pseudo-terminal, answer its questions in turn, and print all that it showed.
 
 usage: terminal.py ANSWERS COMMAND...      ANSWERS has commas between them
+
+The answer `+FILE` adds a comment to that file, as an editor would, and then says yes.
 """
 
 import os
@@ -22,6 +24,10 @@ while True:
     shown += chunk
     if shown.count(b"[q]uit: ") > answered:
         answer = answers[answered] if answered < len(answers) else "\x03"
+        if answer.startswith("+"):
+            with open(answer[1:], "a") as edited:
+                edited.write("# mine\n")
+            answer = "y"
         os.write(terminal, answer.encode() + (b"\n" if answer.isprintable() else b""))
         answered += 1
 status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
