@@ -45,12 +45,13 @@ impl<'s> Syntax<'s> {
         let mut view = view_of(text, Span::new(0, text.len()))?;
         let mut tree = run_parser(&view)?;
         if tree.root_node().has_error() {
-            // The place of a real error is clearest before lines are joined.
-            let error = first_error(tree.root_node());
+            let uncorrected = first_error(tree.root_node());
             join_bracketed_lines(text, &mut view);
             hide_type_parameter_defaults(text, &mut view);
             tree = run_parser(&view)?;
             if tree.root_node().has_error() {
+                // An unclosed bracket joins all later lines. Otherwise the first error may have been a misreading.
+                let error = if lexical::brackets_pair_up(text) { first_error(tree.root_node()) } else { uncorrected };
                 let cause = format!("blocks are nested {MAX_INDENTS} deep, which is Python's own limit");
                 return Err(limits::too_deeply_indented(text).map_or(error, |span| SyntaxError { span, cause }));
             }

@@ -24,6 +24,7 @@ mod notebooks;
 mod patch;
 mod pins;
 mod proof;
+mod properties;
 mod rules;
 mod sarif;
 mod support;
