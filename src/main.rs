@@ -1,6 +1,8 @@
 //! Upgrades Python projects across the releases of a library.
 
 mod cli;
+#[cfg(test)]
+mod fuzz;
 mod migrate;
 mod mine;
 mod pack;

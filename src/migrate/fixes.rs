@@ -135,7 +135,7 @@ impl<'m> Work<'m> {
         let scopes = &self.rewrite.module().scopes;
         match found.shape {
             Shape::Object { receiver, call, .. } => scopes.references_in(call.or(receiver)?).first(),
-            _ => scopes.reference_at(found.name.start),
+            _ => scopes.reference_of(found.name),
         }
     }
 

@@ -66,7 +66,7 @@ impl<'m> Work<'m> {
     }
 
     fn fill(&mut self, site: &Site, template: &Template, value: Filler) -> Filler {
-        match site.module.scopes.reference_at(site.call.callee.span.start) {
+        match site.module.scopes.reference_of(site.call.callee.span) {
             Some(anchor) => self.rewrite.render(template, anchor, &|_| Some(value.clone())),
             None => value,
         }

@@ -12,7 +12,7 @@ use crate::program::interest::Subjects;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile};
 use crate::python::call_shape::Mention;
-use crate::python::lexical::{attributes, is_name_char, mentions, occurrences};
+use crate::python::lexical::{attributes, is_name_char, mentions, next_token, next_token_after_value, occurrences};
 use crate::python::text::{Span, line_start};
 
 /// A run on no more files than this parses them all in full, and so finds every syntax error.
@@ -153,7 +153,7 @@ impl<'a> PlanSubjects<'a> {
         }
         if receiver != "self" {
             let is_assigned =
-                occurrences(text, receiver).any(|at| text[at + receiver.len()..].trim_start().starts_with('='));
+                occurrences(text, receiver).any(|at| text[next_token(text, at + receiver.len())..].starts_with('='));
             return is_assigned || !imported.iter().any(|(bound, _)| bound == receiver);
         }
         // Few classes derive from an array, and then their file says so.
@@ -184,7 +184,8 @@ impl<'a> PlanSubjects<'a> {
 
 /// What a text does with the attribute that ends here. One that is not called is no method.
 fn member_mention(text: &str, end: usize) -> Mention<'_> {
-    if text[end..].trim_start().starts_with('(') { Mention::ending_at(text, end) } else { Mention::Idle }
+    let is_called = text[next_token_after_value(text, end)..].starts_with('(');
+    if is_called { Mention::ending_at(text, end) } else { Mention::Idle }
 }
 
 impl Subjects for PlanSubjects<'_> {

@@ -147,7 +147,7 @@ impl<'m> Resolver<'m> {
     /// What a whole dotted expression can be.
     pub(super) fn dotted(&self, file: FileId, span: Span) -> Vec<Target<'m>> {
         let Some(module) = self.modules.get(file) else { return Vec::new() };
-        let Some(reference) = module.scopes.reference_at(span.start) else { return vec![Target::Unknown] };
+        let Some(reference) = module.scopes.reference_of(span) else { return vec![Target::Unknown] };
         let (targets, consumed) = self.reference(file, reference);
         reference.parts[consumed..].iter().filter(|part| part.end <= span.end).fold(targets, |targets, &name| {
             targets.iter().flat_map(|target| self.member(target, module.source(name))).collect()

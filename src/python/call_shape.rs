@@ -1,7 +1,7 @@
 //! How many arguments a call passes, and under which keywords: from its tree, or guessed from its text.
 
 use super::ast::{Call, Passed};
-use super::lexical::{is_name_char, string_end};
+use super::lexical::{is_name_char, next_token, next_token_after_value, string_end};
 use super::text::{line_end, line_start};
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl<'t> CallShape<'t> {
 
     fn add(&mut self, argument: &'t str) {
         let (name, rest) = argument.split_at(argument.find(|next| !is_name_char(next)).unwrap_or(argument.len()));
-        match rest.trim_start().as_bytes() {
+        match rest[next_token(rest, 0)..].as_bytes() {
             [b'*', ..] if name.is_empty() => self.is_complete = false,
             [b'=', next, ..] if *next != b'=' => self.keywords.push(name),
             _ => self.positional += 1,
@@ -77,8 +77,10 @@ impl<'t> Mention<'t> {
     /// Whether it may be a call of whose result one of these attributes is taken.
     pub fn may_lead_to(&self, attributes: &[String]) -> bool {
         let Self::Call(_, rest) = self else { return *self == Self::Other };
-        let rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\\');
-        let name = rest.strip_prefix('.').and_then(|name| name.trim_start().split(|next| !is_name_char(next)).next());
+        let rest = &rest[next_token_after_value(rest, 0)..];
+        let name = rest
+            .strip_prefix('.')
+            .and_then(|name| name[next_token(name, 0)..].split(|next| !is_name_char(next)).next());
         name.is_some_and(|name| attributes.iter().any(|attribute| attribute == name))
     }
 

@@ -4,7 +4,7 @@ use super::ast::{Import, StmtKind};
 use super::lexical::{self, Mark};
 use super::lower::lower;
 use super::syntax::Syntax;
-use super::text::{Span, line_start, rest_of_line};
+use super::text::{Span, line_end, line_start, rest_of_line};
 
 const MAX_SIGNS_IN_ANNOTATION: usize = 8;
 
@@ -61,14 +61,22 @@ pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
 fn statements_of_line(line: &str) -> Vec<&str> {
     let is_import =
         |part: &&str| ["import", "from"].into_iter().any(|word| lexical::occurrences(part, word).next() == Some(0));
-    let line = line.trim();
-    if is_import(&line) && !line.contains(';') {
-        vec![line]
-    } else if line.trim_start_matches(['r', 'R']).starts_with(['"', '\'']) && line.ends_with(['"', '\'']) {
-        Vec::new()
-    } else {
-        line.split([';', ':']).map(str::trim).filter(is_import).collect()
+    let bytes = line.as_bytes();
+    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
+    while let Some(byte) = bytes.get(at) {
+        at = match byte {
+            b'#' => line_end(line, at),
+            b'"' | b'\'' => lexical::string_end(bytes, at),
+            b';' | b':' => {
+                parts.push(&line[start..at]);
+                start = at + 1;
+                start
+            }
+            _ => at + 1,
+        };
     }
+    parts.push(&line[start..]);
+    parts.into_iter().map(|part| part.trim_matches(lexical::is_blank)).filter(is_import).collect()
 }
 
 pub fn parse_import(statement: &str) -> Option<Import> {

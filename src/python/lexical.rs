@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::text::{Span, line_end, next_line_start};
+use super::text::{Span, line_end, line_start, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
@@ -105,6 +105,33 @@ pub fn brackets_pair_up(text: &str) -> bool {
     marks(text).try_fold(0, step) == Some(0)
 }
 
+/// Whether a character can stand between two tokens.
+pub fn is_blank(character: char) -> bool {
+    character.is_ascii_whitespace() || character == '\\'
+}
+
+/// Where the token that follows `offset` starts, past blanks, line breaks and comments.
+pub fn next_token(text: &str, offset: usize) -> usize {
+    let past_blanks = |from: usize| text.len() - text[from..].trim_start_matches(is_blank).len();
+    let mut at = past_blanks(offset);
+    // From within a run of comment lines, each would scan all the later ones.
+    if text[at..].starts_with('#') && !text[line_start(text, offset)..offset].trim_start().starts_with('#') {
+        while text[at..].starts_with('#') {
+            at = past_blanks(line_end(text, at));
+        }
+    }
+    at
+}
+
+/// As [`next_token`], also past the parentheses that may close around a value.
+pub fn next_token_after_value(text: &str, offset: usize) -> usize {
+    let mut at = next_token(text, offset);
+    while text[at..].starts_with(')') {
+        at = next_token(text, at + 1);
+    }
+    at
+}
+
 /// Every name or `a.b.c` in a text, also in its strings and comments. `getattr(a, "b")` counts as `a.b`.
 pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
@@ -112,7 +139,6 @@ pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let skip = move |from: usize, over: &dyn Fn(&u8) -> bool| {
         from + bytes[from..].iter().take_while(|byte| over(byte)).count()
     };
-    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'\\' | b')');
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = at + bytes[at..].iter().position(is_name)?;
@@ -120,11 +146,11 @@ pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
         let mut chain = Cow::Borrowed(&text[start..at]);
         let mut end = at;
         loop {
-            let mut next = skip(end, &is_gap);
+            let mut next = next_token_after_value(text, end);
             if text[..start].ends_with("getattr(") && end == at {
                 next = skip(next, &|byte| b", \"'".contains(byte));
             } else if bytes.get(next) == Some(&b'.') || chain.ends_with('.') {
-                next = skip(next, &|byte| is_gap(byte) || *byte == b'.');
+                next = next_token(text, skip(next, &|byte| *byte == b'.'));
             } else {
                 return Some(chain);
             }
@@ -140,7 +166,7 @@ pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
 /// Every name that follows a dot, also in strings and comments.
 pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
     memchr::memchr_iter(b'.', text.as_bytes()).filter_map(|dot| {
-        let rest = text[dot + 1..].trim_start_matches(|next: char| next.is_ascii_whitespace() || next == '\\');
+        let rest = &text[next_token(text, dot + 1)..];
         let (start, length) = (text.len() - rest.len(), rest.find(|next| !is_name_char(next)).unwrap_or(rest.len()));
         (length > 0).then(|| Span::new(start, start + length))
     })

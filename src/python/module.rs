@@ -145,6 +145,6 @@ impl Module {
 
     /// Where a call stands, if it is a statement of its own.
     pub fn statement_of(&self, call: &Call) -> Option<Place<'_>> {
-        self.place(call.span).filter(|place| place.statement().span == call.span)
+        self.place(call.span).filter(|place| place.statement().as_call().is_some_and(|own| own.span == call.span))
     }
 }

@@ -65,7 +65,7 @@ impl<'m> Rewrite<'m> {
             }
         };
         let through_alias = |binding: &&Binding| match binding.kind {
-            BindingKind::Alias(value) => only(self.module.scopes.reference_at(value.start)?),
+            BindingKind::Alias(value) => only(self.module.scopes.reference_of(value)?),
             _ => None,
         };
         std::iter::successors(only(anchor), through_alias)

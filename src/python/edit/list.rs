@@ -74,8 +74,11 @@ pub(super) fn starts_fresh_line(text: &str, offset: usize) -> bool {
     let previous = Span::new(0, line_start(text, offset)).of(text);
     let previous = previous.strip_suffix('\n').unwrap_or(previous);
     let previous = previous.strip_suffix('\r').unwrap_or(previous);
-    let is_continued = previous.ends_with('\\') && !previous[line_start(previous, previous.len())..].contains('#');
-    starts_its_line(text, offset) && !is_continued
+    let ends_in_comment = || {
+        previous[line_start(previous, previous.len())..].contains('#')
+            && lexical::comments(text, Span::new(0, previous.len())).last().is_some_and(|it| it.end == previous.len())
+    };
+    starts_its_line(text, offset) && (!previous.ends_with('\\') || ends_in_comment())
 }
 
 /// The offset just past the comma that follows an item.

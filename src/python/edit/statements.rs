@@ -6,7 +6,9 @@ use super::Rewrite;
 use super::list::{appended, ends_its_line, removals, starts_fresh_line};
 use crate::python::ast::{Arm, Stmt, StmtKind, excludes_rest};
 use crate::python::module::Place;
-use crate::python::text::{Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line};
+use crate::python::text::{
+    Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
+};
 
 pub(super) struct StatementChange<'m> {
     pub place: Place<'m>,
@@ -83,9 +85,10 @@ impl<'m> Rewrite<'m> {
 
     /// The nearest statement at or before `span` that starts a line.
     pub(super) fn first_on_line(&self, span: Span) -> Option<Place<'m>> {
-        let start =
-            Span::at(line_start(&self.module.text, span.start) + indentation(&self.module.text, span.start).len());
-        let places = self.module.enclosing(start).into_iter().rev();
+        let text = &self.module.text;
+        let start = Span::at(text.len() - text[line_start(text, span.start)..].trim_start().len());
+        // A continued line can start between two statements.
+        let places = [start, span].into_iter().flat_map(|at| self.module.enclosing(at).into_iter().rev());
         let mut earlier = places.flat_map(|place| (0..=place.index).rev().map(move |index| Place { index, ..place }));
         earlier.find(|place| starts_fresh_line(&self.module.text, place.statement().span.start))
     }
@@ -94,12 +97,34 @@ impl<'m> Rewrite<'m> {
         let mut edits = Vec::new();
         let mut gone = Vec::new();
         self.find_gone(&self.module.body, false, &mut gone, &mut edits);
-        for change in self.statements.values() {
-            self.additions(change, &mut edits);
-        }
         gone.sort();
         edits.extend(self.line_removals(&gone));
+        let mut removals: Vec<Span> = edits.iter().map(|edit| edit.span).collect();
+        removals.sort();
+        for change in self.statements.values() {
+            if self.leaves_nothing(change.place.statement()) {
+                edits.extend(change.comments.iter().map(|line| self.orphaned_comment(line, change.place, &removals)));
+            } else {
+                self.additions(change, &mut edits);
+            }
+        }
         edits
+    }
+
+    /// Writes a comment of a statement that goes, before all that goes with the statement.
+    fn orphaned_comment(&self, comment: &str, place: Place, removals: &[Span]) -> Edit {
+        let (text, start) = (&self.module.text, place.statement().span.start);
+        let own_line = line_start(text, start);
+        let next = removals.get(removals.partition_point(|removal| removal.end <= own_line));
+        let at = next.map_or(own_line, |removal| removal.start.min(own_line));
+        let (indent, ending) = (indentation(text, start), line_ending(text, start));
+        let line = match at {
+            _ if at == line_start(text, at) => format!("{indent}{comment}{ending}"),
+            _ if starts_its_line(text, at) => format!("{comment}{ending}{}", indentation(text, at)),
+            // The last lines of a file with no final newline go with the ending before them.
+            _ => format!("{ending}{indent}{comment}"),
+        };
+        Edit::insert(at, line)
     }
 
     fn is_dropped(&self, statement: &Stmt) -> bool {
@@ -169,6 +194,7 @@ impl<'m> Rewrite<'m> {
         let mut lines: Vec<Span> = Vec::new();
         let mut edits = Vec::new();
         for span in gone {
+            let span = Span::new(span.start, past_continued_lines(text, span.end));
             let whole = Span::new(line_start(text, span.start), next_line_start(text, span.end));
             match (Span::new(span.end, whole.end).of(text).find('#'), lines.last_mut()) {
                 (Some(comment), _) => edits.push(Edit::delete(Span::new(span.start, span.end + comment))),
@@ -187,10 +213,6 @@ impl<'m> Rewrite<'m> {
         let span = change.place.statement().span;
         let indent = indentation(text, span.start);
         let new_line = format!("{}{indent}", line_ending(text, span.start));
-        if self.leaves_nothing(change.place.statement()) {
-            let lines = change.comments.iter().map(|line| format!("{indent}{line}{}", line_ending(text, span.start)));
-            return edits.extend(lines.map(|line| Edit::insert(line_start(text, span.start), line)));
-        }
         edits.extend(change.comments.iter().map(|line| Edit::insert(span.start, format!("{line}{new_line}"))));
         let own_lines = self.has_own_lines(span);
         let separator = if own_lines { &new_line } else { "; " };
@@ -224,6 +246,14 @@ impl<'m> Rewrite<'m> {
         }
         edits
     }
+}
+
+/// The end of a statement, or the start of a later line that holds only its semicolon.
+fn past_continued_lines(text: &str, mut end: usize) -> usize {
+    while rest_of_line(text, end).trim_start_matches([';', ' ', '\t', '\x0c']) == "\\" {
+        end = next_line_start(text, end);
+    }
+    end
 }
 
 /// Widens whole lines that go, so that the blank lines above and below them do not add up.

@@ -200,7 +200,7 @@ impl Collector<'_> {
 
     fn read(&mut self, expression: &Expr) {
         if let Some(parts) = expression.dotted() {
-            return self.all.references.push(Reference { parts, scope: self.scope });
+            return self.all.references.push(Reference { parts, start: expression.span.start, scope: self.scope });
         }
         match &expression.kind {
             ExprKind::Lambda(function) => self.function(function),

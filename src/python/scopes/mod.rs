@@ -106,6 +106,8 @@ impl Binding {
 pub struct Reference {
     /// The names of `a.b.c`; never empty.
     pub parts: Vec<Span>,
+    /// Before the first name in `(a.b).c`.
+    start: usize,
     pub scope: ScopeId,
 }
 
@@ -115,7 +117,7 @@ impl Reference {
     }
 
     pub fn span(&self) -> Span {
-        Span::new(self.root().start, self.parts[self.parts.len() - 1].end)
+        Span::new(self.start, self.parts[self.parts.len() - 1].end)
     }
 }
 
@@ -134,6 +136,11 @@ impl Scopes {
 
     pub fn reference_at(&self, offset: usize) -> Option<&Reference> {
         self.references_in(Span::new(offset, offset + 1)).first()
+    }
+
+    /// The reference that a dotted expression is, or starts with.
+    pub fn reference_of(&self, expression: Span) -> Option<&Reference> {
+        self.references_in(expression).first().filter(|first| first.start <= expression.start)
     }
 
     /// The references that start inside `span`.

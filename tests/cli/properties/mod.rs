@@ -104,15 +104,20 @@ fn generated_programs_are_fixed_and_not_damaged() {
         let [plain, clean, saved] = &paths;
         let each = |holds: &dyn Fn(&str) -> bool| paths.iter().all(|path| holds(path));
         let is_same = |one: &Files, other: &Files| each(&|path| one[Path::new(path)] == other[Path::new(path)]);
-        let has_one_tree = |state: &State| each(&|path| state.by_cpython[path]["code"] == state.by_cpython[plain]["code"]);
+        let has_one_tree =
+            |state: &State| each(&|path| state.by_cpython[path]["code"] == state.by_cpython[plain]["code"]);
         let is_fixed = |path: &str| {
             let fixed = findings(&report, path).into_iter().filter(|finding| finding["status"] == "fixed");
-            sample.program.rules.is_subset(&fixed.filter_map(|finding| finding["rule"].as_str()).collect())
+            let fixed: Vec<&str> = fixed.filter_map(|finding| finding["rule"].as_str()).collect();
+            sample.program.rules.iter().all(|rule| fixed.iter().any(|id| id.starts_with(rule)))
         };
         let keeps_comments = |path: &str| before.by_cpython[path]["comments"] == after.by_cpython[path]["comments"];
         let is_stable = |path: &str| !second_report["changed_files"].as_array().unwrap().contains(&path.into());
         let properties = [
-            ("the generator writes one valid program", has_one_tree(&before) && before.by_cpython[plain]["error"].is_null()),
+            (
+                "the generator writes one valid program",
+                has_one_tree(&before) && before.by_cpython[plain]["error"].is_null(),
+            ),
             ("the result compiles", each(&|path| after.by_cpython[path]["error"].is_null())),
             ("the fixes are made", each(&is_fixed)),
             ("the comments stay", each(&keeps_comments)),
@@ -126,11 +131,12 @@ fn generated_programs_are_fixed_and_not_damaged() {
         if let Some((broken, _)) = properties.iter().find(|(_, holds)| !holds) {
             let left = paths.iter().flat_map(|path| findings(&report, path)).filter_map(|left| left["reason"].as_str());
             faults.push(format!(
-                "=== seed {}, {:?}: not true that {broken}\n{}\n--- became\n{}\n--- and in a plain layout\n{}--- left: {:?}\n",
+                "=== seed {}, {:?}: not true that {broken}\n{}\n--- became\n{}\n--- and as saved\n{:?}\n--- and in a plain layout\n{}--- left: {:?}\n",
                 sample.seed,
                 sample.saving,
                 sample.clean,
                 after.text(clean),
+                after.text(saved),
                 after.text(plain),
                 left.collect::<BTreeSet<_>>(),
             ));

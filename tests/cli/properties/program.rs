@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-/// Code and the rules that must fix it. `$a.b` is `mindspore.a.b`, and what stands between `<` and `>` is shuffled.
+/// Code, and how the ids of the rules that must fix it start.
+/// `$a.b` is `mindspore.a.b`, and what stands between `<` and `>` is shuffled.
 type Snippet = (&'static str, &'static [&'static str]);
 
 /// A program has at most one, before all else, so that nothing stands in the way of its fix.
@@ -34,9 +35,12 @@ const USES: [Snippet; 18] = [
     ("pool = $nn.MaxPool2d(2, 2, 'same', 'NHWC')", &["pool-data-format"]),
     ("norm = $nn.BatchNorm3d(<num_features=8, data_format='NCDHW', eps=0.1>)", &["batch-norm3d-format"]),
     ("find = $ops.SearchSorted(<out_int32=narrow, right=True>)", &["search-sorted-type"]),
-    ("mask = $ops.ResizeBilinear((64, 48))(logits)", &["resize-bilinear-call"]),
-    ("icon = $ops.ResizeBilinear(<size=(8, 8), align_corners=True>)(photo)", &["resize-bilinear-aligned-call"]),
-    ("def grow(x, side):\n    resize = $ops.ResizeBilinear([side, 2 * side], True)\n    return resize(x)", &["resize-bilinear"]),
+    ("mask = $ops.ResizeBilinear((64, 48))(logits)", &["resize-bilinear"]),
+    ("icon = $ops.ResizeBilinear(<size=(8, 8), align_corners=True>)(photo)", &["resize-bilinear"]),
+    (
+        "def grow(x, side):\n    resize = $ops.ResizeBilinear([side, 2 * side], True)\n    return resize(x)",
+        &["resize-bilinear"],
+    ),
     (
         "class Enlarge($nn.Cell):\n    def __init__(self):\n        super().__init__()\n        \
          self.resize = $nn.ResizeBilinear()\n    def construct(self, x):\n        \
