@@ -194,3 +194,11 @@ fn docstrings_are_migrated_beside_pins() {
     assert!(project.read("train.py").contains(">>> ms.set_device(\"CPU\")"));
     assert_eq!(project.read("requirements.txt"), "mindspore==2.5.0\n");
 }
+
+#[test]
+fn an_indented_continued_line_is_read_to_its_end() {
+    let pinned = "mindspore==2.4.0 \\\n --hash=sha256:é\n";
+    let project = Project::new(&[("train.py", FIXABLE), ("requirements.txt", pinned)]);
+    project.run(&TO).exits(1).stdout_has("hash");
+    assert_eq!(project.read("requirements.txt"), pinned);
+}

@@ -43,14 +43,15 @@ impl Rewrite<'_> {
         let width = |start: usize, end: usize| Span::new(start, end).of(text).chars().count();
         let items = added.iter().map(|edit| edit.text.strip_prefix(", ")).collect::<Option<Vec<_>>>()?.join(", ");
         let (start, end) = (line_start(text, at), line_end(text, at));
-        let overflows = (MAX_WIDTH.saturating_sub(items.len() + 1)..=MAX_WIDTH).contains(&width(start, end));
+        let added_width = items[..line_end(&items, 0)].chars().count();
+        let overflows = (MAX_WIDTH.saturating_sub(added_width + 1)..=MAX_WIDTH).contains(&width(start, end));
         if !overflows || self.surrounding_quote(call.span).is_some() {
             return None;
         }
         let first = call.arguments.iter().find(|argument| argument.span.start >= start)?.span.start;
         let indent = indentation(text, at);
         let aligned = width(start + indent.len(), first);
-        let fits = indent.len() + aligned + items.len() + width(at, end) <= MAX_WIDTH;
+        let fits = indent.len() + aligned + added_width + width(at, end) <= MAX_WIDTH;
         let padding = " ".repeat(if fits { aligned } else { aligned.min(8) });
         Some(Edit::insert(at, format!(",{}{indent}{padding}{items}", line_ending(text, at))))
     }

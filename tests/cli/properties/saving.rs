@@ -39,11 +39,12 @@ impl Saving {
         if self.header() == CLEAN_HEADER { "" } else { CLEAN_HEADER }
     }
 
+    /// All are equally long, since a finding can stand at the end of one.
     fn header(self) -> &'static str {
         match self.encoding {
             Encoding::Utf8 | Encoding::MarkedUtf8 => CLEAN_HEADER,
-            Encoding::Gbk => "# -*- coding: gbk -*-\n",
-            Encoding::Latin1 => "# coding=latin-1\n",
+            Encoding::Gbk => "# coding: cp936\n",
+            Encoding::Latin1 => "# coding=latin1\n",
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::migrate::pins::pin::{Obstacle, Pin};
 use crate::migrate::pins::range::span_of;
 use crate::pack::Pack;
-use crate::python::text::{Span, line_start, next_line_start, rest_of_line};
+use crate::python::text::{Span, line_end, line_start, next_line_start, rest_of_line};
 
 /// Each line that is not blank, with its indentation and without its comment.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
@@ -32,7 +32,7 @@ fn pip_line(text: &str, line: &str, pack: &Pack) -> Option<Pin> {
     let mut end = span_of(text, line).end;
     while text[..end].ends_with('\\') && next_line_start(text, end) > end {
         let start = next_line_start(text, end);
-        end = start + rest_of_line(text, start).trim_end().len();
+        end = start + text[start..line_end(text, start)].trim_end().len();
     }
     Some(match &text[span_of(text, source).end..end] {
         options if options.contains("--hash") => pin.held_by(Obstacle::Hashes),
