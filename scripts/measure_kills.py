@@ -62,9 +62,9 @@ def measure(program: str, project: Path, releases: list[str], kills: int) -> Non
     def phase(name: str) -> Callable[[], bool]:
         first = project / changed[0]
         inode = first.stat().st_ino
-        return {"run": lambda: True, "record": (project / RECORD).exists, "files": lambda: first.stat().st_ino != inode}[
-            name
-        ]
+        if name == "files":
+            return lambda: first.stat().st_ino != inode
+        return lambda: name == "run" or (project / RECORD).exists()
 
     seconds = {}
     for name in ("run", "record", "files"):
@@ -76,7 +76,8 @@ def measure(program: str, project: Path, releases: list[str], kills: int) -> Non
 
     chance = random.Random(0)
     states: Counter[str] = Counter()
-    while (done := sum(states.values())) < kills:
+    while sum(states.values()) < kills:
+        done = sum(states.values())
         name = list(seconds)[done % 3]
         process = start(command, project, phase(name))
         time.sleep(chance.uniform(0, seconds[name]))

@@ -62,8 +62,10 @@ impl Graph {
         let scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
         let layout = Layout::new(files, scans.iter().map(|scan| scan.hints.clone()).collect(), library);
         let distinct: FxHashSet<&str> = scans.iter().flat_map(|scan| &scan.statements).map(String::as_str).collect();
-        let parsed: FxHashMap<&str, Import> =
-            distinct.into_par_iter().filter_map(|statement| Some((statement, parse_import(statement)?))).collect();
+        let parsed: FxHashMap<&str, Import> = distinct
+            .into_par_iter()
+            .filter_map(|statement| Some((statement, blame::catch(|| parse_import(statement)).ok()??)))
+            .collect();
         let imports_of = |(file, scan): (FileId, &Scan)| {
             let statements = scan.statements.iter().filter_map(|statement| parsed.get(statement.as_str()));
             let mut loaded: Vec<FileId> = statements.flat_map(|import| loaded_files(&layout, file, import)).collect();
