@@ -45,7 +45,7 @@ fn no_reader_panics() {
     let plan = Plan::new(&pack, Some(release("1.10")), release("2.10"), &Selection::default()).unwrap();
     let pinned_plan = Plan::new(&pack, None, release("2.5"), &Selection::default()).unwrap();
     let examples = pack.rules.iter().flat_map(|rule| &rule.examples).map(|example| ("a.py", example.before.as_str()));
-    let readers: [(&str, Vec<(&str, &str)>, Reader); 8] = [
+    let readers: [(&str, Vec<_>, Reader); 8] = [
         ("diffs", samples::DIFFS.map(|text| ("a.diff", text)).into(), &read_diff),
         ("rule files", GARDEN[1..].into(), &read_pack),
         ("the index", GARDEN[..1].into(), &read_pack),

@@ -65,7 +65,7 @@ impl<'t> CallShape<'t> {
 
     fn add(&mut self, argument: &'t str) {
         let (name, rest) = argument.split_at(argument.find(|next| !is_name_char(next)).unwrap_or(argument.len()));
-        match rest[next_token(rest, 0)..].as_bytes() {
+        match &rest.as_bytes()[next_token(rest, 0)..] {
             [b'*', ..] if name.is_empty() => self.is_complete = false,
             [b'=', next, ..] if *next != b'=' => self.keywords.push(name),
             _ => self.positional += 1,
