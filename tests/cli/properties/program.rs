@@ -127,7 +127,7 @@ fn spelled(code: &str, imports: &mut Vec<Import>, rng: &mut Rng) -> String {
             (false, true) => (("import".into(), format!("{imported} as {alias}")), alias),
             (false, false) => (("import".into(), imported.clone()), imported),
         };
-        if !imports.iter().any(|earlier| *earlier == import) {
+        if !imports.contains(&import) {
             imports.push(import);
         }
         result += &[&[root.as_str()], &parts[taken..]].concat().join(".");
