@@ -256,7 +256,8 @@ impl<'m> Machine<'_, 'm> {
 
     /// Applies `step` to each thing that a value can be.
     fn for_each(&mut self, value: Value, mut step: impl FnMut(&mut Self, Value) -> Value) -> Value {
-        let Term::Choice(alternatives) = self.values.term(value).clone() else { return step(self, value) };
+        let Term::Choice(alternatives) = self.values.term(value) else { return step(self, value) };
+        let alternatives = alternatives.clone();
         let each = |(when, one)| Some((when, self.under(when, |machine| step(machine, one))?));
         let results = alternatives.into_iter().filter_map(each).collect();
         self.values.choice(results)

@@ -100,8 +100,8 @@ impl<'m> Machine<'_, 'm> {
 
     /// The attribute that a value has when nothing was assigned to it.
     fn inherent(&mut self, at: At, owner: Value, name: &'m str) -> Option<Value> {
-        let (class, member, receiver) = match self.values.term(owner).clone() {
-            Term::Outside(path) => return Some(self.values.outside(&format!("{path}.{name}"))),
+        let (class, member, receiver) = match *self.values.term(owner) {
+            Term::Outside(_) => return Some(self.values.outside_name(Some(owner), name)),
             Term::Module(node) => {
                 let child = self.modules.graph.layout.child(node, name);
                 return child.map(|child| self.values.of(Term::Module(child)));

@@ -7,7 +7,7 @@ use super::{FrameId, Machine};
 use crate::program::layout::NodeId;
 use crate::program::names::{Resolver, listed_in_all};
 use crate::python::ast::{Arm, Expr, ExprKind, Import, ModuleName, Stmt, StmtKind};
-use crate::python::scopes::BindingKind;
+use crate::python::scopes::{BindingKind, MODULE_SCOPE, STAR};
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn block(&mut self, frame: FrameId, block: &'m [Stmt]) {
@@ -279,7 +279,7 @@ impl<'m> Machine<'_, 'm> {
     /// A name that the program never assigned.
     pub(super) fn starred_or_builtin(&mut self, frame: FrameId, name: &'m str) -> Value {
         let (file, module) = (self.frames[frame].file, self.frames[frame].module);
-        let stars = module.scopes.imports().filter_map(|import| match &import.kind {
+        let stars = module.scopes.bindings_of(MODULE_SCOPE, STAR).iter().filter_map(|import| match &import.kind {
             BindingKind::Star(from) if from.level == 0 && self.modules.is_library(&from.dotted) => Some(from),
             _ => None,
         });
@@ -287,7 +287,7 @@ impl<'m> Machine<'_, 'm> {
         let known = stars.iter().rfind(|from| Resolver::new(self.modules).star_brings(file, from, name));
         match known.or(stars.last().filter(|_| !super::stdlib::is_builtin(name))) {
             Some(from) => self.values.outside(&format!("{}.{name}", from.dotted)),
-            None => self.values.outside(name),
+            None => self.values.outside_name(None, name),
         }
     }
 }

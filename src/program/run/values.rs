@@ -53,6 +53,8 @@ pub struct Values<'m> {
     terms: Vec<Term<'m>>,
     known: FxHashMap<Term<'m>, Value>,
     identities: u32,
+    /// Spares building and hashing a dotted path each time that it is read.
+    outside: FxHashMap<(Option<Value>, &'m str), Value>,
     truths: FxHashMap<Value, Cond>,
     /// For each value, the constants that it was compared with. At most one of these conditions holds.
     cases: FxHashMap<Value, Vec<(Value, Cond)>>,
@@ -68,6 +70,7 @@ impl<'m> Values<'m> {
             terms: Vec::with_capacity(4096),
             known: FxHashMap::with_capacity_and_hasher(1024, FxBuildHasher),
             identities: 0,
+            outside: FxHashMap::with_capacity_and_hasher(256, FxBuildHasher),
             truths: FxHashMap::default(),
             cases: FxHashMap::default(),
             exceeds: FxHashMap::default(),
@@ -98,6 +101,19 @@ impl<'m> Values<'m> {
 
     pub fn outside(&mut self, path: &str) -> Value {
         self.of(Term::Outside(path.into()))
+    }
+
+    /// A name from outside the project, perhaps as an attribute of another.
+    pub fn outside_name(&mut self, owner: Option<Value>, name: &'m str) -> Value {
+        if let Some(&known) = self.outside.get(&(owner, name)) {
+            return known;
+        }
+        let value = match owner.map(|owner| self.term(owner)) {
+            Some(Term::Outside(path)) => self.outside(&[path, ".", name].concat()),
+            _ => self.outside(name),
+        };
+        self.outside.insert((owner, name), value);
+        value
     }
 
     pub fn literal(&self, value: Value) -> Option<&'m Literal> {
