@@ -22,6 +22,9 @@ pub struct ConfigOptions {
     /// Write in no old defaults, whatever the configuration says
     #[arg(long, conflicts_with = "keep_defaults")]
     no_keep_defaults: bool,
+    /// Leave docstrings alone, whatever the configuration says
+    #[arg(long, conflicts_with = "include_docs")]
+    no_include_docs: bool,
     /// For `batch`: the configuration may name nothing outside the repository
     #[arg(long, hide = true)]
     confine_config: bool,
@@ -34,12 +37,17 @@ impl ConfigOptions {
     }
 
     /// The switches that were given, to pass on to another run.
-    pub fn flags(&self) -> [(&'static str, bool); 3] {
+    pub fn flags(&self) -> [(&'static str, bool); 4] {
         [
             ("--no-config", self.no_config),
             ("--no-unsafe-fixes", self.no_unsafe_fixes),
             ("--no-keep-defaults", self.no_keep_defaults),
+            ("--no-include-docs", self.no_include_docs),
         ]
+    }
+
+    pub fn includes_docs(&self, config: &Config) -> bool {
+        config.include_docs && !self.no_include_docs
     }
 
     /// Adds the configuration to what the command line has chosen.

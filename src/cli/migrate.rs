@@ -160,8 +160,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
     let checked = project.files().iter().filter(|file| file.selected).count();
+    let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
     let Rewritten { migrated: Migrated { outcomes, start, notes }, fates, changes, errors, receipt } =
-        rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, arguments.include_docs))?;
+        rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, include_docs))?;
     // A pager may keep the output waiting for long.
     drop(lock);
     let plan = start.map(|start| plan.pinned_at(start)).unwrap_or(plan);

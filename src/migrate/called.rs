@@ -5,7 +5,6 @@ use super::fixes::Attempt;
 use super::matcher::Match;
 use super::pass::Work;
 use crate::pack::rule::Called;
-use crate::program::declined;
 use crate::program::holders::{Build, Holder, holder};
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
@@ -244,8 +243,8 @@ impl<'m> Work<'m> {
                 return Err(Cause::Indirect
                     .forbids(format!("{} gives the same name another kind of object", modules.describe(at))));
             }
-            if modules.is_declined(at, &found.planned.rule.id) {
-                return Err(declined::obstacle());
+            if let Some(refusal) = modules.refusal(at, &found.planned.rule.id) {
+                return Err(refusal);
             }
             let build = End::new(call, module, old)?;
             let passed = called.passes.iter().filter(|(name, _)| build.get(name).is_some()).count();

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::audit::{self, Auditor};
 use super::finding::{FileOutcome, Finding, Left, Status};
+use super::ignores;
 use super::matcher::{Match, Matcher};
 use super::pass::{FilePass, Pass};
 use crate::pack::plan::Plan;
@@ -21,6 +22,7 @@ use crate::program::modules::{Fault, Modules};
 use crate::program::settings::judge;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::python::ignores::Ignores;
 use crate::python::text::Span;
 
 const MAX_PASSES: usize = 24;
@@ -123,6 +125,7 @@ impl Engine<'_> {
                         blame::on(file, || audit::findings(self.auditor, &modules, file, found, &result.findings));
                     result.findings.extend(unruled);
                     result.findings.extend(super::notebooks::unchecked_cells(&modules, file));
+                    ignores::apply(&modules, file, &mut result.findings);
                     self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
                 };
                 return Some(results.into_iter().filter_map(outcome).collect());
@@ -212,7 +215,7 @@ impl Engine<'_> {
             before: span,
             after: span,
         };
-        self.plan.reports(id).then(|| FileOutcome {
+        (self.plan.reports(id) && !Ignores::scan(text).cover(span, id)).then(|| FileOutcome {
             file,
             text: text.into(),
             edits: Vec::new(),

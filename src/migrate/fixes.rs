@@ -6,9 +6,9 @@ use super::finding::Finding;
 use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::pack::rule::{Action, Safety};
+use crate::program::hazards;
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
-use crate::program::{declined, hazards};
 use crate::python::edit::Filler;
 use crate::python::scopes::Reference;
 use crate::python::template::Template;
@@ -66,10 +66,12 @@ impl<'m> Work<'m> {
     fn attempt(&mut self, found: &Match, matches: &[Match]) -> Attempt {
         match (&found.planned.rule.action, &found.shape) {
             (Action::Advice { argument: None } | Action::Query { replace: None, .. }, _) => no_fix(),
-            (Action::Rename { to }, _) => match self.obstacle(found, None) {
-                Some(obstacle) => Attempt::Left(obstacle),
-                None => self.held_by_members(found, matches, to).unwrap_or_else(|| self.rename(found, to)),
-            },
+            (Action::Rename { to }, _) => {
+                match self.held_by_comment(found, matches).or_else(|| self.obstacle(found, None)) {
+                    Some(obstacle) => Attempt::Left(obstacle),
+                    None => self.held_by_members(found, matches, to).unwrap_or_else(|| self.rename(found, to)),
+                }
+            }
             (Action::Query { replace: Some(template), .. }, Shape::Query { site, captures }) => {
                 let module = self.rewrite.module();
                 let fill = |hole: &str| {
@@ -88,10 +90,9 @@ impl<'m> Work<'m> {
 
     /// What stands in the way of a fix that the site itself allows, perhaps with a doubt.
     pub fn obstacle(&self, found: &Match, doubt: Option<Obstacle>) -> Option<Obstacle> {
+        let refusal = self.pass.modules.refusal(At { file: self.file, span: found.name }, &found.planned.rule.id);
         let doubt = match &found.planned.rule.safety {
-            _ if self.pass.modules.is_declined(At { file: self.file, span: found.name }, &found.planned.rule.id) => {
-                Some(declined::obstacle())
-            }
+            _ if refusal.is_some() => refusal,
             _ if !found.planned.can_fix => {
                 Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"))
             }

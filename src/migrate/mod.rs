@@ -9,6 +9,7 @@ pub mod docstrings;
 pub mod examples;
 pub mod finding;
 mod fixes;
+mod ignores;
 mod matcher;
 mod memo;
 mod modules;

@@ -12,6 +12,7 @@ use crate::program::interest::Subjects;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile};
 use crate::python::call_shape::Mention;
+use crate::python::ignores::may_hold_directive;
 use crate::python::lexical::{attributes, is_name_char, mentions, next_token, next_token_after_value, occurrences};
 use crate::python::text::{Span, line_start};
 
@@ -235,6 +236,7 @@ impl Subjects for PlanSubjects<'_> {
     fn has_word(&self, text: &str, imported: &[(String, String)]) -> bool {
         let members = self.members.get_or_init(|| self.members());
         self.words.iter().any(|word| mentions(text, word))
+            || may_hold_directive(text)
             || attributes(text).any(|name| {
                 members.get(name.of(text)).is_some_and(|it| self.is_raised(it, &member_mention(text, name.end)))
                     && self.may_be_object(text, name, imported)

@@ -15,10 +15,11 @@ pub const REMOVED_NAME: &str = "removed-name";
 pub const CHANGED_ARGUMENTS: &str = "changed-arguments";
 pub const PINNED_RELEASE: &str = "pinned-release";
 pub const RENAMED_DISTRIBUTION: &str = "renamed-distribution";
+pub const IGNORE_COMMENT: &str = "ignore-comment";
 pub const INTERNAL_ERROR: &str = "internal-error";
 
 /// The ids of the findings that come from no rule of a pack, each with its description.
-pub const ENGINE_RULES: [(&str, &str); 8] = [
+pub const ENGINE_RULES: [(&str, &str); 9] = [
     (REMOVED_NAME, "The index shows that a name or module is gone, and no rule covers it"),
     (CHANGED_ARGUMENTS, "The index shows that a call no longer fits its signature, and no rule covers it"),
     (PINNED_RELEASE, "A pin excludes the target, or allows a release that the rewritten code cannot run on"),
@@ -27,6 +28,7 @@ pub const ENGINE_RULES: [(&str, &str); 8] = [
     (SYNTAX_ERROR, "A file that uses the library is not valid Python, so it is not checked"),
     (UNCHECKED_ARGUMENTS, "A call unpacks arguments whose names cannot be told from the source"),
     (INTERNAL_ERROR, "msmigrate failed on a file, and left it as it was"),
+    (IGNORE_COMMENT, "A `# msmigrate: ignore[...]` comment is malformed, or names no known rule"),
 ];
 
 /// The hole for the object whose method is called.

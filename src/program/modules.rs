@@ -5,14 +5,16 @@ use std::sync::{Mutex, OnceLock, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::blame;
-use super::declined::{Declined, FixId};
+use super::declined::{self, Declined, FixId};
 use super::graph::Graph;
 use super::interest::{Interest, Subjects};
 use super::names::{self, Use};
+use super::settings::obstacle::{Cause, Obstacle};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
 use crate::python::ast::{Call, block_span};
 use crate::python::cells;
+use crate::python::ignores::Ignores;
 use crate::python::lexical::brackets_pair_up;
 use crate::python::module::{Module, Place};
 use crate::python::outline;
@@ -57,6 +59,7 @@ struct Slot {
     uses: OnceLock<Vec<Use>>,
     /// Of the text as it will be on disk.
     lines: OnceLock<Lines>,
+    ignores: OnceLock<Ignores>,
     /// For each block that was looked at, the code that its statements guard.
     guarded: RwLock<FxHashMap<Span, Vec<Span>>>,
 }
@@ -99,7 +102,23 @@ impl<'a> Modules<'a> {
         self.sources.files()[file].selected
     }
 
-    pub fn is_declined(&self, At { file, span }: At, rule: &str) -> bool {
+    /// The ignore comments of the present text.
+    pub fn ignores(&self, file: FileId) -> &Ignores {
+        self.slots.get(&file).map_or(Ignores::NONE, |slot| slot.ignores.get_or_init(|| Ignores::scan(self.text(file))))
+    }
+
+    /// The reason to give elsewhere if a comment keeps this site as it is.
+    pub fn ignored(&self, at: At, rule: &str) -> Option<Obstacle> {
+        let reason = || format!("it must change together with {}, which a comment ignores", self.describe(at));
+        self.ignores(at.file).cover(at.span, rule).then(|| Cause::OtherSiteStays.forbids(reason()))
+    }
+
+    /// Why a site stays, if the user has said so in a comment or when asked.
+    pub fn refusal(&self, at: At, rule: &str) -> Option<Obstacle> {
+        self.ignored(at, rule).or_else(|| self.is_declined(at, rule).then(declined::obstacle))
+    }
+
+    fn is_declined(&self, At { file, span }: At, rule: &str) -> bool {
         !self.declined.is_empty()
             && self.declined.contains(&FixId { file, offset: self.original(file, span).start, rule: rule.into() })
     }

@@ -6,6 +6,7 @@ pub mod call_shape;
 pub mod cells;
 mod classes;
 pub mod edit;
+pub mod ignores;
 pub mod import_scan;
 pub mod lexical;
 pub mod limits;

@@ -31,6 +31,14 @@ fn the_command_line_wins() {
 }
 
 #[test]
+fn a_configured_switch_can_be_turned_off() {
+    let example = "\"\"\"\n>>> import mindspore as ms\n>>> ms.set_context(device_target='CPU')\n\"\"\"\n";
+    let project = configured("include-docs = true\n", &[("a.py", example)]);
+    project.run(&["--dry-run"]).stdout_has("+>>> ms.set_device('CPU')");
+    project.run(&["--check", "--no-include-docs"]).exits(0);
+}
+
+#[test]
 fn excluded_files_stay_even_when_named() {
     let project = configured("exclude = [\"src/vendor\"]\n", &[("src/vendor/v.py", FIXABLE), ("src/a.py", FIXABLE)]);
     assert!(!project.run_in("src", &["vendor/v.py"]).exits(0).stderr.contains("warning"));

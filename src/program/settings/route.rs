@@ -103,6 +103,7 @@ impl<'m> Router<'_, 'm> {
                     && (is_pure(&value) || (gap.is_empty() && self.effect(value) == Effect::Outside && upwards))
                     && gap.iter().all(|statement| self.can_pass(statement, &[value], false));
                 let host_moves = host_values.iter().all(is_pure)
+                    && self.modules.ignores(self.site.key.call.file).on(host_call.span).next().is_none()
                     && self.effect(value) < Effect::Shared
                     && copies(meeting.statement(), &[self.site.call.span]) <= MAX_COPIES
                     && gap.iter().all(|statement| self.can_pass(statement, &host_values, true));

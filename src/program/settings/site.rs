@@ -4,7 +4,6 @@ use super::effects::{Effect, Effects};
 use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch, Watched};
 use crate::pack::rule::Safety;
-use crate::program::declined;
 use crate::program::modules::{At, Modules};
 use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind, excludes_rest};
 use crate::python::module::{Module, Place};
@@ -105,12 +104,25 @@ impl<'m> Site<'m> {
             && !(position == 0 && excludes_rest(arms, &self.module.text))
     }
 
+    /// Whether an ignore comment on the statement may be about something in the value.
+    fn value_needs_comment(&self, modules: &Modules) -> bool {
+        let (Some(slot), file) = (self.slot, self.key.call.file) else { return false };
+        modules.ignores(file).ids_on(slot.name).any(|id| {
+            let is_inside = |reference: usize| slot.written.contains(self.module.scopes.references[reference].span());
+            let is_setting = modules.plan.pack.rule(id).is_some_and(|rule| rule.setting().is_some());
+            modules.uses(file).iter().any(|used| modules.is_library(&used.path) && is_inside(used.reference))
+                || !is_setting && self.module.source(slot.written).contains('(')
+        })
+    }
+
     /// What stands in the way of any edit.
     pub fn edit_obstacle(&self, modules: &Modules, watched: &Watched) -> Option<Obstacle> {
         if !modules.is_selected(self.key.call.file) || !watched.planned.selected || self.is_guarded {
             Some(Cause::NotSelected.forbids("it is left alone"))
-        } else if modules.is_declined(self.at(), &watched.planned.rule.id) {
-            Some(declined::obstacle())
+        } else if let Some(refusal) = modules.refusal(self.at(), &watched.planned.rule.id) {
+            Some(refusal)
+        } else if self.value_needs_comment(modules) {
+            Some(Cause::Value.forbids("the fix would move its value away from the ignore comment on this statement"))
         } else if self.slot.is_none() {
             Some(Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"))
         } else if !self.is_direct {

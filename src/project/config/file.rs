@@ -23,6 +23,7 @@ const KEYS: &[&str] = &[
     "exclude",
     "unsafe-fixes",
     "keep-defaults",
+    "include-docs",
     "fail-on",
     "rules",
     "extend-rules",
@@ -99,6 +100,7 @@ impl ConfigFile {
                 "exclude" => config.exclude = Some(entry.globs()?),
                 "unsafe-fixes" => config.unsafe_fixes = entry.switch()?,
                 "keep-defaults" => config.keep_defaults = entry.switch()?,
+                "include-docs" => config.include_docs = entry.switch()?,
                 "fail-on" => config.fail_on = Some(entry.string()?),
                 "rules" => config.rules = Some(entry.rule_folder(limit)?),
                 "extend-rules" => config.extend_rules = entry.list(|item| item.rule_folder(limit))?,
@@ -119,10 +121,12 @@ impl ConfigFile {
 
     fn invalid(&self, error: &toml::de::Error) -> Error {
         let place = error.span().map_or(self.name.clone(), |span| self.place(span.start));
-        Error::new(
-            format!("{place}: this is not valid TOML: {}", error.message()),
-            "correct the line; releases and paths go in straight quotes, with `/` between folders",
-        )
+        let help = if self.text.replace("\r\n", "").contains('\r') {
+            "save the file with LF or CRLF line endings"
+        } else {
+            "correct the line; outside strings, use only ASCII spaces, quotes and commas, and write paths with `/`"
+        };
+        Error::new(format!("{place}: this is not valid TOML: {}", error.message()), help)
     }
 
     fn unknown_key(&self, key: &str, offset: usize) -> Error {

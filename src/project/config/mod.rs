@@ -35,6 +35,7 @@ pub struct Config {
     pub exclude: Option<Gitignore>,
     pub unsafe_fixes: bool,
     pub keep_defaults: bool,
+    pub include_docs: bool,
     pub fail_on: Option<Given<String>>,
     pub rules: Option<PathBuf>,
     pub extend_rules: Vec<PathBuf>,

@@ -2,6 +2,7 @@
 
 use super::Rewrite;
 use crate::python::ast::Call;
+use crate::python::ignores::may_hold_directive;
 use crate::python::lexical;
 use crate::python::text::{
     Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
@@ -56,11 +57,11 @@ impl Rewrite<'_> {
         Some(Edit::insert(at, format!(",{}{indent}{padding}{items}", line_ending(text, at))))
     }
 
-    /// The comment that follows an item which has a line to itself.
+    /// The comment that follows an item which has a line to itself, unless it is about the whole statement.
     pub fn comment_after_item(&self, item: Span) -> Option<&str> {
         let text = &self.module.text;
         let rest = rest_of_line(text, after_comma(text, item.end).unwrap_or(item.end));
-        (starts_its_line(text, item.start) && rest.starts_with('#')).then_some(rest)
+        (starts_its_line(text, item.start) && rest.starts_with('#') && !may_hold_directive(rest)).then_some(rest)
     }
 }
 

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use render::Filler;
 
 use super::ast::{Expr, ModuleName};
+use super::ignores::Ignores;
 use super::lexical;
 use super::module::{Module, Place};
 use super::scopes::Binding;
@@ -94,9 +95,15 @@ impl<'m> Rewrite<'m> {
         while self.remove_unused(&edits) {
             edits = self.collect();
         }
+        let ignores = Ignores::scan(&self.module.text);
         for (comment, place) in self.lost_comments(&edits) {
-            let comment = self.module.source(comment).into();
-            self.change(place).comments.push(comment);
+            let text = self.module.source(comment);
+            // An ignore comment only works on a line of its statement.
+            let end = ignores.on(comment).find(|found| comment.contains(found.span)).map(|found| found.reach.end);
+            match end.filter(|&end| !is_edited(&edits, Span::at(end)) && !self.leaves_nothing(place.statement())) {
+                Some(end) => self.edits.push(Edit::insert(end, format!("  {text}"))),
+                None => self.change(place).comments.push(text.into()),
+            }
         }
         let edits = self.collect();
         edits.is_sorted_by(|one, next| one.span.end <= next.span.start).then_some(edits)

@@ -132,7 +132,7 @@ impl<'m> Rewrite<'m> {
             || matches!(&statement.kind, StmtKind::If(arms) if arms.iter().all(|arm| self.is_emptied(arm)))
     }
 
-    fn leaves_nothing(&self, statement: &Stmt) -> bool {
+    pub(super) fn leaves_nothing(&self, statement: &Stmt) -> bool {
         self.is_dropped(statement)
             && !self.statements.get(&statement.span).is_some_and(StatementChange::adds_statements)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Rewrite, is_edited};
 use crate::python::ast::{ModuleName, Stmt, StmtKind};
+use crate::python::ignores::may_hold_directive;
 use crate::python::lexical;
 use crate::python::module::Place;
 use crate::python::scopes::{Binding, BindingKind};
@@ -93,5 +94,7 @@ impl<'m> Rewrite<'m> {
 
 /// Whether a comment tells a linter that an import is kept on purpose.
 fn says_unused(comment: &str) -> bool {
-    comment.trim_end().ends_with("noqa") || ["F401", "unused-import", "W0611"].iter().any(|code| comment.contains(code))
+    may_hold_directive(comment)
+        || comment.trim_end().ends_with("noqa")
+        || ["F401", "unused-import", "W0611"].iter().any(|code| comment.contains(code))
 }
