@@ -9,6 +9,7 @@ use crate::program::settings::obstacle::{Cause, Obstacle};
 use crate::python::arguments::Bound;
 use crate::python::ast::{Argument, Call, Expr, ExprKind, Passed};
 use crate::python::edit::{Filler, Surroundings};
+use crate::python::lexical::next_token;
 use crate::python::literal::Literal;
 use crate::python::signature::{ParameterKind, Signature};
 use crate::python::template::Template;
@@ -95,7 +96,7 @@ impl<'m> Work<'m> {
         let fill = |name: &str| match bound.position(name).map(|position| &call.arguments[position]) {
             Some(argument) => Some(Filler::of(module, &argument.value, argument.written)),
             None if name == RECEIVER => {
-                receiver(call).map(|object| Filler::of(module, object, written_receiver(call, &module.text)))
+                receiver(call).map(|object| Filler::of(module, object, written_receiver(call, object, &module.text)))
             }
             None => default(name)
                 .map(|value| Filler { code: value.to_string(), is_atom: !value.to_string().starts_with('-') }),
@@ -228,11 +229,12 @@ fn receiver(call: &Call) -> Option<&Expr> {
 }
 
 /// The receiver of a method's call, with its parentheses.
-fn written_receiver(call: &Call, text: &str) -> Span {
-    let callee = call.callee.span.of(text);
-    let before_dot = callee.rsplit_once('.').map_or(callee, |(before, _)| before);
-    let written = before_dot.trim_end_matches(|last: char| last.is_whitespace() || last == '\\');
-    Span::new(call.callee.span.start, call.callee.span.start + written.len())
+fn written_receiver(call: &Call, receiver: &Expr, text: &str) -> Span {
+    let mut end = receiver.span.end;
+    while text[next_token(text, end)..].starts_with(')') {
+        end = next_token(text, end) + 1;
+    }
+    Span::new(call.callee.span.start, end)
 }
 
 /// Whether a position that goes to `*args` may stand for an edited parameter that the signature does not list.
