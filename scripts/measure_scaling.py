@@ -15,10 +15,10 @@ import tempfile
 import time
 from pathlib import Path
 
-HEAD = "import mindspore as ms\nfrom mindspore import nn, ops, ms_function\n"
+HEAD = "import mindspore as ms\nfrom mindspore import nn, ops\n"
 KINDS = {
     "rename": "y{n} = ops.GatherV2()(x, i, 0)\n",
-    "decorator": "@ms_function\ndef f{n}(x):\n    return x\n",
+    "decorator": "@ms.ms_function\ndef f{n}(x):\n    return x\n",
     "keyword": "y = ops.softmax(x=y)\n",
     "default": "layer{n} = nn.Dense(4, {n})\n",
     "method": "def f{n}(x: ms.Tensor):\n    return x.max(1)\n",

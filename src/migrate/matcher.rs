@@ -101,7 +101,8 @@ impl<'p> Matcher<'p> {
             }
         }
         found.extend(Objects::new(modules, file).map(|objects| self.through(&objects, module)).unwrap_or_default());
-        found.sort_by_key(|one| (std::cmp::Reverse(one.path[..one.api_length].matches('.').count()), one.name));
+        let depth = |path: &str| std::cmp::Reverse(path.matches('.').count());
+        found.sort_by_key(|one| (depth(&one.path[..one.api_length]), depth(one.planned.api), one.name));
         found
     }
 
