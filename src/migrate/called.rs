@@ -161,7 +161,12 @@ impl<'m> Move<'m> {
         let is_changed = |value: &Expr| {
             let is_value = |other: &Expr| self.module.source(other.span) == self.module.source(value.span);
             let is_item = |target: &Expr| matches!(&target.kind, ExprKind::Subscript(pair) if is_value(&pair[0]));
-            self.module.statements().any(|statement| match &statement.kind {
+            let name = value.dotted().and_then(|mut parts| parts.pop());
+            let holding = name.map_or_else(
+                || self.module.statements().collect(),
+                |name| self.module.statements_with(&self.module.body, self.module.source(name)).collect::<Vec<_>>(),
+            );
+            holding.into_iter().any(|statement| match statement.kind() {
                 StmtKind::Assign { targets, .. } => targets.iter().any(is_item),
                 StmtKind::Update { target, .. } => is_item(target),
                 _ => false,
@@ -291,7 +296,7 @@ impl<'m> Work<'m> {
 
     /// Writes a call of the new constructor in place of some code that starts with a name.
     fn construct(&mut self, called: &Called, site: Span, flags: &[String]) {
-        if let Some(anchor) = self.rewrite.module().scopes.references_in(site).first() {
+        if let Some(anchor) = self.rewrite.module().references_in(site).first() {
             let class = self.rewrite.spell(&called.class, anchor);
             self.rewrite.replace(site, format!("{class}({})", flags.join(", ")));
         }
@@ -315,7 +320,7 @@ impl<'m> Work<'m> {
                 }
                 Origin::Computed(template, replaced) => {
                     let fill = |hole: &str| end.get(hole).map(|it| Filler::of(module, &it.value, it.written));
-                    if let Some(anchor) = module.scopes.references_in(call.span).first() {
+                    if let Some(anchor) = module.references_in(call.span).first() {
                         let computed = self.rewrite.render(template, anchor, &fill);
                         self.rewrite.replace(replaced.span, computed.code);
                     }

@@ -173,7 +173,7 @@ impl<'m> Work<'m> {
             return Attempt::Left(obstacle);
         }
         let claimed = if rename.is_some() { Span::new(found.name.start, call.span.end) } else { call.parentheses };
-        let Some(anchor) = self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
+        let Some(anchor) = &self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
             return Attempt::Deferred;
         };
         if let Some(to) = rename {

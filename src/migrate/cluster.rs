@@ -94,15 +94,27 @@ impl Engine<'_> {
         declined: &Declined,
         fixing_passes: usize,
     ) -> Option<Vec<FileOutcome>> {
-        let mut modules = Modules::new(self.plan, self.graph, sources, files, self.subjects, declined);
-        let is_checked =
-            |&file: &FileId| self.graph.reaches_library(file) && blame::on(file, || modules.is_whole(file));
-        let mut stale: Vec<FileId> = files.par_iter().copied().filter(is_checked).collect();
+        let mut misread = BTreeSet::new();
+        loop {
+            let mut modules = Modules::new(self.plan, self.graph, sources, files, self.subjects, declined, &misread);
+            let outcomes = self.passes(&mut modules, fixing_passes);
+            let more = modules.newly_misread();
+            if more.is_empty() {
+                return outcomes;
+            }
+            drop(modules);
+            misread.extend(more);
+        }
+    }
+
+    fn passes(&self, modules: &mut Modules, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
+        let is_checked = |&file: &FileId| self.graph.reaches_library(file) && modules.is_checked(file);
+        let mut stale: Vec<FileId> = modules.files.iter().copied().filter(is_checked).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
         for number in 0.. {
             matches.par_extend(
-                stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(&modules, file)))),
+                stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(modules, file)))),
             );
             if number > 0 && stale.iter().any(|&file| modules.fault(file).is_some()) {
                 return None;
@@ -111,8 +123,8 @@ impl Engine<'_> {
                 .iter()
                 .flat_map(|(&file, found)| found.iter().filter_map(move |it| it.writer_call(file)))
                 .collect();
-            let judgement = judge(&modules, self.watch, &calls);
-            let pass = Pass::new(&modules, self.watch, &judgement, number < fixing_passes);
+            let judgement = judge(modules, self.watch, &calls);
+            let pass = Pass::new(modules, self.watch, &judgement, number < fixing_passes);
             let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
             let each = |(&file, found): (&FileId, &Vec<Match>)| {
                 Some((file, blame::on(file, || pass.file(file, found, fixed.get(&file)))?))
@@ -122,30 +134,38 @@ impl Engine<'_> {
                 let outcome = |(file, mut result): (FileId, FilePass)| {
                     let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
                     let unruled =
-                        blame::on(file, || audit::findings(self.auditor, &modules, file, found, &result.findings));
+                        blame::on(file, || audit::findings(self.auditor, modules, file, found, &result.findings));
                     result.findings.extend(unruled);
-                    result.findings.extend(super::notebooks::unchecked_cells(&modules, file));
-                    ignores::apply(&modules, file, &mut result.findings);
-                    self.outcome(&modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
+                    result.findings.extend(super::notebooks::unchecked_cells(modules, file));
+                    ignores::apply(modules, file, &mut result.findings);
+                    self.outcome(modules, file, fixed.remove(&file).unwrap_or_default(), result.findings)
                 };
                 return Some(results.into_iter().filter_map(outcome).collect());
             }
-            stale.clear();
+            if !modules.newly_misread().is_empty() {
+                return None;
+            }
+            let mut edits = Vec::new();
             for (file, result) in results.into_iter().filter(|(_, result)| !result.edits.is_empty()) {
                 let made = result.findings.into_iter().filter(|finding| finding.status == Status::Fixed);
                 fixed.entry(file).or_default().extend(made);
-                blame::on(file, || modules.edit(file, &result.edits));
-                stale.push(file);
+                edits.push((file, result.edits));
             }
             // What a file takes through an edited one may mean something else now.
-            for file in self.graph.with_importers(stale.clone()) {
-                if !stale.contains(&file)
+            let edited: Vec<FileId> = edits.iter().map(|(file, _)| *file).collect();
+            let takes_through = |&file: &FileId| {
+                edited.binary_search(&file).is_err()
                     && modules.uses(file).iter().any(|used| used.is_reexported && modules.is_library(&used.path))
-                {
-                    modules.edit(file, &[]);
-                    stale.push(file);
-                }
-            }
+            };
+            edits.extend(
+                self.graph
+                    .with_importers(edited.clone())
+                    .into_iter()
+                    .filter(takes_through)
+                    .map(|file| (file, Vec::new())),
+            );
+            modules.edit(&edits);
+            stale = edits.into_iter().map(|(file, _)| file).collect();
         }
         None
     }
@@ -166,7 +186,7 @@ impl Engine<'_> {
                 findings.iter_mut().for_each(|finding| finding.after = revision.forward(finding.before));
                 (original, revision.edits(&module.text))
             }
-            None => (module.text.as_str(), Vec::new()),
+            None => (&*module.text, Vec::new()),
         };
         findings.extend(left.into_iter().filter(|finding| finding.status != Status::Fixed));
         findings

@@ -60,7 +60,7 @@ impl<'m> Work<'m> {
     /// Whether a name is used as a fallback has bound it.
     fn follows_guard(&self, found: &Match) -> bool {
         matches!(found.shape, Shape::Bound)
-            && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, read))
+            && self.anchor(found).is_some_and(|read| self.pass.modules.is_bound_under_guard(self.file, &read))
     }
 
     fn attempt(&mut self, found: &Match, matches: &[Match]) -> Attempt {
@@ -117,10 +117,12 @@ impl<'m> Work<'m> {
     /// Something else in the file that the rule's fix may not go well with.
     fn hazard(&self, found: &Match) -> Option<Obstacle> {
         let (hazard, modules) = (found.planned.rule.unsafe_beside.as_ref()?, self.pass.modules);
-        let used = hazards::find(modules, self.file, hazard)?;
-        let place = modules
-            .describe(At { file: self.file, span: self.rewrite.module().scopes.references[used.reference].span() });
-        Some(Cause::Risk.doubts(format!("{place} uses `{}`: {}", used.path, hazard.reason)))
+        let find = || {
+            let used = hazards::find(modules, self.file, hazard)?;
+            let place = modules.describe(At { file: self.file, span: used.reference.span() });
+            Some(Cause::Risk.doubts(format!("{place} uses `{}`: {}", used.path, hazard.reason)))
+        };
+        self.hazards.borrow_mut().entry(found.planned.rule.id.clone()).or_insert_with(find).clone()
     }
 
     /// Whether code stands in an `f"{code=}"`.
@@ -132,11 +134,11 @@ impl<'m> Work<'m> {
         })
     }
 
-    pub fn anchor(&self, found: &Match) -> Option<&'m Reference> {
-        let scopes = &self.rewrite.module().scopes;
+    pub fn anchor(&self, found: &Match) -> Option<Reference> {
+        let module = self.rewrite.module();
         match found.shape {
-            Shape::Object { receiver, call, .. } => scopes.references_in(call.or(receiver)?).first(),
-            _ => scopes.reference_of(found.name),
+            Shape::Object { receiver, call, .. } => module.references_in(call.or(receiver)?).into_iter().next(),
+            _ => module.reference_of(found.name),
         }
     }
 
@@ -149,7 +151,7 @@ impl<'m> Work<'m> {
         fill: &dyn Fn(&str) -> Option<Filler>,
         doubt: Option<Obstacle>,
     ) -> Attempt {
-        let Some(anchor) = self.anchor(found) else { return Attempt::Skipped };
+        let Some(anchor) = &self.anchor(found) else { return Attempt::Skipped };
         if let Some(name) = self.rewrite.shadowed_builtin(template, anchor) {
             return Attempt::Left(
                 Cause::Indirect.forbids(format!("the fix needs the builtin `{name}`, which this file redefines")),
@@ -176,7 +178,7 @@ impl<'m> Work<'m> {
             Shape::Spelled | Shape::Object { .. } => self.rewrite.claim(&[found.name]) && self.respell(found, to),
             // It follows the import or the assignment that binds it, unless a star import does.
             _ => {
-                self.anchor(found).is_some_and(|anchor| self.rewrite.is_starred(anchor))
+                self.anchor(found).is_some_and(|anchor| self.rewrite.is_starred(&anchor))
                     && found.api_length == found.path.len()
                     && self.rewrite.claim(&[found.name])
                     && self.respell(found, to)
@@ -191,7 +193,7 @@ impl<'m> Work<'m> {
 
     /// Writes another dotted name in place of the one that was matched.
     pub fn respell(&mut self, found: &Match, to: &str) -> bool {
-        let Some(anchor) = self.anchor(found) else { return false };
+        let Some(anchor) = &self.anchor(found) else { return false };
         let (old_parent, new) = (found.path[..found.api_length].rsplit_once('.').unzip().0, to.rsplit_once('.'));
         let last = anchor.parts.iter().find(|part| part.end == found.name.end).filter(|_| found.name != anchor.root());
         match (last, new) {

@@ -1,16 +1,15 @@
 //! Finds the places that rules apply to. Name resolution gives the API, and a call or the rule's query the shape.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memo::Memo;
 use super::queries::Queries;
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::release::Release;
 use crate::pack::rule::{Action, ArgumentEdit};
+use crate::program::memo::Memo;
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::objects::Objects;
@@ -59,7 +58,8 @@ pub struct Matcher<'p> {
     plan: &'p Plan<'p>,
     /// The rules by the release that they start from, and by the canonical path of their API there.
     apis: BTreeMap<Release, FxHashMap<String, Vec<usize>>>,
-    hits: Memo<String, Vec<Hit<'p>>>,
+    /// Each with the position of its rule in the plan.
+    hits: Memo<String, Vec<(usize, usize)>>,
     /// The names of the members that rules are about.
     members: FxHashSet<&'p str>,
 }
@@ -77,11 +77,11 @@ impl<'p> Matcher<'p> {
 
     /// The more specific rules come first.
     pub fn matches(&self, modules: &Modules, file: FileId) -> Vec<Match<'p>> {
-        let Some(module) = modules.whole(file) else { return Vec::new() };
-        let mut found = self.imports(module);
-        let mut queries = Queries::new(module);
+        let Some(module) = modules.checked(file) else { return Vec::new() };
+        let mut found = if modules.may_import_subject(file) { self.imports(module) } else { Vec::new() };
+        let mut queries = Queries::new(module, modules.takes_shortcuts());
         for used in modules.uses(file).iter().filter(|used| modules.is_library(&used.path)) {
-            for &(planned, api_length) in self.hits(&used.path).iter() {
+            for (planned, api_length) in self.hits(&used.path) {
                 let candidate = reference(module, used, planned, api_length);
                 let is_whole = !matches!(candidate.shape, Shape::Bound) || api_length == used.path.len();
                 let captured = match &planned.rule.action {
@@ -119,7 +119,7 @@ impl<'p> Matcher<'p> {
                 (_, receiver) => receiver.is_some() && (used.call.is_some() || used.is_sure && replaces_name(planned)),
             };
             let (receiver, call) = (used.receiver.map(|it| it.span), used.call.map(|it| it.span));
-            for &(planned, api_length) in self.hits(&path).iter().filter(|hit| hit.1 == path.len() && applies(hit.0)) {
+            for (planned, api_length) in self.hits(&path).filter(|hit| hit.1 == path.len() && applies(hit.0)) {
                 let shape = Shape::Object { receiver, call, is_sure: used.is_sure };
                 found.push(Match { planned, path: path.clone(), api_length, name: used.name, is_certain: true, shape });
             }
@@ -129,7 +129,7 @@ impl<'p> Matcher<'p> {
 
     fn imports(&self, module: &Module) -> Vec<Match<'p>> {
         let mut found = Vec::new();
-        for import in module.statements().filter_map(|statement| statement.as_import()) {
+        for import in module.import_statements() {
             let prefix = match &import.from {
                 Some(from) if from.level > 0 => continue,
                 Some(from) => format!("{}.", from.dotted),
@@ -140,37 +140,40 @@ impl<'p> Matcher<'p> {
                 import.from.iter().filter(|_| import.names.is_empty()).map(|from| (from.dotted.clone(), from.span));
             for (position, (path, name)) in named.chain(starred).enumerate() {
                 let hits = self.hits(&path);
-                found.extend(hits.iter().filter(|(planned, _)| replaces_name(planned)).map(
-                    |&(planned, api_length)| Match {
-                        planned,
-                        path: path.clone(),
-                        api_length,
-                        name,
-                        is_certain: true,
-                        shape: Shape::Import(position),
-                    },
-                ));
+                found.extend(hits.filter(|(planned, _)| replaces_name(planned)).map(|(planned, api_length)| Match {
+                    planned,
+                    path: path.clone(),
+                    api_length,
+                    name,
+                    is_certain: true,
+                    shape: Shape::Import(position),
+                }));
             }
         }
         found
     }
 
-    pub fn hits(&self, path: &str) -> Arc<Vec<Hit<'p>>> {
+    pub fn hits(&self, path: &str) -> impl Iterator<Item = Hit<'p>> + use<'_, 'p> {
+        self.known_hits(path).iter().map(|&(position, length)| (&self.plan.rules[position], length))
+    }
+
+    fn known_hits(&self, path: &str) -> &Vec<(usize, usize)> {
         self.hits.get(path, || self.find_hits(path))
     }
 
-    fn find_hits(&self, path: &str) -> Vec<Hit<'p>> {
-        let mut hits: Vec<Hit> = path.rsplit_once('.').map(|(owner, _)| self.hits(owner).to_vec()).unwrap_or_default();
+    fn find_hits(&self, path: &str) -> Vec<(usize, usize)> {
+        let mut hits = path.rsplit_once('.').map(|(owner, _)| self.known_hits(owner).clone()).unwrap_or_default();
         let by_release = self.apis.iter();
         let found = by_release.filter_map(|(&old, apis)| apis.get(&self.plan.pack.index.canonical(path, old)));
         let mut found: Vec<usize> = found.flatten().copied().collect();
         found.sort_unstable();
-        for planned in found.into_iter().map(|position| &self.plan.rules[position]) {
+        for position in found {
+            let planned = &self.plan.rules[position];
             // One match for a writer serves all its settings.
-            let is_repeat =
-                planned.rule.setting().is_some() && hits.iter().any(|(other, _)| other.rule.setting().is_some());
+            let is_repeat = planned.rule.setting().is_some()
+                && hits.iter().any(|&(other, _)| self.plan.rules[other].rule.setting().is_some());
             if !is_repeat && !self.survives(planned, path) {
-                hits.push((planned, path.len()));
+                hits.push((position, path.len()));
             }
         }
         hits
@@ -219,7 +222,7 @@ fn is_passed_on(module: &Module, candidate: &Match) -> bool {
 }
 
 fn reference<'p>(module: &Module, used: &Use, planned: &'p Planned<'p>, api_length: usize) -> Match<'p> {
-    let reference = &module.scopes.references[used.reference];
+    let reference = &used.reference;
     let beyond = used.path[api_length..].matches('.').count();
     let last = reference.parts[reference.parts.len() - 1 - beyond.min(used.written)];
     let shape = if beyond < used.written { Shape::Spelled } else { Shape::Bound };

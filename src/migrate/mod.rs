@@ -11,7 +11,7 @@ pub mod finding;
 mod fixes;
 mod ignores;
 mod matcher;
-mod memo;
+
 mod modules;
 mod notebooks;
 mod pass;

@@ -1,5 +1,6 @@
 //! One pass over one file: its findings, and the edits of those that are fixed.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Finding, Left, Status};
@@ -40,6 +41,8 @@ pub struct Work<'m> {
     pub unsettled: Vec<(String, Option<Obstacle>)>,
     /// For each renamed API, what holds its rename up.
     pub holds: BTreeMap<String, Option<Attempt>>,
+    /// For each rule, what in this file makes its fix unsafe.
+    pub hazards: RefCell<BTreeMap<String, Option<Obstacle>>>,
     /// The constructor calls that were rewritten together with an earlier one.
     pub rebuilt: BTreeSet<Span>,
     pub findings: Vec<Finding>,
@@ -61,7 +64,7 @@ impl<'m> Pass<'m> {
 
     /// None if the edits overlap. `fixed` is what earlier passes did to the file.
     pub fn file(&self, file: FileId, matches: &[Match], fixed: Option<&Vec<Finding>>) -> Option<FilePass> {
-        let Some(module) = self.modules.whole(file) else { return Some(FilePass::default()) };
+        let Some(module) = self.modules.checked(file) else { return Some(FilePass::default()) };
         let neighbours = Neighbours { modules: self.modules, effects: &self.judgement.effects, file };
         let rewrite = Rewrite::new(module, &neighbours);
         let mut work = Work {
@@ -71,6 +74,7 @@ impl<'m> Pass<'m> {
             rewrite,
             unsettled: Vec::new(),
             holds: BTreeMap::new(),
+            hazards: RefCell::default(),
             rebuilt: BTreeSet::new(),
             findings: Vec::new(),
         };

@@ -66,8 +66,8 @@ impl<'m> Work<'m> {
     }
 
     fn fill(&mut self, site: &Site, template: &Template, value: Filler) -> Filler {
-        match site.module.scopes.reference_of(site.call.callee.span) {
-            Some(anchor) => self.rewrite.render(template, anchor, &|_| Some(value.clone())),
+        match site.module.reference_of(site.call.callee.span) {
+            Some(anchor) => self.rewrite.render(template, &anchor, &|_| Some(value.clone())),
             None => value,
         }
     }
@@ -153,7 +153,7 @@ impl<'m> Work<'m> {
     fn place_host(&mut self, route: &Route<'m>, place: Place<'m>, joiners: &[Joiner<'m>]) {
         let (module, call) = (self.rewrite.module(), route.host_call);
         let bare = module.source(call.span);
-        let StmtKind::If(arms) = &place.statement().kind else {
+        let StmtKind::If(arms) = place.statement().kind() else {
             let end = call.arguments.last().map_or(call.span.end - 1, |last| last.span.end) - call.span.start;
             let own = joiners.iter().filter(|joiner| joiner.place.statement().span == place.statement().span);
             let added: String = own.map(|joiner| format!(", {}", joiner.argument)).collect();

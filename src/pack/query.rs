@@ -23,6 +23,13 @@ impl RuleQuery {
         self.compiled.get_or_init(|| Query::new(&LANGUAGE, &self.source).map_err(first_line)).as_ref()
     }
 
+    /// Whether each of its patterns is about one expression, and so can be tried on a statement alone.
+    pub fn is_local(&self) -> bool {
+        let is_local = |start: usize| ["(call", "(attribute"].iter().any(|root| self.source[start..].starts_with(root));
+        self.compiled()
+            .is_ok_and(|query| (0..query.pattern_count()).all(|it| is_local(query.start_byte_for_pattern(it))))
+    }
+
     pub fn capture_names(&self) -> Vec<&str> {
         let after_marks = self.source.split('@').skip(1);
         let mut names: Vec<&str> = Vec::new();

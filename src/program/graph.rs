@@ -1,5 +1,7 @@
 //! Who imports whom, found without parsing whole files.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +10,7 @@ use super::layout::{Layout, SearchHints};
 use super::sources::{FileId, Sources};
 use crate::python::ast::Import;
 use crate::python::cells;
-use crate::python::import_scan::{import_statements, imports_by_name, parse_import, plain_assignments};
+use crate::python::import_scan::{ImportStatement, imports_by_name, scan_imports};
 use crate::python::lexical;
 use crate::python::text::{Span, line_end};
 
@@ -18,16 +20,15 @@ pub struct Graph {
     imports: Vec<Vec<FileId>>,
     importers: Vec<Vec<FileId>>,
     reaches_library: Vec<bool>,
-    aliases: Vec<Vec<(String, String)>>,
-    may_check_release: Vec<bool>,
+    statements: Vec<Vec<Arc<ImportStatement>>>,
+    is_malformed: Vec<bool>,
 }
 
 #[derive(Default)]
 struct Scan {
     statements: Vec<String>,
-    assignments: Vec<(String, String)>,
     names_library: bool,
-    may_check_release: bool,
+    is_malformed: bool,
     hints: SearchHints,
 }
 
@@ -35,13 +36,11 @@ impl Scan {
     fn new(text: &str, library: &str) -> Self {
         let path_lines = lexical::occurrences(text, "sys.path").map(|at| Span::new(at, line_end(text, at)).of(text));
         let words = path_lines.flat_map(|line| line.split(|next| next != '-' && !lexical::is_name_char(next)));
+        let scan = scan_imports(text);
         Self {
-            statements: import_statements(text).into_iter().map(String::from).chain(imports_by_name(text)).collect(),
-            assignments: plain_assignments(text).map(|(name, value)| (name.into(), value.into())).collect(),
-            may_check_release: ["__version__", "get_distribution", "importlib.metadata"]
-                .iter()
-                .any(|word| lexical::mentions(text, word)),
+            statements: scan.statements.into_iter().map(String::from).chain(imports_by_name(text)).collect(),
             names_library: lexical::mentions(text, library),
+            is_malformed: scan.is_malformed,
             hints: SearchHints {
                 is_script: lexical::mentions(text, "__main__") || cells::is_joined(text),
                 added_folders: words.filter(|word| !word.is_empty()).map(String::from).collect(),
@@ -62,31 +61,28 @@ impl Graph {
         let scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
         let layout = Layout::new(files, scans.iter().map(|scan| scan.hints.clone()).collect(), library);
         let distinct: FxHashSet<&str> = scans.iter().flat_map(|scan| &scan.statements).map(String::as_str).collect();
-        let parsed: FxHashMap<&str, Import> = distinct
+        let parsed: FxHashMap<&str, Arc<ImportStatement>> = distinct
             .into_par_iter()
-            .filter_map(|statement| Some((statement, blame::catch(|| parse_import(statement)).ok()??)))
+            .filter_map(|statement| Some((statement, blame::catch(|| ImportStatement::parse(statement)).ok()??.into())))
             .collect();
-        let imports_of = |(file, scan): (FileId, &Scan)| {
-            let statements = scan.statements.iter().filter_map(|statement| parsed.get(statement.as_str()));
-            let mut loaded: Vec<FileId> = statements.flat_map(|import| loaded_files(&layout, file, import)).collect();
+        let statements_of =
+            |scan: &Scan| scan.statements.iter().filter_map(|it| parsed.get(it.as_str()).cloned()).collect();
+        let statements: Vec<Vec<_>> = scans.par_iter().map(statements_of).collect();
+        let imports_of = |(file, statements): (FileId, &Vec<Arc<ImportStatement>>)| {
+            let mut loaded: Vec<FileId> =
+                statements.iter().flat_map(|it| loaded_files(&layout, file, &it.import)).collect();
             let mut seen = FxHashSet::from_iter([file]);
             loaded.retain(|&other| seen.insert(other));
             loaded
         };
-        let imports: Vec<Vec<FileId>> = scans.par_iter().enumerate().map(imports_of).collect();
+        let imports: Vec<Vec<FileId>> = statements.par_iter().enumerate().map(imports_of).collect();
         let mut importers = vec![Vec::new(); files.len()];
         for (file, loaded) in imports.iter().enumerate() {
             loaded.iter().for_each(|&other| importers[other].push(file));
         }
-        let aliases_of = |scan: &Scan| {
-            let imported =
-                scan.statements.iter().filter_map(|source| Some(bound_paths(parsed.get(source.as_str())?, source)));
-            imported.flatten().chain(scan.assignments.iter().cloned()).collect()
-        };
-        let aliases = scans.par_iter().map(aliases_of).collect();
-        let may_check_release = scans.iter().map(|scan| scan.names_library && scan.may_check_release).collect();
+        let is_malformed = scans.iter().map(|scan| scan.is_malformed).collect();
         let mut graph =
-            Self { layout, imports, importers, aliases, may_check_release, reaches_library: vec![false; files.len()] };
+            Self { layout, imports, importers, statements, is_malformed, reaches_library: vec![false; files.len()] };
         for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {
             graph.reaches_library[file] = true;
         }
@@ -98,13 +94,18 @@ impl Graph {
         self.reaches_library[file]
     }
 
-    /// Each name that a file imports, or assigns another name to, with the dotted text that it stands for.
-    pub fn aliases(&self, file: FileId) -> &[(String, String)] {
-        &self.aliases[file]
+    /// The imports of a file's original text, at any depth.
+    pub fn statements(&self, file: FileId) -> &[Arc<ImportStatement>] {
+        &self.statements[file]
     }
 
-    pub fn may_check_release(&self, file: FileId) -> bool {
-        self.may_check_release[file]
+    /// Whether it visibly is no Python.
+    pub fn is_malformed(&self, file: FileId) -> bool {
+        self.is_malformed[file]
+    }
+
+    pub fn has_star_import(&self, file: FileId) -> bool {
+        self.statements[file].iter().any(|statement| statement.import.names.is_empty())
     }
 
     pub fn imports(&self, file: FileId) -> &[FileId] {
@@ -145,21 +146,6 @@ fn closure(start: impl IntoIterator<Item = FileId>, edges: &[&Vec<Vec<FileId>>])
     let mut files: Vec<FileId> = seen.into_iter().collect();
     files.sort_unstable();
     files
-}
-
-fn bound_paths(import: &Import, source: &str) -> Vec<(String, String)> {
-    let prefix = import.from.as_ref().map(|from| format!("{}.", from.dotted)).unwrap_or_default();
-    let named = import.names.iter().flat_map(|name| {
-        let (bound, path) = (name.bound().of(source).to_owned(), format!("{prefix}{}", name.dotted));
-        // `import a.b` binds `a`, and names `a.b`.
-        if import.from.is_none() && name.alias.is_none() {
-            vec![(bound.clone(), bound), (String::new(), path)]
-        } else {
-            vec![(bound, path)]
-        }
-    });
-    let starred = import.from.iter().filter(|_| import.names.is_empty()).map(|from| ("*".into(), from.dotted.clone()));
-    named.chain(starred).collect()
 }
 
 fn loaded_files(layout: &Layout, importer: FileId, import: &Import) -> Vec<FileId> {

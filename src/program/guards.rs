@@ -15,7 +15,8 @@ const MAX_STEPS: usize = 4;
 pub(super) fn find(modules: &Modules, file: FileId, block: &[Stmt]) -> Vec<Span> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let finder = Finder { modules, resolver: Resolver::new(modules), file, module };
-    block.iter().flat_map(|statement| finder.guarded(statement, block_span(block))).collect()
+    let may_guard = |statement: &&Stmt| modules.may_check_release(file) || statement.kind_if(&["try"]).is_some();
+    block.iter().filter(may_guard).flat_map(|statement| finder.guarded(statement, block_span(block))).collect()
 }
 
 struct Finder<'m> {
@@ -28,7 +29,8 @@ struct Finder<'m> {
 impl Finder<'_> {
     fn guarded(&self, statement: &Stmt, block: Span) -> Vec<Span> {
         let is_test = |test: &Expr| self.tests_release(self.file, test, MAX_STEPS);
-        let choices = statement.expressions().into_iter().flat_map(Expr::descendants).filter(|part| match &part.kind {
+        let tests = if self.modules.may_check_release(self.file) { statement.expressions() } else { Vec::new() };
+        let choices = tests.into_iter().flat_map(Expr::descendants).filter(|part| match &part.kind {
             ExprKind::Conditional(parts) => is_test(&parts[0]),
             ExprKind::And(sides) | ExprKind::Or(sides) => is_test(&sides[0]),
             _ => false,
@@ -38,7 +40,7 @@ impl Finder<'_> {
         let end = |first: &[Stmt]| {
             if leaves(first) && self.uses_library(first) { block.end } else { statement.span.end }
         };
-        spans.extend(match &statement.kind {
+        spans.extend(match statement.kind() {
             StmtKind::If(arms) => {
                 let checking = arms.iter().find(|arm| arm.test.as_ref().is_some_and(is_test));
                 checking.map(|arm| Span::new(arm.span.start, end(&arm.body)))
@@ -55,7 +57,7 @@ impl Finder<'_> {
     fn is_fallback(&self, body: &[Stmt], handlers: &[Arm]) -> bool {
         let catches = |name: &str| {
             let surviving =
-                handlers.iter().filter(|arm| !matches!(arm.body[..], [.., Stmt { kind: StmtKind::Raise(_), .. }]));
+                handlers.iter().filter(|arm| !matches!(arm.body.last().map(Stmt::kind), Some(StmtKind::Raise(_))));
             surviving.filter_map(|arm| arm.test.as_ref()).any(|caught| mentions(self.module.source(caught.span), name))
         };
         let imports: Vec<&Stmt> = ast::statements(body).filter(|statement| statement.as_import().is_some()).collect();
@@ -81,7 +83,7 @@ impl Finder<'_> {
     }
 
     fn uses_library(&self, block: &[Stmt]) -> bool {
-        self.module.scopes.references_in(block_span(block)).iter().any(|read| self.is_library(self.file, read.root()))
+        self.module.references_in(block_span(block)).iter().any(|read| self.is_library(self.file, read.root()))
     }
 
     fn is_library(&self, file: FileId, dotted: Span) -> bool {
@@ -89,7 +91,9 @@ impl Finder<'_> {
     }
 
     fn tests_release(&self, file: FileId, test: &Expr, steps: usize) -> bool {
-        let Some(module) = self.modules.get(file) else { return false };
+        let Some(module) = self.modules.get(file).filter(|_| self.modules.may_check_release(file)) else {
+            return false;
+        };
         let inspects = |call: &ast::Call| {
             let callee = module.source(call.callee.span).rsplit('.').next().unwrap_or_default();
             call.arguments.first().is_some_and(|first| match callee {
@@ -102,9 +106,9 @@ impl Finder<'_> {
                 _ => false,
             })
         };
-        let reads = module.scopes.references_in(test.span).iter();
+
         test.descendants().filter_map(Expr::as_call).any(inspects)
-            || reads.into_iter().any(|read| {
+            || module.references_in(test.span).iter().any(|read| {
                 let (targets, consumed) = self.resolver.reference(file, read);
                 let rest = || read.parts[consumed..].iter().map(|&part| module.source(part));
                 targets.iter().any(|target| match target {
@@ -125,9 +129,9 @@ impl Finder<'_> {
         let Some(module) = self.modules.get(file) else { return false };
         let Some(statement) = module.place(binding.name).map(|place| place.statement()) else { return false };
         let is_test = |value: &Expr| self.tests_release(file, value, steps);
-        match (&binding.kind, &statement.kind) {
+        match (&binding.kind, statement.kind()) {
             (BindingKind::Function, StmtKind::Function(function)) => {
-                ast::statements(&function.body).any(|inner| match &inner.kind {
+                ast::statements(&function.body).any(|inner| match inner.kind() {
                     StmtKind::Return(Some(value)) => is_test(value) || self.is_set_by_test(file, inner, value, steps),
                     _ => false,
                 })
@@ -147,7 +151,7 @@ impl Finder<'_> {
             return false;
         };
         let there = Finder { resolver: Resolver::new(self.modules), file, module, ..*self };
-        module.enclosing(statement.span).iter().any(|outer| match &outer.statement().kind {
+        module.enclosing(statement.span).iter().any(|outer| match outer.statement().kind() {
             StmtKind::If(arms) => {
                 arms.iter().flat_map(|arm| &arm.test).any(|test| self.tests_release(file, test, steps))
             }
@@ -158,5 +162,5 @@ impl Finder<'_> {
 }
 
 fn leaves(block: &[Stmt]) -> bool {
-    block.last().is_some_and(|last| matches!(last.kind, StmtKind::Return(_) | StmtKind::Continue))
+    block.last().is_some_and(|last| matches!(last.kind(), StmtKind::Return(_) | StmtKind::Continue))
 }

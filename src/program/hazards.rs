@@ -17,14 +17,14 @@ struct Scan<'m> {
 }
 
 /// The use that is at risk.
-pub fn find<'m>(modules: &'m Modules<'m>, file: FileId, hazard: &'m Hazard) -> Option<&'m Use> {
+pub fn find<'m>(modules: &'m Modules<'m>, file: FileId, hazard: &'m Hazard) -> Option<Use> {
     let scan = Scan { modules, file, module: modules.get(file)?, hazard };
-    let uses = |patterns: &'m [NamePattern]| modules.uses(file).iter().filter(move |used| lists(patterns, &used.path));
+    let uses = |patterns: &'m [NamePattern]| modules.uses_of(file, |path| lists(patterns, path)).into_iter();
     let trigger = uses(&hazard.calls).next()?;
     if hazard.only.is_empty() {
         return Some(trigger);
     }
-    uses(&hazard.only).find(|used| !scan.is_cleared(scan.module.scopes.references[used.reference].span()))
+    uses(&hazard.only).find(|used| !scan.is_cleared(used.reference.span()))
 }
 
 fn lists(patterns: &[NamePattern], path: &str) -> bool {
@@ -43,7 +43,7 @@ impl<'m> Scan<'m> {
 
     /// Where a value is used: where it stands, or where the variable that it is assigned to is read.
     fn places(&self, value: Span) -> Vec<Span> {
-        let target = self.module.place(value).and_then(|place| match &place.statement().kind {
+        let target = self.module.place(value).and_then(|place| match place.statement().kind() {
             StmtKind::Assign { targets, value: Some(whole), .. } if whole.span == value => targets.first(),
             _ => None,
         });

@@ -9,7 +9,7 @@ use crate::python::edit::Surroundings;
 use crate::python::lexical::{self, is_name_char};
 use crate::python::literal::Literal;
 use crate::python::module::{Module, Place};
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE};
+use crate::python::scopes::{Binding, BindingKind, Reference, Scope};
 use crate::python::text::Span;
 
 /// All that is put into one variable or attribute, and all that is done with it.
@@ -59,7 +59,7 @@ fn called(module: &Module, callee: Span) -> Option<&Call> {
 /// The statement at a place, if it gives one value to one target.
 fn assignment(module: &Module, span: Span) -> Option<(Place<'_>, &Expr, &Expr)> {
     let place = module.place(span)?;
-    match &place.statement().kind {
+    match place.statement().kind() {
         StmtKind::Assign { targets, value: Some(value), .. } if targets.len() == 1 => Some((place, &targets[0], value)),
         _ => None,
     }
@@ -96,32 +96,23 @@ impl<'m> Search<'m> {
     }
 
     fn variable(&mut self, target: Span, neighbours: &Neighbours) -> Result<(), Obstacle> {
-        let (scopes, name) = (&self.module.scopes, self.module.source(target));
-        let function =
-            self.module.enclosing(target).into_iter().find(|outer| outer.statement().as_function().is_some());
-        let within = function.map_or(Span::new(0, self.module.text.len()), |function| function.statement().span);
-        let reads = scopes.references_in(within).iter().filter(|read| self.module.source(read.root()) == name);
-        let reaching = |scope, offset| scopes.reaching(name, scope, offset, &|_| false).bindings;
-        let mut reads: Vec<_> = reads.map(|read| (read.root(), reaching(read.scope, read.root().start))).collect();
-        let mut bindings: Vec<&Binding> = {
-            let scope = self
-                .module
-                .place(target)
-                .and_then(|it| scopes.references_in(it.statement().span).first())
-                .map(|it| it.scope);
-            let own = scope
-                .into_iter()
-                .flat_map(|scope| scopes.chain(scope))
-                .flat_map(|scope| scopes.bindings_of(scope, name));
-            own.filter(|binding| binding.name == target).collect()
-        };
+        let (module, name) = (self.module, self.module.source(target));
+        let function = module.enclosing(target).into_iter().find(|outer| outer.statement().as_function().is_some());
+        let within = function.map_or(module.span(), |function| function.statement().span);
+        let reads = module
+            .references_at(&module.occurrences(name, within))
+            .into_iter()
+            .filter(|read| module.source(read.root()) == name);
+        let reaching = |read: &Reference| module.reaching(name, &read.scope, read.root().start, &|_| false).bindings;
+        let mut reads: Vec<_> = reads.map(|read| (read.root(), reaching(&read))).collect();
+        let beside = module.place(target).and_then(|it| module.references_in(it.statement().span).into_iter().next());
+        let own = beside.iter().flat_map(|read| read.scope.chain()).flat_map(|scope| module.bindings_of(scope, name));
+        let mut bindings: Vec<&Binding> = own.filter(|binding| binding.name == target).collect();
         let mut next = 0;
         while let Some(&binding) = bindings.get(next) {
             next += 1;
-            let is_shared = match binding.scope {
-                MODULE_SCOPE => neighbours.is_exported(name),
-                scope => !scopes.is_function(scope),
-            };
+            let is_shared =
+                if binding.scope.is_module() { neighbours.is_exported(name) } else { !binding.scope.is_function() };
             if is_shared || binding.is_remote() || !matches!(binding.kind, BindingKind::Value(_)) {
                 return Err(Cause::Indirect.forbids(format!("other code can read or set `{name}`")));
             }
@@ -157,10 +148,14 @@ impl<'m> Search<'m> {
         }
         let (modules, own, graph) = (self.modules, self.file, self.modules.graph);
         let others = graph.with_importers([self.file]).into_iter().chain(graph.with_imports([self.file]));
-        for (file, other) in others.filter(|&file| file != own).filter_map(|it| Some((it, modules.get(it)?))) {
+        for (file, other) in others
+            .filter(|&file| file != own && lexical::mentions(modules.text(file), name))
+            .filter_map(|it| Some((it, modules.get(it)?)))
+        {
             let kin = family.clone().with(other);
             let is_kin = |statement: &&Stmt| statement.as_class().is_some_and(|class| kin.is_reached_by(class, other));
-            let related: Vec<Span> = other.statements().filter(is_kin).map(|statement| statement.span).collect();
+            let related: Vec<Span> =
+                other.statements_with(&other.body, "class").filter(is_kin).map(|statement| statement.span).collect();
             let names_class = family.heirs.iter().any(|class| lexical::mentions(&other.text, class));
             let may_be_ours = |written: &Span| match receiver(other, *written) {
                 "self" => related.iter().any(|class| class.contains(*written)),
@@ -175,7 +170,7 @@ impl<'m> Search<'m> {
     /// An attribute of the same name on an object that may be of the class. It goes by the text, which may be folded.
     fn suspect(&mut self, file: FileId, module: &Module, name: Span) {
         let receiver = receiver(module, name);
-        let is_imported = module.scopes.bindings_of(MODULE_SCOPE, receiver).iter().any(Binding::is_import);
+        let is_imported = module.bindings_of(&Scope::MODULE, receiver).iter().any(Binding::is_import);
         if !is_imported && self.holder.doubt.is_none() {
             let place = self.modules.describe(At { file, span: name });
             self.holder.doubt = Some(Cause::Indirect.doubts(format!("{place} may use the same attribute")));
@@ -203,7 +198,7 @@ struct Family<'m> {
 impl<'m> Family<'m> {
     /// With the classes of one more file, which defines a base before its heirs.
     fn with(mut self, module: &'m Module) -> Self {
-        let classes: Vec<&Class> = module.statements().filter_map(Stmt::as_class).collect();
+        let classes: Vec<&Class> = module.classes().collect();
         for class in &classes {
             if bases(class, module).any(|base| self.heirs.contains(&base)) {
                 self.heirs.push(module.source(class.name));

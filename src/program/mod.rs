@@ -8,6 +8,8 @@ pub mod hazards;
 pub mod holders;
 pub mod interest;
 mod layout;
+pub mod lexicon;
+pub mod memo;
 pub mod modules;
 pub mod names;
 pub mod neighbours;

@@ -1,28 +1,33 @@
 //! The files of one cluster, each parsed when it is first needed.
 
-use std::sync::{Mutex, OnceLock, RwLock};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock, RwLock};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::blame;
 use super::declined::{self, Declined, FixId};
 use super::graph::Graph;
-use super::interest::{Interest, Subjects};
+use super::interest::{Spots, Subjects};
+use super::lexicon::Lexicon;
 use super::names::{self, Use};
 use super::settings::obstacle::{Cause, Obstacle};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
-use crate::python::ast::{Call, block_span};
+use crate::python::ast::{Call, block_span, statements_at};
 use crate::python::cells;
 use crate::python::ignores::Ignores;
-use crate::python::lexical::brackets_pair_up;
+use crate::python::import_scan::{ImportStatement, scan_imports};
+use crate::python::lexical::{attributes, next_token};
 use crate::python::module::{Module, Place};
-use crate::python::outline;
-use crate::python::reparse::Kept;
 use crate::python::revision::Revision;
 use crate::python::scopes::Reference;
 use crate::python::syntax::SyntaxError;
 use crate::python::text::{Edit, Lines, Span, apply};
+
+/// To look for an import among more takes longer than to parse it.
+const MANY_IMPORTS: usize = 100;
 
 #[derive(Debug)]
 pub enum Fault {
@@ -42,20 +47,25 @@ pub struct Modules<'a> {
     pub graph: &'a Graph,
     pub sources: &'a dyn Sources,
     pub files: &'a [FileId],
-    interest: Interest<'a>,
+    subjects: &'a dyn Subjects,
     declined: &'a Declined,
+    /// The files whose outlines have failed in an earlier try.
+    misread: &'a BTreeSet<FileId>,
+    lexicon: Lexicon<'a>,
+    /// The files that may derive a class from a subject, and those that import them; sorted.
+    near_heirs: Vec<FileId>,
+    /// The same for checks of the library's release.
+    near_release_checks: Vec<FileId>,
     slots: FxHashMap<FileId, Slot>,
 }
 
 #[derive(Default)]
 struct Slot {
     edited: Option<Edited>,
-    text: OnceLock<Result<String, Unreadable>>,
-    is_of_interest: OnceLock<bool>,
+    text: OnceLock<Result<Arc<str>, Unreadable>>,
+    spots: OnceLock<Spots>,
     only_defines: OnceLock<bool>,
     module: OnceLock<Result<Module, Fault>>,
-    /// What the last edit has left of the statements before it.
-    kept: Mutex<Option<Kept>>,
     uses: OnceLock<Vec<Use>>,
     /// Of the text as it will be on disk.
     lines: OnceLock<Lines>,
@@ -65,8 +75,11 @@ struct Slot {
 }
 
 struct Edited {
-    original: String,
+    original: Arc<str>,
     revision: Revision,
+    imports: Vec<Arc<ImportStatement>>,
+    /// Around each of the last edits; sorted.
+    touched: Vec<Span>,
 }
 
 impl<'a> Modules<'a> {
@@ -77,17 +90,44 @@ impl<'a> Modules<'a> {
         files: &'a [FileId],
         subjects: &'a dyn Subjects,
         declined: &'a Declined,
+        misread: &'a BTreeSet<FileId>,
     ) -> Self {
-        let interest = Interest::new(graph, files, &plan.pack.library, subjects);
-        Self {
+        let slots = files.iter().map(|&file| (file, Slot::default())).collect();
+        let (lexicon, (near_heirs, near_release_checks)) =
+            (Lexicon::new(graph, subjects.modules()), Default::default());
+        let mut modules = Self {
             plan,
             graph,
             sources,
             files,
-            interest,
+            subjects,
             declined,
-            slots: files.iter().map(|&file| (file, Slot::default())).collect(),
+            misread,
+            lexicon,
+            near_heirs,
+            near_release_checks,
+            slots,
+        };
+        files.par_iter().for_each(|&file| {
+            modules.read(file);
+        });
+        modules.learn(files);
+        let near = |holds: fn(&Spots) -> bool| {
+            let found =
+                files.par_iter().filter(|&&file| modules.is_exhaustive(file) || modules.spots(file).is_some_and(holds));
+            graph.with_importers(found.copied().collect::<Vec<_>>())
+        };
+        (modules.near_heirs, modules.near_release_checks) = (near(|it| it.has_heir), near(|it| it.may_check_release));
+        modules
+    }
+
+    fn learn(&mut self, files: &[FileId]) {
+        for (file, slot) in files.iter().filter_map(|&file| Some((file, self.slots.get(&file)?))) {
+            let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
+            let text = slot.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
+            blame::on(file, || self.lexicon.learn(file, text, imports));
         }
+        self.lexicon.settle();
     }
 
     pub fn library(&self) -> &'a str {
@@ -123,22 +163,45 @@ impl<'a> Modules<'a> {
             && self.declined.contains(&FixId { file, offset: self.original(file, span).start, rule: rule.into() })
     }
 
-    pub fn edit(&mut self, file: FileId, edits: &[Edit]) {
-        let Some(current) = self.get(file).map(|module| &module.text) else { return };
-        let (original, revision) = match self.history(file) {
-            Some((original, revision)) => (original.into(), revision.then(edits)),
-            None => (current.clone(), Revision::new(current.len(), edits)),
+    /// Each file's edits are sorted.
+    pub fn edit(&mut self, edits: &[(FileId, Vec<Edit>)]) {
+        let slot = |(file, edits): &(FileId, Vec<Edit>)| Some((*file, blame::on(*file, || self.edited(*file, edits))?));
+        let slots: Vec<_> = edits.iter().filter_map(slot).collect();
+        self.slots.extend(slots);
+        self.learn(&edits.iter().map(|(file, _)| *file).collect::<Vec<_>>());
+    }
+
+    fn edited(&self, file: FileId, edits: &[Edit]) -> Option<Slot> {
+        let current = &self.get(file)?.text;
+        let (step, text) = (Revision::new(current.len(), edits), apply(current, edits));
+        let around = |edit: &Edit| {
+            let Span { start, end } = step.forward(Span::new(edit.span.start, edit.span.end + 1));
+            Span::new(start.saturating_sub(edit.text.len() + 1), next_token(&text, text.floor_char_boundary(end)) + 1)
         };
-        let (edited, text) = (Some(Edited { original, revision }), OnceLock::from(Ok(apply(current, edits))));
-        let earlier = self.slots.remove(&file).and_then(|slot| slot.module.into_inner()?.ok());
-        let earlier = earlier.filter(|module| !module.is_outline() && self.interest.takes_shortcuts());
-        let kept = Mutex::new(earlier.map(|module| Kept::new(module.body, &module.text, edits)));
-        self.slots.insert(file, Slot { edited, text, kept, ..Slot::default() });
+        let mut touched: Vec<Span> = edits.iter().map(around).collect();
+        touched.sort_unstable();
+        let (original, revision) = match &self.slots.get(&file)?.edited {
+            Some(earlier) => (earlier.original.clone(), earlier.revision.then(edits)),
+            None => (current.clone(), step),
+        };
+        let known = self.graph.statements(file);
+        let import = |source: &str| {
+            known
+                .iter()
+                .take(MANY_IMPORTS)
+                .find(|it| *it.source == *source)
+                .cloned()
+                .or_else(|| ImportStatement::parse(source).map(Arc::new))
+        };
+
+        let imports = scan_imports(&text).statements.into_iter().filter_map(import).collect();
+        let edited = Some(Edited { original, revision, imports, touched });
+        Some(Slot { edited, text: Ok(text.into()).into(), ..Slot::default() })
     }
 
     /// The original of an edited file, and the way from it to the present text.
     pub fn history(&self, file: FileId) -> Option<(&str, &Revision)> {
-        self.slots.get(&file)?.edited.as_ref().map(|edited| (edited.original.as_str(), &edited.revision))
+        self.slots.get(&file)?.edited.as_ref().map(|edited| (&*edited.original, &edited.revision))
     }
 
     /// Where a span of the present text was before any edit.
@@ -146,8 +209,8 @@ impl<'a> Modules<'a> {
         self.history(file).map_or(span, |(_, revision)| revision.backward(span))
     }
 
-    fn read(&self, file: FileId) -> Option<&Result<String, Unreadable>> {
-        Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, || self.sources.read(file))))
+    fn read(&self, file: FileId) -> Option<&Result<Arc<str>, Unreadable>> {
+        Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, || self.sources.read(file).map(Arc::from))))
     }
 
     /// The present text, which costs no parse. Empty if the file cannot be read.
@@ -155,49 +218,102 @@ impl<'a> Modules<'a> {
         self.read(file).and_then(|text| text.as_deref().ok()).unwrap_or_default()
     }
 
+    /// None for a file that cannot be read.
+    fn spots(&self, file: FileId) -> Option<&Spots> {
+        let slot = self.slots.get(&file)?;
+        let text = self.read(file)?.as_ref().ok()?;
+        let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
+        Some(slot.spots.get_or_init(|| blame::on(file, || self.subjects.spots(&self.lexicon, file, text, imports))))
+    }
+
+    pub fn takes_shortcuts(&self) -> bool {
+        self.subjects.takes_shortcuts()
+    }
+
+    /// Whether every name in a file is looked at, and not only its spots.
+    pub fn is_exhaustive(&self, file: FileId) -> bool {
+        self.subjects.insists_on(file) || self.lexicon.is_opaque()
+    }
+
     /// Whether the text shows anything that the plan is about, or visibly is no Python.
     pub fn is_of_interest(&self, file: FileId) -> bool {
-        let decide = || match self.read(file) {
-            Some(Ok(text)) => {
-                self.interest.covers(text, self.graph.aliases(file))
-                    || !brackets_pair_up(text)
-                    || cells::is_joined(text)
-            }
-            _ => true,
-        };
-        self.slots.get(&file).is_some_and(|slot| slot.edited.is_some() || *slot.is_of_interest.get_or_init(decide))
+        self.graph.is_malformed(file)
+            || self.history(file).is_some()
+            || self.spots(file).is_none_or(|spots| !spots.is_empty())
+            || cells::is_joined(self.text(file))
     }
 
-    /// Whether a file is parsed in full. The others have no uses and no findings, and are outlined if need be.
-    pub fn is_whole(&self, file: FileId) -> bool {
-        self.interest.insists_on(file) || self.is_of_interest(file)
+    /// The other files have no uses and no findings.
+    pub fn is_checked(&self, file: FileId) -> bool {
+        self.is_exhaustive(file) || self.is_of_interest(file) || self.may_have_heirs(file)
     }
 
-    pub fn whole(&self, file: FileId) -> Option<&Module> {
-        self.is_whole(file).then(|| self.get(file))?
+    pub fn checked(&self, file: FileId) -> Option<&Module> {
+        self.is_checked(file).then(|| self.get(file))?
+    }
+
+    pub fn may_have_heirs(&self, file: FileId) -> bool {
+        self.near_heirs.binary_search(&file).is_ok()
+    }
+
+    pub fn may_check_release(&self, file: FileId) -> bool {
+        self.near_release_checks.binary_search(&file).is_ok()
+    }
+
+    pub fn may_import_subject(&self, file: FileId) -> bool {
+        self.is_exhaustive(file) || self.spots(file).is_some_and(|spots| spots.has_import)
+    }
+
+    /// The names of the attributes that can be members of a subject.
+    pub fn members(&self, file: FileId) -> Vec<Span> {
+        match self.spots(file) {
+            _ if self.is_exhaustive(file) => attributes(self.text(file)).collect(),
+            Some(spots) => spots
+                .members
+                .iter()
+                .chain(spots.own_members.iter().filter(|_| self.may_have_heirs(file)))
+                .copied()
+                .collect(),
+            None => Vec::new(),
+        }
     }
 
     /// Whether a file's import can wait until one of its names is used.
     pub fn only_defines(&self, file: FileId) -> bool {
-        let decide = || !self.interest.insists_on(file) && outline::only_defines(self.text(file));
+        let decide = || self.get(file).is_some_and(Module::only_defines);
         self.slots.get(&file).is_some_and(|slot| *slot.only_defines.get_or_init(decide))
     }
 
     pub fn load(&self, file: FileId) -> Option<&Result<Module, Fault>> {
         let (slot, read) = self.slots.get(&file).zip(self.read(file))?;
         let parse = || {
-            let text = read.as_deref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
-            if !self.is_whole(file)
-                && let Some(outline) = Module::outline(text)
-            {
-                return Ok(outline);
-            }
-            match slot.kept.lock().ok().and_then(|mut kept| kept.take()?.complete(text)) {
-                Some(body) => Ok(Module::of(text, body)),
-                None => Module::parse(text).map_err(|error| Fault::Invalid { text: text.into(), error }),
-            }
+            let text = read.as_ref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
+            let is_whole = !self.subjects.takes_shortcuts()
+                || self.misread.contains(&file)
+                || slot.edited.is_none() && self.subjects.insists_on(file);
+            let Some(outline) = (!is_whole).then(|| Module::outline(text)).flatten() else {
+                return Module::parse(text).map_err(|error| Fault::Invalid { text: text.to_string(), error });
+            };
+            // No edit leaves the engine without having been parsed.
+            slot.edited.iter().for_each(|edited| drop(statements_at(&outline.body, &edited.touched)));
+            Ok(outline)
         };
         Some(slot.module.get_or_init(|| blame::on(file, parse)))
+    }
+
+    /// The files that have to be parsed as a whole before anything found here can be trusted.
+    pub fn newly_misread(&self) -> Vec<FileId> {
+        let is_misread = |slot: &Slot| match slot.module.get() {
+            Some(Ok(module)) => module.is_misread(),
+            // The fault may be older than the edit.
+            Some(Err(_)) => slot.edited.is_some(),
+            None => false,
+        };
+        self.slots
+            .iter()
+            .filter(|(file, slot)| is_misread(slot) && !self.misread.contains(file))
+            .map(|(file, _)| *file)
+            .collect()
     }
 
     pub fn get(&self, file: FileId) -> Option<&Module> {
@@ -208,21 +324,41 @@ impl<'a> Modules<'a> {
         self.load(file)?.as_ref().err()
     }
 
-    /// The references of a file that mean something outside the project.
+    /// The references of a file that mean something outside the project, as far as the plan can be about them.
     pub fn uses(&self, file: FileId) -> &[Use] {
-        self.slots.get(&file).map_or(&[], |slot| slot.uses.get_or_init(|| names::uses(self, file)))
+        let find = || match self.spots(file) {
+            _ if self.is_exhaustive(file) => names::uses(self, file, &[Span::new(0, usize::MAX)]),
+            Some(spots) => names::uses(self, file, &spots.references),
+            None => Vec::new(),
+        };
+        self.slots.get(&file).map_or(&[], |slot| slot.uses.get_or_init(find))
+    }
+
+    /// All the uses of some paths, whether or not the plan is about them.
+    pub fn uses_of(&self, file: FileId, is_wanted: impl Fn(&str) -> bool) -> Vec<Use> {
+        if self.is_exhaustive(file) {
+            return self.uses(file).iter().filter(|used| is_wanted(&used.path)).cloned().collect();
+        }
+        let mut roots = Vec::new();
+        self.lexicon
+            .visit_chains(file, self.text(file), |chain| roots.extend(is_wanted(chain.path).then(|| chain.root())));
+        roots.sort_unstable();
+        names::uses(self, file, &roots).into_iter().filter(|used| is_wanted(&used.path)).collect()
+    }
+
+    pub fn uses_in(&self, file: FileId, span: Span) -> Vec<Use> {
+        names::uses(self, file, &[span])
     }
 
     /// The outside name that a call calls.
-    pub fn callee(&self, file: FileId, call: &Call) -> Option<&Use> {
+    pub fn callee(&self, file: FileId, call: &Call) -> Option<Use> {
         self.use_at(file, call.callee.span)
     }
 
     /// The outside name that an expression is.
-    pub fn use_at(&self, file: FileId, span: Span) -> Option<&Use> {
-        let (references, uses) = (&self.get(file)?.scopes.references, self.uses(file));
-        let first = uses.partition_point(|used| references[used.reference].root().start < span.start);
-        uses.get(first).filter(|used| references[used.reference].span() == span)
+    pub fn use_at(&self, file: FileId, span: Span) -> Option<Use> {
+        let reference = self.get(file)?.reference_of(span).filter(|reference| reference.span() == span)?;
+        names::meanings(self, file, reference).into_iter().next()
     }
 
     /// Whether code stands under a check of the library's release, or in a fallback for one.

@@ -8,14 +8,13 @@ use super::sources::FileId;
 use crate::pack::index::Lookup;
 use crate::python::ast::{Expr, ModuleName};
 use crate::python::module::Module;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference, STAR, ScopeId};
+use crate::python::scopes::{Binding, BindingKind, Reference, Scope};
 use crate::python::text::Span;
 
 /// A reference that means something outside the project.
 #[derive(Clone, Debug)]
 pub struct Use {
-    /// A position in the file's references.
-    pub reference: usize,
+    pub reference: Reference,
     /// The dotted path of the whole reference.
     pub path: String,
     /// How many of the reference's last parts stand in `path` as they are written.
@@ -27,12 +26,15 @@ pub struct Use {
 }
 
 impl Use {
-    /// The module that an import has loaded, and the attributes that are taken from it.
     pub fn split(&self) -> (&str, &str) {
-        let mut dots = self.path.rmatch_indices('.').map(|(at, _)| at);
-        let at = dots.nth(self.written).or_else(|| self.path.find('.'));
-        at.map_or((&self.path, ""), |at| (&self.path[..at], &self.path[at + 1..]))
+        split(&self.path, self.written)
     }
+}
+
+/// The module that an import has loaded, and the attributes that are taken from it.
+pub fn split(path: &str, written: usize) -> (&str, &str) {
+    let at = path.rmatch_indices('.').map(|(at, _)| at).nth(written).or_else(|| path.find('.'));
+    at.map_or((path, ""), |at| (&path[..at], &path[at + 1..]))
 }
 
 #[derive(Clone)]
@@ -44,44 +46,40 @@ pub(super) enum Target<'m> {
     Unknown,
 }
 
-pub(super) fn uses(modules: &Modules, file: FileId) -> Vec<Use> {
-    let Some(module) = modules.whole(file) else { return Vec::new() };
-    let resolver = Resolver { seeks_outside: true, ..Resolver::new(modules) };
-    let mut uses = Vec::new();
-    for (position, reference) in module.scopes.references.iter().enumerate() {
-        resolver.has_left_file.set(false);
-        let (targets, consumed) = resolver.reference(file, reference);
-        let is_reexported = resolver.has_left_file.get();
-        let mut paths: Vec<&str> = targets.iter().filter_map(Target::path).collect();
-        let has_others = paths.len() < targets.len();
-        paths.sort_unstable();
-        paths.dedup();
-        if paths.len() > 1 {
-            paths.dedup_by_key(|path| {
-                modules.plan.pack.index.canonical(path, modules.plan.from.unwrap_or(modules.plan.to))
-            });
-        }
-        // A name that stands for one of several, picked by release, has been migrated by its author.
-        if paths.len() > 1 && resolver.is_bound_under_guard(file, reference) {
-            continue;
-        }
-        let rest = &reference.parts[consumed..];
-        let by_string = if paths.is_empty() { None } else { attribute_by_string(module, reference) };
-        uses.extend(paths.iter().map(|base| {
-            Use {
-                reference: position,
-                path: rest
-                    .iter()
-                    .map(|&name| module.source(name))
-                    .chain(by_string)
-                    .fold((*base).to_owned(), |path, name| path + "." + name),
-                written: rest.len(),
-                is_reexported,
-                is_certain: !has_others && paths.len() == 1 && by_string.is_none(),
-            }
-        }));
+/// The uses that start in one of the sorted spans.
+pub(super) fn uses(modules: &Modules, file: FileId, spans: &[Span]) -> Vec<Use> {
+    let Some(module) = spans.first().and_then(|_| modules.get(file)) else { return Vec::new() };
+    module.references_at(spans).into_iter().flat_map(|reference| meanings(modules, file, reference)).collect()
+}
+
+/// One use for each thing outside the project that a reference can mean.
+pub(super) fn meanings(modules: &Modules, file: FileId, reference: Reference) -> Vec<Use> {
+    let Some(module) = modules.get(file) else { return Vec::new() };
+    let resolver = Resolver::new(modules);
+    let (targets, consumed) = resolver.reference(file, &reference);
+    let is_reexported = resolver.has_left_file.get();
+    let mut paths: Vec<&str> = targets.iter().filter_map(Target::path).collect();
+    let has_others = paths.len() < targets.len();
+    paths.sort_unstable();
+    paths.dedup();
+    if paths.len() > 1 {
+        paths
+            .dedup_by_key(|path| modules.plan.pack.index.canonical(path, modules.plan.from.unwrap_or(modules.plan.to)));
     }
-    uses
+    // A name that stands for one of several, picked by release, has been migrated by its author.
+    if paths.is_empty() || paths.len() > 1 && resolver.is_bound_under_guard(file, &reference) {
+        return Vec::new();
+    }
+    let (rest, by_string) = (&reference.parts[consumed..], attribute_by_string(module, &reference));
+    let names = || rest.iter().map(|&name| module.source(name)).chain(by_string);
+    let used = |base: &&str| Use {
+        reference: reference.clone(),
+        path: names().fold((*base).to_owned(), |path, name| path + "." + name),
+        written: rest.len(),
+        is_reexported,
+        is_certain: !has_others && paths.len() == 1 && by_string.is_none(),
+    };
+    paths.iter().map(used).collect()
 }
 
 /// The name in `getattr(reference, "name")`. With a fallback, the author has allowed for its absence.
@@ -107,15 +105,13 @@ pub struct Resolver<'m> {
     /// What is being followed, so that a circle of aliases or imports ends.
     following: RefCell<Vec<(At, String)>>,
     has_left_file: Cell<bool>,
-    /// What the project defines itself may be given as unknown, which saves a parse of the file that defines it.
-    seeks_outside: bool,
 }
 
 impl<'m> Resolver<'m> {
     const MAX_STEPS: usize = 40;
 
     pub fn new(modules: &'m Modules<'m>) -> Self {
-        Self { modules, following: RefCell::default(), has_left_file: Cell::new(false), seeks_outside: false }
+        Self { modules, following: RefCell::default(), has_left_file: Cell::new(false) }
     }
 
     fn once<T: Default>(&self, at: At, name: &str, follow: impl FnOnce() -> T) -> T {
@@ -133,7 +129,7 @@ impl<'m> Resolver<'m> {
     /// What the reference's first parts can be, and how many parts that takes.
     pub(super) fn reference(&self, file: FileId, reference: &Reference) -> (Vec<Target<'m>>, usize) {
         let Some(module) = self.modules.get(file) else { return (Vec::new(), 1) };
-        let mut targets = self.name(file, module.source(reference.root()), reference.scope, reference.root().start);
+        let mut targets = self.name(file, module.source(reference.root()), &reference.scope, reference.root().start);
         let mut consumed = 1;
         while let Some(&next) = reference.parts.get(consumed)
             && targets.iter().any(|target| matches!(target, Target::Module(_)))
@@ -147,21 +143,20 @@ impl<'m> Resolver<'m> {
     /// What a whole dotted expression can be.
     pub(super) fn dotted(&self, file: FileId, span: Span) -> Vec<Target<'m>> {
         let Some(module) = self.modules.get(file) else { return Vec::new() };
-        let Some(reference) = module.scopes.reference_of(span) else { return vec![Target::Unknown] };
-        let (targets, consumed) = self.reference(file, reference);
+        let Some(reference) = module.reference_of(span) else { return vec![Target::Unknown] };
+        let (targets, consumed) = self.reference(file, &reference);
         reference.parts[consumed..].iter().filter(|part| part.end <= span.end).fold(targets, |targets, &name| {
             targets.iter().flat_map(|target| self.member(target, module.source(name))).collect()
         })
     }
 
-    fn reaching(&self, file: FileId, name: &str, scope: ScopeId, offset: usize) -> Vec<&'m Binding> {
+    fn reaching(&self, file: FileId, name: &str, scope: &Scope, offset: usize) -> Vec<&'m Binding> {
         let Some(module) = self.modules.get(file) else { return Vec::new() };
-        let mut found =
-            module.scopes.reaching(name, scope, offset, &|from| self.star_brings(file, from, name)).bindings;
+        let mut found = module.reaching(name, scope, offset, &|from| self.star_brings(file, from, name)).bindings;
         if found.is_empty() {
             // With no other source, a name is taken to come from a star import that the index cannot vouch for.
             let may_bring = |from: &ModuleName| matches!(self.in_library(from, name), Some(Lookup::Unknown));
-            found = module.scopes.reaching(name, scope, offset, &may_bring).bindings;
+            found = module.reaching(name, scope, offset, &may_bring).bindings;
         }
         if found.iter().any(|binding| !binding.typing_only) {
             found.retain(|binding| !binding.typing_only);
@@ -169,7 +164,7 @@ impl<'m> Resolver<'m> {
         found
     }
 
-    fn name(&self, file: FileId, name: &str, scope: ScopeId, offset: usize) -> Vec<Target<'m>> {
+    fn name(&self, file: FileId, name: &str, scope: &Scope, offset: usize) -> Vec<Target<'m>> {
         self.reaching(file, name, scope, offset).into_iter().flat_map(|found| self.binding(file, found, name)).collect()
     }
 
@@ -212,14 +207,7 @@ impl<'m> Resolver<'m> {
             Target::Module(node) => {
                 self.has_left_file.set(true);
                 let file = graph.layout.file(*node).filter(|&file| graph.reaches_library(file));
-                let is_own = |file: FileId| {
-                    !self.modules.is_whole(file)
-                        && !graph.aliases(file).iter().any(|(bound, _)| bound == name || bound == STAR)
-                };
-                if self.seeks_outside && graph.layout.child(*node, name).is_none() && file.is_some_and(is_own) {
-                    return vec![Target::Unknown];
-                }
-                let exported = file.map(|file| self.name(file, name, MODULE_SCOPE, usize::MAX)).unwrap_or_default();
+                let exported = file.map(|file| self.name(file, name, &Scope::MODULE, usize::MAX)).unwrap_or_default();
                 if exported.is_empty() {
                     vec![graph.layout.child(*node, name).map_or(Target::Unknown, Target::Module)]
                 } else {
@@ -263,7 +251,7 @@ impl<'m> Resolver<'m> {
         match listed_in_all(parsed) {
             Some(listed) => listed.contains(&name),
             None => {
-                let is_bound = || !self.reaching(source, name, MODULE_SCOPE, usize::MAX).is_empty();
+                let is_bound = || !self.reaching(source, name, &Scope::MODULE, usize::MAX).is_empty();
                 !name.starts_with('_') && self.once(At { file, span: module.span }, name, is_bound)
             }
         }
@@ -271,16 +259,16 @@ impl<'m> Resolver<'m> {
 
     pub(super) fn is_bound_under_guard(&self, file: FileId, reference: &Reference) -> bool {
         let Some(module) = self.modules.get(file) else { return false };
-        let bindings = self.reaching(file, module.source(reference.root()), reference.scope, reference.root().start);
+        let bindings = self.reaching(file, module.source(reference.root()), &reference.scope, reference.root().start);
         bindings.iter().any(|binding| self.modules.is_guarded(At { file, span: binding.name }))
     }
 }
 
 /// The names in `__all__`, where it is one plain list that nothing extends.
 pub(super) fn listed_in_all(module: &Module) -> Option<Vec<&str>> {
-    let [Binding { kind: BindingKind::Value(value), .. }] = module.scopes.bindings_of(MODULE_SCOPE, "__all__") else {
+    let [Binding { kind: BindingKind::Value(value), .. }] = module.bindings_of(&Scope::MODULE, "__all__") else {
         return None;
     };
-    let is_extended = module.scopes.references.iter().any(|read| module.source(read.root()) == "__all__");
+    let is_extended = module.references_named("__all__").next().is_some();
     module.expression(*value).filter(|_| !is_extended)?.children().into_iter().map(Expr::as_str).collect()
 }

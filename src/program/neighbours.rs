@@ -5,10 +5,10 @@ use super::names::{Resolver, Target};
 use super::settings::{Effect, Effects};
 use super::sources::FileId;
 use crate::pack::index::Lookup;
-use crate::python::ast::{self, Expr, Import, ModuleName, StmtKind};
+use crate::python::ast::{self, Expr, ExprKind, Import, ModuleName, StmtKind};
 use crate::python::edit::Surroundings;
-use crate::python::lexical::mentions;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reference, STAR};
+use crate::python::lexical::{is_blank, mentions};
+use crate::python::scopes::{Binding, BindingKind, STAR, Scope};
 use crate::python::text::Span;
 
 pub struct Neighbours<'m> {
@@ -20,7 +20,7 @@ pub struct Neighbours<'m> {
 impl Neighbours<'_> {
     /// Whether `importer` may get `name` from `source`.
     fn takes(&self, importer: FileId, source: FileId, name: &str, steps: usize) -> bool {
-        let has_star = self.modules.graph.aliases(importer).iter().any(|(bound, _)| bound == STAR);
+        let has_star = self.modules.graph.has_star_import(importer);
         if !has_star && !self.modules.text(importer).is_empty() && !mentions(self.modules.text(importer), name) {
             return false;
         }
@@ -31,28 +31,24 @@ impl Neighbours<'_> {
         };
         let takes = |import: &Import| match (&import.from, &import.names[..]) {
             (Some(from), []) if is_source(from) => {
-                let is_own = !module.scopes.bindings_of(MODULE_SCOPE, name).is_empty();
+                let is_own = !module.bindings_of(&Scope::MODULE, name).is_empty();
                 let passes_on = || steps == 0 || self.is_taken_from(importer, name, steps - 1);
                 !is_own && (mentions(&module.text, name) || passes_on())
             }
             (Some(from), names) => is_source(from) && names.iter().any(|taken| taken.dotted == name),
             (None, _) => false,
         };
-        let imports_module = module.scopes.imports().any(|import| {
-            let mut targets =
-                Resolver::new(self.modules).binding(importer, import, module.source(import.name)).into_iter();
-            targets.any(|target| matches!(target, Target::Module(_)))
-        });
         let resolver = Resolver::new(self.modules);
-        let reads_attribute = |read: &Reference| {
-            read.parts.windows(2).filter(|pair| module.source(pair[1]) == name).any(|pair| {
-                let owners = resolver.dotted(importer, Span::new(read.root().start, pair[0].end));
+        let is_taken = |attribute: Span| match module.expressions_at(attribute).pop().map(|whole| &whole.kind) {
+            Some(ExprKind::Attribute(owner, _)) if owner.dotted().is_some() => {
+                let owners = resolver.dotted(importer, owner.span);
                 owners.iter().any(|owner| matches!(owner, Target::Module(node) if *node == layout.node(source)))
-            })
+            }
+            _ => false,
         };
-        module.statements().filter_map(ast::Stmt::as_import).any(takes)
-            || module.scopes.references.iter().any(reads_attribute)
-            || (module.hides(name) && module.text.contains(&format!(".{name}")) && imports_module)
+        let follows_dot = |at: &Span| module.text[..at.start].trim_end_matches(is_blank).ends_with('.');
+        module.import_statements().any(takes)
+            || module.occurrences(name, module.span()).into_iter().filter(follows_dot).any(is_taken)
     }
 
     fn is_taken_from(&self, source: FileId, name: &str, steps: usize) -> bool {
@@ -63,7 +59,7 @@ impl Neighbours<'_> {
     /// Whether running a module only defines things.
     fn only_defines(&self, file: FileId) -> bool {
         fn defines(block: &[ast::Stmt]) -> bool {
-            block.iter().all(|statement| match &statement.kind {
+            block.iter().all(|statement| match statement.kind() {
                 StmtKind::Function(function) => function.decorators.is_empty(),
                 StmtKind::Assign { targets, .. }
                     if targets.iter().any(|target| target.dotted().is_none_or(|parts| parts.len() > 1)) =>
@@ -92,8 +88,7 @@ impl Surroundings for Neighbours<'_> {
 
     fn would_override(&self, name: &str) -> bool {
         let importers = self.modules.graph.with_importers([self.file]).into_iter().filter(|&other| other != self.file);
-        let importers =
-            importers.filter(|&other| self.modules.graph.aliases(other).iter().any(|(bound, _)| bound == STAR));
+        let importers = importers.filter(|&other| self.modules.graph.has_star_import(other));
         importers.filter_map(|other| self.modules.get(other)).any(|module| {
             let is_own = |binding: &Binding| match &binding.kind {
                 BindingKind::Module { dotted, .. } | BindingKind::Member { module: ModuleName { dotted, .. }, .. } => {
@@ -101,8 +96,8 @@ impl Surroundings for Neighbours<'_> {
                 }
                 _ => true,
             };
-            !module.scopes.bindings_of(MODULE_SCOPE, STAR).is_empty()
-                && module.scopes.bindings_of(MODULE_SCOPE, name).iter().any(is_own)
+            !module.bindings_of(&Scope::MODULE, STAR).is_empty()
+                && module.bindings_of(&Scope::MODULE, name).iter().any(is_own)
         })
     }
 

@@ -1,17 +1,22 @@
 //! What outlives a parse: the statements and expressions of a file, as far as names and control flow need them.
 
+use std::fmt;
+use std::sync::OnceLock;
+
 use super::literal::Literal;
+use super::outline::Folded;
 use super::text::Span;
 
 pub type Block = Vec<Stmt>;
 
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Stmt {
     pub span: Span,
-    pub kind: StmtKind,
+    kind: OnceLock<Box<StmtKind>>,
+    folded: Option<Folded>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum StmtKind {
     Expr(Expr),
     Assign {
@@ -61,7 +66,7 @@ pub enum StmtKind {
 }
 
 /// One clause of an `if`, a `match` or a `try`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Arm {
     pub span: Span,
     pub test: Option<Expr>,
@@ -70,7 +75,7 @@ pub struct Arm {
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Import {
     /// The module of a `from` import.
     pub from: Option<ModuleName>,
@@ -86,7 +91,7 @@ pub struct ModuleName {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ImportedName {
     /// With the `as` part.
     pub span: Span,
@@ -104,7 +109,7 @@ impl ImportedName {
 }
 
 /// A `def`, or a lambda whose body is one `return`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub span: Span,
     pub name: Span,
@@ -114,7 +119,7 @@ pub struct Function {
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Span,
     /// 1 for `*args`, 2 for `**kwargs`.
@@ -122,7 +127,7 @@ pub struct Parameter {
     pub default: Option<Expr>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Class {
     pub name: Span,
     pub decorators: Vec<Expr>,
@@ -131,13 +136,13 @@ pub struct Class {
 }
 
 /// The span leaves out parentheses around the expression.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub span: Span,
     pub kind: ExprKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     Name,
     Literal(Literal),
@@ -170,7 +175,7 @@ pub enum Comparison {
 }
 
 /// `key: value`, or with no key `**value`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub span: Span,
     pub key: Option<Expr>,
@@ -179,14 +184,14 @@ pub struct Entry {
     pub written: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Comprehension {
     /// Each `for target in value`, and with no target each `if value`.
     pub clauses: Vec<(Option<Expr>, Expr)>,
     pub result: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Call {
     pub span: Span,
     pub callee: Expr,
@@ -194,7 +199,7 @@ pub struct Call {
     pub arguments: Vec<Argument>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Argument {
     pub span: Span,
     pub passed: Passed,
@@ -220,9 +225,48 @@ impl Argument {
     }
 }
 
+impl fmt::Debug for Stmt {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Stmt").field(&self.span).field(self.kind()).finish()
+    }
+}
+
 impl Stmt {
+    pub fn new(span: Span, kind: StmtKind) -> Self {
+        Self { span, kind: Box::new(kind).into(), folded: None }
+    }
+
+    pub fn folded(span: Span, folded: Folded) -> Self {
+        Self { span, kind: OnceLock::new(), folded: Some(folded) }
+    }
+
+    /// A folded statement is parsed now.
+    pub fn kind(&self) -> &StmtKind {
+        self.kind.get_or_init(|| Box::new(self.folded.as_ref().map_or(StmtKind::Other(Vec::new()), Folded::parse)))
+    }
+
+    /// As `kind`, but None where it takes no parse to see that the statement starts with none of these keywords.
+    pub fn kind_if(&self, keywords: &[&str]) -> Option<&StmtKind> {
+        let is_other = |folded: &Folded| self.kind.get().is_none() && !keywords.contains(&folded.keyword());
+        (!self.folded.as_ref().is_some_and(is_other)).then(|| self.kind())
+    }
+
+    /// The header of a function, while that takes no parse to tell.
+    pub fn folded_header(&self) -> Option<Span> {
+        self.folded.as_ref().filter(|folded| folded.keyword() == "def").map(Folded::header)
+    }
+
+    /// None while it is folded.
+    pub fn kind_mut(&mut self) -> Option<&mut StmtKind> {
+        self.kind.get_mut().map(Box::as_mut)
+    }
+
+    pub fn into_kind(self) -> Option<StmtKind> {
+        self.kind.into_inner().map(|kind| *kind)
+    }
+
     pub fn blocks(&self) -> Vec<&Block> {
-        match &self.kind {
+        match self.kind() {
             StmtKind::Function(function) => vec![&function.body],
             StmtKind::Class(class) => vec![&class.body],
             StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
@@ -240,7 +284,7 @@ impl Stmt {
         fn tests(arms: &[Arm]) -> impl Iterator<Item = &Expr> {
             arms.iter().filter_map(|arm| arm.test.as_ref())
         }
-        match &self.kind {
+        match self.kind() {
             StmtKind::Expr(value) => vec![value],
             StmtKind::Assign { targets, value, annotation } => {
                 targets.iter().chain(annotation.as_deref()).chain(value).collect()
@@ -263,14 +307,14 @@ impl Stmt {
 
     /// The call that is the whole of this statement.
     pub fn as_call(&self) -> Option<&Call> {
-        match &self.kind {
+        match self.kind() {
             StmtKind::Expr(value) => value.as_call(),
             _ => None,
         }
     }
 
     pub fn as_import(&self) -> Option<&Import> {
-        match &self.kind {
+        match self.kind_if(&["import", "from"])? {
             StmtKind::Import(import) => Some(import),
             _ => None,
         }
@@ -307,6 +351,36 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
         pending.extend(next.blocks().into_iter().flatten().rev());
         Some(next)
     })
+}
+
+/// The statements of a block that one of the sorted spans reaches into.
+pub fn touched<'b>(mut block: &'b [Stmt], mut spans: &[Span]) -> impl Iterator<Item = &'b Stmt> {
+    std::iter::from_fn(move || {
+        loop {
+            spans =
+                &spans[spans.partition_point(|span| block.first().is_none_or(|next| span.end <= next.span.start))..];
+            let span = spans.first()?;
+            let (statement, rest) = block[block.partition_point(|it| it.span.end <= span.start)..].split_first()?;
+            if statement.span.start < span.end {
+                block = rest;
+                return Some(statement);
+            }
+            block = &block[block.len() - rest.len() - 1..];
+        }
+    })
+}
+
+/// As [`statements`], but only those that one of the sorted spans reaches into.
+pub fn statements_at<'b>(block: &'b [Stmt], spans: &[Span]) -> Vec<&'b Stmt> {
+    fn gather<'b>(block: &'b [Stmt], spans: &[Span], found: &mut Vec<&'b Stmt>) {
+        for statement in touched(block, spans) {
+            found.push(statement);
+            statement.blocks().into_iter().for_each(|inner| gather(inner, spans, found));
+        }
+    }
+    let mut found = Vec::new();
+    gather(block, spans, &mut found);
+    found
 }
 
 pub fn block_span(block: &[Stmt]) -> Span {
@@ -397,5 +471,26 @@ impl Expr {
             ExprKind::Operation(operator, _) => !matches!(*operator, "await" | "yield"),
             _ => true,
         })
+    }
+}
+
+impl StmtKind {
+    /// In the order of the text.
+    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
+        match self {
+            StmtKind::Function(function) => vec![&mut function.body],
+            StmtKind::Class(class) => vec![&mut class.body],
+            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => {
+                arms.iter_mut().map(|arm| &mut arm.body).collect()
+            }
+            StmtKind::Loop { body, otherwise, .. } => vec![body, otherwise],
+            StmtKind::Try { body, handlers, otherwise, finally } => [body]
+                .into_iter()
+                .chain(handlers.iter_mut().map(|arm| &mut arm.body))
+                .chain([otherwise, finally])
+                .collect(),
+            StmtKind::With { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
     }
 }

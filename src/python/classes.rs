@@ -1,6 +1,6 @@
 //! What one file shows of its classes: their methods, `self`, and what they assign to it.
 
-use super::ast::{Class, Expr, ExprKind, Function, Stmt, StmtKind, statements};
+use super::ast::{Class, Expr, ExprKind, Function, Stmt, StmtKind};
 use super::module::Module;
 use super::text::Span;
 
@@ -11,10 +11,12 @@ impl Class {
 
     /// Whether its body binds the name.
     pub fn defines(&self, name: &str, text: &str) -> bool {
-        self.body.iter().any(|statement| match &statement.kind {
-            StmtKind::Function(function) => function.name.of(text) == name,
-            StmtKind::Assign { targets, value: Some(_), .. } => targets.iter().any(|it| it.span.of(text) == name),
-            _ => false,
+        self.body.iter().filter(|statement| statement.span.of(text).contains(name)).any(|statement| {
+            match statement.kind() {
+                StmtKind::Function(function) => function.name.of(text) == name,
+                StmtKind::Assign { targets, value: Some(_), .. } => targets.iter().any(|it| it.span.of(text) == name),
+                _ => false,
+            }
         })
     }
 }
@@ -36,14 +38,14 @@ impl Function {
 
 impl Stmt {
     pub fn as_function(&self) -> Option<&Function> {
-        match &self.kind {
+        match self.kind_if(&["def", "async"])? {
             StmtKind::Function(function) => Some(function),
             _ => None,
         }
     }
 
     pub fn as_class(&self) -> Option<&Class> {
-        match &self.kind {
+        match self.kind_if(&["class"])? {
             StmtKind::Class(class) => Some(class),
             _ => None,
         }
@@ -75,8 +77,8 @@ impl Module {
             _ => false,
         };
         let mut values = Vec::new();
-        for statement in statements(&class.body) {
-            let StmtKind::Assign { targets, value: Some(value), .. } = &statement.kind else { continue };
+        for statement in self.statements_with(&class.body, name) {
+            let StmtKind::Assign { targets, value: Some(value), .. } = statement.kind() else { continue };
             for target in targets {
                 match &target.kind {
                     ExprKind::Sequence(parts) if parts.iter().any(is_target) => values.push(None),

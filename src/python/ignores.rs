@@ -41,7 +41,7 @@ impl Ignores {
                     found.extend(comments.drain(..).flat_map(|comment| directives(text, comment, reach)));
                     start = span.end;
                 }
-                Mark::Newline => {}
+                Mark::Newline | Mark::Fault => {}
             }
         }
         Self(found)

@@ -2,36 +2,47 @@
 
 use super::ast::{Import, StmtKind};
 use super::lexical::{self, Mark};
-use super::lower::lower;
-use super::syntax::Syntax;
-use super::text::{Span, line_end, line_start, rest_of_line};
+use super::pattern::Pattern;
+use super::text::Span;
 
-const MAX_SIGNS_IN_ANNOTATION: usize = 8;
+/// To look further back from each `=` of a long line would take quadratic time.
+const MAX_TARGETS_LENGTH: usize = 200;
 
-/// The source of each import statement, at any depth.
-pub fn import_statements(text: &str) -> Vec<&str> {
+pub struct ImportStatement {
+    /// The text that the spans are in.
+    pub source: Box<str>,
+    pub import: Import,
+}
+
+pub struct ImportScan<'t> {
+    /// The source of each import statement, at any depth.
+    pub statements: Vec<&'t str>,
+    /// The text visibly is no Python.
+    pub is_malformed: bool,
+}
+
+pub fn scan_imports(text: &str) -> ImportScan<'_> {
     let mut keywords = lexical::occurrences(text, "import").peekable();
-    let mut found = Vec::new();
+    let (mut statements, mut is_malformed) = (Vec::new(), false);
     let (mut depth, mut start, mut code_end) = (0_usize, 0, None);
     for (mark, span) in lexical::marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
         match mark {
             Mark::Open => depth += 1,
-            Mark::Close => depth = depth.saturating_sub(1),
+            Mark::Close if depth > 0 => depth -= 1,
+            Mark::Close | Mark::Fault => is_malformed = true,
             Mark::Comment if depth == 0 => code_end = Some(span.start),
             Mark::Newline if depth == 0 => {
                 let end = code_end.take().unwrap_or(span.start);
                 if std::iter::from_fn(|| keywords.next_if(|&at| at < span.start)).filter(|&at| at < end).count() > 0 {
-                    found.extend(statements_of_line(Span::new(start, end).of(text)));
+                    statements.extend(statements_of_line(Span::new(start, end).of(text)));
                 }
-                if keywords.peek().is_none() {
-                    break;
-                }
+
                 start = span.end;
             }
             Mark::Comment | Mark::Newline => {}
         }
     }
-    found
+    ImportScan { statements, is_malformed: is_malformed || depth > 0 }
 }
 
 /// An import statement for each `import_module("name")`.
@@ -42,46 +53,101 @@ pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// The name and the value of each `name = a.b`, however it is indented.
+/// A name and a value for each `name = a.b`, also with `:=`, several targets or tuples. It errs towards too many.
 pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_dotted = |next| next == '.' || lexical::is_name_char(next);
-    memchr::memchr_iter(b'=', text.as_bytes()).filter_map(move |at| {
-        // Only the first few of a line can matter, and to try all of a long line would take quadratic time.
-        let earlier = memchr::memchr3_iter(b'=', b'\n', b'\r', &text.as_bytes()[..at]).rev();
-        if earlier.take_while(|&before| text.as_bytes()[before] == b'=').nth(MAX_SIGNS_IN_ANNOTATION).is_some() {
-            return None;
+    let bytes = text.as_bytes();
+    let signs = memchr::memchr_iter(b'=', bytes);
+    let signs = signs.filter(|&at| {
+        at > 0
+            && !matches!(bytes[at - 1], b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/')
+            && bytes.get(at + 1) != Some(&b'=')
+    });
+    let sides = signs.filter_map(move |at| {
+        let targets = |is_part: fn(u8) -> bool| {
+            let length = bytes[..at].iter().rev().take(MAX_TARGETS_LENGTH).take_while(|&&byte| is_part(byte)).count();
+            &text[text.ceil_char_boundary(at - length)..at]
+        };
+        if let Some(value) = lone_chain(text, at) {
+            return Some((targets(|byte| !matches!(byte, b'\n' | b'\r')), value));
         }
-        let value = rest_of_line(text, at + 1).split(['#', ';']).next()?.trim_end();
-        let target = Span::new(line_start(text, at), at).of(text).split(':').next()?.trim();
-        let is_alias = !value.is_empty() && value.chars().all(is_dotted) && !value.starts_with(char::is_numeric);
-        (is_alias && !target.is_empty() && target.chars().all(lexical::is_name_char)).then_some((target, value))
+        let targets = targets(|byte| {
+            lexical::is_word_byte(byte) || matches!(byte, b' ' | b',' | b'.' | b'*' | b'(' | b')' | b'[' | b']')
+        });
+        is_tuple(targets).then(|| (targets, rest_of_statement(text, at)))
+    });
+    sides.flat_map(|(targets, values)| {
+        dotted_names(targets)
+            .filter(|name| !name.contains('.'))
+            .flat_map(move |name| dotted_names(values).map(move |value| (name, value)))
+    })
+}
+
+/// The dotted name that is all that the sign at this offset assigns.
+fn lone_chain(text: &str, sign: usize) -> Option<&str> {
+    let bytes = text.as_bytes();
+    let skip = |from: usize, over: fn(u8) -> bool| from + bytes[from..].iter().take_while(|&&byte| over(byte)).count();
+    let start = skip(sign + 1, |byte| byte.is_ascii_whitespace() || matches!(byte, b'(' | b'\\'));
+    let end = skip(start, |byte| byte == b'.' || lexical::is_word_byte(byte));
+    let is_whole = match bytes.get(skip(end, |byte| matches!(byte, b' ' | b'\t'))) {
+        None | Some(b'\n' | b'\r' | b'#' | b';') => true,
+        Some(b')') => bytes[sign - 1] == b':' || bytes[sign..start].contains(&b'('),
+        _ => false,
+    };
+    (is_whole && end > start).then(|| &text[start..end])
+}
+
+fn is_tuple(targets: &str) -> bool {
+    let count = |brackets: [u8; 2]| targets.bytes().filter(|byte| brackets.contains(byte)).count();
+    targets.bytes().any(|byte| byte == b',') && count(*b"([") == count(*b")]")
+}
+
+/// What follows a sign, if it may be a tuple and is not too long to be one of names.
+fn rest_of_statement(text: &str, sign: usize) -> &str {
+    let rest = &text[sign..text.floor_char_boundary(sign + MAX_TARGETS_LENGTH * 4)];
+    let mut depth = 0;
+    let end = lexical::marks(rest).find(|(mark, _)| {
+        depth += i32::from(*mark == Mark::Open) - i32::from(*mark == Mark::Close);
+        depth < 0 || depth == 0 && matches!(mark, Mark::Newline | Mark::Comment)
+    });
+    let values = &rest[1..end.map_or(rest.len(), |(_, span)| span.start)];
+    let first_sign =
+        values.trim_start_matches([' ', '(', '[']).trim_start_matches(|it| it == '.' || lexical::is_name_char(it));
+    let is_one_call = first_sign.starts_with('(') && !values.contains("),");
+    if values.contains(',') && !is_one_call { values } else { "" }
+}
+
+/// Those that are neither called nor indexed.
+fn dotted_names(code: &str) -> impl Iterator<Item = &str> {
+    let pieces =
+        code.split_inclusive(|it| it != '.' && !lexical::is_name_char(it)).filter(|it| !it.ends_with(['(', '[']));
+    let names = pieces.map(|piece| piece.trim_end_matches(|it| !lexical::is_name_char(it)));
+    names.filter(|name| {
+        name.starts_with(|first: char| first == '_' || first.is_alphabetic())
+            && !matches!(*name, "None" | "True" | "False")
     })
 }
 
 fn statements_of_line(line: &str) -> Vec<&str> {
     let is_import =
         |part: &&str| ["import", "from"].into_iter().any(|word| lexical::occurrences(part, word).next() == Some(0));
-    let bytes = line.as_bytes();
-    let (mut parts, mut start, mut at) = (Vec::new(), 0, 0);
-    while let Some(byte) = bytes.get(at) {
-        at = match byte {
-            b'#' => line_end(line, at),
-            b'"' | b'\'' => lexical::string_end(bytes, at),
-            b';' | b':' => {
-                parts.push(&line[start..at]);
-                start = at + 1;
-                start
-            }
-            _ => at + 1,
-        };
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, _) in lexical::bare_bytes(line).filter(|(_, byte)| matches!(byte, b';' | b':')) {
+        parts.push(&line[start..at]);
+        start = at + 1;
     }
     parts.push(&line[start..]);
     parts.into_iter().map(|part| part.trim_matches(lexical::is_blank)).filter(is_import).collect()
 }
 
-pub fn parse_import(statement: &str) -> Option<Import> {
-    match lower(&Syntax::parse(statement).ok()?).ok()?.pop()?.kind {
-        StmtKind::Import(import) => Some(import),
-        _ => None,
+impl ImportStatement {
+    pub fn parse(source: &str) -> Option<Self> {
+        let mut pattern = Pattern::new(source);
+        pattern.add_line(Span::new(0, source.len()), None);
+        let StmtKind::Import(import) = pattern.parse()? else { return None };
+        Some(Self { source: source.into(), import })
+    }
+
+    pub fn binds(&self, name: &str) -> bool {
+        self.import.names.iter().any(|imported| imported.bound().of(&self.source) == name)
     }
 }

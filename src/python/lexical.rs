@@ -11,6 +11,22 @@ pub enum Mark {
     Close,
     /// A line ending that no backslash escapes.
     Newline,
+    /// A character that Python has no use for, or a string that is not closed.
+    Fault,
+}
+
+const STARTS_MARK: [bool; 256] = byte_set(b"()[]{}#\n\r\\\"'?$`");
+
+/// With every byte that starts a character outside ASCII.
+const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+    let (mut set, mut lead) = ([false; 256], 0xC0);
+    while lead < set.len() {
+        (set[lead], lead) = (true, lead + 1);
+    }
+    while let [first, rest @ ..] = members {
+        (set[*first as usize], members) = (true, rest);
+    }
+    set
 }
 
 /// The comments, brackets and line endings of `text` that stand outside strings.
@@ -19,9 +35,9 @@ pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = at;
-            at += 1;
-            let mark = match *bytes.get(start)? {
+            let start = at + bytes.get(at..)?.iter().position(|&byte| STARTS_MARK[usize::from(byte)])?;
+            at = start + 1;
+            let mark = match bytes[start] {
                 b'(' | b'[' | b'{' => Mark::Open,
                 b')' | b']' | b'}' => Mark::Close,
                 b'#' => {
@@ -38,9 +54,13 @@ pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
                 }
                 b'"' | b'\'' => {
                     at = string_end(bytes, start);
-                    continue;
+                    if at > start + 1 && bytes[at - 1] == bytes[start] {
+                        continue;
+                    }
+                    Mark::Fault
                 }
-                _ => continue,
+                _ if text[start..].starts_with(is_name_char) => continue,
+                _ => Mark::Fault,
             };
             return Some((mark, Span::new(start, at)));
         }
@@ -51,7 +71,13 @@ pub fn string_end(bytes: &[u8], start: usize) -> usize {
     let triple = [bytes[start]; 3];
     let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
     let mut at = start + quote.len();
-    while let Some(&byte) = bytes.get(at) {
+    let next = |at: usize| match quote {
+        [only] => bytes.get(at..)?.iter().position(|byte| byte == only || matches!(byte, b'\\' | b'\n' | b'\r')),
+        _ => memchr::memchr2(quote[0], b'\\', bytes.get(at..)?),
+    };
+    while let Some(distance) = next(at) {
+        at += distance;
+        let byte = bytes[at];
         match byte {
             b'\\' if bytes[at + 1..].starts_with(b"\r\n") => at += 3,
             b'\\' => at += 2,
@@ -61,6 +87,11 @@ pub fn string_end(bytes: &[u8], start: usize) -> usize {
         }
     }
     bytes.len()
+}
+
+/// Whether code is one string with no prefix, as a docstring is.
+pub fn is_plain_string(code: &str) -> bool {
+    code.starts_with(['"', '\'']) && string_end(code.as_bytes(), 0) == code.len()
 }
 
 pub fn is_name(text: &str) -> bool {
@@ -75,32 +106,49 @@ pub fn comments(text: &str, span: Span) -> Vec<Span> {
         .collect()
 }
 
-/// The code of each logical line, without its indentation and its last comment. None if brackets do not pair up.
+/// The code of each logical line, without its indentation and its last comment. None if it has a visible fault.
 pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
-    let (mut lines, mut depth, mut start, mut code_end) = (Vec::new(), 0_usize, 0, None);
+    let (mut lines, mut depth, mut start, mut code_end) = (Vec::with_capacity(text.len() / 32), 0_usize, 0, None);
     for (mark, span) in marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.checked_sub(1)?,
             Mark::Comment if depth == 0 => code_end = Some(span.start),
             Mark::Newline if depth == 0 => {
-                let line = Span::new(start, code_end.take().unwrap_or(span.start)).of(text).trim_ascii_end();
-                let code = line.trim_ascii_start();
-                lines
-                    .extend((!code.is_empty()).then(|| Span::new(start + line.len() - code.len(), start + line.len())));
+                let line = text.as_bytes()[start..code_end.take().unwrap_or(span.start)].trim_ascii_end();
+                let (end, length) = (start + line.len(), line.trim_ascii_start().len());
+                lines.extend((length > 0).then(|| Span::new(end - length, end)));
                 start = span.end;
             }
             Mark::Comment | Mark::Newline => {}
+            Mark::Fault => return None,
         }
     }
     (depth == 0).then_some(lines)
+}
+
+/// The bytes of some code, with their offsets, but for those in its strings and comments.
+pub fn bare_bytes(code: &str) -> impl Iterator<Item = (usize, u8)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            at = match *code.as_bytes().get(at)? {
+                b'#' => line_end(code, at),
+                b'"' | b'\'' => string_end(code.as_bytes(), at),
+                byte => {
+                    at += 1;
+                    return Some((at - 1, byte));
+                }
+            };
+        }
+    })
 }
 
 pub fn brackets_pair_up(text: &str) -> bool {
     let step = |depth: usize, (mark, _)| match mark {
         Mark::Open => Some(depth + 1),
         Mark::Close => depth.checked_sub(1),
-        Mark::Comment | Mark::Newline => Some(depth),
+        Mark::Comment | Mark::Newline | Mark::Fault => Some(depth),
     };
     marks(text).try_fold(0, step) == Some(0)
 }
@@ -132,34 +180,27 @@ pub fn next_token_after_value(text: &str, offset: usize) -> usize {
     at
 }
 
-/// Every name or `a.b.c` in a text, also in its strings and comments. `getattr(a, "b")` counts as `a.b`.
-pub fn chains(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+/// The chain of attributes that starts with the name at `root`, and where it ends. `getattr(a, "b")` counts as `a.b`.
+///
+/// It goes on past blanks, comments and closing parentheses, so each of its starts is given, the shortest first.
+pub fn chains(text: &str, root: usize) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
     let bytes = text.as_bytes();
-    let skip = move |from: usize, over: &dyn Fn(&u8) -> bool| {
-        from + bytes[from..].iter().take_while(|byte| over(byte)).count()
-    };
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + bytes[at..].iter().position(is_name)?;
-        at = start + bytes[start..].iter().take_while(|byte| is_name(byte) || **byte == b'.').count();
-        let mut chain = Cow::Borrowed(&text[start..at]);
-        let mut end = at;
-        loop {
-            let mut next = next_token_after_value(text, end);
-            if text[..start].ends_with("getattr(") && end == at {
-                next = skip(next, &|byte| b", \"'".contains(byte));
-            } else if bytes.get(next) == Some(&b'.') || chain.ends_with('.') {
-                next = next_token(text, skip(next, &|byte| *byte == b'.'));
-            } else {
-                return Some(chain);
+    let skip =
+        move |from: usize, over: fn(u8) -> bool| from + bytes[from..].iter().take_while(|&&byte| over(byte)).count();
+    let dotted =
+        move |from: usize| text[from..skip(from, |byte| byte == b'.' || is_word_byte(byte))].trim_end_matches('.');
+    let first = dotted(root);
+    std::iter::successors(Some((Cow::Borrowed(first), root + first.len())), move |(chain, end)| {
+        let next = next_token_after_value(text, *end);
+        let start = match bytes.get(next)? {
+            b'.' => next_token(text, next + 1),
+            b',' if text[..root].ends_with("getattr(") && *end == root + first.len() => {
+                skip(next, |byte| b", \"'".contains(&byte))
             }
-            end = skip(next, &is_name);
-            if end == next {
-                return Some(chain);
-            }
-            chain = format!("{}.{}", chain.trim_end_matches('.'), &text[next..end]).into();
-        }
+            _ => return None,
+        };
+        let rest = Some(dotted(start)).filter(|rest| !rest.is_empty())?;
+        Some((format!("{chain}.{rest}").into(), start + rest.len()))
     })
 }
 
@@ -176,6 +217,11 @@ pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let words = text.split(|next| !is_name_char(next)).filter(|word| !word.is_empty());
     words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+/// Whether a byte can be part of a name or a number.
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 pub fn is_name_char(character: char) -> bool {

@@ -33,14 +33,33 @@ impl Literal {
             "none" => Some(Self::None),
             "true" => Some(Self::Bool(true)),
             "false" => Some(Self::Bool(false)),
-            "integer" => source.replace('_', "").parse().ok().map(Self::Int),
-            "float" => source.replace('_', "").parse().ok().map(|value: f64| Self::Float(value.to_bits())),
-            "unary_operator" if source.starts_with('-') => match Self::of(node.field("argument")?, text)? {
-                Self::Int(value) => value.checked_neg().map(Self::Int),
-                Self::Float(bits) => Some(Self::Float((-f64::from_bits(bits)).to_bits())),
-                _ => None,
-            },
-            "string" => plain_string(source).map(|content| Self::Str(content.into())),
+            "integer" | "float" => Self::number(source),
+            "unary_operator" if source.starts_with('-') => Self::of(node.field("argument")?, text)?.negated(),
+            "string" => Self::content(source).map(|content| Self::Str(content.into())),
+            _ => None,
+        }
+    }
+
+    /// Of a decimal number's token.
+    pub fn number(token: &str) -> Option<Self> {
+        let digits = if token.contains('_') { &token.replace('_', "") } else { token };
+        match digits.contains(['.', 'e', 'E']) {
+            true => digits.parse().ok().map(|value: f64| Self::Float(value.to_bits())),
+            false => digits.parse().ok().map(Self::Int),
+        }
+    }
+
+    /// Of a plain string's token.
+    pub fn content(token: &str) -> Option<&str> {
+        let quoted = token.trim_start_matches(['r', 'R', 'u', 'U']);
+        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
+        quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|content| !content.contains('\\'))
+    }
+
+    pub fn negated(self) -> Option<Self> {
+        match self {
+            Self::Int(value) => value.checked_neg().map(Self::Int),
+            Self::Float(bits) => Some(Self::Float((-f64::from_bits(bits)).to_bits())),
             _ => None,
         }
     }
@@ -51,12 +70,6 @@ impl Literal {
             _ => None,
         }
     }
-}
-
-fn plain_string(source: &str) -> Option<&str> {
-    let quoted = source.trim_start_matches(['r', 'R', 'u', 'U']);
-    let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
-    quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|content| !content.contains('\\'))
 }
 
 impl fmt::Display for Literal {

@@ -13,11 +13,12 @@ pub mod limits;
 pub mod literal;
 mod lower;
 pub mod module;
-pub mod outline;
-pub mod reparse;
+mod outline;
+mod pattern;
 pub mod revision;
 pub mod scopes;
-mod shift;
+
+mod search;
 pub mod signature;
 pub mod syntax;
 pub mod template;

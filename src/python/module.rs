@@ -1,23 +1,23 @@
 //! One parsed file, and the ways to find things in it by position.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use super::ast::{self, Block, Call, Expr, Function, Stmt, StmtKind, block_span};
-use super::lexical::{mentions, occurrences};
+use super::ast::{self, Block, Call, Expr, Stmt};
 use super::lower::lower;
-use super::outline::skippable_bodies;
+use super::outline::Outline;
 use super::scopes::{Binding, BindingKind, Reference, Scopes};
+use super::search::Search;
 use super::syntax::{Syntax, SyntaxError};
 use super::text::Span;
 
 #[derive(Debug)]
 pub struct Module {
-    pub text: String,
+    pub text: Arc<str>,
     pub body: Block,
-    /// They know nothing of what is in a folded body.
-    pub scopes: Scopes,
-    /// The bodies of functions that are parsed only when someone looks into them; sorted.
-    folded: Vec<(Span, OnceLock<Block>)>,
+    pub(super) scopes: Scopes,
+    search: Search,
+    /// None if the file was parsed as a whole.
+    outline: Option<Arc<Outline>>,
 }
 
 /// A statement, with its neighbours.
@@ -39,39 +39,49 @@ impl Module {
     }
 
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
-        Ok(Self::of(syntax.text, lower(syntax)?))
+        Ok(Self::of(syntax.text.into(), lower(syntax)?, None))
     }
 
-    pub fn of(text: &str, body: Block) -> Self {
-        Self { text: text.into(), scopes: Scopes::new(&body, text), body, folded: Vec::new() }
+    /// A module whose statements are parsed when they are looked into. None if it takes a parse of the whole text.
+    pub fn outline(text: &Arc<str>) -> Option<Self> {
+        let outline = Outline::new(text)?;
+        Some(Self::of(text.clone(), outline.body(), Some(outline)))
     }
 
-    /// Parses a file with its function bodies folded. None if it takes a full parse to tell whether it is valid.
-    pub fn outline(text: &str) -> Option<Self> {
-        let bodies = skippable_bodies(text)?;
-        let module = Self::new(&Syntax::parse_around(text, &bodies)?).ok()?;
-        Some(Self { folded: bodies.into_iter().map(|body| (body, OnceLock::new())).collect(), ..module })
+    fn of(text: Arc<str>, body: Block, outline: Option<Arc<Outline>>) -> Self {
+        Self { text, body, outline, scopes: Scopes::default(), search: Search::default() }
     }
 
-    /// The statements of a function, unfolded if need be. A folded body that is not valid does nothing.
-    pub fn body_of<'m>(&'m self, function: &'m Function) -> &'m Block {
-        let Ok(position) = self.folded.binary_search_by_key(&block_span(&function.body), |(body, _)| *body) else {
-            return &function.body;
-        };
-        let unfold = || match lower(&Syntax::parse_parts(&self.text, &[function.span], &[])?).ok()?.pop()?.kind {
-            StmtKind::Function(function) => Some(function.body),
-            _ => None,
-        };
-        self.folded[position].1.get_or_init(|| unfold().unwrap_or_default())
+    /// Whether a folded statement has failed to parse, so that no answer about this module can be trusted.
+    pub fn is_misread(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| outline.is_misread())
     }
 
-    pub fn is_outline(&self) -> bool {
-        !self.folded.is_empty()
+    /// Whether its outline shows that importing it does nothing but import others and define things.
+    pub fn only_defines(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| outline.only_defines())
     }
 
-    /// Whether a name stands in a folded body.
-    pub fn hides(&self, name: &str) -> bool {
-        self.folded.iter().any(|(body, _)| mentions(self.source(*body), name))
+    pub fn span(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
+    /// Where a name stands in a part of the text, also in strings and comments.
+    pub fn occurrences(&self, name: &str, part: Span) -> Vec<Span> {
+        self.search.find(&self.text, name, part)
+    }
+
+    /// The statements of a block, at any depth, whose text has a word. No other is parsed.
+    pub fn statements_with<'m>(&self, block: &'m [Stmt], word: &str) -> impl Iterator<Item = &'m Stmt> + use<'m> {
+        ast::statements_at(block, &self.occurrences(word, ast::block_span(block))).into_iter()
+    }
+
+    pub fn import_statements(&self) -> impl Iterator<Item = &ast::Import> {
+        self.statements_with(&self.body, "import").filter_map(Stmt::as_import)
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &ast::Class> {
+        self.statements_with(&self.body, "class").filter_map(Stmt::as_class)
     }
 
     pub fn source(&self, span: Span) -> &str {
@@ -83,18 +93,13 @@ impl Module {
     }
 
     /// The statements that contain `span`, outermost first.
-    pub fn enclosing(&self, span: Span) -> Vec<Place<'_>> {
+    pub fn enclosing<'m>(&'m self, span: Span) -> Vec<Place<'m>> {
         fn find(block: &[Stmt], span: Span) -> Option<Place<'_>> {
             let index = block.partition_point(|statement| statement.span.start <= span.start).checked_sub(1)?;
             block[index].span.contains(span).then_some(Place { block, index })
         }
-        std::iter::successors(find(&self.body, span), |outer| match &outer.statement().kind {
-            StmtKind::Function(function) if block_span(&function.body).contains(span) => {
-                find(self.body_of(function), span)
-            }
-            _ => outer.statement().blocks().into_iter().find_map(|block| find(block, span)),
-        })
-        .collect()
+        let inner = |outer: &Place<'m>| outer.statement().blocks().into_iter().find_map(|block| find(block, span));
+        std::iter::successors(find(&self.body, span), inner).collect()
     }
 
     pub fn place(&self, span: Span) -> Option<Place<'_>> {
@@ -125,8 +130,8 @@ impl Module {
 
     /// What a variable can hold where it is read, if each of its bindings there is a plain assignment.
     pub fn assigned_values(&self, name: &Expr) -> Option<Vec<&Expr>> {
-        let read = self.scopes.reference_at(name.span.start).filter(|read| read.root() == name.span)?;
-        let bindings = self.scopes.reaching(self.source(name.span), read.scope, name.span.start, &|_| true).bindings;
+        let read = self.reference_at(name.span.start).filter(|read| read.root() == name.span)?;
+        let bindings = self.reaching(self.source(name.span), &read.scope, name.span.start, &|_| true).bindings;
         let value = |binding: &Binding| match binding.kind {
             BindingKind::Value(value) | BindingKind::Alias(value) => self.expression(value),
             _ => None,
@@ -135,10 +140,10 @@ impl Module {
     }
 
     /// The references that the assignment to this name can reach.
-    pub fn reads_of(&self, target: Span) -> impl Iterator<Item = &Reference> {
+    pub fn reads_of(&self, target: Span) -> impl Iterator<Item = Reference> {
         let name = self.source(target);
-        occurrences(&self.text, name).filter_map(|offset| self.scopes.reference_at(offset)).filter(move |read| {
-            let reaching = self.scopes.reaching(name, read.scope, read.root().start, &|_| false);
+        self.references_named(name).filter(move |read| {
+            let reaching = self.reaching(name, &read.scope, read.root().start, &|_| false);
             reaching.bindings.iter().any(|binding| binding.name == target)
         })
     }

@@ -1,68 +1,275 @@
-//! What the indentation of a file tells, so that a parse can leave function bodies, or the whole file, for later.
+//! Where each statement of a file starts and ends, as its indentation tells. A statement is parsed when it is looked into.
 
-use super::lexical::{is_name, logical_lines, mentions, occurrences, string_end};
-use super::text::{Span, line_start};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The bodies of the outermost functions that bind nothing outside themselves and import nothing.
-/// None if a bracket is left open or is closed twice.
-pub fn skippable_bodies(text: &str) -> Option<Vec<Span>> {
-    let lines = logical_lines(text)?;
-    let depth = |line: &Span| line.start - line_start(text, line.start);
-    let mut bodies = Vec::new();
-    let mut rest = &lines[..];
-    while let [header, after @ ..] = rest {
-        let code = header.of(text);
-        let is_function =
-            code.ends_with(':') && occurrences(code.trim_start_matches("async "), "def").next() == Some(0);
-        let length = if is_function { after.iter().take_while(|line| depth(line) > depth(header)).count() } else { 0 };
-        if let Some((first, last)) = after[..length].first().zip(after[..length].last()) {
-            let body = Span::new(first.start, last.end);
-            let is_closed = !["global", "import"].into_iter().any(|word| mentions(body.of(text), word));
-            bodies.extend((is_closed && body.end - body.start > 2).then_some(body));
-        }
-        rest = &after[length..];
-    }
-    Some(bodies)
+use super::ast::{Block, Stmt, StmtKind, block_span};
+use super::lexical::{bare_bytes, is_name, is_name_char, is_word_byte, logical_lines};
+use super::limits::MAX_INDENTS;
+use super::pattern::Pattern;
+use super::text::Span;
+
+#[derive(Debug)]
+pub struct Outline {
+    text: Arc<str>,
+    lines: Vec<Line>,
+    is_misread: AtomicBool,
 }
 
-/// Whether importing a file surely does nothing but import others and define functions, classes and constants.
-pub fn only_defines(text: &str) -> bool {
-    let Some(lines) = logical_lines(text) else { return false };
-    let mut idle_below: Option<usize> = None;
-    lines.iter().all(|line| {
-        let (code, depth) = (line.of(text), line.start - line_start(text, line.start));
-        if idle_below.is_some_and(|header| depth > header) {
-            return !code.contains("import");
-        }
-        let is_function = code.starts_with("def ") || code.starts_with("async def ");
-        let is_main = ["if __name__ == '__main__':", "if __name__ == \"__main__\":"].contains(&code);
-        idle_below = (is_function || is_main).then_some(depth);
-        match code.split_once(' ').map_or(code, |(first, _)| first) {
-            "import" | "from" => depth == 0 && !code.contains(';'),
-            "def" | "async" | "class" => {
-                code.ends_with(':') && code.matches('(').count() <= 1 + code.matches("=(").count()
+#[derive(Debug)]
+struct Line {
+    code: Span,
+    /// The position of the first line after the block that this one opens, or else of the next.
+    next: usize,
+}
+
+/// A statement that has not been parsed, by the positions of its first line and of the one after its last.
+#[derive(Clone)]
+pub struct Folded {
+    outline: Arc<Outline>,
+    first: usize,
+    end: usize,
+}
+
+fn first_word(code: &str) -> &str {
+    &code[..code.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(code.len())]
+}
+
+impl Outline {
+    /// None where the layout is wrong or unusual, so that only a parse of the whole file can tell.
+    pub fn new(text: &Arc<str>) -> Option<Arc<Self>> {
+        let found = logical_lines(text)?;
+        let mut lines: Vec<Line> = Vec::with_capacity(found.len());
+        // The lines whose blocks are open, each with the indentation of its block.
+        let mut open: Vec<(usize, &[u8])> = Vec::new();
+        let mut opens_block = false;
+        for (position, &code) in found.iter().enumerate() {
+            let (before, source) = (&text.as_bytes()[..code.start], code.of(text));
+            let indent =
+                &before[before.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).map_or(0, |end| end + 1)..];
+            let outer = |open: &[(usize, &[u8])]| open.last().map_or(0, |(_, indent)| indent.len());
+            if opens_block {
+                (indent.len() > outer(&open) && open.len() + 1 < MAX_INDENTS).then_some(())?;
+                open.push((position - 1, indent));
             }
-            "pass" | "@staticmethod" | "@classmethod" | "@property" => true,
-            _ => {
-                is_main
-                    || is_constant(
-                        code.split_once('=').filter(|(name, _)| is_name(name.trim_end())).map_or(code, |it| it.1),
-                    )
+            while indent.len() < outer(&open) {
+                lines[open.pop()?.0].next = position;
+            }
+            opens_block = source.ends_with(':');
+            if indent != open.last().map_or(&[][..], |(_, indent)| indent) || is_unusual(indent, source) {
+                return None;
+            }
+            lines.push(Line { code, next: position + 1 });
+        }
+        open.into_iter().for_each(|(header, _)| lines[header].next = found.len());
+        (!opens_block).then(|| Arc::new(Self { text: text.clone(), lines, is_misread: AtomicBool::new(false) }))
+    }
+
+    /// Whether a statement has failed to parse. It has then been given as one that does nothing.
+    pub fn is_misread(&self) -> bool {
+        self.is_misread.load(Ordering::Relaxed)
+    }
+
+    pub fn body(self: &Arc<Self>) -> Block {
+        self.block(0, self.lines.len())
+    }
+
+    fn code(&self, line: usize) -> &str {
+        self.lines[line].code.of(&self.text)
+    }
+
+    fn span(&self, first: usize, end: usize) -> Span {
+        Span::new(self.lines[first].code.start, self.lines[end - 1].code.end)
+    }
+
+    fn block(self: &Arc<Self>, mut first: usize, last: usize) -> Block {
+        let is_clause = |code: &str| {
+            code.starts_with(['e', 'f']) && matches!(first_word(code), "elif" | "else" | "except" | "finally")
+        };
+        let mut block = Block::new();
+        while first < last {
+            let mut end = self.lines[first].next;
+            while end < last && (self.code(end - 1).starts_with('@') || is_clause(self.code(end))) {
+                end = self.lines[end].next;
+            }
+            block.push(Stmt::folded(self.span(first, end), Folded { outline: self.clone(), first, end }));
+            first = end;
+        }
+        block
+    }
+
+    /// Whether importing the file surely does nothing but import others and define functions, classes and constants.
+    pub fn only_defines(&self) -> bool {
+        let (mut position, mut class_end) = (0, 0);
+        while let Some(line) = self.lines.get(position) {
+            let code = self.code(position);
+            let has_plain_header =
+                || code.ends_with(':') && code.matches('(').count() <= 1 + code.matches("=(").count();
+            let imports_nothing =
+                || line.next == position + 1 || !self.span(position, line.next).of(&self.text).contains("import");
+            let is_idle = match first_word(code) {
+                "import" | "from" => position >= class_end,
+                "def" | "async" => has_plain_header() && imports_nothing(),
+                "class" => has_plain_header(),
+                "if" => {
+                    ["if __name__ == '__main__':", "if __name__ == \"__main__\":"].contains(&code) && imports_nothing()
+                }
+                _ if ["pass", "@staticmethod", "@classmethod", "@property"].contains(&code) => true,
+                _ => is_constant(
+                    code.split_once('=').filter(|(name, _)| is_name(name.trim_end())).map_or(code, |it| it.1),
+                ),
+            };
+            if !is_idle {
+                return false;
+            }
+            (position, class_end) = match first_word(code) {
+                "class" => (position + 1, class_end.max(line.next)),
+                _ => (line.next, class_end),
+            };
+        }
+        true
+    }
+}
+
+impl Folded {
+    /// The first word after any decorators.
+    pub fn keyword(&self) -> &str {
+        let mut lines = (self.first..self.end).map(|line| self.outline.code(line));
+        lines.find(|code| !code.starts_with('@')).map_or("", first_word)
+    }
+
+    /// Of a function: from its decorators to its body.
+    pub fn header(&self) -> Span {
+        let last = (self.first..self.end).find(|&line| !self.outline.code(line).starts_with('@'));
+        self.outline.span(self.first, last.map_or(self.end, |last| last + 1))
+    }
+
+    /// The statements of its blocks stay folded.
+    pub fn parse(&self) -> StmtKind {
+        let outline = &self.outline;
+        let headers = || {
+            let lines = std::iter::successors(Some(self.first), |&line| Some(outline.lines.get(line)?.next));
+            lines.take_while(|&line| line < self.end).map(|line| (line, outline.lines[line].next))
+        };
+        let mut pattern = Pattern::new(&outline.text);
+        for (line, next) in headers() {
+            pattern.add_line(outline.lines[line].code, (next > line + 1).then(|| outline.span(line + 1, next)));
+        }
+        let Some(mut kind) = pattern.parse() else {
+            outline.is_misread.store(true, Ordering::Relaxed);
+            return StmtKind::Other(Vec::new());
+        };
+        let mut bodies = headers().filter(|&(line, next)| next > line + 1).peekable();
+        for block in kind.blocks_mut() {
+            if let Some((line, next)) =
+                bodies.next_if(|&(line, next)| outline.span(line + 1, next) == block_span(block))
+            {
+                *block = outline.block(line + 1, next);
             }
         }
-    })
+        kind
+    }
+}
+
+fn is_unusual(indent: &[u8], code: &str) -> bool {
+    let is_python_2 = || {
+        code.strip_prefix("print ")
+            .is_some_and(|rest| rest.starts_with(|it| it == '"' || it == '\'' || is_name_char(it)))
+    };
+    indent.contains(&b'\x0c')
+        || code.contains(';') && bare_bytes(code).any(|(_, byte)| byte == b';')
+        || code.starts_with(['\\', '<', '=', '>'])
+        || code.ends_with('\\')
+        || code.ends_with(':') && code.starts_with("match")
+        || is_python_2()
 }
 
 /// Whether code has no name outside its strings.
 fn is_constant(code: &str) -> bool {
-    let mut at = 0;
-    while let Some(&byte) = code.as_bytes().get(at) {
-        at = match byte {
-            b'"' | b'\'' => string_end(code.as_bytes(), at),
-            b'r' if matches!(code.as_bytes().get(at + 1), Some(b'"' | b'\'')) => at + 1,
-            b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'#' | 0x80.. => return false,
-            _ => at + 1,
-        };
+    let is_prefix = |at: usize| code[at..].starts_with("r\"") || code[at..].starts_with("r'");
+    bare_bytes(code).all(|(at, byte)| byte.is_ascii_digit() || !is_word_byte(byte) || byte == b'r' && is_prefix(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::python::module::Module;
+
+    const SAMPLE: &str = r#"
+from __future__ import annotations
+from .. a . b import (b as c,  # note
+    d)
+import os.path, sys as 系统
+@wrap(k=[x for x, y in z if x])
+@other
+async def f(p: int = - (1), *q, **r) -> T[0]:  # note
+    """Says # nothing."""
+    global 全
+    try:
+        with a as b, c: await x
+    except E as e:
+        raise e from None
+    finally: pass
+    for i in {1: 2.5e-3, **d, 0x1F: .5j}:
+        i += lambda v=1_0: (w := not v[0:, ...])
+    else:
+        print >>f, b"\0" 'a\n', f"{x!r:>{w}} {-3} {'k'}", \
+            [*a.f(x)]
+    del 全
+class C(B, metaclass=M):
+    type(x).a = r'' if b == 1 else c and --d
+    if a is not None:
+        pass
+    elif 1 < b < 99999999999999999999: yield
+type X = int
+x: T = y = 2 .real
+"#;
+
+    fn compare(text: &str) -> Option<(String, String)> {
+        let (quick, full) = (Module::outline(&text.into())?, Module::parse(text).ok()?);
+        Some((format!("{:?}", quick.body), format!("{:?}", full.body))).filter(|_| !quick.is_misread())
     }
-    true
+
+    #[test]
+    fn gives_the_statements_of_a_full_parse() {
+        for text in [SAMPLE.into(), SAMPLE.replace('\n', "\r\n"), SAMPLE.replace("    ", "\t").replace('\n', "\r")] {
+            let (quick, full) = compare(&text).unwrap();
+            assert_eq!(quick, full);
+        }
+    }
+
+    #[test]
+    fn takes_no_invalid_code_for_valid() {
+        let layouts = [
+            "if a:\nb\n",
+            "a\n b\n",
+            "if a:\n  b\n c\n",
+            "if a:\n",
+            "f(\n",
+            "f(a，b)\n",
+            "a = 'b\n",
+            "a?\n",
+            "=======\n",
+            "print 'a'\n",
+        ];
+        assert!(layouts.iter().all(|&text| Module::outline(&text.into()).is_none()));
+        for text in ["f(a=1, a=2)\n", "a b\n", "else:\n  a\n", "@a\nb\n", "a = 1 + * / 2\n"] {
+            let module = Module::outline(&text.into()).unwrap();
+            assert!(module.statements().count() > 0 && module.is_misread(), "{text}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs a folder of Python files in OUTLINE_FOLDER"]
+    fn agrees_with_a_full_parse_on_a_folder() {
+        let files = ignore::Walk::new(std::env::var("OUTLINE_FOLDER").unwrap()).flatten();
+        let mut compared = 0;
+        for file in files.filter(|file| file.path().extension().is_some_and(|it| it == "py")) {
+            if let Some((quick, full)) = std::fs::read_to_string(file.path()).ok().and_then(|text| compare(&text)) {
+                assert!(quick == full, "{}", file.path().display());
+                compared += 1;
+            }
+        }
+        println!("{compared} files agree");
+        assert!(compared > 0);
+    }
 }

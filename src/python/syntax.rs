@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Language, Node, Parser, Point, Range, Tree};
+use tree_sitter::{Language, Node, Parser, Tree};
 
 use super::lexical::{self, Mark};
 use super::limits::{self, MAX_INDENTS};
@@ -17,7 +17,6 @@ use super::text::{Span, starts_its_line};
 pub const MAX_DEPTH: usize = 2_000;
 /// CPython's own limit.
 const MAX_BRACKETS: usize = 200;
-const MAX_FOLDS: usize = 500;
 
 pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
 
@@ -42,7 +41,7 @@ pub struct Syntax<'s> {
 
 impl<'s> Syntax<'s> {
     pub fn parse(text: &'s str) -> Result<Self, SyntaxError> {
-        let mut view = view_of(text, Span::new(0, text.len()))?;
+        let mut view = view_of(text)?;
         let mut tree = run_parser(&view)?;
         if tree.root_node().has_error() {
             let uncorrected = first_error(tree.root_node());
@@ -61,36 +60,6 @@ impl<'s> Syntax<'s> {
             tree = run_parser(&view)?;
         }
         Ok(Self { text, tree })
-    }
-
-    /// Parses only `parts` of a text. Each of the `folded` spans, between them, is read as an empty tuple.
-    /// None where that gives an error or is not enough, and the whole text must be parsed.
-    pub fn parse_parts(text: &'s str, parts: &[Span], folded: &[Span]) -> Option<Self> {
-        let mut view = view_of(text, Span::new(parts.first()?.start, parts.last()?.end)).ok()?;
-        for span in folded {
-            (view[span.start], view[span.end - 1]) = (b'(', b')');
-        }
-        let mut tree = run_parser_on(&view, parts).ok()?;
-        if tree.root_node().has_error() {
-            join_bracketed_lines(&text[..view.len()], &mut view);
-            tree = run_parser_on(&view, parts).ok()?;
-        }
-        check_depth(&tree).ok()?;
-        if hide_misbound_stars(&tree, &mut view) {
-            tree = run_parser_on(&view, parts).ok()?;
-        }
-        (!tree.root_node().has_error()).then_some(Self { text, tree })
-    }
-
-    /// Parses all of a text but the `folded` spans.
-    pub fn parse_around(text: &'s str, folded: &[Span]) -> Option<Self> {
-        // The parser searches the list of parts anew for each token that it goes back to.
-        if folded.len() > MAX_FOLDS {
-            return None;
-        }
-        let starts = [0].into_iter().chain(folded.iter().map(|span| span.end - 1));
-        let ends = folded.iter().map(|span| span.start + 1).chain([text.len()]);
-        Self::parse_parts(text, &starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect::<Vec<_>>(), folded)
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -152,36 +121,20 @@ impl<'t> NodeExt<'t> for Node<'t> {
 }
 
 fn run_parser(view: &[u8]) -> Result<Tree, SyntaxError> {
-    run_parser_on(view, &[])
-}
-
-/// With no `parts`, all of the view is parsed.
-fn run_parser_on(view: &[u8], parts: &[Span]) -> Result<Tree, SyntaxError> {
-    // Rows and columns are never read, and only have to increase.
-    let range = |part: &Span| Range {
-        start_byte: part.start,
-        end_byte: part.end,
-        start_point: Point::new(part.start, 0),
-        end_point: Point::new(part.end, 0),
-    };
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER
         .with_borrow_mut(|parser| {
             if parser.language().is_none() {
                 parser.set_language(&LANGUAGE).ok()?;
             }
-            parser.set_included_ranges(&parts.iter().map(range).collect::<Vec<_>>()).ok()?;
             parser.parse(view, None)
         })
         .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
 }
 
-/// The bytes that the parser is shown, up to the end of `within`.
-fn view_of(text: &str, within: Span) -> Result<Vec<u8>, SyntaxError> {
-    let code = within.of(text);
-    let mut view = vec![b' '; within.start];
-    view.extend(code.as_bytes());
-    let part = &mut view[within.start..];
+/// The bytes that the parser is shown.
+fn view_of(code: &str) -> Result<Vec<u8>, SyntaxError> {
+    let mut view = code.as_bytes().to_vec();
     let mut depth = 0_usize;
     for (mark, span) in lexical::marks(code) {
         match mark {
@@ -192,12 +145,12 @@ fn view_of(text: &str, within: Span) -> Result<Vec<u8>, SyntaxError> {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
             // The grammar scans a run of comment lines anew for each of them.
-            Mark::Comment if starts_its_line(code, span.start) => part[span.start..span.end].fill(b' '),
-            Mark::Comment | Mark::Newline => {}
+            Mark::Comment if starts_its_line(code, span.start) => view[span.start..span.end].fill(b' '),
+            Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
-    show_bare_cr_as_lf(part);
-    hide_type_calls(code, part);
+    show_bare_cr_as_lf(&mut view);
+    hide_type_calls(code, &mut view);
     Ok(view)
 }
 
@@ -254,7 +207,7 @@ fn join_bracketed_lines(text: &str, view: &mut [u8]) {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
             Mark::Comment | Mark::Newline if depth > 0 => view[span.start..span.end].fill(b' '),
-            Mark::Comment | Mark::Newline => {}
+            Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
 }

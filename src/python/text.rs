@@ -16,6 +16,12 @@ impl Span {
         Self::new(offset, offset)
     }
 
+    /// Where a slice of `text` lies in it. Empty for any other string.
+    pub fn of_part(text: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&start| start <= text.len());
+        start.map_or_else(Self::default, |start| Self::new(start, start + part.len()))
+    }
+
     pub fn contains(self, other: Span) -> bool {
         self.start <= other.start && other.end <= self.end
     }

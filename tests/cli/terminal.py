@@ -7,11 +7,14 @@ The answer `+FILE` adds a comment to that file, as an editor would, and then say
 
 import os
 import pty
+import signal
 import sys
 
 answers = sys.argv[1].split(",")
 child, terminal = pty.fork()
 if child == 0:
+    # A test run in the background ignores the interrupt, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execvpe(sys.argv[2], sys.argv[2:], {**os.environ, "TERM": "xterm"})
 shown, answered = b"", 0
 while True:

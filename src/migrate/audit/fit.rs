@@ -68,6 +68,18 @@ impl CallShape<'_> {
 }
 
 impl History {
+    /// Whether every call that ever fitted still does, and means the same: the signature has only grown at its end.
+    pub fn suits_all_calls(&self) -> bool {
+        let is_same = |(one, other): (&Parameter, &Parameter)| one.name == other.name && one.kind == other.kind;
+        self.earlier.iter().all(|(old, _)| {
+            let is_open = has(old, ParameterKind::VarPositional) || has(old, ParameterKind::VarKeyword);
+            let (before, now) = (&old.parameters, &self.now.parameters);
+            (before.len() == now.len() || before.len() < now.len() && !is_open)
+                && before.iter().zip(now).all(is_same)
+                && required(&self.now).all(|needed| required(old).any(|it| it.name == needed.name))
+        })
+    }
+
     /// The signature that the project was written for, with the release that ended it.
     fn at_start(&self, from: Option<Release>) -> Option<(&Signature, Release)> {
         let from = from?;

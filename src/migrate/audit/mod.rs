@@ -12,7 +12,7 @@ use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::objects::Objects;
 use crate::program::sources::FileId;
-use crate::python::ast::{Call, Stmt};
+use crate::python::ast::Call;
 use crate::python::call_shape::CallShape;
 use crate::python::module::Module;
 use crate::python::text::Span;
@@ -38,7 +38,7 @@ pub fn findings(
     matches: &[Match],
     told: &[Finding],
 ) -> Vec<Finding> {
-    let Some(module) = modules.whole(file) else { return Vec::new() };
+    let Some(module) = modules.checked(file) else { return Vec::new() };
     let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks).map(|finding| finding.after.start);
     let ignored = || matches.iter().filter(|found| !found.planned.selected && found.planned.impact == Impact::Breaks);
     let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start)).collect();
@@ -51,7 +51,9 @@ pub fn findings(
     let is_told = |found: &&Match| told.contains(&(found.name, &found.planned.rule.id));
     let covered_calls = matches.iter().filter(shifts).filter(is_told).map(|found| found.name.start).collect();
     let mut audit = Audit { auditor, modules, file, module, covered_names, covered_calls, findings: Vec::new() };
-    audit.imports();
+    if modules.may_import_subject(file) {
+        audit.imports();
+    }
     modules.uses(file).iter().filter(|used| modules.is_library(&used.path)).for_each(|used| audit.reference(used));
     Objects::new(modules, file).into_iter().for_each(|objects| audit.objects(&objects));
     audit.findings
@@ -59,7 +61,7 @@ pub fn findings(
 
 impl Audit<'_> {
     fn imports(&mut self) {
-        for import in self.module.statements().filter_map(Stmt::as_import) {
+        for import in self.module.import_statements() {
             let loads: Vec<(&str, &str, Span)> = match &import.from {
                 Some(from) if from.level > 0 => continue,
                 Some(from) if import.names.is_empty() => vec![(&from.dotted, "", from.span)],
@@ -69,7 +71,7 @@ impl Audit<'_> {
                 None => import.names.iter().map(|name| (&*name.dotted, "", name.dotted_span)).collect(),
             };
             for (module, name, span) in loads.into_iter().filter(|(module, ..)| self.modules.is_library(module)) {
-                if let Standing::Gone(gone) = &*self.auditor.standing(module, name) {
+                if let Standing::Gone(gone) = self.auditor.standing(module, name) {
                     self.gone(gone, span, true);
                 }
             }
@@ -77,10 +79,10 @@ impl Audit<'_> {
     }
 
     fn reference(&mut self, used: &Use) {
-        let reference = &self.module.scopes.references[used.reference];
+        let reference = &used.reference;
         let span = reference.span();
         let (module, rest) = used.split();
-        match &*self.auditor.standing(module, rest) {
+        match self.auditor.standing(module, rest) {
             Standing::Gone(gone) if !self.modules.is_bound_under_guard(self.file, reference) || used.written > 0 => {
                 self.gone(gone, span, used.is_certain);
             }
@@ -104,7 +106,7 @@ impl Audit<'_> {
         for used in members.into_iter().chain(objects.constructors()).filter(|used| used.is_sure) {
             let Some(call) = used.call.filter(|_| classes.contains(&used.class)) else { continue };
             let path = used.path(&self.module.text);
-            match &*auditor.method_standing(&path) {
+            match auditor.method_standing(&path) {
                 Standing::Gone(gone) if used.receiver.is_some() => self.gone(gone, used.name, true),
                 Standing::Changed(history) => self.call(history, &path, used.name, call, true),
                 Standing::Gone(_) | Standing::Unchanged => {}

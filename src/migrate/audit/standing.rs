@@ -1,13 +1,13 @@
 //! What the index says has become of a name by the target release.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::migrate::memo::Memo;
 use crate::pack::index::{Kind, Lookup};
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
+use crate::program::memo::Memo;
 use crate::python::signature::Signature;
 
 pub enum Standing {
@@ -40,6 +40,8 @@ pub struct Auditor<'p> {
     /// By path, and by the length of its module, which a method has none of.
     standings: Memo<(String, Option<usize>), Standing>,
     changed_methods: Memo<String, FxHashSet<String>>,
+    /// The same without what a class inherits.
+    own_changes: Memo<String, Vec<String>>,
 }
 
 fn is_public(path: &str) -> bool {
@@ -48,11 +50,11 @@ fn is_public(path: &str) -> bool {
 
 impl<'p> Auditor<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, standings: Memo::default(), changed_methods: Memo::default() }
+        Self { plan, standings: Memo::default(), changed_methods: Memo::default(), own_changes: Memo::default() }
     }
 
     /// Of `module`, as an import loads it, followed by the attributes `rest`.
-    pub fn standing(&self, module: &str, rest: &str) -> Arc<Standing> {
+    pub fn standing(&self, module: &str, rest: &str) -> &Standing {
         let key = (if rest.is_empty() { module.into() } else { format!("{module}.{rest}") }, Some(module.len()));
         self.standings.get(&key, || match self.trace(module, rest, &key.0) {
             // Called through its class, a method takes one argument more than its signature shows.
@@ -62,7 +64,7 @@ impl<'p> Auditor<'p> {
     }
 
     /// Of a method that is called on an object. That its whole class is gone is told where the class is named.
-    pub fn method_standing(&self, path: &str) -> Arc<Standing> {
+    pub fn method_standing(&self, path: &str) -> &Standing {
         let (module, rest) = path.split_once('.').unwrap_or((path, ""));
         self.standings.get(&(path.into(), None), || match self.trace(module, rest, path) {
             Standing::Gone(gone) if gone.missing != path => Standing::Unchanged,
@@ -71,7 +73,7 @@ impl<'p> Auditor<'p> {
     }
 
     /// The names of the methods that a class has or inherits, and that have gone or changed. None for other names.
-    pub fn changed_methods(&self, class: &str) -> Arc<FxHashSet<String>> {
+    pub fn changed_methods(&self, class: &str) -> &FxHashSet<String> {
         self.changed_methods.get(class, || {
             let (index, to) = (&self.plan.pack.index, self.plan.to);
             if !matches!(index.lookup(class, to), Lookup::Present(entry) if entry.kind == Kind::Class) {
@@ -79,7 +81,8 @@ impl<'p> Auditor<'p> {
             }
             let earlier = index.releases().iter().filter(|&release| release < to);
             let owners: FxHashSet<&str> = earlier.flat_map(|release| index.ancestors(class, release)).collect();
-            owners.into_iter().flat_map(|owner| index.changed_methods(owner, to)).map(String::from).collect()
+            let own = |owner: &str| index.changed_methods(owner, to).into_iter().map(String::from).collect();
+            owners.into_iter().flat_map(|owner| self.own_changes.get(owner, || own(owner))).cloned().collect()
         })
     }
 
@@ -123,7 +126,7 @@ impl<'p> Auditor<'p> {
                     }
                     next = release;
                 }
-                if history.earlier.is_empty() { Standing::Unchanged } else { Standing::Changed(history) }
+                if history.suits_all_calls() { Standing::Unchanged } else { Standing::Changed(history) }
             }
             Lookup::Unknown => Standing::Unchanged,
         }

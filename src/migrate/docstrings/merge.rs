@@ -149,7 +149,7 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
     let mut numberings = BTreeMap::new();
     for part in &mut parts {
         let (file, text) = (part.host.file, &part.host.module.text);
-        let empty = || FileOutcome { file, text: text.clone(), edits: Vec::new(), findings: Vec::new() };
+        let empty = || FileOutcome { file, text: text.to_string(), edits: Vec::new(), findings: Vec::new() };
         let outcome = outcomes.entry(file).or_insert_with(empty);
         let (code, migrated_code) = (Revision::new(text.len(), &outcome.edits), apply(text, &outcome.edits));
         let moved: Vec<Edit> =

@@ -7,7 +7,7 @@ use crate::pack::Pack;
 use crate::program::sources::SourceFile;
 use crate::python::lexical::is_name;
 use crate::python::module::Module;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, STAR};
+use crate::python::scopes::{Binding, BindingKind, STAR, Scope};
 
 /// The file that holds an example.
 pub struct Host<'a> {
@@ -62,15 +62,15 @@ impl<'a> Host<'a> {
 
     /// One statement for each name that `module` imports at its top level.
     pub fn imports(&self, module: &Module) -> BTreeSet<String> {
-        let global = module.scopes.imports().filter(|binding| binding.scope == MODULE_SCOPE);
+        let global = module.imports().iter().filter(|binding| binding.scope.is_module());
         global.filter_map(|binding| self.import(module, binding)).collect()
     }
 
     /// The imports to put before an example.
     pub fn prelude(&self, example: &Module) -> Vec<String> {
-        let unbound = example.scopes.references.iter().filter_map(|read| {
+        let unbound = example.references_in(example.span()).into_iter().filter_map(|read| {
             let name = example.source(read.root());
-            example.scopes.reaching(name, read.scope, read.root().start, &|_| false).bindings.is_empty().then_some(name)
+            example.reaching(name, &read.scope, read.root().start, &|_| false).bindings.is_empty().then_some(name)
         });
         let names: BTreeSet<&str> = unbound.chain([STAR]).collect();
         // Whatever the module does when it is imported has happened by then.
@@ -80,7 +80,7 @@ impl<'a> Host<'a> {
     }
 
     fn provide(&self, name: &str) -> Vec<String> {
-        let (library, bindings) = (&self.pack.library, self.module.scopes.bindings_of(MODULE_SCOPE, name));
+        let (library, bindings) = (&self.pack.library, self.module.bindings_of(&Scope::MODULE, name));
         let is_one_thing = bindings.len() == 1
             || name == STAR
             || bindings.iter().all(|it| matches!(&it.kind, BindingKind::Module { dotted, .. } if dotted == name));

@@ -72,7 +72,7 @@ pub fn statement_starts(code: &str) -> Vec<usize> {
                 }
                 start = span.end;
             }
-            Mark::Newline | Mark::Comment => {}
+            Mark::Newline | Mark::Comment | Mark::Fault => {}
         }
     }
     starts

@@ -167,7 +167,7 @@ impl Reader {
                 (Mark::Open, _) => self.closers.push('}'),
                 (Mark::Close, _) => is_tail |= self.closers.pop().is_none(),
                 (Mark::Comment, _) => end = end.min(span.start),
-                (Mark::Newline, _) => {}
+                (Mark::Newline | Mark::Fault, _) => {}
             }
         }
         let code = line[..end].trim();

@@ -3,7 +3,7 @@
 use super::dotted;
 use super::fragment::Statement;
 use crate::mine::candidate::Signal;
-use crate::python::lexical::{chains, mentions};
+use crate::python::lexical::{chains, mentions, words};
 
 /// Words after which a message names the substitute.
 const LEADS: [&str; 5] = ["use ", "in favor of ", "in favour of ", "replaced by ", "renamed to "];
@@ -46,7 +46,6 @@ impl Marker {
 fn substitute_in(message: &str) -> Option<String> {
     let lower = message.to_ascii_lowercase();
     let start = LEADS.iter().find_map(|lead| Some(lower.find(lead)? + lead.len()))?;
-    chains(&message[start..])
-        .next()
-        .map(|chain| chain.split(' ').next().unwrap_or_default().trim_end_matches('.').into())
+    let (root, _) = words(&message[start..]).next()?;
+    chains(message, start + root).next().map(|(chain, _)| chain.into())
 }

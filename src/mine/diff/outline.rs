@@ -151,7 +151,7 @@ impl Outline {
             self.exports.extend(strings.filter(|name| is_name(name)).map(String::from));
             return Vec::new();
         }
-        let StmtKind::Assign { targets, value: Some(value), .. } = &parsed.kind else { return Vec::new() };
+        let StmtKind::Assign { targets, value: Some(value), .. } = parsed.kind() else { return Vec::new() };
         let name = |expression: &Expr| Some(module.source(expression.span)).filter(|text| is_name(text));
         let meaning = match name(value).filter(|_| value.as_literal().is_none()) {
             Some(other) => Meaning::Synonym(other.into()),

@@ -100,7 +100,7 @@ fn up_to_closer(text: &str) -> (&str, Option<&str>) {
             Mark::Open => depth += 1,
             Mark::Close if depth == 0 => return (&text[..span.start], Some(&text[span.end..])),
             Mark::Close => depth -= 1,
-            Mark::Comment | Mark::Newline => {}
+            Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
     (text, None)

@@ -60,8 +60,8 @@ impl Marker {
 /// The decorators that only call another with fixed arguments, and the strings among those.
 fn presets(module: &Module) -> Vec<(String, Vec<String>)> {
     let preset = |statement: &Stmt| {
-        let StmtKind::Function(function) = &statement.kind else { return None };
-        let StmtKind::Return(Some(result)) = &function.body.last()?.kind else { return None };
+        let StmtKind::Function(function) = statement.kind() else { return None };
+        let StmtKind::Return(Some(result)) = function.body.last()?.kind() else { return None };
         let name = Some(module.source(function.name)).filter(|name| says_deprecated(name))?;
         Some((name.into(), string_arguments(module, result.as_call()?)))
     };
@@ -92,7 +92,7 @@ impl<'m> Scan<'m> {
         self.warnings(Owner::default(), &module.body, None);
         let mut functions = Vec::new();
         for statement in &module.body {
-            match &statement.kind {
+            match statement.kind() {
                 StmtKind::Function(function) => {
                     let owner = Owner { name: module.source(function.name), function: Some(function) };
                     self.docstring(owner, &function.body);
@@ -102,7 +102,7 @@ impl<'m> Scan<'m> {
                     let owner = Owner { name: module.source(class.name), function: None };
                     self.docstring(owner, &class.body);
                     self.decorators(owner, &class.decorators);
-                    functions.extend(class.body.iter().filter_map(|member| match &member.kind {
+                    functions.extend(class.body.iter().filter_map(|member| match member.kind() {
                         StmtKind::Function(method) if matches!(module.source(method.name), "__init__" | "__new__") => {
                             Some((Owner { function: Some(method), ..owner }, &**method))
                         }
@@ -171,7 +171,7 @@ impl<'m> Scan<'m> {
     /// `test` is that of the innermost `if` around the block.
     fn warnings(&mut self, owner: Owner, block: &[Stmt], test: Option<&Expr>) {
         for statement in block {
-            match &statement.kind {
+            match statement.kind() {
                 StmtKind::If(arms) => {
                     for arm in arms.iter().filter(|arm| arm.test.is_some()) {
                         self.warnings(owner, &arm.body, arm.test.as_ref());
@@ -219,12 +219,12 @@ impl<'m> Scan<'m> {
         let module = self.module;
         for outer in &module.body {
             for statement in ast::statements(std::slice::from_ref(outer)) {
-                let StmtKind::Assign { targets, value: Some(value), .. } = &statement.kind else { continue };
+                let StmtKind::Assign { targets, value: Some(value), .. } = statement.kind() else { continue };
                 let (ExprKind::Dict(entries), [target]) = (&value.kind, &targets[..]) else { continue };
                 if !says_deprecated(module.source(target.span)) {
                     continue;
                 }
-                let holder = if let StmtKind::Function(function) = &outer.kind { function.name } else { target.span };
+                let holder = if let StmtKind::Function(function) = outer.kind() { function.name } else { target.span };
                 let readers = functions.iter().filter(|(_, function)| {
                     function.parameters.iter().any(|parameter| parameter.stars == 2)
                         && mentions(module.source(function.span), module.source(holder))

@@ -26,7 +26,7 @@ impl<'d> Library<'d> {
                 _ => {}
             }
         }
-        let module_source = frame.source.text.as_str();
+        let module_source = &*frame.source.text;
         let (signature, source) = (parameters::signature(function, module_source), function.span.of(module_source));
         self.heap.unnamed(Nature::Function(Function { signature, receiver, source, module_source }))
     }
@@ -107,7 +107,7 @@ impl<'d> Library<'d> {
             }
         }
         for statement in &class.body {
-            let StmtKind::Assign { targets, value, annotation: Some(annotation) } = &statement.kind else { continue };
+            let StmtKind::Assign { targets, value, annotation: Some(annotation) } = statement.kind() else { continue };
             let [target @ Expr { kind: ExprKind::Name, .. }] = &targets[..] else { continue };
             let annotation = frame.source.source(annotation.span);
             let is_field = |value: &&Expr| {

@@ -34,7 +34,7 @@ impl<'d> Library<'d> {
     /// What the functions of a module that has run may bind in it later.
     pub(super) fn note_hidden_bindings(&mut self, frame: Frame<'d>) {
         for statement in ast::statements(&frame.source.body) {
-            let StmtKind::Global(names) = &statement.kind else { continue };
+            let StmtKind::Global(names) = statement.kind() else { continue };
             for name in names.iter().map(|name| frame.source.source(*name)) {
                 if self.heap.member(frame.module, name).is_none() {
                     let perhaps = self.heap.unnamed(Nature::Unknown);

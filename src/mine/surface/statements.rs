@@ -17,7 +17,7 @@ impl<'d> Library<'d> {
 
     fn run_statement(&mut self, statement: &Stmt, frame: Frame<'d>) {
         let conditional = Frame { is_conditional: true, ..frame };
-        match &statement.kind {
+        match statement.kind() {
             StmtKind::Import(import) => self.run_import(import, frame),
             StmtKind::Function(function) => {
                 let object = self.define_function(function, frame);

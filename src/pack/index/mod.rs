@@ -9,10 +9,11 @@ mod walk;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
-use self::row::{Meaning, Row};
+use self::row::{Located, Meaning, Row};
 use self::walk::{Found, Gap, Stop, Walk};
 use super::error::Fault;
 use super::format::check_version;
@@ -24,6 +25,8 @@ pub struct Index {
     text: Cow<'static, str>,
     body_start: usize,
     releases: Releases,
+    /// The rows of each path that has been asked for. A run asks for the same few again and again.
+    known: RwLock<FxHashMap<Box<str>, Box<[Located]>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,7 +84,7 @@ impl Index {
                 Fault::new(first.len(), "expected the releases, oldest first, as in `releases 1.0.0 1.1.0`")
             })?;
         let body_start = first.len() + second.len();
-        Ok(Self { text, body_start, releases })
+        Ok(Self { text, body_start, releases, known: RwLock::default() })
     }
 
     pub fn releases(&self) -> &Releases {
@@ -115,10 +118,16 @@ impl Index {
     pub fn members(&self, path: &str, release: Release) -> Vec<String> {
         let Ok(owner) = self.walk(path, release) else { return Vec::new() };
         let prefix = format!("{}.", owner.row.path);
-        let lines = self.lines_from(&prefix).take_while(|line| line.starts_with(&prefix));
-        let direct = lines.filter(|line| !row::path_of(&line[prefix.len()..]).contains('.'));
-        let rows = direct.filter_map(|line| Row::parse(line).ok()).filter(|row| row.covers(release));
-        rows.map(|row| row.path[prefix.len()..].into()).collect()
+        let (mut members, mut lines) = (Vec::new(), self.lines_from(&prefix));
+        while let Some(line) = lines.next().filter(|line| line.starts_with(&prefix)) {
+            let name = row::path_of(&line[prefix.len()..]);
+            match name.split_once('.') {
+                // A slash sorts right after the dot.
+                Some((member, _)) => lines = self.lines_from(&format!("{prefix}{member}/")),
+                None => members.extend(Row::parse(line).is_ok_and(|row| row.covers(release)).then(|| name.into())),
+            }
+        }
+        members
     }
 
     /// What a name is in the newest release up to `until` that has it, and that release.
@@ -202,9 +211,15 @@ impl Index {
 
     /// The row of a path for one release.
     fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
-        let mut lines =
-            self.lines_from(path).map_while(|line| Some((line, line.strip_prefix(path)?.strip_prefix('\t')?)));
-        Row::parse(lines.find(|(_, rest)| row::starts_with_range_of(rest, release))?.0).ok()
+        let covering =
+            |rows: &[Located]| rows.iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text));
+        if let Some(rows) = self.known.read().ok()?.get(path) {
+            return covering(rows);
+        }
+        let rows: Box<[Located]> = self.rows(path).map(|row| Located::new(row, &self.text)).collect();
+        let row = covering(&rows);
+        self.known.write().ok()?.insert(path.into(), rows);
+        row
     }
 
     /// The lines from the first whose path does not sort before this one.

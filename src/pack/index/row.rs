@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Kind;
 use crate::pack::release::Release;
+use crate::python::text::Span;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'i> {
@@ -91,6 +92,38 @@ impl<'i> Row<'i> {
     }
 }
 
+/// A row that borrows nothing, since it knows where its texts lie in the index.
+#[derive(Debug)]
+pub struct Located {
+    bare: Row<'static>,
+    /// The path, the target of an alias, the signature and the bases.
+    texts: [Span; 4],
+}
+
+impl Located {
+    pub fn new(row: Row, index: &str) -> Self {
+        let (meaning, target) = match row.meaning {
+            Meaning::Object(kind) => (Meaning::Object(kind), ""),
+            Meaning::Alias(target) => (Meaning::Alias(""), target),
+            Meaning::Unknown => (Meaning::Unknown, ""),
+        };
+        let Row { since, until, starred, partial, hides, tracked, .. } = row;
+        let bare = Row { path: "", since, until, meaning, starred, partial, hides, tracked, signature: "", bases: "" };
+        Self { bare, texts: [row.path, target, row.signature, row.bases].map(|part| Span::of_part(index, part)) }
+    }
+
+    pub fn covers(&self, release: Release) -> bool {
+        self.bare.covers(release)
+    }
+
+    pub fn in_text<'i>(&self, index: &'i str) -> Row<'i> {
+        let [path, target, signature, bases] = self.texts.map(|span| span.of(index));
+        let meaning =
+            if let Meaning::Alias(_) = self.bare.meaning { Meaning::Alias(target) } else { self.bare.meaning };
+        Row { path, meaning, signature, bases, ..self.bare }
+    }
+}
+
 /// What follows the range in a row, to be written.
 pub struct Columns<'i> {
     pub meaning: Meaning<'i>,
@@ -124,11 +157,6 @@ fn parse_range(range: &str) -> Option<(Release, Option<Release>)> {
     Some((since.parse().ok()?, until))
 }
 
-/// Whether the columns after a path are for this release.
-pub fn starts_with_range_of(columns: &str, release: Release) -> bool {
-    parse_range(path_of(columns)).is_some_and(|(since, until)| since <= release && until.is_none_or(|it| release < it))
-}
-
 pub fn path_of(line: &str) -> &str {
-    line.split('\t').next().unwrap_or(line)
+    &line[..line.bytes().position(|byte| byte == b'\t').unwrap_or(line.len())]
 }

@@ -30,7 +30,7 @@ impl<'m> Objects<'m> {
             known.likely_in.iter().any(|name| name == module.source(function.name))
                 && module.method_at(function.name).is_some_and(|(class, _)| self.lineage_of(class).is_some())
         };
-        let functions = module.statements().filter_map(Stmt::as_function);
+        let functions = module.statements_with(&module.body, "def").filter_map(Stmt::as_function);
         let mut pending: Vec<_> = functions.filter(|it| is_named(it) || it.decorators.iter().any(is_marked)).collect();
         let mut found = Vec::new();
         while let Some(function) = pending.pop() {

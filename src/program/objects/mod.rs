@@ -13,7 +13,7 @@ use self::values::Value;
 use super::modules::Modules;
 use super::names::Resolver;
 use super::sources::FileId;
-use crate::python::ast::{Call, Expr, ExprKind, Stmt};
+use crate::python::ast::{Call, Expr, ExprKind};
 use crate::python::lexical;
 use crate::python::module::Module;
 use crate::python::text::Span;
@@ -53,19 +53,22 @@ pub struct Objects<'m> {
 
 impl<'m> Objects<'m> {
     pub fn new(modules: &'m Modules<'m>, file: FileId) -> Option<Self> {
-        let module = modules.whole(file)?;
+        let module = modules.checked(file)?;
         let (known, depth, typical) = Default::default();
         Some(Self { modules, file, module, resolver: Resolver::new(modules), known, depth, typical })
     }
 
     /// The uses of members with one of the wanted names.
     pub fn members(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<ObjectUse<'m>> {
-        let names = lexical::attributes(&self.module.text).filter(|&name| is_wanted(self.module.source(name)));
+        let names = self.modules.members(self.file).into_iter().filter(|&name| is_wanted(self.module.source(name)));
         names.filter_map(|name| self.member(name)).collect()
     }
 
     /// The calls of `super().__init__`, and of the file's own subclasses, that reach a constructor of the library.
     pub fn constructors(&self) -> Vec<ObjectUse<'m>> {
+        if !self.modules.may_have_heirs(self.file) {
+            return Vec::new();
+        }
         let module = self.module;
         let found = |lineage: Lineage, name, call| ObjectUse {
             class: lineage.class,
@@ -79,11 +82,11 @@ impl<'m> Objects<'m> {
             let (receiver, call) = self.access(name)?;
             Some(found(self.inherited(receiver, CONSTRUCTOR)?, name, call?))
         });
-        let heirs = module.statements().filter_map(Stmt::as_class);
+        let heirs = module.classes();
         let heirs = heirs.filter(|class| !class.defines(CONSTRUCTOR, &module.text) && class.decorators.is_empty());
         let by_name = heirs.flat_map(|class| lexical::occurrences(&module.text, module.source(class.name)));
         let by_name = by_name.filter_map(|offset| {
-            let name = module.scopes.reference_at(offset)?.span();
+            let name = module.reference_at(offset)?.span();
             let call = module.call_of(name).filter(|call| call.callee.span == name)?;
             let lineage = self.class_named(self.file, &call.callee)?;
             (!lineage.own.is_empty() && !self.overrides(&lineage, CONSTRUCTOR)).then(|| found(lineage, name, call))

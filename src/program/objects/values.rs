@@ -98,9 +98,10 @@ impl<'m> Objects<'m> {
         if let Some(class) = self.module.class_of_self(name) {
             return self.lineage_of(class).map_or(Value::Foreign, Value::Of);
         }
-        let scopes = &self.module.scopes;
-        let Some(read) = scopes.reference_at(name.span.start) else { return Value::Unknown };
-        let bindings = scopes.reaching(self.module.source(name.span), read.scope, name.span.start, &|_| false).bindings;
+
+        let Some(read) = self.module.reference_at(name.span.start) else { return Value::Unknown };
+        let bindings =
+            self.module.reaching(self.module.source(name.span), &read.scope, name.span.start, &|_| false).bindings;
         if bindings.is_empty() {
             return Value::Unknown;
         }
@@ -111,14 +112,14 @@ impl<'m> Objects<'m> {
         let Some(statement) = self.module.place(binding.name).map(|place| place.statement()) else {
             return Value::Unknown;
         };
-        let annotation = match &statement.kind {
+        let annotation = match statement.kind() {
             StmtKind::Assign { annotation, .. } => annotation.as_deref(),
             StmtKind::Function(function) => function.annotation(binding.name, &self.module.text),
             _ => None,
         };
         let declared = annotation.map_or(Value::Unknown, |annotation| self.annotated(annotation));
         let holds = |target: &Expr| target.span.contains(binding.name);
-        match (&binding.kind, &statement.kind) {
+        match (&binding.kind, statement.kind()) {
             _ if !matches!(declared, Value::Unknown) => declared,
             (BindingKind::Value(value) | BindingKind::Alias(value), _) => {
                 self.module.expression(*value).map_or(Value::Unknown, |value| self.value(value))
@@ -268,7 +269,7 @@ impl<'m> Objects<'m> {
 
     fn returned(&self, function: &'m Function) -> Value<'m> {
         let inner: Vec<Span> = statements(&function.body).filter_map(Stmt::as_function).map(|it| it.span).collect();
-        let results = statements(&function.body).filter_map(|statement| match &statement.kind {
+        let results = statements(&function.body).filter_map(|statement| match statement.kind() {
             StmtKind::Return(Some(result)) if !inner.iter().any(|inner| inner.contains(result.span)) => Some(result),
             _ => None,
         });

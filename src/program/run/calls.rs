@@ -64,7 +64,7 @@ impl<'m> Machine<'_, 'm> {
             }
             _ => machine.call(at, callee, &arguments),
         });
-        if !self.frames[frame].module.is_outline() {
+        if self.frames[frame].is_checked {
             self.effects.record(at, self.effect);
         }
         self.effect = self.effect.max(outer);
@@ -84,7 +84,7 @@ impl<'m> Machine<'_, 'm> {
                 }
                 _ if arguments.hides_positional => {}
                 (Passed::Position, _) => arguments.positional.push(value),
-                (Passed::Star, Term::Sequence(_, items)) if self.memory.keys(value).is_empty() => {
+                (Passed::Star, Term::Sequence(_, items)) if self.memory.is_untouched(value) => {
                     arguments.positional.extend(items);
                 }
                 (Passed::Star, _) => arguments.hides_positional = true,
@@ -181,13 +181,13 @@ impl<'m> Machine<'_, 'm> {
             let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
             if self.text(frame, function.name) == name
                 && self.frames[frame].class.is_some()
-                && self.relevant.contains(&self.at(frame, function.span))
+                && self.relevant.functions.contains(&self.at(frame, function.span))
             {
                 let (method, maybe) = (self.values.of(Term::Function(closure)), self.values.logic.unknown());
                 let bound = self.values.of(Term::Bound(method, receiver));
-                let (writes, reached) = (self.writes(), self.reached.clone());
+                let (writes, reached) = (self.writes, self.reached.clone());
                 self.under(maybe, |machine| machine.call(at, bound, arguments));
-                if self.writes() == writes {
+                if self.writes == writes {
                     self.reached = reached;
                 }
             }
@@ -196,12 +196,19 @@ impl<'m> Machine<'_, 'm> {
 
     /// Outside code may call the functions that it is given: now, several times, or later.
     pub(super) fn hand_over(&mut self, at: At, arguments: &Arguments<'m>) {
-        for (when, value) in arguments.values().flat_map(|value| self.values.alternatives(value)).collect::<Vec<_>>() {
+        let is_code = |term: &Term| {
+            matches!(
+                term,
+                Term::Function(_) | Term::Bound(..) | Term::Descriptor(..) | Term::Instance(..) | Term::Outside(_)
+            )
+        };
+        let given = arguments.values().filter(|&value| self.values.any(value, is_code));
+        for (when, value) in given.flat_map(|value| self.values.alternatives(value)).collect::<Vec<_>>() {
             match self.values.term(value) {
                 Term::Function(_) | Term::Bound(..) | Term::Descriptor(..) => {
-                    let writes = self.writes();
+                    let writes = self.writes;
                     self.call_back(at, when, value);
-                    if self.writes() > writes {
+                    if self.writes > writes {
                         let when = self.values.logic.and(when, self.path);
                         self.handed_over.push((when, value));
                     }
@@ -219,7 +226,9 @@ impl<'m> Machine<'_, 'm> {
     fn call_back(&mut self, at: At, when: Cond, function: Value) {
         let maybe = self.values.logic.unknown();
         let when = self.values.logic.and(when, maybe);
+        let was_calling_back = std::mem::replace(&mut self.is_calling_back, true);
         self.under(when, |machine| machine.call(at, function, &Arguments::unknown()));
+        self.is_calling_back = was_calling_back;
     }
 
     pub(super) fn run_callbacks(&mut self) {
@@ -271,7 +280,13 @@ impl<'m> Machine<'_, 'm> {
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
         let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
-        if (self.has_seen_enough() || self.only_builds_data(at, key)) && !runs_others && !self.relevant.contains(&key) {
+        let is_relevant = self.relevant.functions.contains(&key);
+        let only_serves =
+            self.is_calling_back || matches!(self.text(outer, function.name), "__init__" | "__getitem__" | "__iter__");
+        if !runs_others
+            && !is_relevant
+            && (self.can_skip() || self.only_builds_data(at, key) || only_serves && self.can_skip_service())
+        {
             self.effect = Effect::Shared;
             return self.values.opaque();
         }
@@ -282,9 +297,10 @@ impl<'m> Machine<'_, 'm> {
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
         let frame = self.enter(closure, arguments);
         let outer_path = self.outer_path;
-        self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !self.relevant.contains(&key));
+        self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !is_relevant);
+        self.frames[frame].reach = self.reach_of_call(frame, key, runs_others);
         self.stack.push(key);
-        self.under(Cond::ALWAYS, |machine| machine.block(frame, machine.frames[frame].module.body_of(function)));
+        self.under(Cond::ALWAYS, |machine| machine.block(frame, &function.body));
         self.stack.pop();
         self.outer_path = outer_path;
         let returned = std::mem::take(&mut self.frames[frame].returned);
@@ -350,6 +366,9 @@ impl<'m> Machine<'_, 'm> {
                 _ => self.keyword_dict(&keywords, arguments.hides_keywords),
             };
             self.store(owner, name, value);
+            if self.is_relevant(value) {
+                self.frames[frame].carriers.push(name);
+            }
         }
         frame
     }

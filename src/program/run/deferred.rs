@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::logic::Cond;
+use super::outlook::Reach;
 use super::values::{Term, Value};
 use crate::program::modules::At;
 use crate::program::sources::FileId;
@@ -35,13 +36,15 @@ impl Machine<'_, '_> {
 
     /// Makes the definitions of a deferred module, unless nothing can depend on them any more.
     pub(super) fn catch_up(&mut self, module: Value) {
-        let Some(file) = self.file_of(module).filter(|file| !self.has_seen_enough() && self.deferred.remove(file))
+        let Some(file) = self
+            .file_of(module)
+            .filter(|file| self.deferred.contains(file) && !self.can_skip() && self.deferred.remove(file))
         else {
             return;
         };
         let path = std::mem::replace(&mut self.path, Cond::ALWAYS);
         let (effect, was_catching_up) = (self.effect, std::mem::replace(&mut self.is_catching_up, true));
-        self.run_file(file);
+        self.run_file(file, Reach::whole(self.outlook));
         (self.path, self.effect, self.is_catching_up) = (path, effect, was_catching_up);
     }
 

@@ -11,7 +11,7 @@ use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn call_outside(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
-        let roles = self.watch.roles(path);
+        let (roles, relevant) = (self.watch.roles(path), self.relevant);
         for &(setting, blocker) in &roles.blocks {
             self.blockers.insert(at);
             let is_at_stake = |event: &Event| match event.kind {
@@ -31,7 +31,11 @@ impl<'m> Machine<'_, 'm> {
         }
         self.effect = Effect::Shared;
         self.write_keywords(at, &roles.writes, arguments);
-        roles.sets.iter().for_each(|&setting| self.write_by_new_call(at, setting, arguments));
+        roles
+            .sets
+            .iter()
+            .filter(|&&setting| relevant.settings[setting])
+            .for_each(|&setting| self.write_by_new_call(at, setting, arguments));
         roles.reaches.iter().for_each(|&milestone| self.reach(at, milestone));
         if arguments.values().count() > 1 && arguments.positional.first().is_some_and(|&first| self.is_object(first)) {
             roles.converts.iter().for_each(|&milestone| self.reach(at, milestone));
@@ -55,15 +59,12 @@ impl<'m> Machine<'_, 'm> {
         self.values.fresh(Term::Object)
     }
 
-    pub(super) fn writes(&self) -> usize {
-        self.events.iter().filter(|event| !matches!(event.kind, EventKind::Blocker(_))).count()
-    }
-
     fn emit(&mut self, at: At, setting: SettingId, kind: EventKind) {
         const MAX_EVENTS: usize = 50_000;
         if self.events.len() > MAX_EVENTS {
             self.give_up();
         }
+        self.writes += usize::from(!matches!(kind, EventKind::Blocker(_)));
         self.events.push(Event { at, when: self.path, setting, kind });
     }
 

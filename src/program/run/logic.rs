@@ -1,6 +1,6 @@
 //! Conditions under which code runs, as binary decision diagrams: equal conditions are the same number.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cond(u32);
@@ -22,7 +22,8 @@ pub struct Logic {
     decisions: Vec<Decision>,
     known: FxHashMap<Decision, Cond>,
     choices: FxHashMap<[Cond; 3], Cond>,
-    unknowns: u32,
+    /// For each unknown, the condition that it holds.
+    unknowns: Vec<Cond>,
     /// For each condition, how many ways there are through its diagram.
     weights: Vec<u32>,
     stand_ins: FxHashMap<Cond, Cond>,
@@ -39,9 +40,9 @@ impl Logic {
         let decisions = vec![leaf(Cond::NEVER), leaf(Cond::ALWAYS)];
         Self {
             decisions,
-            known: FxHashMap::default(),
-            choices: FxHashMap::default(),
-            unknowns: 0,
+            known: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
+            choices: FxHashMap::with_capacity_and_hasher(448, FxBuildHasher),
+            unknowns: vec![Cond::NEVER],
             weights: vec![1, 1],
             stand_ins: FxHashMap::default(),
         }
@@ -53,8 +54,15 @@ impl Logic {
     }
 
     pub fn unknown(&mut self) -> Cond {
-        self.unknowns += 1;
-        self.intern(Decision { unknown: self.unknowns, if_false: Cond::NEVER, if_true: Cond::ALWAYS })
+        let holds = Cond(self.decisions.len() as u32);
+        self.decisions.push(Decision {
+            unknown: self.unknowns.len() as u32,
+            if_false: Cond::NEVER,
+            if_true: Cond::ALWAYS,
+        });
+        self.weights.push(2);
+        self.unknowns.push(holds);
+        holds
     }
 
     /// The condition, or if it is heavier than `limit` an unknown that stands for it.
@@ -71,11 +79,11 @@ impl Logic {
     }
 
     pub fn and(&mut self, one: Cond, other: Cond) -> Cond {
-        self.choose(one, other, Cond::NEVER)
+        self.choose(Cond(one.0.max(other.0)), Cond(one.0.min(other.0)), Cond::NEVER)
     }
 
     pub fn or(&mut self, one: Cond, other: Cond) -> Cond {
-        self.choose(one, Cond::ALWAYS, other)
+        self.choose(Cond(one.0.max(other.0)), Cond::ALWAYS, Cond(one.0.min(other.0)))
     }
 
     pub fn not(&mut self, one: Cond) -> Cond {
@@ -98,6 +106,9 @@ impl Logic {
         if decision.if_false == decision.if_true {
             return decision.if_true;
         }
+        if (decision.if_false, decision.if_true) == (Cond::NEVER, Cond::ALWAYS) {
+            return self.unknowns[decision.unknown as usize];
+        }
         *self.known.entry(decision).or_insert_with(|| {
             let [one, other] = [decision.if_false, decision.if_true].map(|side| self.weights[side.0 as usize]);
             self.weights.push(one.saturating_add(other));
@@ -110,15 +121,28 @@ impl Logic {
         match (test, then, otherwise) {
             (Cond::ALWAYS, ..) => return then,
             (Cond::NEVER, ..) => return otherwise,
+            _ if then == test || otherwise == test => {
+                return self.choose(
+                    test,
+                    if then == test { Cond::ALWAYS } else { then },
+                    if otherwise == test { Cond::NEVER } else { otherwise },
+                );
+            }
             (_, Cond::ALWAYS, Cond::NEVER) => return test,
             _ if then == otherwise || self.is_exhausted() => return then,
             _ => {}
         }
         let parts = [test, then, otherwise];
+        let decisions = parts.map(|part| self.decisions[part.0 as usize]);
+        // The commonest case, a branch on a new unknown, needs no search.
+        if let [Decision { unknown, if_false: Cond::NEVER, if_true: Cond::ALWAYS }, one, other] = decisions
+            && unknown > one.unknown.max(other.unknown)
+        {
+            return self.intern(Decision { unknown, if_false: otherwise, if_true: then });
+        }
         if let Some(&known) = self.choices.get(&parts) {
             return known;
         }
-        let decisions = parts.map(|part| self.decisions[part.0 as usize]);
         let unknown = decisions[0].unknown.max(decisions[1].unknown).max(decisions[2].unknown);
         let [if_false, if_true] = [false, true].map(|holds| {
             let [test, then, otherwise] = [0, 1, 2].map(|position| match decisions[position] {

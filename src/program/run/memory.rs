@@ -1,6 +1,6 @@
 //! Variables, attributes and dict keys. Every assignment is kept, with the condition under which it was made.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::logic::{Cond, Logic};
 use super::values::{Term, Value};
@@ -14,47 +14,83 @@ pub const ITEMS: &str = "\0items";
 
 #[derive(Clone, Copy)]
 struct Assignment {
-    order: usize,
     when: Cond,
     value: Value,
-    is_to_any_key: bool,
+    /// The position of the one before it to the same key.
+    earlier: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct Memory<'m> {
-    assignments: FxHashMap<(Value, &'m str), Vec<Assignment>>,
-    keys: FxHashMap<Value, Vec<&'m str>>,
-    latest: FxHashMap<Value, &'m str>,
-    count: usize,
+    /// In the order in which they were made.
+    assignments: Vec<Assignment>,
+    latest: FxHashMap<(Value, &'m str), u32>,
+    /// Each with the position of the one that its owner had before it.
+    keys: Vec<(&'m str, Option<u32>)>,
+    /// By value.
+    owners: Vec<Owner>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Owner {
+    newest_key: Option<u32>,
+    /// Its latest assignment to [`ANY_KEY`], and whether it has had none to another key since.
+    any_key: Option<(u32, bool)>,
 }
 
 impl<'m> Memory<'m> {
+    pub fn new() -> Self {
+        Self { latest: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher), ..Self::default() }
+    }
+
+    fn owner(&self, owner: Value) -> Owner {
+        self.owners.get(owner.position()).copied().unwrap_or_default()
+    }
+
     /// In the order of their first assignment.
     pub fn keys(&self, owner: Value) -> Vec<&'m str> {
-        self.keys.get(&owner).cloned().unwrap_or_default()
+        let positions = std::iter::successors(self.owner(owner).newest_key, |&key| self.keys[key as usize].1);
+        let mut keys: Vec<&str> = positions.map(|key| self.keys[key as usize].0).collect();
+        keys.reverse();
+        keys
+    }
+
+    pub fn is_untouched(&self, owner: Value) -> bool {
+        self.owner(owner).newest_key.is_none()
     }
 
     pub fn has(&self, owner: Value, key: &'m str) -> bool {
-        self.assignments.contains_key(&(owner, key))
+        self.latest(owner, key).is_some()
+    }
+
+    fn latest(&self, owner: Value, key: &'m str) -> Option<u32> {
+        self.owner(owner).newest_key.and_then(|_| self.latest.get(&(owner, key)).copied())
+    }
+
+    /// The positions of an assignment and of those before it to the same key.
+    fn history(&self, latest: Option<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(latest, |&position| self.assignments[position as usize].earlier)
     }
 }
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn store(&mut self, owner: Value, key: &'m str, value: Value) {
-        let memory = &mut self.memory;
-        memory.count += 1;
-        let assignments = memory.assignments.entry((owner, key)).or_insert_with(|| {
-            memory.keys.entry(owner).or_default().push(key);
-            Vec::new()
-        });
-        let mut when = self.path;
-        // Changes of unknown keys in a row say no more than one does.
-        let is_latest = memory.latest.insert(owner, key) == Some(ANY_KEY);
-        if let Some(earlier) = assignments.pop_if(|_| key == ANY_KEY && is_latest) {
-            when = self.outer_path.unwrap_or(when);
-            when = self.values.logic.or(earlier.when, when);
+        let Memory { assignments, latest, keys, owners } = &mut self.memory;
+        owners.resize(owners.len().max(owner.position() + 1), Owner::default());
+        let (position, state) = (assignments.len() as u32, &mut owners[owner.position()]);
+        let mut assignment = Assignment { when: self.path, value, earlier: latest.insert((owner, key), position) };
+        if assignment.earlier.is_none() {
+            keys.push((key, state.newest_key.replace(keys.len() as u32)));
         }
-        assignments.push(Assignment { order: memory.count, when, value, is_to_any_key: key == ANY_KEY });
+        // Changes of unknown keys in a row say no more than one does.
+        if let Some((last, true)) = state.any_key.filter(|_| key == ANY_KEY) {
+            let Assignment { when, earlier, .. } = assignments[last as usize];
+            assignment =
+                Assignment { when: self.values.logic.or(when, self.outer_path.unwrap_or(self.path)), value, earlier };
+        }
+        state.any_key =
+            if key == ANY_KEY { Some((position, true)) } else { state.any_key.map(|(last, _)| (last, false)) };
+        assignments.push(assignment);
     }
 
     /// An assignment that outlives the call which makes it.
@@ -80,21 +116,22 @@ impl<'m> Machine<'_, 'm> {
         unset: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
         const MAX_LOOK_BACK: usize = 16;
-        let latest = self.memory.assignments.get(&(owner, key)).and_then(|all| all.last());
-        match (latest, self.memory.has(owner, ANY_KEY)) {
-            (None, false) => return unset(self),
-            (Some(only), false) if only.when == Cond::ALWAYS || only.when == self.path => return Some(only.value),
+        let (latest, any_key) =
+            (self.memory.latest(owner, key), self.memory.owner(owner).any_key.map(|(last, _)| last));
+        match (latest.map(|position| self.memory.assignments[position as usize]), any_key) {
+            (None, None) => return unset(self),
+            (Some(only), None) if self.values.logic.implies(self.path, only.when) => return Some(only.value),
             _ => {}
         }
-        let recent = |key| self.memory.assignments.get(&(owner, key)).into_iter().flatten().rev().take(MAX_LOOK_BACK);
-        let mut assignments: Vec<Assignment> = recent(key).chain(recent(ANY_KEY)).copied().collect();
-        assignments.sort_by_key(|assignment| std::cmp::Reverse(assignment.order));
+        let recent =
+            |latest, is_to_any_key| self.memory.history(latest).take(MAX_LOOK_BACK).map(move |it| (it, is_to_any_key));
+        let mut assignments: Vec<(u32, bool)> = recent(latest, key == ANY_KEY).chain(recent(any_key, true)).collect();
+        assignments.sort_unstable_by_key(|&(position, _)| std::cmp::Reverse(position));
         let (mut open, mut alternatives) = (Cond::ALWAYS, Vec::new());
-        for assignment in &assignments {
-            let value = match assignment.is_to_any_key {
-                true => self.values.of(Term::Member(assignment.value, key)),
-                false => assignment.value,
-            };
+        for &(position, is_to_any_key) in &assignments {
+            let assignment = self.memory.assignments[position as usize];
+            let value =
+                if is_to_any_key { self.values.of(Term::Member(assignment.value, key)) } else { assignment.value };
             let logic = &mut self.values.logic;
             if alternatives.is_empty() && logic.implies(self.path, assignment.when) {
                 return Some(value);

@@ -8,6 +8,7 @@ mod library;
 pub mod logic;
 mod memory;
 mod objects;
+pub mod outlook;
 mod statements;
 mod stdlib;
 pub mod values;
@@ -15,6 +16,7 @@ pub mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::modules::{At, Modules};
+use super::settings::relevance::Relevant;
 use super::settings::watch::{SettingId, Watch};
 use super::settings::{Effect, Effects};
 use super::sources::FileId;
@@ -25,6 +27,7 @@ use crate::python::module::Module;
 use crate::python::text::Span;
 use logic::Cond;
 use memory::Memory;
+use outlook::{Outlook, Reach, Tally};
 use values::{Term, Value, Values};
 
 pub struct Event {
@@ -70,9 +73,8 @@ pub struct Trace<'m> {
 pub struct Runner<'m> {
     pub modules: &'m Modules<'m>,
     pub watch: &'m Watch<'m>,
-    /// The functions that can lead to an event.
-    pub relevant: FxHashSet<At>,
-    /// The files that hold such a function or a site, and those that import them; sorted.
+    pub relevant: Relevant,
+    /// The files that hold a relevant function or a site, and those that import them; sorted.
     pub eventful: Vec<FileId>,
     /// The scripts in which any function may supply a writer; sorted.
     pub follows_all: Vec<FileId>,
@@ -81,20 +83,20 @@ pub struct Runner<'m> {
 impl<'m> Runner<'m> {
     /// Runs `script` as the main module, and then once each those of the `uncalled` that have not run by then.
     ///
-    /// Most of a program runs after its last event, and cannot bear on any. So a first, quick run counts the events
-    /// through the relevant functions alone, and the real one follows the others only until it has seen as many.
+    /// What runs where no more events are expected is left out. If one comes after all, the program is run again.
     pub fn run(&self, script: FileId, uncalled: &[At]) -> Trace<'m> {
-        let mut expected = if self.follows_all.binary_search(&script).is_ok() { usize::MAX } else { 0 };
+        let mut expected = if self.follows_all.binary_search(&script).is_ok() { Tally::ALL } else { Tally::default() };
         loop {
-            let trace = self.follow(script, uncalled, expected);
-            if trace.events.len() <= expected {
-                return trace;
+            let machine = self.follow(script, uncalled, expected);
+            let seen = machine.tally();
+            if !seen.exceeds(machine.before_skips) {
+                return machine.finish();
             }
-            expected = if expected == 0 { trace.events.len() } else { usize::MAX };
+            expected = if expected.events == 0 { seen } else { Tally::ALL };
         }
     }
 
-    fn follow(&self, script: FileId, uncalled: &[At], expected_events: usize) -> Trace<'m> {
+    fn follow(&self, script: FileId, uncalled: &[At], expected: Tally) -> Machine<'_, 'm> {
         let Self { modules, watch, .. } = *self;
         let mut machine = Machine {
             modules,
@@ -102,10 +104,14 @@ impl<'m> Runner<'m> {
             script,
             relevant: &self.relevant,
             eventful: &self.eventful,
-            expected_events,
+            expected,
+            before_skips: Tally::ALL,
+            writes: 0,
+            outlook: Outlook::Nowhere,
+            may_cut: !modules.is_exhaustive(script),
             blockers: FxHashSet::default(),
             values: Values::new(),
-            memory: Memory::default(),
+            memory: Memory::new(),
             events: Vec::new(),
             effects: Effects::default(),
             effect: Effect::None,
@@ -118,6 +124,7 @@ impl<'m> Runner<'m> {
             imported: FxHashMap::default(),
             deferred: FxHashSet::default(),
             is_catching_up: false,
+            is_calling_back: false,
             closures: Vec::new(),
             latest_closures: FxHashMap::default(),
             classes: Vec::new(),
@@ -127,10 +134,10 @@ impl<'m> Runner<'m> {
             handed_over: Vec::new(),
             steps: 0,
         };
-        machine.import_file(script);
+        machine.run_script(!uncalled.is_empty());
         machine.run_callbacks();
         uncalled.iter().for_each(|&function| machine.run_uncalled(function));
-        machine.finish()
+        machine
     }
 }
 
@@ -138,13 +145,21 @@ struct Machine<'r, 'm> {
     modules: &'m Modules<'m>,
     watch: &'m Watch<'m>,
     script: FileId,
-    relevant: &'r FxHashSet<At>,
+    relevant: &'r Relevant,
     eventful: &'r [FileId],
-    expected_events: usize,
+    /// Nothing is left out before there are as many.
+    expected: Tally,
+    /// How many there were when something that bears on them was first left out.
+    before_skips: Tally,
+    outlook: Outlook,
+    /// Whether a frame may end after its last relevant statement.
+    may_cut: bool,
     blockers: FxHashSet<At>,
     values: Values<'m>,
     memory: Memory<'m>,
     events: Vec<Event>,
+    /// How many of the events are no blockers.
+    writes: usize,
     effects: Effects,
     /// The strongest effect of the call being followed.
     effect: Effect,
@@ -162,6 +177,8 @@ struct Machine<'r, 'm> {
     /// The files that are imported, and whose own statements have not run yet.
     deferred: FxHashSet<FileId>,
     is_catching_up: bool,
+    /// Whether outside code is calling a function that it was given.
+    is_calling_back: bool,
     closures: Vec<Closure<'m>>,
     /// For each function, the position of its newest closure.
     latest_closures: FxHashMap<At, usize>,
@@ -187,6 +204,11 @@ type FrameId = usize;
 struct Frame<'m> {
     file: FileId,
     module: &'m Module,
+    /// Whether the effects of its calls can be asked for.
+    is_checked: bool,
+    reach: Reach,
+    /// The parameters that hold a relevant function.
+    carriers: Vec<&'m str>,
     /// What the variables are stored under.
     owner: Value,
     outer: Option<FrameId>,
@@ -217,7 +239,23 @@ impl<'m> Machine<'_, 'm> {
 
     fn new_frame(&mut self, file: FileId, module: &'m Module, owner: Value, outer: Option<FrameId>) -> FrameId {
         let (declared, returned, left) = (Vec::new(), Vec::new(), (Cond::NEVER, Cond::NEVER));
-        self.frames.push(Frame { file, module, owner, outer, class: None, declared, returned, left });
+        let is_checked = outer.map_or_else(
+            || file != FileId::MAX && self.modules.is_checked(file),
+            |outer| self.frames[outer].is_checked,
+        );
+        self.frames.push(Frame {
+            file,
+            module,
+            is_checked,
+            reach: Reach::whole(self.outlook),
+            carriers: Vec::new(),
+            owner,
+            outer,
+            class: None,
+            declared,
+            returned,
+            left,
+        });
         self.frames.len() - 1
     }
 
@@ -231,10 +269,6 @@ impl<'m> Machine<'_, 'm> {
 
     fn at(&self, frame: FrameId, span: Span) -> At {
         At { file: self.frames[frame].file, span }
-    }
-
-    fn has_seen_enough(&self) -> bool {
-        self.events.len() >= self.expected_events
     }
 
     fn give_up(&mut self) {
@@ -267,8 +301,8 @@ impl<'m> Machine<'_, 'm> {
         const MAX_RUNS: usize = 4;
         let before = self.imported.get(&file).copied().unwrap_or(Import { done: Cond::NEVER, runs: 0 });
         let pending = self.values.logic.without(self.path, before.done);
-        let is_idle = self.has_seen_enough() && self.eventful.binary_search(&file).is_err();
-        if pending == Cond::NEVER || before.runs >= MAX_RUNS || is_idle || self.is_catching_up {
+        let is_done = pending == Cond::NEVER || before.runs >= MAX_RUNS || self.is_catching_up;
+        if is_done || self.eventful.binary_search(&file).is_err() && self.can_skip() {
             return;
         }
         let done = self.values.logic.or(before.done, pending);
@@ -277,20 +311,26 @@ impl<'m> Machine<'_, 'm> {
         if self.can_defer(file) {
             self.under(pending, |machine| machine.defer(file, before.runs == 0));
         } else {
-            self.under(pending, |machine| machine.run_file(file));
+            self.under(pending, |machine| machine.run_file(file, Reach::whole(machine.outlook)));
         }
         if self.events.len() > events {
             self.imported.entry(file).and_modify(|import| import.runs = 0);
         }
     }
 
-    fn run_file(&mut self, file: FileId) {
+    fn run_script(&mut self, needs_definitions: bool) {
+        self.imported.insert(self.script, Import { done: Cond::ALWAYS, runs: 1 });
+        self.run_file(self.script, self.reach_of_script(needs_definitions));
+    }
+
+    fn run_file(&mut self, file: FileId, reach: Reach) {
         let Some(module) = self.modules.get(file) else { return };
         if self.stack.len() > Self::MAX_DEPTH {
             self.give_up();
         }
         let owner = self.values.of(Term::Module(self.modules.graph.layout.node(file)));
         let frame = self.new_frame(file, module, owner, None);
+        self.frames[frame].reach = reach;
         self.stack.push(self.at(frame, Span::default()));
         let outer_path = self.outer_path.take();
         if cells::is_joined(&module.text) {
@@ -314,9 +354,9 @@ impl<'m> Machine<'_, 'm> {
     /// A cell may be run again, which matters if it makes a setting. One that fails does not end the process.
     fn run_cells(&mut self, frame: FrameId, module: &'m Module) {
         for cell in module.body.chunk_by(|one, next| !cells::are_apart(&module.text, one.span.start, next.span.start)) {
-            let writes = self.writes();
+            let writes = self.writes;
             self.under(Cond::ALWAYS, |machine| machine.block(frame, cell));
-            if self.writes() > writes {
+            if self.writes > writes {
                 let again = self.values.logic.unknown();
                 self.under(again, |machine| machine.block(frame, cell));
             }

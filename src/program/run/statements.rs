@@ -7,14 +7,18 @@ use super::{FrameId, Machine};
 use crate::program::layout::NodeId;
 use crate::program::names::{Resolver, listed_in_all};
 use crate::python::ast::{Arm, Expr, ExprKind, Import, ModuleName, Stmt, StmtKind};
-use crate::python::scopes::{BindingKind, MODULE_SCOPE, STAR};
+use crate::python::lexical::is_plain_string;
+use crate::python::scopes::{BindingKind, STAR, Scope};
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn block(&mut self, frame: FrameId, block: &'m [Stmt]) {
-        let entry = self.path;
+        let (entry, outlook) = (self.path, self.outlook);
         for statement in block {
-            if self.path == Cond::NEVER || self.is_exhausted() {
-                return;
+            if self.path == Cond::NEVER || self.is_exhausted() || !self.approach(frame, statement.span) {
+                break;
+            }
+            if is_plain_string(self.text(frame, statement.span)) {
+                continue;
             }
             self.steps += 1;
             let before = self.path;
@@ -24,10 +28,11 @@ impl<'m> Machine<'_, 'm> {
                 self.path = self.values.logic.and(entry, light);
             }
         }
+        self.outlook = outlook;
     }
 
     fn statement(&mut self, frame: FrameId, statement: &'m Stmt) {
-        match &statement.kind {
+        match statement.kind() {
             StmtKind::Assign { targets, value: Some(value), .. } => {
                 let value = self.evaluate(frame, value);
                 targets.iter().for_each(|target| self.assign(frame, target, value));
@@ -77,11 +82,11 @@ impl<'m> Machine<'_, 'm> {
             }
             StmtKind::Break | StmtKind::Continue => {
                 let left = &mut self.frames[frame].left;
-                let way = if matches!(statement.kind, StmtKind::Break) { &mut left.0 } else { &mut left.1 };
+                let way = if matches!(statement.kind(), StmtKind::Break) { &mut left.0 } else { &mut left.1 };
                 *way = self.values.logic.or(*way, std::mem::replace(&mut self.path, Cond::NEVER));
             }
             StmtKind::Global(names) | StmtKind::Nonlocal(names) => {
-                let is_global = matches!(statement.kind, StmtKind::Global(_));
+                let is_global = matches!(statement.kind(), StmtKind::Global(_));
                 names.iter().for_each(|&name| self.declare(frame, self.text(frame, name), is_global));
             }
             StmtKind::Delete(targets) => {
@@ -133,7 +138,7 @@ impl<'m> Machine<'_, 'm> {
     ) -> Cond {
         let outer = std::mem::replace(&mut self.frames[frame].left, (Cond::NEVER, Cond::NEVER));
         let items = self.evaluate(frame, head);
-        let (writes, mut finished) = (self.writes(), Cond::NEVER);
+        let (writes, mut finished) = (self.writes, Cond::NEVER);
         for _ in 0..2 {
             let goes_on = self.values.logic.unknown();
             let stops = self.values.logic.without(self.path, goes_on);
@@ -146,7 +151,7 @@ impl<'m> Machine<'_, 'm> {
             body(self);
             let continued = std::mem::replace(&mut self.frames[frame].left.1, Cond::NEVER);
             self.path = self.values.logic.or(self.path, continued);
-            if self.writes() == writes {
+            if self.writes == writes {
                 break;
             }
         }
@@ -279,7 +284,7 @@ impl<'m> Machine<'_, 'm> {
     /// A name that the program never assigned.
     pub(super) fn starred_or_builtin(&mut self, frame: FrameId, name: &'m str) -> Value {
         let (file, module) = (self.frames[frame].file, self.frames[frame].module);
-        let stars = module.scopes.bindings_of(MODULE_SCOPE, STAR).iter().filter_map(|import| match &import.kind {
+        let stars = module.bindings_of(&Scope::MODULE, STAR).iter().filter_map(|import| match &import.kind {
             BindingKind::Star(from) if from.level == 0 && self.modules.is_library(&from.dotted) => Some(from),
             _ => None,
         });

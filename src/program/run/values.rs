@@ -9,6 +9,13 @@ use crate::python::literal::Literal;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
+impl Value {
+    /// Values are numbered from 0, with no gaps.
+    pub fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term<'m> {
     /// Something of which nothing is known, or the variables of one call.
@@ -67,10 +74,10 @@ impl<'m> Values<'m> {
     pub fn new() -> Self {
         Self {
             logic: Logic::new(),
-            terms: Vec::with_capacity(4096),
-            known: FxHashMap::with_capacity_and_hasher(1024, FxBuildHasher),
+            terms: Vec::with_capacity(512),
+            known: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
             identities: 0,
-            outside: FxHashMap::with_capacity_and_hasher(256, FxBuildHasher),
+            outside: FxHashMap::with_capacity_and_hasher(112, FxBuildHasher),
             truths: FxHashMap::default(),
             cases: FxHashMap::default(),
             exceeds: FxHashMap::default(),

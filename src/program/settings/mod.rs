@@ -6,7 +6,7 @@ mod notebooks;
 pub mod obstacle;
 mod programs;
 mod reads;
-mod relevance;
+pub mod relevance;
 pub mod route;
 pub mod site;
 mod uncalled;

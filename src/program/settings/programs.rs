@@ -36,12 +36,21 @@ pub fn run<'m>(
         .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file))
         .collect();
     let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects.iter().copied()));
+    if scripts.is_empty() {
+        return Vec::new();
+    }
     let changes =
         |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
     let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
-    let relevant = relevance::functions(modules, watch, &scripts, |id| at_stake.contains(&id));
-    let has_blocker = |&file: &FileId| modules.uses(file).iter().any(|used| !watch.roles(&used.path).blocks.is_empty());
-    let seeds = relevant.iter().map(|function| function.file).chain(scripts.iter().copied());
+    let watched_settings = watched_settings(modules, watch, calls, !suspects.is_empty());
+    let relevant = relevance::find(modules, watch, &scripts, watched_settings, |id| at_stake.contains(&id));
+    let has_blocker = |&file: &FileId| {
+        modules
+            .uses(file)
+            .iter()
+            .any(|used| watch.roles(&used.path).blocks.iter().any(|&(id, _)| relevant.settings[id]))
+    };
+    let seeds = relevant.functions.iter().map(|function| function.file).chain(scripts.iter().copied());
     let eventful = modules.graph.with_importers(
         seeds.chain(modules.graph.with_imports(scripts.iter().copied()).into_iter().filter(has_blocker)),
     );
@@ -60,9 +69,20 @@ pub fn run<'m>(
     programs
 }
 
+/// For each setting, whether its events can bear on a verdict.
+fn watched_settings(modules: &Modules, watch: &Watch, calls: &[WriterCall], has_suspects: bool) -> Vec<bool> {
+    let keywords =
+        calls.iter().filter_map(|found| modules.get(found.at.file).and_then(|it| Some((it, it.call(found.at.span)?))));
+    let keywords: FxHashSet<_> =
+        keywords.flat_map(|(module, call)| call.arguments.iter().map(|it| it.keyword(&module.text))).collect();
+    let all = || 0..watch.settings.len();
+    let judged: Vec<_> = all().filter(|&id| keywords.iter().any(|&keyword| watch.may_set(id, keyword))).collect();
+    all().map(|other| has_suspects || judged.iter().any(|&id| watch.bears_on(other, id))).collect()
+}
+
 /// Whether a file may use a writer other than by a plain call, or reads a setting that a new call would not update.
 fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
-    let Some(module) = modules.whole(file) else { return false };
+    let Some(module) = modules.is_of_interest(file).then(|| modules.get(file)).flatten() else { return false };
     let is_indirect = |name: Span| {
         let is_code = module.expressions_at(name).last().is_some_and(|inner| match inner.kind {
             ExprKind::Name | ExprKind::Attribute(..) => true,
@@ -81,5 +101,5 @@ fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
             || roles.reads.iter().any(is_stale)
     };
     watch.writer_names().into_iter().any(names_writer)
-        || modules.uses(file).iter().any(|used| is_unusual(used, module.scopes.references[used.reference].span()))
+        || modules.uses(file).iter().any(|used| is_unusual(used, used.reference.span()))
 }

@@ -33,7 +33,7 @@ impl FileFacts {
     pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>, scripts: &[FileId]) -> Self {
         let mut facts = Self::default();
         facts.find_special_values(modules, watch, file);
-        let Some(module) = modules.whole(file) else {
+        let Some(module) = modules.checked(file) else {
             let reason =
                 format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display);
             let is_broken = modules.graph.reaches_library(file) && modules.is_of_interest(file);
@@ -46,7 +46,7 @@ impl FileFacts {
             if roles.reads.is_empty() && roles.blocks.is_empty() {
                 continue;
             }
-            let Some(call) = module.call_of(module.scopes.references[used.reference].span()) else { continue };
+            let Some(call) = module.call_of(used.reference.span()) else { continue };
             let at = At { file, span: call.span };
             let key = call.arguments.first().and_then(|key| key.value.as_str());
             let read =
@@ -98,7 +98,7 @@ fn has_no_other_caller(modules: &Modules, call: At, scripts: &[FileId]) -> bool 
     let Some(module) = modules.get(call.file) else { return true };
     let others = modules.graph.with_importers([call.file]).into_iter();
     let mut others = others.filter(|other| *other != call.file && scripts.binary_search(other).is_err());
-    module.enclosing(call.span).iter().any(|outer| match &outer.statement().kind {
+    module.enclosing(call.span).iter().any(|outer| match outer.statement().kind() {
         StmtKind::Function(function) => {
             !others.any(|other| mentions(modules.text(other), module.source(function.name)))
         }

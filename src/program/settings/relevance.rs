@@ -4,40 +4,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
+use crate::program::run::outlook::Horizon;
 use crate::program::sources::FileId;
-use crate::python::ast::{Expr, ExprKind, StmtKind};
-use crate::python::lexical::{mentions, occurrences, words};
-use crate::python::module::Module;
-use crate::python::scopes::{Binding, MODULE_SCOPE, STAR};
+use crate::python::ast::{Argument, Expr, ExprKind, StmtKind};
+use crate::python::lexical::{mentions, next_token};
+use crate::python::module::{Module, Place};
+use crate::python::scopes::{Binding, STAR, Scope};
 use crate::python::text::Span;
 
 #[derive(Default)]
+pub struct Relevant {
+    /// For each setting, whether its events matter.
+    pub settings: Vec<bool>,
+    pub functions: FxHashSet<At>,
+    /// By function, and with an empty span by module.
+    pub horizons: FxHashMap<At, Horizon>,
+}
+
+#[derive(Default)]
 struct Search<'m> {
-    functions: FxHashSet<At>,
+    found: Relevant,
     seen: FxHashSet<Lead<'m>>,
     pending: Vec<Lead<'m>>,
-}
-
-/// A text that is searched for one name after another. After many, an index of its words is quicker.
-#[derive(Default)]
-struct Searched<'m> {
-    times: usize,
-    index: FxHashMap<&'m str, Vec<usize>>,
-}
-
-impl<'m> Searched<'m> {
-    const WORTH_AN_INDEX: usize = 100;
-
-    fn occurrences(&mut self, text: &'m str, name: &str) -> Vec<usize> {
-        self.times += 1;
-        if self.times < Self::WORTH_AN_INDEX {
-            return occurrences(text, name).collect();
-        }
-        if self.times == Self::WORTH_AN_INDEX {
-            words(text).for_each(|(at, word)| self.index.entry(word).or_default().push(at));
-        }
-        self.index.get(name).cloned().unwrap_or_default()
-    }
 }
 
 /// A name by which relevant code can be reached.
@@ -50,9 +38,10 @@ struct Lead<'m> {
 
 impl Lead<'_> {
     fn may_be_at(self, module: &Module, mention: Span) -> bool {
-        let is_bound = |name: &str| !module.scopes.bindings_of(MODULE_SCOPE, name).is_empty();
-        let is_imported = |name: &str| module.scopes.bindings_named(name).any(Binding::is_import);
-        let is_known = || is_bound(self.name) || is_imported(self.name) || is_bound(STAR);
+        let is_bound = |name: &str| !module.bindings_of(&Scope::MODULE, name).is_empty();
+        let is_imported = |name: &str| module.bindings_named(name).iter().any(Binding::is_import);
+        let is_renamed = || module.text[next_token(&module.text, mention.end)..].starts_with("as");
+        let is_known = || is_renamed() || is_bound(self.name) || is_imported(self.name) || is_bound(STAR);
         let is_anywhere = self.home.is_none();
         if !is_anywhere && !module.text[..mention.start].ends_with(['.', '"', '\'']) && !is_known() {
             return false;
@@ -70,46 +59,59 @@ impl Lead<'_> {
 }
 
 /// `scripts` are the files whose import can make a setting; `written` says which settings have a site.
-pub fn functions(
+pub fn find(
     modules: &Modules,
     watch: &Watch,
     scripts: &[FileId],
+    settings: Vec<bool>,
     written: impl Fn(SettingId) -> bool,
-) -> FxHashSet<At> {
+) -> Relevant {
     let files = modules.graph.with_imports(scripts.iter().copied());
-    let writers = watch.writer_names().into_iter().map(|name| Lead { name, home: None });
+    let writer_names = watch.writer_names();
+    let writers = writer_names.iter().map(|name| Lead { name, home: None });
     let mut search = Search { pending: writers.collect(), ..Search::default() };
     for &file in &files {
         let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
-        let may_mark = modules.is_whole(file) || imports_script || mentions(modules.text(file), "global");
+        let may_mark = modules.is_checked(file) || imports_script || mentions(modules.text(file), "global");
         let Some(module) = may_mark.then(|| modules.get(file)).flatten() else { continue };
         for used in modules.uses(file) {
             let roles = watch.roles(&used.path);
-            if roles.makes_setting() || roles.blocks.iter().any(|&(setting, _)| written(setting)) {
-                search.mark(file, module, module.scopes.references[used.reference].span());
+            let is_written = !roles.writes.is_empty() && !sets_nothing(watch, module, used.reference.span());
+            if is_written
+                || roles.sets.iter().any(|&id| settings[id])
+                || roles.blocks.iter().any(|&(setting, _)| written(setting))
+            {
+                search.mark(file, module, used.reference.span(), false);
+            } else if roles.blocks.iter().any(|&(id, _)| settings[id]) {
+                search.found.extend_horizon(file, &module.enclosing(used.reference.span()), false);
             }
         }
         for import in module
-            .scopes
             .imports()
-            .filter(|import| import.is_remote() || (imports_script && module.scopes.is_function(import.scope)))
+            .iter()
+            .filter(|import| import.is_remote() || (imports_script && import.scope.is_function()))
         {
-            search.mark(file, module, Span::at(import.name.start));
+            search.mark(file, module, Span::at(import.name.start), false);
         }
+        let last = module.imports().iter().rfind(|import| imports_script && import.scope.is_module());
+        last.into_iter().for_each(|import| search.found.extend_horizon(file, &module.enclosing(import.name), false));
     }
-    let mut texts: FxHashMap<FileId, Searched> = FxHashMap::default();
+
     while let Some(lead) = search.pending.pop() {
         let importers = lead.home.map(|home| modules.graph.with_importers([home]));
         for &file in importers.as_ref().unwrap_or(&files).iter().filter(|file| files.binary_search(file).is_ok()) {
-            let found = texts.entry(file).or_default().occurrences(modules.text(file), lead.name);
-            for span in found.into_iter().map(|at| Span::new(at, at + lead.name.len())) {
-                if let Some(module) = modules.get(file).filter(|module| lead.may_be_at(module, span)) {
-                    search.mark(file, module, span);
-                }
-            }
+            let Some(module) = mentions(modules.text(file), lead.name).then(|| modules.get(file)).flatten() else {
+                continue;
+            };
+            let found =
+                module.occurrences(lead.name, module.span()).into_iter().filter(|&span| lead.may_be_at(module, span));
+            let is_idle = |span| writer_names.contains(lead.name) && sets_nothing(watch, module, span);
+            found
+                .filter(|&span| !is_idle(span))
+                .for_each(|span| search.mark(file, module, span, !is_spent(module, span)));
         }
     }
-    search.functions
+    Relevant { settings, ..search.found }
 }
 
 /// Whether an assigned value can be called to run what is mentioned in it.
@@ -123,24 +125,56 @@ fn is_kept(module: &Module, value: &Expr, mention: Span) -> bool {
                 && around.iter().all(|part| part.dotted().is_none() || part.span.end == mention.end)))
 }
 
+/// Whether a writer is called here with only such keywords as no rule is about.
+fn sets_nothing(watch: &Watch, module: &Module, writer: Span) -> bool {
+    let may_set =
+        |argument: &Argument| (0..watch.settings.len()).any(|id| watch.may_set(id, argument.keyword(&module.text)));
+    module.call_of(writer).is_some_and(|call| !call.arguments.iter().any(may_set))
+}
+
+/// Whether a mention is imported, or called by a statement that keeps nothing of it.
+fn is_spent(module: &Module, mention: Span) -> bool {
+    module.place(mention).map(Place::statement).is_some_and(|statement| {
+        statement.as_import().is_some() || statement.as_call().is_some_and(|call| call.callee.span.end == mention.end)
+    })
+}
+
+impl Relevant {
+    /// `places` are a statement and those around it, outermost first.
+    fn extend_horizon(&mut self, file: FileId, places: &[Place], is_open: bool) {
+        let Some((inner, outer)) = places.split_last() else { return };
+        let span =
+            outer.iter().rev().find_map(|place| place.statement().as_function()).map_or(Span::default(), |it| it.span);
+        let (horizon, statement) = (self.horizons.entry(At { file, span }).or_default(), inner.statement().span);
+        horizon.last = Span::new(horizon.last.start.max(statement.start), horizon.last.end.max(statement.end));
+        horizon.is_open |= is_open;
+    }
+}
+
 impl<'m> Search<'m> {
     /// Marks the functions around a mention, and queues the names by which it can be reached.
-    fn mark(&mut self, file: FileId, module: &'m Module, mention: Span) {
+    fn mark(&mut self, file: FileId, module: &'m Module, mention: Span, is_open: bool) {
         let places = module.enclosing(mention);
+        self.found.extend_horizon(file, &places, is_open);
         let mut names = Vec::new();
         let mut names_class = true;
         for (depth, place) in places.iter().enumerate().rev() {
             let is_anywhere = places[..depth]
                 .iter()
-                .any(|outer| matches!(outer.statement().kind, StmtKind::Function(_) | StmtKind::Class(_)));
-            let is_local = places[..depth].iter().any(|outer| matches!(outer.statement().kind, StmtKind::Function(_)));
+                .any(|outer| matches!(outer.statement().kind(), StmtKind::Function(_) | StmtKind::Class(_)));
+            let is_local =
+                places[..depth].iter().any(|outer| matches!(outer.statement().kind(), StmtKind::Function(_)));
             let lead = |name: Span| Lead {
                 name: module.source(name),
                 home: (!is_anywhere && !module.text[..name.start].ends_with('.')).then_some(file),
             };
-            match &place.statement().kind {
+            match place.statement().kind() {
                 StmtKind::Function(function) => {
-                    self.functions.insert(At { file, span: function.span });
+                    self.found.functions.insert(At { file, span: function.span });
+                    // A decorator may call it at once.
+                    if !function.decorators.is_empty() {
+                        self.found.extend_horizon(file, &places[..=depth], false);
+                    }
                     names_class = module.source(function.name).starts_with("__");
                     names.extend((!names_class).then(|| lead(function.name)));
                 }

@@ -35,7 +35,7 @@ pub const MAX_COPIES: usize = 4;
 
 /// How many calls it takes to make one on every path through `statement`, with one at each of `sites`.
 pub fn copies(statement: &Stmt, sites: &[Span]) -> usize {
-    let StmtKind::If(arms) = &statement.kind else { return 1 };
+    let StmtKind::If(arms) = statement.kind() else { return 1 };
     let in_arm = |body: &[Stmt]| {
         let holder = body.iter().find(|inner| sites.iter().any(|&site| inner.span.contains(site)));
         holder.map_or(1, |holder| copies(holder, sites))
@@ -55,7 +55,7 @@ impl Route<'_> {
 
 /// Whether two places are in different arms of an `if` within a statement.
 fn are_exclusive(statement: &Stmt, one: Span, other: Span) -> bool {
-    let StmtKind::If(arms) = &statement.kind else { return false };
+    let StmtKind::If(arms) = statement.kind() else { return false };
     let Some(arm) = arms.iter().find(|arm| arm.span.contains(one) && arm.span.contains(other)) else { return true };
     arm.body
         .iter()
@@ -131,21 +131,21 @@ impl<'m> Router<'_, 'm> {
     }
 
     fn can_enter(&self, statement: &Stmt) -> bool {
-        let StmtKind::If(arms) = &statement.kind else { return false };
+        let StmtKind::If(arms) = statement.kind() else { return false };
         let has_own_lines = |first: &Stmt| starts_its_line(&self.site.module.text, first.span.start);
         arms.iter().all(|arm| arm.body.first().is_some_and(has_own_lines))
             && statement.expressions().into_iter().all(|test| self.effect(test) == Effect::None)
     }
 
     /// The outside name that a call surely calls.
-    fn callee(&self, call: &Call) -> Option<&'m str> {
-        self.modules.callee(self.site.key.call.file, call).filter(|used| used.is_certain).map(|used| used.path.as_str())
+    fn callee(&self, call: &Call) -> Option<String> {
+        self.modules.callee(self.site.key.call.file, call).filter(|used| used.is_certain).map(|used| used.path)
     }
 
     fn as_host(&self, statement: &'m Stmt) -> Option<&'m Call> {
         let (call, new_call) = (statement.as_call()?, self.watched().new_call.as_ref()?);
         let bound = Bound::new(call, &self.site.module.text, new_call.signature.as_ref());
-        let is_host = self.watch.roles(self.callee(call)?).sets.contains(&self.watched().host?)
+        let is_host = self.watch.roles(&self.callee(call)?).sets.contains(&self.watched().host?)
             && bound.is_complete
             && bound.position(new_call.parameter.as_deref()?).is_none()
             && statement.span == call.span
@@ -174,7 +174,7 @@ impl<'m> Router<'_, 'm> {
             }
             _ => self.effect(value) < Effect::Shared,
         };
-        let is_passable = match &statement.kind {
+        let is_passable = match statement.kind() {
             StmtKind::Assign { targets, .. } => targets.iter().all(keeps),
             StmtKind::Update { target, .. } => keeps(target),
             StmtKind::If(arms) => {
@@ -188,7 +188,7 @@ impl<'m> Router<'_, 'm> {
 
     /// Whether a library call does the same before and after the thing that moves.
     fn is_independent(&self, call: &Call, is_host: bool) -> bool {
-        let Some(roles) = self.callee(call).map(|path| self.watch.roles(path)) else { return false };
+        let Some(roles) = self.callee(call).map(|path| self.watch.roles(&path)) else { return false };
         let host = self.watched().host.and_then(|host| self.watch.settings[host].conversion());
         let Some(Role::Leads { independent }) = host.map(|conversion| &conversion.role) else { return false };
         let is_listed = |keyword: &str| independent.iter().any(|listed| listed == keyword);

@@ -95,8 +95,8 @@ impl<'m> Site<'m> {
     pub fn fills_its_arm(&self) -> bool {
         let places = self.module.enclosing(self.call.span);
         let ([.., outer, own], [only]) = (&places[..], &self.call.arguments[..]) else { return false };
-        let StmtKind::If(arms) = &outer.statement().kind else { return false };
-        let feeds_it = |statement: &Stmt| matches!(&statement.kind, StmtKind::Assign { targets, .. } if targets.iter().all(|target| self.module.source(target.span) == self.module.source(only.written)));
+        let StmtKind::If(arms) = outer.statement().kind() else { return false };
+        let feeds_it = |statement: &Stmt| matches!(statement.kind(), StmtKind::Assign { targets, .. } if targets.iter().all(|target| self.module.source(target.span) == self.module.source(only.written)));
         let position = arms.iter().position(|arm| arm.span.contains(self.call.span)).unwrap_or_default();
         own.index + 1 == own.block.len()
             && own.block[..own.index].iter().all(feeds_it)
@@ -108,9 +108,8 @@ impl<'m> Site<'m> {
     fn value_needs_comment(&self, modules: &Modules) -> bool {
         let (Some(slot), file) = (self.slot, self.key.call.file) else { return false };
         modules.ignores(file).ids_on(slot.name).any(|id| {
-            let is_inside = |reference: usize| slot.written.contains(self.module.scopes.references[reference].span());
             let is_setting = modules.plan.pack.rule(id).is_some_and(|rule| rule.setting().is_some());
-            modules.uses(file).iter().any(|used| modules.is_library(&used.path) && is_inside(used.reference))
+            modules.uses_in(file, slot.written).iter().any(|used| modules.is_library(&used.path))
                 || !is_setting && self.module.source(slot.written).contains('(')
         })
     }

@@ -51,8 +51,8 @@ pub fn functions(modules: &Modules, script: FileId, unreached: &[At], entered: &
 fn candidates<'m>(modules: &'m Modules, file: FileId) -> Vec<Candidate<'m>> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let candidate = |statement: &Stmt| {
-        let StmtKind::Function(function) = &statement.kind else { return None };
-        let class = || match &module.enclosing(statement.span).iter().rev().nth(1)?.statement().kind {
+        let function = statement.as_function()?;
+        let class = || match module.enclosing(statement.span).iter().rev().nth(1)?.statement().kind() {
             StmtKind::Class(class) => Some(class.name),
             _ => None,
         };
@@ -60,5 +60,5 @@ fn candidates<'m>(modules: &'m Modules, file: FileId) -> Vec<Candidate<'m>> {
         let body = module.source(block_span(&function.body));
         Some(Candidate { at: At { file, span: function.span }, name: module.source(name), body })
     };
-    module.statements().filter_map(candidate).collect()
+    module.statements_with(&module.body, "def").filter_map(candidate).collect()
 }

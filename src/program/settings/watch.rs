@@ -1,13 +1,13 @@
 //! The settings of a plan, and the part that each outside name plays in them.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, RwLock};
 
 use rustc_hash::FxHashMap;
 
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::setting::{Conversion, NamePattern, Redundant, Setting};
+use crate::program::memo::Memo;
 use crate::python::arguments::Bound;
 use crate::python::ast::Stmt;
 use crate::python::literal::Literal;
@@ -20,7 +20,7 @@ pub type SettingId = usize;
 pub struct Watch<'p> {
     pub plan: &'p Plan<'p>,
     pub settings: Vec<Watched<'p>>,
-    roles: RwLock<FxHashMap<String, Arc<Roles>>>,
+    roles: Memo<String, Roles>,
 }
 
 pub struct Watched<'p> {
@@ -134,7 +134,7 @@ impl<'p> Watch<'p> {
             let host = settings[id].planned.rule.host();
             settings[id].host = settings.iter().position(|other| Some(other.planned.rule.id.as_str()) == host);
         }
-        Self { plan, settings, roles: RwLock::default() }
+        Self { plan, settings, roles: Memo::default() }
     }
 
     /// Whether two settings are made by one and the same new call, neither of which joins the other.
@@ -170,15 +170,22 @@ impl<'p> Watch<'p> {
         self.settings.iter().filter_map(|watched| watched.planned.rule.api.rsplit('.').next()).collect()
     }
 
-    pub fn roles(&self, path: &str) -> Arc<Roles> {
-        if let Some(known) = self.roles.read().ok().and_then(|roles| roles.get(path).cloned()) {
-            return known;
-        }
-        let roles = Arc::new(self.classify(path));
-        if let Ok(mut all) = self.roles.write() {
-            all.insert(path.into(), roles.clone());
-        }
-        roles
+    pub fn roles(&self, path: &str) -> &Roles {
+        self.roles.get(path, || self.classify(path))
+    }
+
+    /// Whether an argument of a writer can make a setting.
+    pub fn may_set(&self, id: SettingId, keyword: Option<&str>) -> bool {
+        keyword.is_none_or(|keyword| keyword == self.settings[id].setting.keyword)
+    }
+
+    /// Whether the verdict on one setting can depend on the new calls of another.
+    pub fn bears_on(&self, other: SettingId, judged: SettingId) -> bool {
+        let (theirs, own) = (&self.settings[other], &self.settings[judged]);
+        self.share_call(judged, other)
+            || own.host == Some(other)
+            || theirs.host == Some(judged)
+            || own.conversion().is_some_and(|conversion| conversion.after.as_ref() == Some(&theirs.planned.rule.id))
     }
 
     fn classify(&self, path: &str) -> Roles {

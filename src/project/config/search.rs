@@ -1,7 +1,8 @@
 //! Finds the one configuration of a run.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use super::Config;
 use super::file::ConfigFile;
@@ -21,7 +22,7 @@ pub struct Search {
     working: WorkingDirectory,
     limit: Option<PathBuf>,
     /// The file that governs each folder seen so far.
-    known: BTreeMap<PathBuf, Option<PathBuf>>,
+    known: FxHashMap<PathBuf, Option<PathBuf>>,
 }
 
 impl Search {
@@ -31,7 +32,7 @@ impl Search {
             Reach::Anywhere => None,
             Reach::Repository => Some(around.find(|it| root::is_repository(it)).unwrap_or(working.path()).into()),
         };
-        Self { working, limit, known: BTreeMap::new() }
+        Self { working, limit, known: FxHashMap::default() }
     }
 
     /// The configuration that the paths share.

@@ -90,7 +90,7 @@ fn logical_line_length(text: &str) -> usize {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
             Mark::Newline if depth == 0 => return span.end,
-            Mark::Newline | Mark::Comment => {}
+            Mark::Newline | Mark::Comment | Mark::Fault => {}
         }
     }
     text.len()

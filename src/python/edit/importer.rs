@@ -3,7 +3,7 @@
 use super::Rewrite;
 use crate::python::ast::StmtKind;
 use crate::python::module::Place;
-use crate::python::scopes::{Binding, BindingKind, MODULE_SCOPE, Reaching, Reference, ScopeId};
+use crate::python::scopes::{Binding, BindingKind, Reaching, Reference, Scope};
 use crate::python::text::Span;
 
 /// An import added in this pass, which later fixes can share.
@@ -42,7 +42,7 @@ impl<'m> Rewrite<'m> {
     }
 
     pub(super) fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
-        self.module.scopes.reaching(name, at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
+        self.module.reaching(name, &at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
     }
 
     /// Whether a name comes from a star import.
@@ -65,7 +65,7 @@ impl<'m> Rewrite<'m> {
             }
         };
         let through_alias = |binding: &&Binding| match binding.kind {
-            BindingKind::Alias(value) => only(self.module.scopes.reference_of(value)?),
+            BindingKind::Alias(value) => only(&self.module.reference_of(value)?),
             _ => None,
         };
         std::iter::successors(only(anchor), through_alias)
@@ -74,7 +74,6 @@ impl<'m> Rewrite<'m> {
     }
 
     fn existing_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
-        let scopes = &self.module.scopes;
         let origin = self.origin(anchor);
         let usable = |binding: &Binding| {
             let prefix = imported_path(binding)?;
@@ -83,19 +82,18 @@ impl<'m> Rewrite<'m> {
             let found = self.reaching(name, anchor);
             let running = || found.bindings.iter().filter(|other| !other.typing_only);
             let is_anchor = name == self.module.source(anchor.root());
-            let has_run =
-                is_anchor || found.is_bound || origin.is_some_and(|origin| scopes.run_together(origin, binding));
+            let has_run = is_anchor || found.is_bound || origin.is_some_and(|origin| origin.runs_with(binding));
             let agrees = |other: &&Binding| {
                 imported_path(other).is_some_and(|other| other == prefix)
                     || (is_anchor && matches!(other.kind, BindingKind::Value(_)))
             };
-            let is_usable = has_run && running().any(|other| std::ptr::eq(*other, binding)) && running().all(agrees);
+            let is_usable = has_run && running().any(|other| other.name == binding.name) && running().all(agrees);
             is_usable.then(|| (rest.len(), !is_anchor, format!("{name}{rest}")))
         };
         let added = self.added_imports.iter().filter(|added| added.reach.contains(anchor.root())).filter_map(|added| {
             rest_after(path, &added.path).map(|rest| (rest.len(), true, format!("{}{rest}", added.name)))
         });
-        scopes.imports().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
+        self.module.imports().iter().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
     }
 
     /// Through the module that the anchor starts with, if that has the same object, so that no import is added.
@@ -107,23 +105,22 @@ impl<'m> Rewrite<'m> {
     }
 
     /// Whether binding `name` to `path` in `scope` changes no other use of the name.
-    pub(super) fn is_free(&self, name: &str, path: &str, scope: ScopeId) -> bool {
-        let scopes = &self.module.scopes;
+    pub(super) fn is_free(&self, name: &str, path: &str, scope: &Scope) -> bool {
         let is_same = |binding: &Binding| imported_path(binding).is_some_and(|other| other == path);
         let is_starred = |binding: &Binding| match &binding.kind {
             BindingKind::Star(module) => self.outside.star_brings(module, name),
             _ => false,
         };
         // A new local would hide the outer name from the lines above the import.
-        let is_disturbed = |read: &Reference| {
-            let is_inside = scope != MODULE_SCOPE && scopes.chain(read.scope).any(|outer| outer == scope);
-            self.module.source(read.root()) == name && (is_inside || self.reaching(name, read).bindings.is_empty())
+        let is_disturbed = |read: Reference| {
+            let is_inside = !scope.is_module() && read.scope.chain().any(|outer| outer == scope);
+            is_inside || self.reaching(name, &read).bindings.is_empty()
         };
-        scopes.bindings_named(name).all(is_same)
+        self.module.bindings_named(name).iter().all(is_same)
             && self.added_imports.iter().all(|added| added.name != name || added.path == path)
-            && !scopes.imports().any(is_starred)
-            && (scope != MODULE_SCOPE || !self.outside.would_override(name))
-            && !scopes.references.iter().any(is_disturbed)
+            && !self.module.imports().iter().any(is_starred)
+            && (!scope.is_module() || !self.outside.would_override(name))
+            && !self.module.references_named(name).any(is_disturbed)
     }
 
     /// Where the author imports functions by name, the new one joins them.
@@ -132,7 +129,7 @@ impl<'m> Rewrite<'m> {
         let origin = self.origin(anchor).filter(|_| anchor.parts.len() == 1)?;
         let is_sibling =
             matches!(&origin.kind, BindingKind::Member { module, .. } if module.level == 0 && module.dotted == parent);
-        if !is_sibling || !self.is_free(name, path, origin.scope) {
+        if !is_sibling || !self.is_free(name, path, &origin.scope) {
             return None;
         }
         let place = self.module.place(origin.name)?;
@@ -147,7 +144,7 @@ impl<'m> Rewrite<'m> {
         let usual = self.outside.usual_alias(module).unwrap_or(module);
         let fallbacks = (1..).map(|count| format!("{}{usual}", "_".repeat(count)));
         let mut names = [usual.into(), module.into()].into_iter().chain(fallbacks);
-        let name = names.find(|name| self.is_free(name, module, scope)).unwrap_or_default();
+        let name = names.find(|name| self.is_free(name, module, &scope)).unwrap_or_default();
         let statement = if name == module { format!("import {module}") } else { format!("import {module} as {name}") };
         let imports = &mut self.change(place).imports;
         if !imports.contains(&statement) {
@@ -162,7 +159,7 @@ impl<'m> Rewrite<'m> {
     pub(super) fn note_import(&mut self, name: &str, path: &str, place: Place, anchor: &Reference) {
         let rest_of_block = Span::new(place.statement().span.start, place.block[place.block.len() - 1].span.end);
         let outer = self.module.enclosing(place.statement().span).into_iter().rev().nth(1);
-        let in_class = outer.is_some_and(|outer| matches!(outer.statement().kind, StmtKind::Class(_)));
+        let in_class = outer.is_some_and(|outer| matches!(outer.statement().kind(), StmtKind::Class(_)));
         for reach in [anchor.root(), if in_class { anchor.root() } else { rest_of_block }] {
             self.added_imports.push(AddedImport { name: name.into(), path: path.into(), reach });
         }
@@ -171,10 +168,10 @@ impl<'m> Rewrite<'m> {
     /// The statement that a new import of `module` goes above, and its scope.
     ///
     /// The import stays with the one that the anchor comes from, so the library loads no earlier than it did.
-    fn import_place(&self, module: &str, anchor: &Reference) -> Option<(Place<'m>, ScopeId)> {
-        let at_use = self.module.place(anchor.root()).map(|place| (place, anchor.scope));
+    fn import_place(&self, module: &str, anchor: &Reference) -> Option<(Place<'m>, Scope)> {
+        let at_use = self.module.place(anchor.root()).map(|place| (place, anchor.scope.clone()));
         let Some((origin, scope)) =
-            self.origin(anchor).and_then(|found| Some((self.module.place(found.name)?, found.scope)))
+            self.origin(anchor).and_then(|found| Some((self.module.place(found.name)?, found.scope.clone())))
         else {
             return at_use;
         };

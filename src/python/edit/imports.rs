@@ -6,7 +6,7 @@ use crate::python::ast::block_span;
 use crate::python::cells;
 use crate::python::lexical;
 use crate::python::module::Place;
-use crate::python::scopes::{Binding, MODULE_SCOPE, Reference};
+use crate::python::scopes::{Binding, Reference};
 use crate::python::text::Span;
 
 impl<'m> Rewrite<'m> {
@@ -31,7 +31,7 @@ impl<'m> Rewrite<'m> {
         let Some(import) = place.statement().as_import() else { return false };
         let (Some(from), Some(item)) = (&import.from, import.names.get(position)) else { return false };
         let old = self.module.source(item.bound());
-        let Some(binding) = self.module.scopes.bindings_named(old).find(|binding| binding.name == item.bound()) else {
+        let Some(binding) = self.module.bindings_named(old).iter().find(|binding| binding.name == item.bound()) else {
             return false;
         };
         let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
@@ -48,7 +48,7 @@ impl<'m> Rewrite<'m> {
         let is_imported_already = !keeps_name && self.is_imported_beside(binding, name, path);
         if !keeps_name {
             // What a class body imports is not visible from its methods.
-            let is_inherited = binding.scope == MODULE_SCOPE || self.module.scopes.is_function(binding.scope);
+            let is_inherited = binding.scope.is_module() || binding.scope.is_function();
             let reach = if is_inherited {
                 Span::new(place.statement().span.start, block_span(place.block).end)
             } else {
@@ -70,13 +70,12 @@ impl<'m> Rewrite<'m> {
     }
 
     fn is_imported_beside(&self, binding: &Binding, name: &str, path: &str) -> bool {
-        let scopes = &self.module.scopes;
-        let first_use = self.uses(binding).first().map_or(usize::MAX, |first| first.root().start);
+        let first_use = self.uses(binding).next().map_or(usize::MAX, |first| first.root().start);
         let is_added =
             |added: &AddedImport| added.name == name && added.path == path && added.reach.contains(binding.name);
         self.added_imports.iter().any(is_added)
-            || scopes.bindings_named(name).any(|other| {
-                let is_in_time = other.name.start < first_use && scopes.run_together(other, binding);
+            || self.module.bindings_named(name).iter().any(|other| {
+                let is_in_time = other.name.start < first_use && other.runs_with(binding);
                 is_in_time && imported_path(other).is_some_and(|other| other == path)
             })
     }
@@ -84,19 +83,17 @@ impl<'m> Rewrite<'m> {
     /// The uses of an import, if all of them can take another name.
     fn renamable_uses(&self, binding: &Binding, name: &str, path: &str) -> Option<Vec<Span>> {
         let old = self.module.source(binding.name);
-        let uses = self.uses(binding);
+        let uses: Vec<Reference> = self.uses(binding).collect();
         let is_shared = uses.iter().any(|read| self.reaching(old, read).bindings.len() > 1);
-        let is_free = self.is_free(name, path, binding.scope);
+        let is_free = self.is_free(name, path, &binding.scope);
         (is_free && !is_shared && !self.is_needed_by_name(binding))
             .then(|| uses.iter().map(|read| read.root()).collect())
     }
 
-    pub(super) fn uses(&self, binding: &Binding) -> Vec<&'m Reference> {
+    pub(super) fn uses(&self, binding: &Binding) -> impl Iterator<Item = Reference> {
         let name = self.module.source(binding.name);
-        let reads = self.module.scopes.references.iter().filter(|read| self.module.source(read.root()) == name);
-        reads
-            .filter(|read| self.reaching(name, read).bindings.iter().any(|&other| std::ptr::eq(other, binding)))
-            .collect()
+        let reads = self.module.references_named(name);
+        reads.filter(move |read| self.reaching(name, read).bindings.iter().any(|other| other.name == binding.name))
     }
 
     /// Whether a name is used other than by this file's code: by another file, as an attribute of a class,
@@ -109,10 +106,8 @@ impl<'m> Rewrite<'m> {
                 && self.module.expressions_at(Span::at(at)).last().is_some_and(|inner| inner.as_str().is_some())
                 && self.module.expressions_at(Span::at(at)).iter().all(|outer| outer.as_call().is_none())
         };
-        let is_visible_outside = match binding.scope {
-            MODULE_SCOPE => self.outside.is_exported(name),
-            scope => !self.module.scopes.is_function(scope),
-        };
+        let is_visible_outside =
+            if binding.scope.is_module() { self.outside.is_exported(name) } else { !binding.scope.is_function() };
         let is_in_magic = cells::hidden_lines(text).any(|(_, line)| lexical::mentions(line.of(text), name));
         is_visible_outside || is_in_magic || lexical::occurrences(text, name).any(is_quoted)
     }

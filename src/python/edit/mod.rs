@@ -86,7 +86,7 @@ impl<'m> Rewrite<'m> {
 
     /// Says that an expression is dropped, not moved, so that a variable which served only it can go.
     pub fn discard(&mut self, value: &Expr) {
-        self.spent.extend(self.module.scopes.references_in(value.span).iter().map(|reference| reference.root()));
+        self.spent.extend(self.module.references_in(value.span).iter().map(|reference| reference.root()));
     }
 
     /// The edits, sorted. None if two of them overlap, which would be a fault in a fix.

@@ -127,9 +127,15 @@ impl<'m> Rewrite<'m> {
         Edit::insert(at, line)
     }
 
+    /// Whether a statement, or one inside it, has a change. The others need no parse.
+    fn is_changed(&self, statement: &Stmt) -> bool {
+        self.statements.range(Span::at(statement.span.start)..Span::at(statement.span.end)).next().is_some()
+    }
+
     fn is_dropped(&self, statement: &Stmt) -> bool {
         self.statements.get(&statement.span).is_some_and(StatementChange::drops_statement)
-            || matches!(&statement.kind, StmtKind::If(arms) if arms.iter().all(|arm| self.is_emptied(arm)))
+            || self.is_changed(statement)
+                && matches!(statement.kind(), StmtKind::If(arms) if arms.iter().all(|arm| self.is_emptied(arm)))
     }
 
     pub(super) fn leaves_nothing(&self, statement: &Stmt) -> bool {
@@ -148,14 +154,14 @@ impl<'m> Rewrite<'m> {
         // A string that comes first in its block would be taken for documentation.
         let first_kept = goes.iter().position(|goes| !goes);
         let bares_string = first_kept.is_some_and(|kept| {
-            kept > 0 && matches!(&block[kept].kind, StmtKind::Expr(value) if value.as_str().is_some())
+            kept > 0 && matches!(block[kept].kind(), StmtKind::Expr(value) if value.as_str().is_some())
         });
         if bares_string || (needs_one && !block.is_empty() && first_kept.is_none()) {
             edits.push(Edit::replace(block[0].span, "pass"));
             goes[0] = false;
         }
-        for statement in block {
-            match &statement.kind {
+        for statement in block.iter().filter(|statement| self.is_changed(statement)) {
+            match statement.kind() {
                 _ if self.is_dropped(statement) => {}
                 StmtKind::If(arms) => {
                     let kept = arms.iter().rposition(|arm| !self.is_emptied(arm)).map_or(0, |last| last + 1);
@@ -173,7 +179,7 @@ impl<'m> Rewrite<'m> {
                 _ => statement.blocks().into_iter().for_each(|inner| self.find_gone(inner, true, gone, edits)),
             }
         }
-        let positions: Vec<usize> = (0..block.len()).collect();
+        let positions: Vec<usize> = if goes.contains(&true) { (0..block.len()).collect() } else { Vec::new() };
         for line in positions.chunk_by(|_, &next| !starts_fresh_line(&self.module.text, block[next].span.start)) {
             for run in line.chunk_by(|&one, &next| goes[one] == goes[next]).filter(|run| goes[run[0]]) {
                 let (first, last) = (run[0], run[run.len() - 1]);

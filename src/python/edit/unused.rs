@@ -15,8 +15,8 @@ impl<'m> Rewrite<'m> {
     pub(super) fn remove_unused(&mut self, edits: &[Edit]) -> bool {
         let module = self.module;
         let mut touched = BTreeMap::new();
-        for read in edits.iter().flat_map(|edit| module.scopes.references_in(edit.span)) {
-            let bindings = self.reaching(module.source(read.root()), read).bindings.into_iter();
+        for read in edits.iter().flat_map(|edit| module.references_in(edit.span)) {
+            let bindings = self.reaching(module.source(read.root()), &read).bindings.into_iter();
             let removable = bindings.filter(|binding| binding.is_import() || self.spent.contains(&read.root()));
             touched.extend(removable.map(|binding| (binding.name, binding)));
         }
@@ -30,7 +30,7 @@ impl<'m> Rewrite<'m> {
             };
             let is_unused = !is_edited(edits, binding.name)
                 && !edits.iter().any(is_rewritten)
-                && self.uses(binding).iter().all(|read| is_edited(edits, read.root()))
+                && self.uses(binding).all(|read| is_edited(edits, read.root()))
                 && !self.is_needed_by_name(binding);
             if is_unused && let Some(place) = module.place(binding.name) {
                 removed_any |= self.remove_binding(binding, place);
@@ -41,7 +41,7 @@ impl<'m> Rewrite<'m> {
 
     fn remove_binding(&mut self, binding: &Binding, place: Place<'m>) -> bool {
         let statement = place.statement();
-        match &statement.kind {
+        match statement.kind() {
             _ if says_unused(rest_of_line(&self.module.text, statement.span.end)) => false,
             StmtKind::Import(import) => {
                 let Some(position) = import.names.iter().position(|name| name.bound() == binding.name) else {

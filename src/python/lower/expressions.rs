@@ -74,6 +74,10 @@ impl Lowering<'_> {
             kind => match Literal::of(node, self.text) {
                 Some(literal) => ExprKind::Literal(literal),
                 None if kind == "unary_operator" => ExprKind::Operation(operator(), self.expressions(node)),
+                None if kind == "string" => {
+                    let fields = node.parts().into_iter().filter(|part| part.kind_name() == "interpolation");
+                    ExprKind::Other(fields.map(|field| self.expression(field)).collect())
+                }
                 None => ExprKind::Other(self.expressions(node)),
             },
         };
@@ -116,7 +120,7 @@ impl Lowering<'_> {
     fn lambda(&mut self, node: Node) -> ExprKind {
         let (parameters, annotations) = self.parameters(node);
         let result = self.field(node, "body");
-        let body = vec![Stmt { span: result.span, kind: StmtKind::Return(Some(result)) }];
+        let body = vec![Stmt::new(result.span, StmtKind::Return(Some(result)))];
         let (span, name) = (node.span(), Span::at(node.start_byte()));
         ExprKind::Lambda(Box::new(Function { span, name, decorators: Vec::new(), parameters, annotations, body }))
     }
@@ -147,7 +151,7 @@ impl Lowering<'_> {
                 _ => (Passed::Position, node),
             };
             match passed {
-                Passed::Keyword(name) if keywords.contains(&name.of(self.text)) => {
+                Passed::Keyword(name) if self.has_real_names && keywords.contains(&name.of(self.text)) => {
                     self.refuse(name.start, "a keyword argument is repeated");
                 }
                 Passed::Keyword(name) => keywords.push(name.of(self.text)),

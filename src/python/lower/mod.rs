@@ -13,17 +13,26 @@ use super::text::Span;
 
 /// Fails on the invalid Python that the grammar lets through.
 pub fn lower(syntax: &Syntax) -> Result<Block, SyntaxError> {
-    let mut lowering = Lowering { text: syntax.text, error: None };
-    let body = lowering.statements(syntax.root());
-    lowering.error.map_or(Ok(body), Err)
+    Lowering { text: syntax.text, has_real_names: true, error: None }.all(syntax)
+}
+
+/// For a text in which all names are the same.
+pub fn lower_pattern(syntax: &Syntax) -> Option<Block> {
+    Lowering { text: syntax.text, has_real_names: false, error: None }.all(syntax).ok()
 }
 
 struct Lowering<'s> {
     text: &'s str,
+    has_real_names: bool,
     error: Option<SyntaxError>,
 }
 
 impl Lowering<'_> {
+    fn all(mut self, syntax: &Syntax) -> Result<Block, SyntaxError> {
+        let body = self.statements(syntax.root());
+        self.error.map_or(Ok(body), Err)
+    }
+
     fn refuse(&mut self, offset: usize, cause: &str) {
         self.error.get_or_insert_with(|| SyntaxError { span: Span::at(offset), cause: cause.into() });
     }
@@ -107,7 +116,7 @@ impl Lowering<'_> {
             }
             _ => StmtKind::Other(self.expressions(node)),
         };
-        let mut statement = Stmt { span: node.span(), kind };
+        let mut statement = Stmt::new(node.span(), kind);
         // The grammar counts the comments that follow a block as part of it.
         if let Some(end) = statement.blocks().into_iter().map(|block| block_span(block).end).max() {
             statement.span.end = end.max(statement.span.start);
@@ -154,7 +163,7 @@ impl Lowering<'_> {
             }
             Some(module) => Some(ModuleName { level: 0, dotted: self.dotted(module), span: module.span() }),
             None if node.kind_name() == "future_import_statement" => {
-                Some(ModuleName { dotted: "__future__".into(), ..ModuleName::default() })
+                node.child(1).map(|name| ModuleName { level: 0, dotted: "__future__".into(), span: name.span() })
             }
             None => None,
         };

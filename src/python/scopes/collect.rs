@@ -1,64 +1,101 @@
-//! Walks a file once to gather its scopes, bindings and references.
+//! Walks down to some places of a file, and gathers the bindings and references there. Nothing else gets parsed.
 
-use super::{
-    Binding, BindingKind, MODULE_SCOPE, Reference, Region, RegionKind, STAR, Scope, ScopeId, ScopeKind, Scopes,
+use std::sync::Arc;
+
+use super::scope::{Region, RegionKind, Scope, ScopeKind};
+use super::{Binding, BindingKind, Reference, STAR};
+use crate::python::ast::{
+    self, Arm, Block, Comprehension, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span,
 };
-use crate::python::ast::{Arm, Block, Comprehension, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span};
+use crate::python::module::Module;
 use crate::python::text::Span;
 
-pub(super) fn collect(body: &Block, text: &str) -> Scopes {
-    let mut collector =
-        Collector { text, all: Scopes::default(), scope: MODULE_SCOPE, region: None, typing_only: false };
-    collector.scoped(ScopeKind::Module, 0, |inner| inner.block(body));
-    collector.all.references.sort_by_key(Reference::root);
-    collector.all
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted<'a> {
+    References,
+    /// The bindings of one name.
+    Name(&'a str),
+    /// The same, but only in functions that can bind it for the module.
+    Global(&'a str),
+    Imports,
 }
 
-struct Collector<'t> {
-    text: &'t str,
-    all: Scopes,
-    scope: ScopeId,
-    region: Option<usize>,
+#[derive(Default)]
+pub(super) struct Found<'m> {
+    pub bindings: Vec<Binding>,
+    pub references: Vec<Reference>,
+    /// The names that `global` and `nonlocal` send from a scope to another.
+    pub declared: Vec<(&'m str, Scope, Scope)>,
+}
+
+/// `focus` is sorted.
+pub(super) fn collect<'m>(module: &'m Module, focus: &[Span], wanted: Wanted) -> Found<'m> {
+    let (found, scope, region) = (Found::default(), Scope::MODULE, None);
+    let mut collector = Collector { text: &module.text, focus, wanted, found, scope, region, typing_only: false };
+    collector.block(&module.body);
+    collector.found
+}
+
+struct Collector<'m, 'a> {
+    text: &'m str,
+    focus: &'a [Span],
+    wanted: Wanted<'a>,
+    found: Found<'m>,
+    scope: Scope,
+    region: Option<Arc<Region>>,
     typing_only: bool,
 }
 
-impl Collector<'_> {
-    fn scoped(&mut self, kind: ScopeKind, start: usize, walk: impl FnOnce(&mut Self)) {
-        let parent = (kind != ScopeKind::Module).then_some(self.scope);
-        let outer = (self.scope, self.region.take());
-        self.scope = self.all.scopes.len();
-        let (bindings, tangled, declared) = Default::default();
-        self.all.scopes.push(Scope { kind, parent, start, bindings, tangled, declared });
+impl Collector<'_, '_> {
+    fn sees(&self, span: Span) -> bool {
+        let next = self.focus.get(self.focus.partition_point(|place| place.end <= span.start));
+        next.is_some_and(|place| place.start < span.end)
+    }
+
+    fn scoped(&mut self, kind: ScopeKind, span: Span, walk: impl FnOnce(&mut Self)) {
+        let inner = self.scope.inner(kind, span);
+        let outer = (std::mem::replace(&mut self.scope, inner), self.region.take());
         walk(self);
         (self.scope, self.region) = outer;
     }
 
     fn in_region(&mut self, span: Span, kind: RegionKind, walk: impl FnOnce(&mut Self)) {
-        let parent = self.region.replace(self.all.regions.len());
-        self.all.regions.push(Region { span, parent, kind });
-        walk(self);
-        self.region = parent;
+        if self.wanted == Wanted::References {
+            walk(self);
+        } else if self.sees(span) {
+            let parent = self.region.clone();
+            let outer = self.region.replace(Arc::new(Region { span, kind, parent }));
+            walk(self);
+            self.region = outer;
+        }
     }
 
     fn bind(&mut self, name: Span, kind: BindingKind, effective: usize) {
         let key = if matches!(kind, BindingKind::Star(_)) { STAR } else { name.of(self.text) };
-        let scope = self.all.scopes[self.scope].declared.get(key).copied().unwrap_or(self.scope);
-        let (region, typing_only) = (self.region, self.typing_only);
-        let binding = Binding { name, kind, scope, typing_only, remote: scope != self.scope, effective, region };
-        let mut regions = std::iter::successors(region, |&id| self.all.regions[id].parent);
-        let is_early = self.all.bindings_of(scope, key).last().is_some_and(|last| last.effective > effective);
-        if binding.remote || is_early || regions.any(|id| self.all.regions[id].kind == RegionKind::Loop) {
-            self.all.scopes[scope].tangled.insert(key.into());
+        if !self.wants(key, kind.is_import()) {
+            return;
         }
-        if binding.is_import() {
-            self.all.imports.push((scope, key.into(), self.all.bindings_of(scope, key).len()));
+        let declared =
+            self.found.declared.iter().rfind(|(declared, scope, _)| *declared == key && *scope == self.scope);
+        let scope = declared.map_or(&self.scope, |(.., owner)| owner).clone();
+        let (remote, region, typing_only) = (scope != self.scope, self.region.clone(), self.typing_only);
+        self.found.bindings.push(Binding { name, kind, scope, typing_only, remote, effective, region });
+    }
+
+    fn wants(&self, name: &str, is_import: bool) -> bool {
+        match self.wanted {
+            Wanted::References => false,
+            Wanted::Name(wanted) | Wanted::Global(wanted) => name == wanted,
+            Wanted::Imports => is_import,
         }
-        self.all.scopes[scope].bindings.entry(key.into()).or_default().push(binding);
     }
 
     fn block(&mut self, block: &Block) {
-        for statement in block {
-            self.statement(statement);
+        for statement in ast::touched(block, self.focus) {
+            let is_closed = |header: Span| !self.sees(header) && !statement.span.of(self.text).contains("global");
+            if !(matches!(self.wanted, Wanted::Global(_)) && statement.folded_header().is_some_and(is_closed)) {
+                self.statement(statement);
+            }
         }
     }
 
@@ -70,7 +107,8 @@ impl Collector<'_> {
         for arm in arms {
             arm.test.iter().for_each(|test| self.read(test));
             let outer = self.typing_only;
-            let tested = arm.test.as_ref().and_then(Expr::dotted).and_then(|mut parts| parts.pop());
+            let tested = arm.test.as_ref().filter(|test| test.span.of(self.text).ends_with("TYPE_CHECKING"));
+            let tested = tested.and_then(Expr::dotted).and_then(|mut parts| parts.pop());
             self.typing_only |= tested.is_some_and(|name| name.of(self.text) == "TYPE_CHECKING");
             self.in_region(arm.span, kind, |inner| {
                 arm.binds.iter().for_each(|&name| inner.bind(name, BindingKind::Other, name.end));
@@ -82,7 +120,7 @@ impl Collector<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         let end = statement.span.end;
-        match &statement.kind {
+        match statement.kind() {
             StmtKind::Assign { targets, value, annotation } => {
                 annotation.as_deref().into_iter().chain(value).for_each(|read| self.read(read));
                 if value.is_some() {
@@ -103,7 +141,7 @@ impl Collector<'_> {
             }
             StmtKind::Class(class) => {
                 statement.expressions().into_iter().for_each(|read| self.read(read));
-                self.scoped(ScopeKind::Class, statement.span.start, |inner| inner.block(&class.body));
+                self.scoped(ScopeKind::Class, statement.span, |inner| inner.block(&class.body));
                 self.bind(class.name, BindingKind::Other, end);
             }
             StmtKind::If(arms) => self.arms(arms, RegionKind::Arm(statement.span)),
@@ -149,11 +187,13 @@ impl Collector<'_> {
 
     fn declare(&mut self, name: Span, is_global: bool) {
         let name = name.of(self.text);
-        let functions: Vec<ScopeId> =
-            self.all.chain(self.scope).skip(1).filter(|&id| self.all.is_function(id)).collect();
-        let binder = functions.iter().find(|&&id| !self.all.bindings_of(id, name).is_empty()).or(functions.first());
-        let owner = if is_global { MODULE_SCOPE } else { binder.copied().unwrap_or(MODULE_SCOPE) };
-        self.all.scopes[self.scope].declared.insert(name.into(), owner);
+        let functions = || self.scope.chain().skip(1).filter(|scope| scope.is_function());
+        let binds =
+            |scope: &&Scope| self.found.bindings.iter().any(|it| it.scope == **scope && it.name.of(self.text) == name);
+        let binder = functions().find(binds).or(functions().next()).filter(|_| !is_global);
+        if self.wants(name, true) {
+            self.found.declared.push((name, self.scope.clone(), binder.cloned().unwrap_or(Scope::MODULE)));
+        }
     }
 
     fn import(&mut self, import: &Import, statement: Span) {
@@ -161,6 +201,9 @@ impl Collector<'_> {
             self.bind(statement, BindingKind::Star(module.clone()), statement.end);
         }
         for name in &import.names {
+            if !self.wants(name.bound().of(self.text), true) {
+                continue;
+            }
             let kind = match &import.from {
                 Some(module) => BindingKind::Member { module: module.clone(), name: name.dotted.clone() },
                 None => BindingKind::Module {
@@ -174,7 +217,7 @@ impl Collector<'_> {
 
     fn function(&mut self, function: &Function) {
         function.header().for_each(|read| self.read(read));
-        self.scoped(ScopeKind::Function, function.span.start, |inner| {
+        self.scoped(ScopeKind::Function, function.span, |inner| {
             for parameter in &function.parameters {
                 inner.bind(parameter.name, BindingKind::Other, function.span.start);
             }
@@ -199,17 +242,27 @@ impl Collector<'_> {
     }
 
     fn read(&mut self, expression: &Expr) {
+        if !self.sees(expression.span) {
+            return;
+        }
         if let Some(parts) = expression.dotted() {
-            return self.all.references.push(Reference { parts, start: expression.span.start, scope: self.scope });
+            if self.wanted == Wanted::References && self.sees(Span::new(parts[0].start, parts[0].start + 1)) {
+                self.found.references.push(Reference {
+                    parts,
+                    start: expression.span.start,
+                    scope: self.scope.clone(),
+                });
+            }
+            return;
         }
         match &expression.kind {
             ExprKind::Lambda(function) => self.function(function),
-            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, expression.span.start),
+            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, expression.span),
             ExprKind::Walrus(name, value) => {
                 self.read(value);
-                let inner = self.scope;
-                let outside = self.all.chain(inner).find(|&id| self.all.scopes[id].kind != ScopeKind::Comprehension);
-                self.scope = outside.unwrap_or(inner);
+                let inner = self.scope.clone();
+                self.scope =
+                    inner.chain().find(|scope| scope.kind() != ScopeKind::Comprehension).unwrap_or(&inner).clone();
                 self.in_region(expression.span, RegionKind::Optional, |inner| {
                     inner.bind(*name, value_kind(value), expression.span.end);
                 });
@@ -219,12 +272,12 @@ impl Collector<'_> {
         }
     }
 
-    fn comprehension(&mut self, comprehension: &Comprehension, start: usize) {
+    fn comprehension(&mut self, comprehension: &Comprehension, span: Span) {
         // Python evaluates the first iterable outside the new scope.
         comprehension.clauses.iter().take(1).for_each(|(_, iterable)| self.read(iterable));
-        self.scoped(ScopeKind::Comprehension, start, |inner| {
+        self.scoped(ScopeKind::Comprehension, span, |inner| {
             for (position, (target, value)) in comprehension.clauses.iter().enumerate() {
-                target.iter().for_each(|target| inner.assign(target, None, start));
+                target.iter().for_each(|target| inner.assign(target, None, span.start));
                 if position > 0 {
                     inner.read(value);
                 }

@@ -1,75 +1,68 @@
 //! Which bindings a name can mean at a place in one file.
+//!
+//! A name's bindings are gathered when it is first asked for, from the statements whose text has it.
 
 mod collect;
+mod reaching;
+mod scope;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::{Arc, OnceLock, RwLock};
 
-use super::ast::{Block, ModuleName};
-use super::text::Span;
+use rustc_hash::FxHashMap;
 
-pub type ScopeId = usize;
-pub const MODULE_SCOPE: ScopeId = 0;
+use super::ast::ModuleName;
+use super::lexical::{is_blank, next_token};
+use super::module::Module;
+use super::text::{Span, line_start};
+use collect::{Wanted, collect};
+pub use reaching::Reaching;
+use scope::Region;
+pub use scope::Scope;
+
 /// The name under which star imports are kept.
 pub const STAR: &str = "*";
 
+/// What has been gathered so far.
 #[derive(Debug, Default)]
 pub struct Scopes {
-    scopes: Vec<Scope>,
-    regions: Vec<Region>,
-    /// Where each import's binding is kept.
-    imports: Vec<(ScopeId, Box<str>, usize)>,
-    /// Every name that is read, with the attributes that follow it, in the order of the text.
-    pub references: Vec<Reference>,
+    /// Positions in `named`.
+    positions: RwLock<FxHashMap<Within, FxHashMap<Box<str>, usize>>>,
+    named: boxcar::Vec<Named>,
+    imports: OnceLock<Vec<Binding>>,
+    has_star: OnceLock<bool>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Within {
+    /// The scopes that are in no function.
+    Top,
+    /// An outermost function, with the scopes inside it.
+    Function(Span),
+    File,
+}
+
+/// The bindings of one name in a part of the file.
 #[derive(Debug)]
-struct Scope {
-    kind: ScopeKind,
-    parent: Option<ScopeId>,
-    start: usize,
-    /// In the order in which they take effect.
-    bindings: FxHashMap<Box<str>, Vec<Binding>>,
-    /// The names with a binding that can reach a place above it, or that is out of order.
-    tangled: FxHashSet<Box<str>>,
-    /// Where `global` and `nonlocal` send a name.
-    declared: FxHashMap<Box<str>, ScopeId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum ScopeKind {
-    Module,
-    Function,
-    Class,
-    Comprehension,
-}
-
-/// Code that may run while the code around it does not, or the other way round.
-#[derive(Debug)]
-struct Region {
-    span: Span,
-    parent: Option<usize>,
-    kind: RegionKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum RegionKind {
-    /// One arm of the statement with this span.
-    Arm(Span),
-    Loop,
-    Optional,
+struct Named {
+    /// By scope, and in each in the order in which they take effect.
+    bindings: Vec<Binding>,
+    /// Where `global` and `nonlocal` send the name: from one scope to another.
+    declared: Vec<(Scope, Scope)>,
+    /// A binding can reach a place above it, or is out of order.
+    is_tangled: bool,
 }
 
 #[derive(Debug)]
 pub struct Binding {
     pub name: Span,
     pub kind: BindingKind,
-    pub scope: ScopeId,
+    pub scope: Scope,
     /// It stands under `if TYPE_CHECKING`, and never runs.
     pub typing_only: bool,
     /// It is made from an inner function, at a time that the text does not show.
     remote: bool,
     effective: usize,
-    region: Option<usize>,
+    region: Option<Arc<Region>>,
 }
 
 #[derive(Debug)]
@@ -92,23 +85,39 @@ pub enum BindingKind {
     Other,
 }
 
+impl BindingKind {
+    fn is_import(&self) -> bool {
+        matches!(self, Self::Module { .. } | Self::Member { .. } | Self::Star(_))
+    }
+}
+
 impl Binding {
     pub fn is_import(&self) -> bool {
-        matches!(self.kind, BindingKind::Module { .. } | BindingKind::Member { .. } | BindingKind::Star(_))
+        self.kind.is_import()
     }
 
     pub fn is_remote(&self) -> bool {
         self.remote
     }
+
+    /// Whether the two run under the same conditions.
+    pub fn runs_with(&self, other: &Self) -> bool {
+        self.scope == other.scope && self.region == other.region && !self.remote && !other.remote
+    }
+
+    fn regions(&self) -> impl Iterator<Item = &Region> {
+        std::iter::successors(self.region.as_deref(), |inner| inner.parent.as_deref())
+    }
 }
 
-#[derive(Debug)]
+/// A name that is read, with the attributes that follow it.
+#[derive(Clone, Debug)]
 pub struct Reference {
     /// The names of `a.b.c`; never empty.
     pub parts: Vec<Span>,
     /// Before the first name in `(a.b).c`.
     start: usize,
-    pub scope: ScopeId,
+    pub scope: Scope,
 }
 
 impl Reference {
@@ -121,125 +130,107 @@ impl Reference {
     }
 }
 
-/// The bindings that a name can have at one place.
-#[derive(Debug, Default)]
-pub struct Reaching<'m> {
-    pub bindings: Vec<&'m Binding>,
-    /// One of them has surely run by then.
-    pub is_bound: bool,
+impl Named {
+    fn of(&self, scope: &Scope) -> &[Binding] {
+        let start = self.bindings.partition_point(|binding| binding.scope.span() < scope.span());
+        &self.bindings[start..self.bindings.partition_point(|binding| binding.scope.span() <= scope.span())]
+    }
 }
 
-impl Scopes {
-    pub fn new(body: &Block, text: &str) -> Self {
-        collect::collect(body, text)
-    }
-
-    pub fn reference_at(&self, offset: usize) -> Option<&Reference> {
-        self.references_in(Span::new(offset, offset + 1)).first()
+impl Module {
+    pub fn reference_at(&self, offset: usize) -> Option<Reference> {
+        self.references_in(Span::new(offset, offset + 1)).pop()
     }
 
     /// The reference that a dotted expression is, or starts with.
-    pub fn reference_of(&self, expression: Span) -> Option<&Reference> {
-        self.references_in(expression).first().filter(|first| first.start <= expression.start)
+    pub fn reference_of(&self, expression: Span) -> Option<Reference> {
+        self.references_in(expression).into_iter().next().filter(|first| first.start <= expression.start)
     }
 
-    /// The references that start inside `span`.
-    pub fn references_in(&self, span: Span) -> &[Reference] {
-        let before = |offset| self.references.partition_point(|reference| reference.root().start < offset);
-        &self.references[before(span.start)..before(span.end.max(span.start))]
+    /// The references that start inside `span`, in the order of the text.
+    pub fn references_in(&self, span: Span) -> Vec<Reference> {
+        self.references_at(&[span])
     }
 
-    pub fn imports(&self) -> impl Iterator<Item = &Binding> {
-        self.imports.iter().map(|(scope, name, position)| &self.bindings_of(*scope, name)[*position])
+    /// The same for sorted spans.
+    pub fn references_at(&self, spans: &[Span]) -> Vec<Reference> {
+        let mut references = collect(self, spans, Wanted::References).references;
+        references.sort_by_key(Reference::root);
+        references
+    }
+
+    /// The references that start with a name, in the order of the text.
+    pub fn references_named(&self, name: &str) -> impl Iterator<Item = Reference> {
+        let roots = self.occurrences(name, self.span()).into_iter().filter(|at| !self.text[..at.start].ends_with('.'));
+        roots.filter_map(|root| self.reference_at(root.start))
+    }
+
+    pub fn imports(&self) -> &[Binding] {
+        self.scopes.imports.get_or_init(|| {
+            let mut focus = ["import", "global", "nonlocal"].map(|word| self.occurrences(word, self.span())).concat();
+            focus.sort_unstable();
+            collect(self, &focus, Wanted::Imports).bindings
+        })
     }
 
     /// The bindings of a name in all scopes.
-    pub fn bindings_named(&self, name: &str) -> impl Iterator<Item = &Binding> {
-        (0..self.scopes.len()).flat_map(move |scope| self.bindings_of(scope, name))
+    pub fn bindings_named(&self, name: &str) -> &[Binding] {
+        self.named(Within::File, name).map_or(&[], |named| &named.bindings)
     }
 
-    pub fn bindings_of(&self, scope: ScopeId, name: &str) -> &[Binding] {
-        self.scopes[scope].bindings.get(name).map_or(&[], Vec::as_slice)
+    pub fn bindings_of(&self, scope: &Scope, name: &str) -> &[Binding] {
+        self.named_around(scope, name).map_or(&[], |named| named.of(scope))
     }
 
-    pub fn is_function(&self, scope: ScopeId) -> bool {
-        self.scopes[scope].kind == ScopeKind::Function
+    fn named_around(&self, scope: &Scope, name: &str) -> Option<&Named> {
+        self.named(scope.outermost_function().map_or(Within::Top, Within::Function), name)
     }
 
-    /// `scope` and the scopes around it, innermost first.
-    pub fn chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(scope), |&inner| self.scopes[inner].parent)
+    fn named(&self, within: Within, name: &str) -> Option<&Named> {
+        let Scopes { positions, named, .. } = &self.scopes;
+        let known = positions.read().ok()?.get(&within).and_then(|names| names.get(name)).copied();
+        let position = known.or_else(|| {
+            let position = self.gather(within, name).map_or(usize::MAX, |found| named.push(found));
+            Some(*positions.write().ok()?.entry(within).or_default().entry(name.into()).or_insert(position))
+        });
+        named.get(position.filter(|&position| position < usize::MAX)?)
     }
 
-    /// What `name` can be when read at `offset`. `brings` says whether a star import provides the name.
-    pub fn reaching(
-        &self,
-        name: &str,
-        scope: ScopeId,
-        mut offset: usize,
-        brings: &dyn Fn(&ModuleName) -> bool,
-    ) -> Reaching<'_> {
-        let mut found = Reaching::default();
-        let owner = self.scopes[scope].declared.get(name).copied();
-        // Inside a function the name is read when the function is called, at any time after its definition.
-        let mut deferred = false;
-        for id in self.chain(scope) {
-            let current = &self.scopes[id];
-            let hidden = (current.kind == ScopeKind::Class && id != scope) || owner.is_some_and(|owner| owner != id);
-            if !hidden {
-                let stars = self.bindings_of(id, STAR).iter();
-                let stars = stars.filter(|star| matches!(&star.kind, BindingKind::Star(module) if brings(module)));
-                let all = self.bindings_of(id, name);
-                let near = if deferred || current.tangled.contains(name) { all } else { self.latest(all, offset) };
-                let mut candidates: Vec<&Binding> = near.iter().chain(stars).collect();
-                candidates.sort_by_key(|binding| binding.effective);
-                self.narrow(&candidates, offset, deferred, &mut found);
-                if found.is_bound || (!(all.is_empty() && candidates.is_empty()) && current.kind != ScopeKind::Class) {
-                    break;
-                }
+    fn gather(&self, within: Within, name: &str) -> Option<Named> {
+        let (part, wanted) = match within {
+            Within::Top => (self.span(), Wanted::Global(name)),
+            Within::Function(span) => (span, Wanted::Name(name)),
+            Within::File => (self.span(), Wanted::Name(name)),
+        };
+        let is_star = name == STAR;
+        let mut focus = self.occurrences(if is_star { "import" } else { name }, part);
+        focus.retain(|&at| {
+            if is_star {
+                self.text[next_token(&self.text, at.end)..].starts_with(STAR)
+            } else {
+                may_bind(&self.text, at)
             }
-            if current.kind == ScopeKind::Function {
-                (deferred, offset) = (true, current.start);
-            }
-        }
-        found
+        });
+        focus.first()?;
+        let found = collect(self, &focus, wanted);
+        let mut bindings = found.bindings;
+        bindings.sort_by_key(|binding| binding.scope.span());
+        let is_in_order = |one: &&Binding, next: &&Binding| one.scope != next.scope || one.effective <= next.effective;
+        let is_tangled = bindings.iter().any(Binding::can_reach_back) || !bindings.iter().is_sorted_by(is_in_order);
+        let declared = found.declared.into_iter().map(|(_, scope, owner)| (scope, owner)).collect();
+        Some(Named { bindings, declared, is_tangled })
     }
+}
 
-    /// The bindings above a place, from the last one that has surely run by then.
-    fn latest<'m>(&self, bindings: &'m [Binding], offset: usize) -> &'m [Binding] {
-        let above = &bindings[..bindings.partition_point(|binding| binding.effective <= offset)];
-        &above[above.iter().rposition(|binding| self.surrounds(binding, offset)).unwrap_or(0)..]
-    }
-
-    fn surrounds(&self, binding: &Binding, offset: usize) -> bool {
-        binding.region.is_none_or(|region| self.regions[region].span.contains(Span::at(offset)))
-    }
-
-    fn narrow<'m>(&self, candidates: &[&'m Binding], offset: usize, deferred: bool, found: &mut Reaching<'m>) {
-        let here = Span::at(offset);
-        let is_sure =
-            |binding: &&Binding| binding.effective <= offset && self.surrounds(binding, offset) && !binding.remote;
-        let last_sure = candidates.iter().rposition(is_sure);
-        found.is_bound = last_sure.is_some();
-        for (position, &binding) in candidates.iter().enumerate() {
-            let regions =
-                || std::iter::successors(binding.region, |&id| self.regions[id].parent).map(|id| &self.regions[id]);
-            let comes_round = regions().any(|region| {
-                let rebound = last_sure.is_some_and(|sure| region.span.contains(candidates[sure].name));
-                region.kind == RegionKind::Loop && region.span.contains(here) && !rebound
-            });
-            let in_other_arm = regions().any(|region| {
-                matches!(region.kind, RegionKind::Arm(whole) if whole.contains(here)) && !region.span.contains(here)
-            });
-            let is_current = last_sure.is_none_or(|sure| position >= sure) && (deferred || binding.effective <= offset);
-            if binding.remote || comes_round || (is_current && !in_other_arm) {
-                found.bindings.push(binding);
-            }
-        }
-    }
-
-    /// Whether two bindings run under the same conditions.
-    pub fn run_together(&self, one: &Binding, other: &Binding) -> bool {
-        one.scope == other.scope && one.region == other.region && !one.remote && !other.remote
+/// False where the text beside a name shows that it is only read.
+fn may_bind(text: &str, name: Span) -> bool {
+    let (before, line) = (&text[..name.start], || &text[line_start(text, name.start)..name.start]);
+    let follows = |words: &[&str]| words.iter().any(|word| before.trim_end_matches(is_blank).ends_with(word));
+    let is_continued = || before[..before.len() - line().len()].trim_end().ends_with('\\');
+    match text.as_bytes().get(name.end) {
+        _ if before.ends_with('.') => false,
+        Some(b'(' | b'[') => follows(&["def", "class"]),
+        Some(b'.') => follows(&["import"]) || follows(&[","]) && (line().contains("import") || is_continued()),
+        _ => true,
     }
 }

@@ -55,7 +55,7 @@ fn givings(module: &Module) -> Vec<(&str, &Expr)> {
         parts.map(|it| module.source(it.span).trim_matches(['"', '\''])).collect()
     };
     for statement in module.statements() {
-        match &statement.kind {
+        match statement.kind() {
             StmtKind::Assign { targets, value: Some(value), .. } => {
                 given.extend(targets.iter().flat_map(names).map(|name| (name, value)));
             }

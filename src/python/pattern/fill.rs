@@ -1,18 +1,49 @@
-//! Moves lowered statements to another place in a text.
+//! Turns the statement of a pattern into that of its text: the spans, the constants and the names of modules.
 
-use super::ast::{Arm, Block, Expr, ExprKind, Function, Passed, Stmt, StmtKind};
-use super::text::Span;
+use std::cell::Cell;
+
+use super::Pattern;
+use crate::python::ast::{Arm, Block, Call, Expr, ExprKind, Function, Import, Passed, StmtKind};
+use crate::python::lexical::is_blank;
+use crate::python::literal::Literal;
+use crate::python::text::Span;
 
 #[derive(Clone, Copy)]
-pub struct Shift(pub isize);
+struct Fill<'a> {
+    pattern: &'a Pattern<'a>,
+    is_valid: &'a Cell<bool>,
+}
 
-impl Shift {
-    pub fn span(self, span: &mut Span) {
-        (span.start, span.end) = (span.start.saturating_add_signed(self.0), span.end.saturating_add_signed(self.0));
+impl Pattern<'_> {
+    /// None if the text has a fault that its pattern does not show.
+    pub(super) fn fill(&self, statement: &mut StmtKind) -> Option<()> {
+        let is_valid = Cell::new(true);
+        Fill { pattern: self, is_valid: &is_valid }.statement(statement);
+        is_valid.get().then_some(())
     }
 
-    pub fn block(self, block: &mut Block) {
-        block.iter_mut().for_each(|statement| self.statement(statement));
+    fn literal(&self, span: Span) -> Option<Literal> {
+        let code = self.code.get(span.start..span.end)?;
+        let signs = &code[..code.iter().position(|byte| !b"-( ".contains(byte))?];
+        let token =
+            Span::new(span.start + signs.len(), span.start + code.iter().rposition(|byte| !b") ".contains(byte))? + 1);
+        let source = self.origin(token).of(self.text);
+        let value =
+            Literal::content(source).map(|content| Literal::Str(content.into())).or_else(|| Literal::number(source));
+        signs.iter().filter(|&&sign| sign == b'-').try_fold(value?, |value, _| value.negated())
+    }
+}
+
+impl Fill<'_> {
+    fn span(self, span: &mut Span) {
+        *span = self.pattern.origin(*span);
+    }
+
+    fn block(self, block: &mut Block) {
+        for statement in block {
+            self.span(&mut statement.span);
+            statement.kind_mut().into_iter().for_each(|kind| self.statement(kind));
+        }
     }
 
     fn spans<'a>(self, spans: impl IntoIterator<Item = &'a mut Span>) {
@@ -23,20 +54,14 @@ impl Shift {
         expressions.into_iter().for_each(|expression| self.expression(expression));
     }
 
-    fn statement(self, statement: &mut Stmt) {
-        self.span(&mut statement.span);
-        match &mut statement.kind {
+    fn statement(self, statement: &mut StmtKind) {
+        match statement {
             StmtKind::Expr(value) => self.expression(value),
             StmtKind::Assign { targets, value, annotation } => {
                 self.expressions(targets.iter_mut().chain(value).chain(annotation.as_deref_mut()))
             }
             StmtKind::Update { target, value } => self.expressions([target, value]),
-            StmtKind::Import(import) => {
-                self.spans(import.from.as_mut().map(|from| &mut from.span));
-                for name in &mut import.names {
-                    self.spans([&mut name.span, &mut name.dotted_span].into_iter().chain(&mut name.alias));
-                }
-            }
+            StmtKind::Import(import) => self.import(import),
             StmtKind::Function(function) => return self.function(function),
             StmtKind::Class(class) => {
                 self.span(&mut class.name);
@@ -61,6 +86,36 @@ impl Shift {
         statement.blocks_mut().into_iter().for_each(|block| self.block(block));
     }
 
+    fn import(self, import: &mut Import) {
+        let dotted = |span: Span| {
+            span.of(self.pattern.text).trim_start_matches(|it| it == '.' || is_blank(it)).replace(is_blank, "")
+        };
+        if let Some(from) = &mut import.from {
+            self.span(&mut from.span);
+            from.dotted = dotted(from.span);
+        }
+        for name in &mut import.names {
+            self.spans([&mut name.span, &mut name.dotted_span].into_iter().chain(&mut name.alias));
+            name.dotted = dotted(name.dotted_span);
+        }
+    }
+
+    fn call(self, call: &mut Call) {
+        self.spans([&mut call.span, &mut call.parentheses]);
+        self.expression(&mut call.callee);
+        for argument in &mut call.arguments {
+            self.spans([&mut argument.span, &mut argument.written]);
+            self.expression(&mut argument.value);
+            if let Passed::Keyword(name) = &mut argument.passed {
+                self.span(name);
+            }
+        }
+        let keywords = || call.arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
+        if keywords().enumerate().any(|(count, keyword)| keywords().take(count).any(|earlier| earlier == keyword)) {
+            self.is_valid.set(false);
+        }
+    }
+
     fn heads(self, arms: &mut [Arm]) {
         for arm in arms {
             self.spans(arm.binds.iter_mut().chain([&mut arm.span]));
@@ -79,25 +134,20 @@ impl Shift {
     }
 
     fn expression(self, expression: &mut Expr) {
+        let in_pattern = expression.span;
         self.span(&mut expression.span);
         match &mut expression.kind {
-            ExprKind::Name | ExprKind::Literal(_) => {}
+            ExprKind::Name | ExprKind::Literal(Literal::None | Literal::Bool(_)) => {}
+            ExprKind::Literal(literal) => match self.pattern.literal(in_pattern) {
+                Some(value) => *literal = value,
+                None => self.is_valid.set(false),
+            },
             ExprKind::Attribute(inner, name) | ExprKind::Walrus(name, inner) => {
                 self.span(name);
                 self.expression(inner);
             }
             ExprKind::Not(inner) => self.expression(inner),
-            ExprKind::Call(call) => {
-                self.spans([&mut call.span, &mut call.parentheses]);
-                self.expression(&mut call.callee);
-                for argument in &mut call.arguments {
-                    self.spans([&mut argument.span, &mut argument.written]);
-                    self.expression(&mut argument.value);
-                    if let Passed::Keyword(name) = &mut argument.passed {
-                        self.span(name);
-                    }
-                }
-            }
+            ExprKind::Call(call) => self.call(call),
             ExprKind::Subscript(pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Compare(_, pair) => {
                 self.expressions(&mut **pair)
             }
@@ -116,27 +166,6 @@ impl Shift {
                 self.expressions(inner.clauses.iter_mut().flat_map(|(target, value)| target.iter_mut().chain([value])));
                 self.expression(&mut inner.result);
             }
-        }
-    }
-}
-
-impl Stmt {
-    /// In the order of the text.
-    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
-        match &mut self.kind {
-            StmtKind::Function(function) => vec![&mut function.body],
-            StmtKind::Class(class) => vec![&mut class.body],
-            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => {
-                arms.iter_mut().map(|arm| &mut arm.body).collect()
-            }
-            StmtKind::Loop { body, otherwise, .. } => vec![body, otherwise],
-            StmtKind::Try { body, handlers, otherwise, finally } => [body]
-                .into_iter()
-                .chain(handlers.iter_mut().map(|arm| &mut arm.body))
-                .chain([otherwise, finally])
-                .collect(),
-            StmtKind::With { body, .. } => vec![body],
-            _ => Vec::new(),
         }
     }
 }

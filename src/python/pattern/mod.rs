@@ -1,0 +1,80 @@
+//! Parses a statement through its pattern: its tokens, with one stand-in for every name and for every constant of a kind.
+//!
+//! A project has far fewer patterns than statements, and tree-sitter sees each of them once.
+
+mod fill;
+mod tokens;
+
+use std::sync::{LazyLock, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::ast::StmtKind;
+use super::lower::lower_pattern;
+use super::syntax::Syntax;
+use super::text::Span;
+
+/// These keep the memory for known patterns to some tens of megabytes. A long one seldom comes again.
+const MAX_KNOWN: usize = 20_000;
+const MAX_KNOWN_LENGTH: usize = 256;
+
+type Known = FxHashMap<Box<[u8]>, StmtKind>;
+
+static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
+
+pub struct Pattern<'t> {
+    text: &'t str,
+    code: Vec<u8>,
+    /// For each byte of the code, the text that it stands for.
+    origins: Vec<Span>,
+}
+
+impl<'t> Pattern<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, code: Vec::with_capacity(64), origins: Vec::with_capacity(64) }
+    }
+
+    /// Adds a logical line. The block that it opens becomes one `pass` with the block's span.
+    pub fn add_line(&mut self, line: Span, block: Option<Span>) {
+        self.add_tokens(line);
+        block.into_iter().for_each(|block| self.stand_in(b"pass", block));
+        self.stand_in(b"\n", Span::at(line.end));
+    }
+
+    /// None unless the lines are one valid statement.
+    pub fn parse(&self) -> Option<StmtKind> {
+        let known = KNOWN.read().ok()?.get(&self.code[..]).cloned();
+        let mut statement = known.or_else(|| self.learn())?;
+        self.fill(&mut statement)?;
+        Some(statement)
+    }
+
+    fn learn(&self) -> Option<StmtKind> {
+        let [statement] = lower_pattern(&Syntax::parse(str::from_utf8(&self.code).ok()?).ok()?)?.try_into().ok()?;
+        let statement = statement.into_kind()?;
+        let mut known = KNOWN.write().ok()?;
+        if known.len() < MAX_KNOWN && self.code.len() <= MAX_KNOWN_LENGTH {
+            known.insert(self.code[..].into(), statement.clone());
+        }
+        Some(statement)
+    }
+
+    fn stand_in(&mut self, code: &[u8], origin: Span) {
+        for &byte in code {
+            self.code.push(byte);
+            self.origins.push(origin);
+        }
+    }
+
+    fn copy(&mut self, token: Span) {
+        self.code.extend_from_slice(&self.text.as_bytes()[token.start..token.end]);
+        self.origins.extend((token.start..token.end).map(|at| Span::new(at, at + 1)));
+    }
+
+    /// The text that a span of the code stands for.
+    fn origin(&self, span: Span) -> Span {
+        let start = self.origins.get(span.start).map_or(0, |first| first.start);
+        let last = self.origins.get(span.start..span.end).and_then(<[Span]>::last);
+        Span::new(start, last.map_or(start, |last| last.end))
+    }
+}

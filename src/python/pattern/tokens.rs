@@ -1,0 +1,102 @@
+//! Writes the tokens of a line into a pattern. A token that is in any way odd is copied, for the parser to judge.
+
+use super::Pattern;
+use crate::python::lexical::{is_name, is_word_byte, string_end};
+use crate::python::literal::Literal;
+use crate::python::text::{Span, line_end};
+
+impl Pattern<'_> {
+    pub(super) fn add_tokens(&mut self, line: Span) {
+        let bytes = &self.text.as_bytes()[..line.end];
+        let (mut at, mut previous_end) = (line.start, line.start);
+        while let Some(&byte) = bytes.get(at) {
+            let is_continuation = byte == b'\\' && matches!(bytes.get(at + 1), Some(b'\n' | b'\r'));
+            if byte.is_ascii_whitespace() || is_continuation || byte == b'#' {
+                at = if byte == b'#' { line_end(self.text, at) } else { at + 1 };
+                continue;
+            }
+            if at > previous_end && self.code.last().is_some_and(|&last| could_merge(last, byte)) {
+                self.stand_in(b" ", Span::new(previous_end, at));
+            }
+            at = match byte {
+                b'"' | b'\'' => self.add_string(at, at),
+                b'0'..=b'9' => self.add_number(at),
+                b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => self.add_number(at),
+                _ if is_word_byte(byte) => self.add_word(at, at == line.start),
+                _ => {
+                    self.stand_in(&[byte], Span::new(at, at + 1));
+                    at + 1
+                }
+            };
+            previous_end = at;
+        }
+    }
+
+    fn add(&mut self, token: Span, stand_in: Option<&[u8]>) -> usize {
+        match stand_in {
+            Some(code) => self.stand_in(code, token),
+            None => self.copy(token),
+        }
+        token.end
+    }
+
+    fn add_word(&mut self, start: usize, is_first: bool) -> usize {
+        let bytes = self.text.as_bytes();
+        let token = Span::new(start, start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count());
+        let (word, next) = (token.of(self.text), bytes.get(token.end));
+        let is_keyword = match word {
+            _ if matches!(next, Some(b'"' | b'\'')) && is_string_prefix(word) => {
+                return self.add_string(start, token.end);
+            }
+            "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def" | "del" | "elif"
+            | "else" | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is" | "lambda"
+            | "nonlocal" | "not" | "or" | "pass" | "raise" | "return" | "try" | "while" | "with" | "yield" | "None"
+            | "True" | "False" => true,
+            "print" | "exec" => next != Some(&b'('),
+            "type" => is_first || self.code.ends_with(b":"),
+            _ => false,
+        };
+        self.add(token, (!is_keyword && (word.is_ascii() || is_name(word))).then_some(b"a"))
+    }
+
+    fn add_string(&mut self, start: usize, quote: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let token = Span::new(start, string_end(bytes, quote));
+        let is_closed = token.end > quote + 1 && bytes[token.end - 1] == bytes[quote];
+        // Two strings in a row must not read as a triple quote.
+        if self.code.ends_with(b"\"") {
+            self.stand_in(b" ", Span::at(start));
+        }
+        let stand_in: Option<&[u8]> = match Literal::content(token.of(self.text)) {
+            _ if !is_closed || bytes[start..quote].iter().any(|byte| b"fFtT".contains(byte)) => None,
+            Some(_) => Some(b"\"\""),
+            None => Some(b"b\"\""),
+        };
+        if self.code.last().is_some_and(|&last| is_word_byte(last)) {
+            self.stand_in(b" ", Span::at(start));
+        }
+        self.add(token, stand_in)
+    }
+
+    fn add_number(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let is_part = |&at: &usize| match bytes[at] {
+            b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E'),
+            byte => byte == b'.' || is_word_byte(byte),
+        };
+        let token = Span::new(start, start + (start..bytes.len()).take_while(is_part).count());
+        let stand_in = Literal::number(token.of(self.text));
+        self.add(token, stand_in.map(|number| if matches!(number, Literal::Int(_)) { &b"0"[..] } else { b"0." }))
+    }
+}
+
+fn is_string_prefix(word: &str) -> bool {
+    word.len() <= 2 && word.bytes().all(|byte| b"rRuUbBfFtT".contains(&byte))
+}
+
+/// Whether two tokens could read as one without the blank between them.
+fn could_merge(last: u8, next: u8) -> bool {
+    let is_word = |byte| is_word_byte(byte) || matches!(byte, b'.' | b'"' | b'\'');
+    let is_delimiter = |byte| matches!(byte, b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}');
+    is_word(last) == is_word(next) && !is_delimiter(last) && !is_delimiter(next)
+}
