@@ -113,7 +113,7 @@ impl<'m> Move<'m> {
     fn next_call(&self) -> Option<&End<'m>> {
         let ([Build { stored, .. }], [(call, _)]) = (&self.holder.builds[..], &self.calls[..]) else { return None };
         let follows = stored.is_none_or(|(place, target)| {
-            let next = place.block.get(place.index + 1).filter(|next| next.blocks().is_empty());
+            let next = place.block.get(place.index + 1).filter(|next| next.is_simple());
             let outer = self.module.expressions_at(call.call.span);
             matches!(target.kind, ExprKind::Name)
                 && next.is_some_and(|next| next.span.contains(call.call.span))

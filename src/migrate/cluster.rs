@@ -19,6 +19,7 @@ use crate::program::declined::Declined;
 use crate::program::graph::Graph;
 use crate::program::interest::Subjects;
 use crate::program::modules::{Fault, Modules};
+use crate::program::settings::carry::{Fixes, Traces};
 use crate::program::settings::judge;
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
@@ -96,18 +97,20 @@ impl Engine<'_> {
     ) -> Option<Vec<FileOutcome>> {
         let mut misread = BTreeSet::new();
         loop {
-            let mut modules = Modules::new(self.plan, self.graph, sources, files, self.subjects, declined, &misread);
-            let outcomes = self.passes(&mut modules, fixing_passes);
-            let more = modules.newly_misread();
+            // A trace refers to the modules of the pass that made it, so all of them are kept.
+            let generations =
+                boxcar::vec![Modules::new(self.plan, self.graph, sources, files, self.subjects, declined, &misread)];
+            let outcomes = self.passes(&generations, fixing_passes);
+            let more: Vec<FileId> = generations.into_iter().flat_map(|modules| modules.newly_misread()).collect();
             if more.is_empty() {
                 return outcomes;
             }
-            drop(modules);
             misread.extend(more);
         }
     }
 
-    fn passes(&self, modules: &mut Modules, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
+    fn passes(&self, generations: &boxcar::Vec<Modules>, fixing_passes: usize) -> Option<Vec<FileOutcome>> {
+        let (mut modules, mut carried) = (generations.get(0)?, Traces::new());
         let is_checked = |&file: &FileId| self.graph.reaches_library(file) && modules.is_checked(file);
         let mut stale: Vec<FileId> = modules.files.iter().copied().filter(is_checked).collect();
         let mut matches: BTreeMap<FileId, Vec<Match>> = BTreeMap::new();
@@ -123,7 +126,7 @@ impl Engine<'_> {
                 .iter()
                 .flat_map(|(&file, found)| found.iter().filter_map(move |it| it.writer_call(file)))
                 .collect();
-            let judgement = judge(modules, self.watch, &calls);
+            let judgement = judge(modules, self.watch, &calls, carried);
             let pass = Pass::new(modules, self.watch, &judgement, number < fixing_passes);
             let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
             let each = |(&file, found): (&FileId, &Vec<Match>)| {
@@ -145,9 +148,12 @@ impl Engine<'_> {
             if !modules.newly_misread().is_empty() {
                 return None;
             }
-            let mut edits = Vec::new();
+            let (mut edits, mut fixes) = (Vec::new(), Fixes::default());
             for (file, result) in results.into_iter().filter(|(_, result)| !result.edits.is_empty()) {
-                let made = result.findings.into_iter().filter(|finding| finding.status == Status::Fixed);
+                let made: Vec<_> =
+                    result.findings.into_iter().filter(|finding| finding.status == Status::Fixed).collect();
+                fixes.other_files.extend((made.len() > result.fixed_sites.len()).then_some(file));
+                fixes.sites.extend(result.fixed_sites);
                 fixed.entry(file).or_default().extend(made);
                 edits.push((file, result.edits));
             }
@@ -164,7 +170,8 @@ impl Engine<'_> {
                     .filter(takes_through)
                     .map(|file| (file, Vec::new())),
             );
-            modules.edit(&edits);
+            let next = generations.get(generations.push(modules.edited(&edits)))?;
+            (carried, modules) = (judgement.carry(modules, next, self.watch, &fixes), next);
             stale = edits.into_iter().map(|(file, _)| file).collect();
         }
         None

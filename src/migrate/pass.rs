@@ -10,7 +10,7 @@ use crate::pack::plan::Planned;
 use crate::program::modules::Modules;
 use crate::program::neighbours::Neighbours;
 use crate::program::settings::obstacle::{Cause, Obstacle};
-use crate::program::settings::site::Site;
+use crate::program::settings::site::{Site, SiteKey};
 use crate::program::settings::watch::Watch;
 use crate::program::settings::{Judgement, Verdict};
 use crate::program::sources::FileId;
@@ -21,6 +21,7 @@ use crate::python::text::{Edit, Span};
 pub struct FilePass {
     pub findings: Vec<Finding>,
     pub edits: Vec<Edit>,
+    pub fixed_sites: Vec<SiteKey>,
 }
 
 pub struct Pass<'m> {
@@ -78,11 +79,12 @@ impl<'m> Pass<'m> {
             rebuilt: BTreeSet::new(),
             findings: Vec::new(),
         };
-        work.settings(self.sites.get(&file).map_or(&[], Vec::as_slice));
+        let fixed_sites = work.settings(self.sites.get(&file).map_or(&[], Vec::as_slice));
         work.reads_and_unpacking();
         work.rules(matches, fixed.map_or(&[], Vec::as_slice));
         let has_fixes = work.findings.iter().any(|finding| finding.status == Status::Fixed);
-        Some(FilePass { edits: if has_fixes { work.rewrite.finish()? } else { Vec::new() }, findings: work.findings })
+        let edits = if has_fixes { work.rewrite.finish()? } else { Vec::new() };
+        Some(FilePass { edits, findings: work.findings, fixed_sites })
     }
 
     /// What keeps a fix with this doubt from being made in this run.

@@ -37,7 +37,7 @@ impl<'m> Queries<'m> {
         {
             return None;
         }
-        let simple = module.place(api).map(Place::statement).filter(|statement| statement.blocks().is_empty());
+        let simple = module.place(api).map(Place::statement).filter(|statement| statement.is_simple());
         let part = simple
             .filter(|_| self.takes_shortcuts && query.is_local())
             .map_or(module.span(), |statement| statement.span);

@@ -10,7 +10,7 @@ use crate::program::modules::At;
 use crate::program::settings::Verdict;
 use crate::program::settings::obstacle::Cause;
 use crate::program::settings::route::Route;
-use crate::program::settings::site::{Site, Slot};
+use crate::program::settings::site::{Site, SiteKey, Slot};
 use crate::program::settings::watch::SettingId;
 use crate::python::ast::{ExprKind, Passed, Stmt, StmtKind};
 use crate::python::edit::Filler;
@@ -32,7 +32,8 @@ struct Joiner<'m> {
 }
 
 impl<'m> Work<'m> {
-    pub fn settings(&mut self, sites: &[&'m (Site<'m>, Verdict<'m>)]) {
+    /// Returns the sites that it fixes.
+    pub fn settings(&mut self, sites: &[&'m (Site<'m>, Verdict<'m>)]) -> Vec<SiteKey> {
         let (pass, module) = (self.pass, self.rewrite.module());
         let mut changes = Vec::new();
         for (site, verdict) in sites.iter().copied() {
@@ -63,6 +64,7 @@ impl<'m> Work<'m> {
             }
         }
         merges.values().for_each(|(route, joiners)| self.merge(route, joiners));
+        changes.iter().map(|change| change.site.key).collect()
     }
 
     fn fill(&mut self, site: &Site, template: &Template, value: Filler) -> Filler {

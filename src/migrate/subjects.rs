@@ -77,7 +77,7 @@ impl<'a> PlanSubjects<'a> {
             _ => |file| file.selected,
         };
         let takes_shortcuts = std::env::var(FOLD).as_deref() != Ok("never");
-        let words = watch.writer_names().into_iter().collect();
+        let words = watch.writer_names().iter().copied().collect();
         let (concerns, imports, members) = Default::default();
         Self { matcher, watch, auditor, words, modules, files, insists, takes_shortcuts, concerns, imports, members }
     }

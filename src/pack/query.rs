@@ -23,9 +23,13 @@ impl RuleQuery {
         self.compiled.get_or_init(|| Query::new(&LANGUAGE, &self.source).map_err(first_line)).as_ref()
     }
 
-    /// Whether each of its patterns is about one expression, and so can be tried on a statement alone.
+    /// Whether each of its patterns is about one expression or assignment, and so can be tried on a statement alone.
     pub fn is_local(&self) -> bool {
-        let is_local = |start: usize| ["(call", "(attribute"].iter().any(|root| self.source[start..].starts_with(root));
+        let is_local = |start: usize| {
+            let root =
+                self.source[start..].trim_start_matches(['(', ' ', '\n']).split(|next| !is_name_char(next)).next();
+            matches!(root, Some("call" | "attribute" | "subscript" | "assignment"))
+        };
         self.compiled()
             .is_ok_and(|query| (0..query.pattern_count()).all(|it| is_local(query.start_byte_for_pattern(it))))
     }

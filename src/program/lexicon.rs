@@ -11,7 +11,7 @@ use super::layout::NodeId;
 use super::sources::FileId;
 use crate::python::import_scan::{ImportStatement, plain_assignments};
 use crate::python::lexical::{chains, occurrences, words};
-use crate::python::text::Span;
+use crate::python::text::{Span, line_end, line_start};
 
 /// Past so many meanings of a name, or steps from one name to the next, the texts are taken to show nothing.
 const MAX_STEPS: usize = 32;
@@ -19,15 +19,16 @@ const MAX_STEPS: usize = 32;
 /// The rest of a longer chain cannot be part of an API.
 const MAX_LENGTH: usize = 500;
 
+#[derive(Clone)]
 pub struct Lexicon<'a> {
     graph: &'a Graph,
     /// The top-level modules whose names are followed.
     followed: &'a [&'a str],
-    files: FxHashMap<FileId, Names>,
+    files: FxHashMap<FileId, Arc<Names>>,
     is_opaque: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Names {
     known: FxHashMap<Box<str>, Vec<Meaning>>,
     /// The names that mean whatever a chain of names does: one in another module, or with none in this file.
@@ -66,12 +67,11 @@ impl<'a> Lexicon<'a> {
         self.is_opaque
     }
 
-    /// Takes in a file's text. What its names meant in an earlier text stays possible.
-    pub fn learn(&mut self, file: FileId, text: &str, imports: &[Arc<ImportStatement>]) {
+    /// Takes in a file's imports, and the assignments in some sorted parts of its text. What its names meant in an earlier text stays possible.
+    pub fn learn(&mut self, file: FileId, text: &str, parts: &[Span], imports: &[Arc<ImportStatement>]) {
         let (layout, followed) = (&self.graph.layout, self.followed);
         let is_followed = |path: &str| path.split('.').next().is_some_and(|top| followed.contains(&top));
-        let names = self.files.entry(file).or_default();
-        names.links.clear();
+        let names = Arc::make_mut(self.files.entry(file).or_default());
         for ImportStatement { source, import } in imports.iter().map(Arc::as_ref) {
             let Some(from) = &import.from else {
                 for name in &import.names {
@@ -100,7 +100,19 @@ impl<'a> Lexicon<'a> {
                 }
             }
         }
-        names.links.extend(plain_assignments(text).map(|(name, value)| (name.into(), None, value.into())));
+        let mut done = 0;
+        for part in parts {
+            if part.end > done {
+                let lines = Span::new(line_start(text, part.start).max(done), line_end(text, part.end));
+                names
+                    .links
+                    .extend(plain_assignments(lines.of(text)).map(|(name, value)| (name.into(), None, value.into())));
+                done = lines.end;
+            }
+        }
+        names.links.sort_unstable();
+        names.links.dedup();
+        names.stars.dedup();
     }
 
     /// Follows the links between all that was learnt.
@@ -123,7 +135,7 @@ impl<'a> Lexicon<'a> {
                 return;
             }
             for (file, name, meaning) in found {
-                let names = self.files.entry(file).or_default();
+                let names = Arc::make_mut(self.files.entry(file).or_default());
                 names.add(&name, meaning);
                 if names.known[&name].len() > MAX_STEPS {
                     self.is_opaque = true;

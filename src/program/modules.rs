@@ -42,6 +42,8 @@ pub struct At {
     pub span: Span,
 }
 
+/// They never change: an edit gives new modules, which share the other files with these.
+#[derive(Clone)]
 pub struct Modules<'a> {
     pub plan: &'a Plan<'a>,
     pub graph: &'a Graph,
@@ -56,7 +58,9 @@ pub struct Modules<'a> {
     near_heirs: Vec<FileId>,
     /// The same for checks of the library's release.
     near_release_checks: Vec<FileId>,
-    slots: FxHashMap<FileId, Slot>,
+    slots: FxHashMap<FileId, Arc<Slot>>,
+    /// The edits that led here from the modules before.
+    steps: FxHashMap<FileId, Revision>,
 }
 
 #[derive(Default)]
@@ -92,7 +96,7 @@ impl<'a> Modules<'a> {
         declined: &'a Declined,
         misread: &'a BTreeSet<FileId>,
     ) -> Self {
-        let slots = files.iter().map(|&file| (file, Slot::default())).collect();
+        let slots = files.iter().map(|&file| (file, Arc::default())).collect();
         let (lexicon, (near_heirs, near_release_checks)) =
             (Lexicon::new(graph, subjects.modules()), Default::default());
         let mut modules = Self {
@@ -107,6 +111,7 @@ impl<'a> Modules<'a> {
             near_heirs,
             near_release_checks,
             slots,
+            steps: FxHashMap::default(),
         };
         files.par_iter().for_each(|&file| {
             modules.read(file);
@@ -125,7 +130,9 @@ impl<'a> Modules<'a> {
         for (file, slot) in files.iter().filter_map(|&file| Some((file, self.slots.get(&file)?))) {
             let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
             let text = slot.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
-            blame::on(file, || self.lexicon.learn(file, text, imports));
+            let whole = [Span::new(0, text.len())];
+            let parts = slot.edited.as_ref().map_or(&whole[..], |edited| &edited.touched);
+            blame::on(file, || self.lexicon.learn(file, text, parts, imports));
         }
         self.lexicon.settle();
     }
@@ -164,14 +171,24 @@ impl<'a> Modules<'a> {
     }
 
     /// Each file's edits are sorted.
-    pub fn edit(&mut self, edits: &[(FileId, Vec<Edit>)]) {
-        let slot = |(file, edits): &(FileId, Vec<Edit>)| Some((*file, blame::on(*file, || self.edited(*file, edits))?));
-        let slots: Vec<_> = edits.iter().filter_map(slot).collect();
-        self.slots.extend(slots);
-        self.learn(&edits.iter().map(|(file, _)| *file).collect::<Vec<_>>());
+    pub fn edited(&self, edits: &[(FileId, Vec<Edit>)]) -> Self {
+        let mut next = Self { steps: FxHashMap::default(), ..self.clone() };
+        for &(file, ref edits) in edits {
+            if let Some((slot, step)) = blame::on(file, || self.edited_slot(file, edits)) {
+                next.slots.insert(file, slot.into());
+                next.steps.insert(file, step);
+            }
+        }
+        next.learn(&edits.iter().map(|(file, _)| *file).collect::<Vec<_>>());
+        next
     }
 
-    fn edited(&self, file: FileId, edits: &[Edit]) -> Option<Slot> {
+    /// How the last pass has changed a file.
+    pub fn last_step(&self, file: FileId) -> Option<&Revision> {
+        self.steps.get(&file)
+    }
+
+    fn edited_slot(&self, file: FileId, edits: &[Edit]) -> Option<(Slot, Revision)> {
         let current = &self.get(file)?.text;
         let (step, text) = (Revision::new(current.len(), edits), apply(current, edits));
         let around = |edit: &Edit| {
@@ -182,7 +199,7 @@ impl<'a> Modules<'a> {
         touched.sort_unstable();
         let (original, revision) = match &self.slots.get(&file)?.edited {
             Some(earlier) => (earlier.original.clone(), earlier.revision.then(edits)),
-            None => (current.clone(), step),
+            None => (current.clone(), step.clone()),
         };
         let known = self.graph.statements(file);
         let import = |source: &str| {
@@ -196,7 +213,7 @@ impl<'a> Modules<'a> {
 
         let imports = scan_imports(&text).statements.into_iter().filter_map(import).collect();
         let edited = Some(Edited { original, revision, imports, touched });
-        Some(Slot { edited, text: Ok(text.into()).into(), ..Slot::default() })
+        Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
     }
 
     /// The original of an edited file, and the way from it to the present text.

@@ -68,7 +68,7 @@ impl Neighbours<'_> {
                 }
                 _ => {
                     statement.expressions().iter().all(|part| part.is_plain())
-                        && statement.blocks().iter().all(|inner| defines(inner))
+                        && statement.blocks().all(|inner| defines(inner))
                 }
             })
         }

@@ -265,18 +265,24 @@ impl Stmt {
         self.kind.into_inner().map(|kind| *kind)
     }
 
-    pub fn blocks(&self) -> Vec<&Block> {
-        match self.kind() {
-            StmtKind::Function(function) => vec![&function.body],
-            StmtKind::Class(class) => vec![&class.body],
-            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => arms.iter().map(|arm| &arm.body).collect(),
-            StmtKind::Loop { body, otherwise, .. } => vec![body, otherwise],
+    /// In the order of the text.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+        let (first, arms, last): (_, &[Arm], _) = match self.kind() {
+            StmtKind::Function(function) => (Some(&function.body), &[], [None; 2]),
+            StmtKind::Class(class) => (Some(&class.body), &[], [None; 2]),
+            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => (None, arms, [None; 2]),
+            StmtKind::Loop { body, otherwise, .. } => (Some(body), &[], [Some(otherwise), None]),
             StmtKind::Try { body, handlers, otherwise, finally } => {
-                [body].into_iter().chain(handlers.iter().map(|arm| &arm.body)).chain([otherwise, finally]).collect()
+                (Some(body), handlers, [Some(otherwise), Some(finally)])
             }
-            StmtKind::With { body, .. } => vec![body],
-            _ => Vec::new(),
-        }
+            StmtKind::With { body, .. } => (Some(body), &[], [None; 2]),
+            _ => (None, &[], [None; 2]),
+        };
+        first.into_iter().chain(arms.iter().map(|arm| &arm.body)).chain(last.into_iter().flatten())
+    }
+
+    pub fn is_simple(&self) -> bool {
+        self.blocks().next().is_none()
     }
 
     /// The expressions of the statement itself, targets included, without those of its blocks.
@@ -348,7 +354,7 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
     let mut pending: Vec<&Stmt> = block.iter().rev().collect();
     std::iter::from_fn(move || {
         let next = pending.pop()?;
-        pending.extend(next.blocks().into_iter().flatten().rev());
+        pending.extend(next.blocks().flatten().rev());
         Some(next)
     })
 }
@@ -375,7 +381,7 @@ pub fn statements_at<'b>(block: &'b [Stmt], spans: &[Span]) -> Vec<&'b Stmt> {
     fn gather<'b>(block: &'b [Stmt], spans: &[Span], found: &mut Vec<&'b Stmt>) {
         for statement in touched(block, spans) {
             found.push(statement);
-            statement.blocks().into_iter().for_each(|inner| gather(inner, spans, found));
+            statement.blocks().for_each(|inner| gather(inner, spans, found));
         }
     }
     let mut found = Vec::new();

@@ -67,8 +67,18 @@ pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
             let length = bytes[..at].iter().rev().take(MAX_TARGETS_LENGTH).take_while(|&&byte| is_part(byte)).count();
             &text[text.ceil_char_boundary(at - length)..at]
         };
+        let before = bytes[..at].trim_ascii_end();
+        let name = before.iter().rev().take_while(|&&byte| lexical::is_word_byte(byte)).count();
+        let (before, is_spaced) = (&before[..before.len() - name], before.len() < at);
+        if before.ends_with(b"self.") {
+            return None;
+        }
         if let Some(value) = lone_chain(text, at) {
             return Some((targets(|byte| !matches!(byte, b'\n' | b'\r')), value));
+        }
+        // An argument's keyword has a blank after its comma and none before its sign.
+        if !(name == 0 || before.ends_with(b",") || is_spaced && before.ends_with(b", ")) {
+            return None;
         }
         let targets = targets(|byte| {
             lexical::is_word_byte(byte) || matches!(byte, b' ' | b',' | b'.' | b'*' | b'(' | b')' | b'[' | b']')

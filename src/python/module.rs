@@ -93,17 +93,21 @@ impl Module {
     }
 
     /// The statements that contain `span`, outermost first.
-    pub fn enclosing<'m>(&'m self, span: Span) -> Vec<Place<'m>> {
+    pub fn enclosing(&self, span: Span) -> Vec<Place<'_>> {
+        self.places(span).collect()
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+        self.places(span).last()
+    }
+
+    fn places<'m>(&'m self, span: Span) -> impl Iterator<Item = Place<'m>> {
         fn find(block: &[Stmt], span: Span) -> Option<Place<'_>> {
             let index = block.partition_point(|statement| statement.span.start <= span.start).checked_sub(1)?;
             block[index].span.contains(span).then_some(Place { block, index })
         }
-        let inner = |outer: &Place<'m>| outer.statement().blocks().into_iter().find_map(|block| find(block, span));
-        std::iter::successors(find(&self.body, span), inner).collect()
-    }
-
-    pub fn place(&self, span: Span) -> Option<Place<'_>> {
-        self.enclosing(span).pop()
+        let inner = move |outer: &Place<'m>| outer.statement().blocks().find_map(|block| find(block, span));
+        std::iter::successors(find(&self.body, span), inner)
     }
 
     /// The expressions that contain `span`, outermost first.

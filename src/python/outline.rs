@@ -221,6 +221,7 @@ class C(B, metaclass=M):
         pass
     elif 1 < b < 99999999999999999999: yield
 type X = int
+f(a.b.c, 1, -1, - (2), "s" "t", "\n", b"u", k=.5)[0].d.e = "v".w, 1.0 .x, {1: a.b}, 3 if 1 else 2
 x: T = y = 2 .real
 "#;
 
@@ -265,7 +266,11 @@ x: T = y = 2 .real
         let mut compared = 0;
         for file in files.filter(|file| file.path().extension().is_some_and(|it| it == "py")) {
             if let Some((quick, full)) = std::fs::read_to_string(file.path()).ok().and_then(|text| compare(&text)) {
-                assert!(quick == full, "{}", file.path().display());
+                let same = quick.bytes().zip(full.bytes()).take_while(|(one, other)| one == other).count();
+                let near = |text: &str| {
+                    text[text.floor_char_boundary(same.saturating_sub(200))..].chars().take(400).collect::<String>()
+                };
+                assert_eq!(near(&quick), near(&full), "{}", file.path().display());
                 compared += 1;
             }
         }

@@ -10,7 +10,7 @@ struct Kept {
     length: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Revision {
     kept: Vec<Kept>,
     old_length: usize,

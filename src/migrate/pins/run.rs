@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::start::{self, Start};
 use super::update::Update;
 use super::{PinFile, floor, kind, outcome};
@@ -55,8 +57,10 @@ impl<'a> Pins<'a> {
         mut ask: Option<Ask>,
     ) -> Migrated {
         let (mut groups, mut used) = (BTreeMap::<_, BTreeSet<FileId>>::new(), BTreeMap::new());
+        let mut starts_by_folder = FxHashMap::default();
         for (id, file) in sources.files().iter().enumerate().filter(|(_, file)| file.selected) {
-            let start = self.start_of(&file.path);
+            let folder = file.path.parent().unwrap_or(&file.path);
+            let start = *starts_by_folder.entry(folder.as_os_str()).or_insert_with(|| self.start_of(folder));
             groups.entry(start.map(|(_, start)| start.release)).or_default().insert(id);
             used.extend(start);
         }

@@ -59,7 +59,7 @@ impl<'i> Walk<'i> {
         let mut end = root.len();
         for part in module.split('.').skip(1) {
             end += 1 + part.len();
-            let path = format!("{}.{part}", found.row.path);
+            let path = [found.row.path, ".", part].concat();
             found = self.submodule(found.row, &path).map_err(|gap| Stop { gap, reached: path.clone(), end })?;
         }
         self.attributes(found, end, rest)
@@ -130,7 +130,7 @@ impl<'i> Walk<'i> {
     }
 
     fn member(&mut self, owner: Row<'i>, name: &str) -> Result<Row<'i>, Gap> {
-        let path = format!("{}.{name}", owner.path);
+        let path = [owner.path, ".", name].concat();
         if !matches!(owner.meaning, Meaning::Object(Kind::Module | Kind::Class)) {
             return Err(Gap::Unknown);
         }

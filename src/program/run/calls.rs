@@ -65,7 +65,7 @@ impl<'m> Machine<'_, 'm> {
             _ => machine.call(at, callee, &arguments),
         });
         if self.frames[frame].is_checked {
-            self.effects.record(at, self.effect);
+            self.effects.push((at, self.effect));
         }
         self.effect = self.effect.max(outer);
         result

@@ -16,9 +16,9 @@ pub mod values;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::modules::{At, Modules};
+use super::settings::Effect;
 use super::settings::relevance::Relevant;
 use super::settings::watch::{SettingId, Watch};
-use super::settings::{Effect, Effects};
 use super::sources::FileId;
 use crate::python::ast::Function;
 use crate::python::cells;
@@ -30,6 +30,7 @@ use memory::Memory;
 use outlook::{Outlook, Reach, Tally};
 use values::{Term, Value, Values};
 
+#[derive(Clone, Copy)]
 pub struct Event {
     pub at: At,
     pub when: Cond,
@@ -37,6 +38,7 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+#[derive(Clone, Copy)]
 pub enum EventKind {
     Write(Write),
     /// A call of the writer whose keywords could not be followed.
@@ -60,14 +62,25 @@ pub struct Write {
 pub struct Trace<'m> {
     pub events: Vec<Event>,
     pub values: Values<'m>,
-    pub effects: Effects,
-    pub entered: FxHashSet<At>,
+    /// Of each call that was followed in a checked file.
+    pub effects: Vec<(At, Effect)>,
+    /// The names of the functions that were followed.
+    pub entered: Vec<At>,
     /// Every call of a blocker, also where no setting was made before it.
     pub blockers: FxHashSet<At>,
     /// For each setting that is written, its default values.
     pub defaults: FxHashMap<SettingId, Vec<Value>>,
     /// False if the program was too large to follow to its end.
     pub is_complete: bool,
+    /// It shows functions that nothing visibly calls, or follows them all.
+    is_special: bool,
+}
+
+impl Trace<'_> {
+    /// Whether it depends on nothing but its own program.
+    pub fn is_plain(&self) -> bool {
+        self.is_complete && !self.is_special
+    }
 }
 
 pub struct Runner<'m> {
@@ -85,12 +98,13 @@ impl<'m> Runner<'m> {
     ///
     /// What runs where no more events are expected is left out. If one comes after all, the program is run again.
     pub fn run(&self, script: FileId, uncalled: &[At]) -> Trace<'m> {
-        let mut expected = if self.follows_all.binary_search(&script).is_ok() { Tally::ALL } else { Tally::default() };
+        let follows_all = self.follows_all.binary_search(&script).is_ok();
+        let mut expected = if follows_all { Tally::ALL } else { Tally::default() };
         loop {
             let machine = self.follow(script, uncalled, expected);
             let seen = machine.tally();
             if !seen.exceeds(machine.before_skips) {
-                return machine.finish();
+                return machine.finish(follows_all || !uncalled.is_empty());
             }
             expected = if expected.events == 0 { seen } else { Tally::ALL };
         }
@@ -113,7 +127,7 @@ impl<'m> Runner<'m> {
             values: Values::new(),
             memory: Memory::new(),
             events: Vec::new(),
-            effects: Effects::default(),
+            effects: Vec::new(),
             effect: Effect::None,
             path: Cond::ALWAYS,
             raised: Cond::NEVER,
@@ -160,7 +174,7 @@ struct Machine<'r, 'm> {
     events: Vec<Event>,
     /// How many of the events are no blockers.
     writes: usize,
-    effects: Effects,
+    effects: Vec<(At, Effect)>,
     /// The strongest effect of the call being followed.
     effect: Effect,
     /// The condition under which the current statement runs.
@@ -363,7 +377,7 @@ impl<'m> Machine<'_, 'm> {
         }
     }
 
-    fn finish(mut self) -> Trace<'m> {
+    fn finish(mut self, is_special: bool) -> Trace<'m> {
         let is_complete = !self.is_exhausted();
         let events = std::mem::take(&mut self.events);
         let mut defaults = FxHashMap::default();
@@ -373,7 +387,10 @@ impl<'m> Machine<'_, 'm> {
                 .entry(event.setting)
                 .or_insert_with(|| expressions.iter().map(|it| self.default_value(it)).collect());
         }
-        let entered = self.history.into_keys().collect();
+        let closure =
+            |function| self.latest_closures.get(function).map(|&closure| self.closures[closure].function.name);
+        let entered =
+            self.history.keys().filter_map(|function| Some(At { span: closure(function)?, ..*function })).collect();
         Trace {
             events,
             values: self.values,
@@ -382,6 +399,7 @@ impl<'m> Machine<'_, 'm> {
             blockers: self.blockers,
             defaults,
             is_complete,
+            is_special,
         }
     }
 

@@ -22,13 +22,12 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub fn record(&mut self, call: At, effect: Effect) {
-        let known = self.calls.entry(call).or_default();
-        *known = effect.max(*known);
-    }
-
-    pub fn merge(&mut self, other: Effects) {
-        other.calls.into_iter().for_each(|(call, effect)| self.record(call, effect));
+    pub fn new<'a>(seen: impl Iterator<Item = &'a (At, Effect)>) -> Self {
+        let mut calls = FxHashMap::<At, Effect>::default();
+        for &(call, effect) in seen {
+            calls.entry(call).and_modify(|known| *known = effect.max(*known)).or_insert(effect);
+        }
+        Self { calls }
     }
 
     /// A call that was never followed can do anything.

@@ -1,5 +1,6 @@
 //! Verdicts on settings. A site is judged in every program that it is part of: a script and all that it imports.
 
+pub mod carry;
 mod conflicts;
 mod effects;
 mod notebooks;
@@ -28,6 +29,7 @@ use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
 use crate::python::template::Template;
 use crate::python::text::Span;
+use carry::Traces;
 use conflicts::{Examiner, Observed};
 use obstacle::{Cause, Obstacle};
 use reads::FileFacts;
@@ -63,14 +65,21 @@ pub struct Judgement<'m> {
     /// Reads that a person must look at, with what they do at the target.
     pub reads: BTreeMap<Read, Impact>,
     pub effects: Effects,
+    traces: Traces<'m>,
 }
 
-pub fn judge<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, calls: &[WriterCall]) -> Judgement<'m> {
+/// `carried` are the traces that still hold from the pass before.
+pub fn judge<'m>(
+    modules: &'m Modules<'m>,
+    watch: &'m Watch<'m>,
+    calls: &[WriterCall],
+    carried: Traces<'m>,
+) -> Judgement<'m> {
     let mut sites = spelled_sites(modules, watch, calls);
-    let mut programs = programs::run(modules, watch, calls, &sites);
-    let mut judgement = Judgement::default();
-    for (_, trace) in &mut programs {
-        judgement.effects.merge(std::mem::take(&mut trace.effects));
+    let mut programs = programs::run(modules, watch, calls, &sites, carried);
+    let effects = Effects::new(programs.iter().flat_map(|(_, trace)| &trace.effects));
+    let mut judgement = Judgement { effects, ..Judgement::default() };
+    for (_, trace) in &programs {
         add_traced_sites(modules, watch, trace, &mut sites, &mut judgement.unchecked);
     }
     let effects = &judgement.effects;
@@ -101,6 +110,7 @@ pub fn judge<'m>(modules: &'m Modules<'m>, watch: &'m Watch<'m>, calls: &[Writer
     share_hosts(&mut verdicts);
     spread_obstacles(modules, &sites, &observed, &mut verdicts);
     judgement.sites = sites.into_values().zip(verdicts.into_values()).collect();
+    judgement.traces = programs.into_iter().collect();
     judgement
 }
 
@@ -184,12 +194,15 @@ fn consult_files(
             _ => None,
         });
         let writes: BTreeSet<(SiteKey, bool)> = writes.collect();
+        if writes.is_empty() {
+            continue;
+        }
         if let Some(doubt) = notebooks::doubt(modules, watch, *script) {
             for (key, _) in &writes {
                 observed.entry(*key).and_modify(|seen| seen.obstacles.push(doubt.clone()));
             }
         }
-        for file in modules.graph.with_imports([*script]).into_iter().filter(|_| !writes.is_empty()) {
+        for file in modules.graph.with_imports([*script]) {
             let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts));
             for &(key, is_new) in &writes {
                 let is_constant = sites.get(&key).is_some_and(Site::is_constant);
@@ -212,7 +225,8 @@ fn consult_files(
     }
     // A key that the library has dropped cannot be read either, whatever the program sets.
     let is_dropped = |setting: SettingId| watch.settings[setting].planned.impact == Impact::Breaks;
-    for &file in modules.files.iter().filter(|&&file| modules.graph.reaches_library(file)) {
+    let has_read = |&&file: &&FileId| modules.uses(file).iter().any(|used| !watch.roles(&used.path).reads.is_empty());
+    for &file in modules.files.iter().filter(has_read) {
         let reads = &facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts)).reads;
         let failing = reads.iter().filter(|read| {
             read.is_certain && is_dropped(read.setting) && watch.settings[read.setting].setting.entry.is_none()

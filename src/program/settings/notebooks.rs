@@ -14,7 +14,7 @@ pub fn doubt(modules: &Modules, watch: &Watch, script: FileId) -> Option<Obstacl
         let what = match kind {
             Hidden::Run => "`%run` runs another file in the same process",
             Hidden::Magic => return None,
-            _ if !watch.writer_names().into_iter().any(|name| mentions(span.of(text), name)) => return None,
+            _ if !watch.writer_names().iter().any(|name| mentions(span.of(text), name)) => return None,
             Hidden::Fault | Hidden::Invalid => "a cell that could not be checked may set it too",
         };
         Some(Cause::UnknownWrite.doubts(format!("{what}, at {}", modules.describe(At { file: script, span }))))

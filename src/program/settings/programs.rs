@@ -1,10 +1,12 @@
 //! Chooses the programs that have to be followed, and follows them.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::carry::Traces;
 use super::site::{Site, SiteKey};
 use super::watch::Watch;
 use super::{WriterCall, relevance, uncalled};
@@ -22,6 +24,7 @@ pub fn run<'m>(
     watch: &'m Watch<'m>,
     calls: &[WriterCall],
     sites: &BTreeMap<SiteKey, Site>,
+    mut carried: Traces<'m>,
 ) -> Vec<(FileId, Trace<'m>)> {
     let unpacks = |at: &At| {
         let call = modules.get(at.file).and_then(|module| module.call(at.span));
@@ -36,30 +39,24 @@ pub fn run<'m>(
         .filter(|&file| modules.graph.reaches_library(file) && is_suspect(modules, watch, file))
         .collect();
     let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects.iter().copied()));
-    if scripts.is_empty() {
-        return Vec::new();
+    carried.retain(|_, _| suspects.is_empty());
+    let (mut programs, mut others) = (Vec::new(), Vec::new());
+    for &script in &scripts {
+        match carried.remove(&script) {
+            Some(trace) => programs.push((script, trace)),
+            None => others.push(script),
+        }
     }
-    let changes =
-        |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
-    let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
-    let watched_settings = watched_settings(modules, watch, calls, !suspects.is_empty());
-    let relevant = relevance::find(modules, watch, &scripts, watched_settings, |id| at_stake.contains(&id));
-    let has_blocker = |&file: &FileId| {
-        modules
-            .uses(file)
-            .iter()
-            .any(|used| watch.roles(&used.path).blocks.iter().any(|&(id, _)| relevant.settings[id]))
-    };
-    let seeds = relevant.functions.iter().map(|function| function.file).chain(scripts.iter().copied());
-    let eventful = modules.graph.with_importers(
-        seeds.chain(modules.graph.with_imports(scripts.iter().copied()).into_iter().filter(has_blocker)),
-    );
-    let runner = Runner { modules, watch, relevant, eventful, follows_all: modules.graph.with_importers(suspects) };
-    let mut programs: Vec<_> = scripts.into_par_iter().map(|script| (script, runner.run(script, &[]))).collect();
+    // Making it is costly, and runs nothing in parallel.
+    let runner = LazyLock::new(|| runner(modules, watch, calls, sites, &scripts, suspects));
+    programs.par_extend(others.into_par_iter().map(|script| (script, runner.run(script, &[]))));
+    programs.sort_unstable_by_key(|(script, _)| *script);
     let traces = || programs.iter().map(|(_, trace)| trace);
     let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
-    let entered: FxHashSet<At> = traces().flat_map(|trace| &trace.entered).copied().collect();
+
     let unreached: Vec<At> = watched.into_iter().filter(|at| !reached.contains(at)).collect();
+    let entered: FxHashSet<At> =
+        traces().filter(|_| !unreached.is_empty()).flat_map(|trace| &trace.entered).copied().collect();
     programs.par_iter_mut().filter(|_| !unreached.is_empty()).for_each(|(script, trace)| {
         let functions = uncalled::functions(modules, *script, &unreached, &entered);
         if !functions.is_empty() {
@@ -67,6 +64,27 @@ pub fn run<'m>(
         }
     });
     programs
+}
+
+fn runner<'m>(
+    modules: &'m Modules<'m>,
+    watch: &'m Watch<'m>,
+    calls: &[WriterCall],
+    sites: &BTreeMap<SiteKey, Site>,
+    scripts: &[FileId],
+    suspects: Vec<FileId>,
+) -> Runner<'m> {
+    let changes =
+        |site: &&Site| !watch.settings[site.key.setting].is_default(site.slot.and_then(|slot| slot.value.as_literal()));
+    let at_stake: FxHashSet<_> = sites.values().filter(changes).map(|site| site.key.setting).collect();
+    let settings = watched_settings(modules, watch, calls, !suspects.is_empty());
+    let relevant = relevance::find(modules, watch, scripts, settings, |id| at_stake.contains(&id));
+    let blocks = |used: &Use| watch.roles(&used.path).blocks.iter().any(|&(id, _)| relevant.settings[id]);
+    let imported = modules.graph.with_imports(scripts.iter().copied());
+    let blocking = imported.into_iter().filter(|&file| modules.uses(file).iter().any(blocks));
+    let seeds = relevant.functions.iter().map(|function| function.file).chain(scripts.iter().copied());
+    let eventful = modules.graph.with_importers(seeds.chain(blocking));
+    Runner { modules, watch, relevant, eventful, follows_all: modules.graph.with_importers(suspects) }
 }
 
 /// For each setting, whether its events can bear on a verdict.
@@ -100,6 +118,6 @@ fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
         (!roles.writes.is_empty() && (used.is_reexported || module.call_of(span).is_none()))
             || roles.reads.iter().any(is_stale)
     };
-    watch.writer_names().into_iter().any(names_writer)
+    watch.writer_names().iter().copied().any(names_writer)
         || modules.uses(file).iter().any(|used| is_unusual(used, used.reference.span()))
 }

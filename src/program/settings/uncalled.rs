@@ -6,9 +6,11 @@ use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
 use crate::python::ast::{Stmt, StmtKind, block_span};
 use crate::python::lexical::words;
+use crate::python::text::Span;
 
 struct Candidate<'m> {
     at: At,
+    own_name: Span,
     /// The name by which other code calls it: for a constructor, that of its class.
     name: &'m str,
     body: &'m str,
@@ -23,7 +25,7 @@ pub fn functions(modules: &Modules, script: FileId, unreached: &[At], entered: &
         return Vec::new();
     }
     let mut idle: Vec<Candidate> = files.iter().flat_map(|&file| candidates(modules, file)).collect();
-    idle.retain(|function| !entered.contains(&function.at));
+    idle.retain(|function| !entered.contains(&At { span: function.own_name, ..function.at }));
     let mut callers: FxHashMap<&str, Vec<usize>> = idle.iter().map(|function| (function.name, Vec::new())).collect();
     for (position, caller) in idle.iter().enumerate() {
         words(caller.body).for_each(|(_, word)| callers.get_mut(word).into_iter().for_each(|all| all.push(position)));
@@ -58,7 +60,12 @@ fn candidates<'m>(modules: &'m Modules, file: FileId) -> Vec<Candidate<'m>> {
         };
         let name = if module.source(function.name) == "__init__" { class()? } else { function.name };
         let body = module.source(block_span(&function.body));
-        Some(Candidate { at: At { file, span: function.span }, name: module.source(name), body })
+        Some(Candidate {
+            at: At { file, span: function.span },
+            own_name: function.name,
+            name: module.source(name),
+            body,
+        })
     };
     module.statements_with(&module.body, "def").filter_map(candidate).collect()
 }

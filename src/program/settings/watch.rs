@@ -20,6 +20,7 @@ pub type SettingId = usize;
 pub struct Watch<'p> {
     pub plan: &'p Plan<'p>,
     pub settings: Vec<Watched<'p>>,
+    writer_names: BTreeSet<&'p str>,
     roles: Memo<String, Roles>,
 }
 
@@ -134,7 +135,8 @@ impl<'p> Watch<'p> {
             let host = settings[id].planned.rule.host();
             settings[id].host = settings.iter().position(|other| Some(other.planned.rule.id.as_str()) == host);
         }
-        Self { plan, settings, roles: Memo::default() }
+        let writer_names = settings.iter().filter_map(|watched| watched.planned.rule.api.rsplit('.').next()).collect();
+        Self { plan, settings, writer_names, roles: Memo::default() }
     }
 
     /// Whether two settings are made by one and the same new call, neither of which joins the other.
@@ -166,8 +168,8 @@ impl<'p> Watch<'p> {
     }
 
     /// The last names of the writers, by which a call of one can be suspected however its module is reached.
-    pub fn writer_names(&self) -> BTreeSet<&'p str> {
-        self.settings.iter().filter_map(|watched| watched.planned.rule.api.rsplit('.').next()).collect()
+    pub fn writer_names(&self) -> &BTreeSet<&'p str> {
+        &self.writer_names
     }
 
     pub fn roles(&self, path: &str) -> &Roles {

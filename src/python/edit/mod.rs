@@ -119,6 +119,9 @@ impl<'m> Rewrite<'m> {
     /// Comments that the edits delete and do not write again, each with the statement that it should precede.
     fn lost_comments(&self, edits: &[Edit]) -> Vec<(Span, Place<'m>)> {
         let text = &self.module.text;
+        if !edits.iter().any(|edit| edit.span.of(text).contains('#')) {
+            return Vec::new();
+        }
         let comments_of = |text: &str| lexical::comments(text, Span::new(0, text.len()));
         let mut written: Vec<&str> = edits
             .iter()

@@ -176,7 +176,7 @@ impl<'m> Rewrite<'m> {
                     }
                     rest.iter().for_each(|arm| self.find_gone(&arm.body, true, gone, edits));
                 }
-                _ => statement.blocks().into_iter().for_each(|inner| self.find_gone(inner, true, gone, edits)),
+                _ => statement.blocks().for_each(|inner| self.find_gone(inner, true, gone, edits)),
             }
         }
         let positions: Vec<usize> = if goes.contains(&true) { (0..block.len()).collect() } else { Vec::new() };

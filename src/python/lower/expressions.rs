@@ -73,7 +73,10 @@ impl Lowering<'_> {
             kind @ ("await" | "yield") => ExprKind::Operation(kind, self.expressions(node)),
             kind => match Literal::of(node, self.text) {
                 Some(literal) => ExprKind::Literal(literal),
-                None if kind == "unary_operator" => ExprKind::Operation(operator(), self.expressions(node)),
+                // A misread star was shown to the parser as a plus.
+                None if kind == "unary_operator" && !node.span().of(self.text).starts_with('*') => {
+                    ExprKind::Operation(operator(), self.expressions(node))
+                }
                 None if kind == "string" => {
                     let fields = node.parts().into_iter().filter(|part| part.kind_name() == "interpolation");
                     ExprKind::Other(fields.map(|field| self.expression(field)).collect())
@@ -102,7 +105,7 @@ impl Lowering<'_> {
             "!=" | "is not" => Comparison::NotEqual,
             "in" => Comparison::In,
             "not in" => Comparison::NotIn,
-            _ if node.named_child_count() == 2 => return ExprKind::Operation(operator, self.expressions(node)),
+            _ if node.parts().len() == 2 => return ExprKind::Operation(operator, self.expressions(node)),
             _ => return ExprKind::Other(self.expressions(node)),
         };
         match <[Expr; 2]>::try_from(self.expressions(node)) {

@@ -118,7 +118,7 @@ impl Lowering<'_> {
         };
         let mut statement = Stmt::new(node.span(), kind);
         // The grammar counts the comments that follow a block as part of it.
-        if let Some(end) = statement.blocks().into_iter().map(|block| block_span(block).end).max() {
+        if let Some(end) = statement.blocks().map(|block| block_span(block).end).max() {
             statement.span.end = end.max(statement.span.start);
         }
         statement

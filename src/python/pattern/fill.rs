@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::Pattern;
 use crate::python::ast::{Arm, Block, Call, Expr, ExprKind, Function, Import, Passed, StmtKind};
-use crate::python::lexical::is_blank;
+use crate::python::lexical::{is_blank, is_name};
 use crate::python::literal::Literal;
 use crate::python::text::Span;
 
@@ -34,9 +34,33 @@ impl Pattern<'_> {
     }
 }
 
+/// What the stand-in for a name stands for.
+fn atom(text: &str, span: Span) -> ExprKind {
+    let source = span.of(text);
+    if source.ends_with(['"', '\'']) {
+        return Literal::content(source)
+            .map_or(ExprKind::Other(Vec::new()), |it| ExprKind::Literal(Literal::Str(it.into())));
+    }
+    if source.starts_with(|first: char| first == '.' || first.is_ascii_digit()) {
+        return Literal::number(source).map_or(ExprKind::Other(Vec::new()), ExprKind::Literal);
+    }
+    source.bytes().rposition(|byte| byte == b'.').map_or(ExprKind::Name, |dot| {
+        let owner = Span::new(span.start, span.start + dot);
+        ExprKind::Attribute(Box::new(Expr { span: owner, kind: atom(text, owner) }), Span::new(owner.end + 1, span.end))
+    })
+}
+
 impl Fill<'_> {
     fn span(self, span: &mut Span) {
         *span = self.pattern.origin(*span);
+    }
+
+    /// Where nothing but a plain name can stand.
+    fn name(self, span: &mut Span) {
+        self.span(span);
+        if !is_name(span.of(self.pattern.text)) {
+            self.is_valid.set(false);
+        }
     }
 
     fn block(self, block: &mut Block) {
@@ -64,7 +88,7 @@ impl Fill<'_> {
             StmtKind::Import(import) => self.import(import),
             StmtKind::Function(function) => return self.function(function),
             StmtKind::Class(class) => {
-                self.span(&mut class.name);
+                self.name(&mut class.name);
                 self.expressions(class.decorators.iter_mut().chain(&mut class.bases));
             }
             StmtKind::If(arms) | StmtKind::Try { handlers: arms, .. } => self.heads(arms),
@@ -107,7 +131,7 @@ impl Fill<'_> {
             self.spans([&mut argument.span, &mut argument.written]);
             self.expression(&mut argument.value);
             if let Passed::Keyword(name) = &mut argument.passed {
-                self.span(name);
+                self.name(name);
             }
         }
         let keywords = || call.arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
@@ -127,7 +151,7 @@ impl Fill<'_> {
         self.spans([&mut function.span, &mut function.name]);
         self.expressions(function.decorators.iter_mut().chain(&mut function.annotations));
         for parameter in &mut function.parameters {
-            self.span(&mut parameter.name);
+            self.name(&mut parameter.name);
             self.expressions(&mut parameter.default);
         }
         self.block(&mut function.body);
@@ -137,13 +161,14 @@ impl Fill<'_> {
         let in_pattern = expression.span;
         self.span(&mut expression.span);
         match &mut expression.kind {
-            ExprKind::Name | ExprKind::Literal(Literal::None | Literal::Bool(_)) => {}
+            ExprKind::Name => expression.kind = atom(self.pattern.text, expression.span),
+            ExprKind::Literal(Literal::None | Literal::Bool(_)) => {}
             ExprKind::Literal(literal) => match self.pattern.literal(in_pattern) {
                 Some(value) => *literal = value,
                 None => self.is_valid.set(false),
             },
             ExprKind::Attribute(inner, name) | ExprKind::Walrus(name, inner) => {
-                self.span(name);
+                self.name(name);
                 self.expression(inner);
             }
             ExprKind::Not(inner) => self.expression(inner),

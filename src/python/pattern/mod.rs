@@ -1,4 +1,4 @@
-//! Parses a statement through its pattern: its tokens, with one stand-in for every name and for every constant of a kind.
+//! Parses a statement through its pattern: its tokens, with one stand-in for names and constants.
 //!
 //! A project has far fewer patterns than statements, and tree-sitter sees each of them once.
 
@@ -27,11 +27,15 @@ pub struct Pattern<'t> {
     code: Vec<u8>,
     /// For each byte of the code, the text that it stands for.
     origins: Vec<Span>,
+    /// Of the logical line that is being added.
+    line_end: usize,
+    /// The rest of that line may hold an annotation, where the grammar reads a plain name in a way of its own.
+    may_be_type: bool,
 }
 
 impl<'t> Pattern<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, code: Vec::with_capacity(64), origins: Vec::with_capacity(64) }
+        Self { text, code: Vec::with_capacity(64), origins: Vec::with_capacity(64), line_end: 0, may_be_type: false }
     }
 
     /// Adds a logical line. The block that it opens becomes one `pass` with the block's span.

@@ -1,13 +1,21 @@
 //! Writes the tokens of a line into a pattern. A token that is in any way odd is copied, for the parser to judge.
 
 use super::Pattern;
-use crate::python::lexical::{is_name, is_word_byte, string_end};
+use crate::python::lexical::{is_name, is_word_byte, next_token, string_end};
 use crate::python::literal::Literal;
 use crate::python::text::{Span, line_end};
+
+/// It stands for a name, a chain of attributes, and most constants.
+const NAME: &[u8] = b"a";
+/// A longer chain is shown to the parser, which limits its depth.
+const MAX_CHAIN_PARTS: usize = 16;
 
 impl Pattern<'_> {
     pub(super) fn add_tokens(&mut self, line: Span) {
         let bytes = &self.text.as_bytes()[..line.end];
+        let is_definition = ["def ", "async def ", "class "].iter().any(|start| line.of(self.text).starts_with(start));
+        (self.line_end, self.may_be_type) = (line.end, line.of(self.text).starts_with("type "));
+        let mut depth = 0;
         let (mut at, mut previous_end) = (line.start, line.start);
         while let Some(&byte) = bytes.get(at) {
             let is_continuation = byte == b'\\' && matches!(bytes.get(at + 1), Some(b'\n' | b'\r'));
@@ -24,6 +32,9 @@ impl Pattern<'_> {
                 b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => self.add_number(at),
                 _ if is_word_byte(byte) => self.add_word(at, at == line.start),
                 _ => {
+                    depth +=
+                        i32::from(matches!(byte, b'(' | b'[' | b'{')) - i32::from(matches!(byte, b')' | b']' | b'}'));
+                    self.may_be_type |= byte == b':' && depth == 0 || is_definition && matches!(byte, b':' | b'>');
                     self.stand_in(&[byte], Span::new(at, at + 1));
                     at + 1
                 }
@@ -56,7 +67,14 @@ impl Pattern<'_> {
             "type" => is_first || self.code.ends_with(b":"),
             _ => false,
         };
-        self.add(token, (!is_keyword && (word.is_ascii() || is_name(word))).then_some(b"a"))
+        if is_keyword || !word.is_ascii() {
+            return self.add(token, (!is_keyword && is_name(word)).then_some(NAME));
+        }
+        let follows_dot = self.code.trim_ascii_end().ends_with(b".");
+        self.add(
+            if follows_dot || self.may_be_type { token } else { Span::new(start, chain_end(bytes, token.end)) },
+            Some(NAME),
+        )
     }
 
     fn add_string(&mut self, start: usize, quote: usize) -> usize {
@@ -69,6 +87,7 @@ impl Pattern<'_> {
         }
         let stand_in: Option<&[u8]> = match Literal::content(token.of(self.text)) {
             _ if !is_closed || bytes[start..quote].iter().any(|byte| b"fFtT".contains(byte)) => None,
+            _ if self.reads_as_name(token) => Some(NAME),
             Some(_) => Some(b"\"\""),
             None => Some(b"b\"\""),
         };
@@ -85,9 +104,34 @@ impl Pattern<'_> {
             byte => byte == b'.' || is_word_byte(byte),
         };
         let token = Span::new(start, start + (start..bytes.len()).take_while(is_part).count());
-        let stand_in = Literal::number(token.of(self.text));
-        self.add(token, stand_in.map(|number| if matches!(number, Literal::Int(_)) { &b"0"[..] } else { b"0." }))
+        let stand_in = Literal::number(token.of(self.text)).map(|number| match number {
+            _ if self.reads_as_name(token) => NAME,
+            Literal::Int(_) => b"0",
+            _ => b"0.",
+        });
+        self.add(token, stand_in)
     }
+
+    /// Whether a constant stands where the grammar treats a name just the same.
+    fn reads_as_name(&self, constant: Span) -> bool {
+        let before = self.code.iter().rfind(|byte| !b" (".contains(byte));
+
+        let next = self.text.as_bytes()[..self.line_end].get(next_token(self.text, constant.end)).copied();
+        !self.may_be_type
+            && before.is_some_and(|byte| !b"-\"'.".contains(byte))
+            && next.is_none_or(|next| !is_word_byte(next) && !b"\"'=\\".contains(&next))
+    }
+}
+
+/// The end of the attributes that follow a name with nothing between.
+fn chain_end(bytes: &[u8], name_end: usize) -> usize {
+    let next = |&end: &usize| {
+        let rest =
+            bytes[end..].strip_prefix(b".").filter(|rest| rest.first().is_some_and(|first| !first.is_ascii_digit()))?;
+        let name = &rest[..rest.iter().take_while(|&&byte| is_word_byte(byte)).count()];
+        (!name.is_empty() && name.is_ascii()).then_some(end + 1 + name.len())
+    };
+    std::iter::successors(Some(name_end), next).take(MAX_CHAIN_PARTS).last().unwrap_or(name_end)
 }
 
 fn is_string_prefix(word: &str) -> bool {
