@@ -15,13 +15,14 @@ pub enum Mark {
     Fault,
 }
 
-const STARTS_MARK: [bool; 256] = byte_set(b"()[]{}#\n\r\\\"'?$`");
+/// With each byte that starts a character outside ASCII.
+static STARTS_MARK: [bool; 256] = byte_set(b"()[]{}#\n\r\\\"'?$`", 0xC0);
 
-/// With every byte that starts a character outside ASCII.
-const fn byte_set(mut members: &[u8]) -> [bool; 256] {
-    let (mut set, mut lead) = ([false; 256], 0xC0);
-    while lead < set.len() {
-        (set[lead], lead) = (true, lead + 1);
+/// The members, and all bytes from `high` up.
+const fn byte_set(mut members: &[u8], mut high: usize) -> [bool; 256] {
+    let mut set = [false; 256];
+    while high < set.len() {
+        (set[high], high) = (true, high + 1);
     }
     while let [first, rest @ ..] = members {
         (set[*first as usize], members) = (true, rest);
@@ -44,8 +45,9 @@ pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
                     at = line_end(text, start);
                     Mark::Comment
                 }
-                b'\n' | b'\r' => {
-                    at = next_line_start(text, start);
+                b'\n' => Mark::Newline,
+                b'\r' => {
+                    at += usize::from(bytes.get(at) == Some(&b'\n'));
                     Mark::Newline
                 }
                 b'\\' if matches!(bytes.get(at), Some(b'\n' | b'\r')) => {
@@ -204,12 +206,19 @@ pub fn chains(text: &str, root: usize) -> impl Iterator<Item = (Cow<'_, str>, us
     })
 }
 
+fn name_end(text: &str, start: usize) -> usize {
+    let ascii = text.as_bytes()[start..].iter().take_while(|&&byte| byte.is_ascii() && is_word_byte(byte)).count();
+    let rest = &text[start + ascii..];
+    text.len() - rest.trim_start_matches(is_name_char).len()
+}
+
 /// Every name that follows a dot, also in strings and comments.
 pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
     memchr::memchr_iter(b'.', text.as_bytes()).filter_map(|dot| {
-        let rest = &text[next_token(text, dot + 1)..];
-        let (start, length) = (text.len() - rest.len(), rest.find(|next| !is_name_char(next)).unwrap_or(rest.len()));
-        (length > 0).then(|| Span::new(start, start + length))
+        let is_close = text.as_bytes().get(dot + 1).is_some_and(u8::is_ascii_alphabetic);
+        let start = if is_close { dot + 1 } else { next_token(text, dot + 1) };
+        let end = name_end(text, start);
+        (end > start).then(|| Span::new(start, end))
     })
 }
 
@@ -221,7 +230,8 @@ pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Whether a byte can be part of a name or a number.
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    static WORD: [bool; 256] = byte_set(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz", 0x80);
+    WORD[usize::from(byte)]
 }
 
 pub fn is_name_char(character: char) -> bool {

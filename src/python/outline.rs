@@ -7,7 +7,7 @@ use super::ast::{Block, Stmt, StmtKind, block_span};
 use super::lexical::{bare_bytes, is_name, is_name_char, is_word_byte, logical_lines};
 use super::limits::MAX_INDENTS;
 use super::pattern::Pattern;
-use super::text::Span;
+use super::text::{Span, line_start};
 
 #[derive(Debug)]
 pub struct Outline {
@@ -42,11 +42,12 @@ impl Outline {
         let mut lines: Vec<Line> = Vec::with_capacity(found.len());
         // The lines whose blocks are open, each with the indentation of its block.
         let mut open: Vec<(usize, &[u8])> = Vec::new();
+        let [has_semicolon, has_form_feed] =
+            [b';', b'\x0c'].map(|byte| memchr::memchr(byte, text.as_bytes()).is_some());
         let mut opens_block = false;
         for (position, &code) in found.iter().enumerate() {
             let (before, source) = (&text.as_bytes()[..code.start], code.of(text));
-            let indent =
-                &before[before.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')).map_or(0, |end| end + 1)..];
+            let indent = &before[line_start(text, code.start)..];
             let outer = |open: &[(usize, &[u8])]| open.last().map_or(0, |(_, indent)| indent.len());
             if opens_block {
                 (indent.len() > outer(&open) && open.len() + 1 < MAX_INDENTS).then_some(())?;
@@ -56,7 +57,10 @@ impl Outline {
                 lines[open.pop()?.0].next = position;
             }
             opens_block = source.ends_with(':');
-            if indent != open.last().map_or(&[][..], |(_, indent)| indent) || is_unusual(indent, source) {
+            if indent != open.last().map_or(&[][..], |(_, indent)| indent)
+                || has_form_feed && indent.contains(&b'\x0c')
+                || is_unusual(source, has_semicolon)
+            {
                 return None;
             }
             lines.push(Line { code, next: position + 1 });
@@ -171,13 +175,12 @@ impl Folded {
     }
 }
 
-fn is_unusual(indent: &[u8], code: &str) -> bool {
+fn is_unusual(code: &str, has_semicolon: bool) -> bool {
     let is_python_2 = || {
         code.strip_prefix("print ")
             .is_some_and(|rest| rest.starts_with(|it| it == '"' || it == '\'' || is_name_char(it)))
     };
-    indent.contains(&b'\x0c')
-        || code.contains(';') && bare_bytes(code).any(|(_, byte)| byte == b';')
+    has_semicolon && code.contains(';') && bare_bytes(code).any(|(_, byte)| byte == b';')
         || code.starts_with(['\\', '<', '=', '>'])
         || code.ends_with('\\')
         || code.ends_with(':') && code.starts_with("match")
