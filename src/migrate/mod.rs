@@ -4,6 +4,7 @@ mod audit;
 mod called;
 mod calls;
 mod cluster;
+mod concerns;
 mod defaults;
 pub mod docstrings;
 pub mod examples;
@@ -53,7 +54,8 @@ pub fn migrate_attended(
     let (graph, matcher) = rayon::join(|| Graph::new(sources, &plan.pack.library), || Matcher::new(plan));
     let watch = Watch::new(plan);
     let auditor = audit::Auditor::new(plan);
-    let subjects = subjects::PlanSubjects::new(&matcher, &watch, &auditor, sources.files());
+    let subjects =
+        subjects::PlanSubjects::new(concerns::Concerns::new(&matcher, &watch, &auditor), &watch, sources.files());
     let engine = Engine {
         plan,
         sources,

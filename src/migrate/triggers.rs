@@ -78,8 +78,9 @@ impl Trigger {
         self.is_any_mention |= matches!(plan.pack.index.lookup(planned.api, plan.to), Lookup::Absent { .. });
     }
 
-    pub fn fires_in(&self, text: &str) -> bool {
-        self.is_any_mention || self.texts.iter().any(|needed| text.contains(needed))
+    /// Whether any mention matters in a file that has these texts.
+    pub fn fires_beside<'t>(&'t self, has: impl FnMut(&'t str) -> bool) -> bool {
+        self.is_any_mention || self.texts.iter().map(String::as_str).any(has)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -100,11 +100,9 @@ pub fn find(
     while let Some(lead) = search.pending.pop() {
         let importers = lead.home.map(|home| modules.graph.with_importers([home]));
         for &file in importers.as_ref().unwrap_or(&files).iter().filter(|file| files.binary_search(file).is_ok()) {
-            let Some(module) = mentions(modules.text(file), lead.name).then(|| modules.get(file)).flatten() else {
-                continue;
-            };
-            let found =
-                module.occurrences(lead.name, module.span()).into_iter().filter(|&span| lead.may_be_at(module, span));
+            let found = modules.occurrences(file, lead.name);
+            let Some(module) = found.first().and_then(|_| modules.get(file)) else { continue };
+            let found = found.into_iter().filter(|&span| lead.may_be_at(module, span));
             let is_idle = |span| writer_names.contains(lead.name) && sets_nothing(watch, module, span);
             found
                 .filter(|&span| !is_idle(span))

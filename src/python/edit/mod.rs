@@ -105,7 +105,8 @@ impl<'m> Rewrite<'m> {
                 None => self.change(place).comments.push(text.into()),
             }
         }
-        let edits = self.collect();
+        let mut edits = self.collect();
+        keep_endings_apart(&self.module.text, &mut edits);
         edits.is_sorted_by(|one, next| one.span.end <= next.span.start).then_some(edits)
     }
 
@@ -135,6 +136,21 @@ impl<'m> Rewrite<'m> {
             }
         }
         lost
+    }
+}
+
+/// In a file of mixed line endings, an edit may bring a bare CR before an LF, and the two lines would read as one.
+fn keep_endings_apart(text: &str, edits: &mut [Edit]) {
+    let (mut follows_return, mut copied) = (false, 0);
+    for position in 0..edits.len() {
+        let (Edit { span, text: new }, next) = (&edits[position], edits.get(position + 1));
+        let last = new.chars().next_back().or(Span::new(copied, span.start).of(text).chars().next_back());
+        (follows_return, copied) = (last.map_or(follows_return, |last| last == '\r'), span.end);
+        let meets_feed =
+            text.as_bytes().get(copied) == Some(&b'\n') && next.is_none_or(|next| next.span.start > copied);
+        if follows_return && meets_feed && !Span::new(0, copied).of(text).ends_with('\r') {
+            edits[position].text.push('\r');
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::list::{appended, ends_its_line, removals, starts_fresh_line};
 use crate::python::ast::{Arm, Stmt, StmtKind, excludes_rest};
 use crate::python::module::Place;
 use crate::python::text::{
-    Edit, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
+    Edit, Lines, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
 };
 
 pub(super) struct StatementChange<'m> {
@@ -274,7 +274,8 @@ fn with_spare_blank_lines(text: &str, lines: Span) -> Span {
     let above = Span::new(if code_end == 0 { 0 } else { next_line_start(text, code_end) }, lines.start);
     let below = Span::new(lines.end, line_start(text, text.len() - after.trim_start().len()).max(lines.end));
     let opens_block = code_end == 0 || before.trim_end().ends_with(':');
-    if opens_block || below.end - below.start <= above.end - above.start {
+    let height = |blank: Span| Lines::new(blank.of(text)).line(usize::MAX);
+    if opens_block || height(below) <= height(above) {
         Span::new(lines.start, below.end)
     } else {
         Span::new(above.start, lines.end)

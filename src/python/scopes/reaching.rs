@@ -41,7 +41,7 @@ impl Module {
                 let mut candidates: Vec<&Binding> = near.iter().chain(stars).collect();
                 candidates.sort_by_key(|binding| binding.effective);
                 narrow(&candidates, offset, deferred, &mut found);
-                if found.is_bound || (!(all.is_empty() && candidates.is_empty()) && !is_class) {
+                if found.is_bound || !(is_class || all.is_empty() && candidates.is_empty()) {
                     break;
                 }
             }

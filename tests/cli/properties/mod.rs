@@ -131,12 +131,12 @@ fn generated_programs_are_fixed_and_not_damaged() {
         if let Some((broken, _)) = properties.iter().find(|(_, holds)| !holds) {
             let left = paths.iter().flat_map(|path| findings(&report, path)).filter_map(|left| left["reason"].as_str());
             faults.push(format!(
-                "=== seed {}, {:?}: not true that {broken}\n{}\n--- became\n{}\n--- and as saved\n{:?}\n--- and in a plain layout\n{}--- left: {:?}\n",
+                "=== seed {}, {:?}: not true that {broken}\n{}\n--- became\n{}\n--- and as saved\n{:?}\n{:?}\n--- and in a plain layout\n{}--- left: {:?}\n",
                 sample.seed,
                 sample.saving,
                 sample.clean,
                 after.text(clean),
-                after.text(saved),
+                before.text(saved), after.text(saved),
                 after.text(plain),
                 left.collect::<BTreeSet<_>>(),
             ));

@@ -1,5 +1,8 @@
 //! The files of one cluster, each parsed when it is first needed.
 
+mod edits;
+mod uses;
+
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock, RwLock};
 
@@ -15,19 +18,16 @@ use super::names::{self, Use};
 use super::settings::obstacle::{Cause, Obstacle};
 use super::sources::{FileId, Sources, Unreadable};
 use crate::pack::plan::Plan;
-use crate::python::ast::{Call, block_span, statements_at};
+use crate::python::ast::{block_span, statements_at};
 use crate::python::cells;
 use crate::python::ignores::Ignores;
-use crate::python::import_scan::{ImportStatement, scan_imports};
-use crate::python::lexical::{attributes, next_token};
+use crate::python::import_scan::ImportStatement;
+use crate::python::lexical::mentions;
 use crate::python::module::{Module, Place};
 use crate::python::revision::Revision;
 use crate::python::scopes::Reference;
 use crate::python::syntax::SyntaxError;
-use crate::python::text::{Edit, Lines, Span, apply};
-
-/// To look for an import among more takes longer than to parse it.
-const MANY_IMPORTS: usize = 100;
+use crate::python::text::{Lines, Span};
 
 #[derive(Debug)]
 pub enum Fault {
@@ -170,62 +170,6 @@ impl<'a> Modules<'a> {
             && self.declined.contains(&FixId { file, offset: self.original(file, span).start, rule: rule.into() })
     }
 
-    /// Each file's edits are sorted.
-    pub fn edited(&self, edits: &[(FileId, Vec<Edit>)]) -> Self {
-        let mut next = Self { steps: FxHashMap::default(), ..self.clone() };
-        for &(file, ref edits) in edits {
-            if let Some((slot, step)) = blame::on(file, || self.edited_slot(file, edits)) {
-                next.slots.insert(file, slot.into());
-                next.steps.insert(file, step);
-            }
-        }
-        next.learn(&edits.iter().map(|(file, _)| *file).collect::<Vec<_>>());
-        next
-    }
-
-    /// How the last pass has changed a file.
-    pub fn last_step(&self, file: FileId) -> Option<&Revision> {
-        self.steps.get(&file)
-    }
-
-    fn edited_slot(&self, file: FileId, edits: &[Edit]) -> Option<(Slot, Revision)> {
-        let current = &self.get(file)?.text;
-        let (step, text) = (Revision::new(current.len(), edits), apply(current, edits));
-        let around = |edit: &Edit| {
-            let Span { start, end } = step.forward(Span::new(edit.span.start, edit.span.end + 1));
-            Span::new(start.saturating_sub(edit.text.len() + 1), next_token(&text, text.floor_char_boundary(end)) + 1)
-        };
-        let mut touched: Vec<Span> = edits.iter().map(around).collect();
-        touched.sort_unstable();
-        let (original, revision) = match &self.slots.get(&file)?.edited {
-            Some(earlier) => (earlier.original.clone(), earlier.revision.then(edits)),
-            None => (current.clone(), step.clone()),
-        };
-        let known = self.graph.statements(file);
-        let import = |source: &str| {
-            known
-                .iter()
-                .take(MANY_IMPORTS)
-                .find(|it| *it.source == *source)
-                .cloned()
-                .or_else(|| ImportStatement::parse(source).map(Arc::new))
-        };
-
-        let imports = scan_imports(&text).statements.into_iter().filter_map(import).collect();
-        let edited = Some(Edited { original, revision, imports, touched });
-        Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
-    }
-
-    /// The original of an edited file, and the way from it to the present text.
-    pub fn history(&self, file: FileId) -> Option<(&str, &Revision)> {
-        self.slots.get(&file)?.edited.as_ref().map(|edited| (&*edited.original, &edited.revision))
-    }
-
-    /// Where a span of the present text was before any edit.
-    pub fn original(&self, file: FileId, span: Span) -> Span {
-        self.history(file).map_or(span, |(_, revision)| revision.backward(span))
-    }
-
     fn read(&self, file: FileId) -> Option<&Result<Arc<str>, Unreadable>> {
         Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, || self.sources.read(file).map(Arc::from))))
     }
@@ -235,64 +179,8 @@ impl<'a> Modules<'a> {
         self.read(file).and_then(|text| text.as_deref().ok()).unwrap_or_default()
     }
 
-    /// None for a file that cannot be read.
-    fn spots(&self, file: FileId) -> Option<&Spots> {
-        let slot = self.slots.get(&file)?;
-        let text = self.read(file)?.as_ref().ok()?;
-        let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
-        Some(slot.spots.get_or_init(|| blame::on(file, || self.subjects.spots(&self.lexicon, file, text, imports))))
-    }
-
     pub fn takes_shortcuts(&self) -> bool {
         self.subjects.takes_shortcuts()
-    }
-
-    /// Whether every name in a file is looked at, and not only its spots.
-    pub fn is_exhaustive(&self, file: FileId) -> bool {
-        self.subjects.insists_on(file) || self.lexicon.is_opaque()
-    }
-
-    /// Whether the text shows anything that the plan is about, or visibly is no Python.
-    pub fn is_of_interest(&self, file: FileId) -> bool {
-        self.graph.is_malformed(file)
-            || self.history(file).is_some()
-            || self.spots(file).is_none_or(|spots| !spots.is_empty())
-            || cells::is_joined(self.text(file))
-    }
-
-    /// The other files have no uses and no findings.
-    pub fn is_checked(&self, file: FileId) -> bool {
-        self.is_exhaustive(file) || self.is_of_interest(file) || self.may_have_heirs(file)
-    }
-
-    pub fn checked(&self, file: FileId) -> Option<&Module> {
-        self.is_checked(file).then(|| self.get(file))?
-    }
-
-    pub fn may_have_heirs(&self, file: FileId) -> bool {
-        self.near_heirs.binary_search(&file).is_ok()
-    }
-
-    pub fn may_check_release(&self, file: FileId) -> bool {
-        self.near_release_checks.binary_search(&file).is_ok()
-    }
-
-    pub fn may_import_subject(&self, file: FileId) -> bool {
-        self.is_exhaustive(file) || self.spots(file).is_some_and(|spots| spots.has_import)
-    }
-
-    /// The names of the attributes that can be members of a subject.
-    pub fn members(&self, file: FileId) -> Vec<Span> {
-        match self.spots(file) {
-            _ if self.is_exhaustive(file) => attributes(self.text(file)).collect(),
-            Some(spots) => spots
-                .members
-                .iter()
-                .chain(spots.own_members.iter().filter(|_| self.may_have_heirs(file)))
-                .copied()
-                .collect(),
-            None => Vec::new(),
-        }
     }
 
     /// Whether a file's import can wait until one of its names is used.
@@ -337,45 +225,15 @@ impl<'a> Modules<'a> {
         self.load(file)?.as_ref().ok()
     }
 
+    /// Where a name stands in a file, which is not opened for it unless it has the name.
+    pub fn occurrences(&self, file: FileId, name: &str) -> Vec<Span> {
+        let is_open = self.slots.get(&file).is_some_and(|slot| slot.module.get().is_some());
+        let module = (is_open || mentions(self.text(file), name)).then(|| self.get(file)).flatten();
+        module.map(|module| module.occurrences(name, module.span())).unwrap_or_default()
+    }
+
     pub fn fault(&self, file: FileId) -> Option<&Fault> {
         self.load(file)?.as_ref().err()
-    }
-
-    /// The references of a file that mean something outside the project, as far as the plan can be about them.
-    pub fn uses(&self, file: FileId) -> &[Use] {
-        let find = || match self.spots(file) {
-            _ if self.is_exhaustive(file) => names::uses(self, file, &[Span::new(0, usize::MAX)]),
-            Some(spots) => names::uses(self, file, &spots.references),
-            None => Vec::new(),
-        };
-        self.slots.get(&file).map_or(&[], |slot| slot.uses.get_or_init(find))
-    }
-
-    /// All the uses of some paths, whether or not the plan is about them.
-    pub fn uses_of(&self, file: FileId, is_wanted: impl Fn(&str) -> bool) -> Vec<Use> {
-        if self.is_exhaustive(file) {
-            return self.uses(file).iter().filter(|used| is_wanted(&used.path)).cloned().collect();
-        }
-        let mut roots = Vec::new();
-        self.lexicon
-            .visit_chains(file, self.text(file), |chain| roots.extend(is_wanted(chain.path).then(|| chain.root())));
-        roots.sort_unstable();
-        names::uses(self, file, &roots).into_iter().filter(|used| is_wanted(&used.path)).collect()
-    }
-
-    pub fn uses_in(&self, file: FileId, span: Span) -> Vec<Use> {
-        names::uses(self, file, &[span])
-    }
-
-    /// The outside name that a call calls.
-    pub fn callee(&self, file: FileId, call: &Call) -> Option<Use> {
-        self.use_at(file, call.callee.span)
-    }
-
-    /// The outside name that an expression is.
-    pub fn use_at(&self, file: FileId, span: Span) -> Option<Use> {
-        let reference = self.get(file)?.reference_of(span).filter(|reference| reference.span() == span)?;
-        names::meanings(self, file, reference).into_iter().next()
     }
 
     /// Whether code stands under a check of the library's release, or in a fallback for one.

@@ -1,0 +1,154 @@
+//! What can come of a use of a path or of a member, by the plan's rules, its settings and the index.
+
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::audit::{Auditor, Standing};
+use super::matcher::{Matcher, replaces_name};
+use super::triggers::Trigger;
+use crate::program::memo::Memo;
+use crate::program::names::split;
+use crate::program::settings::watch::Watch;
+use crate::python::ast::Import;
+use crate::python::call_shape::Mention;
+
+pub struct Concerns<'a> {
+    matcher: &'a Matcher<'a>,
+    watch: &'a Watch<'a>,
+    auditor: &'a Auditor<'a>,
+    /// For each number of a path's parts that are written out.
+    paths: [Memo<String, Concern<'a>>; 16],
+    /// Whether an import matters, by path: of a name in a module, and of a module.
+    imports: [Memo<String, bool>; 2],
+    /// By name: the members that rules are about, and the changed methods of the classes that the pack describes.
+    members: OnceLock<FxHashMap<String, Concern<'a>>>,
+}
+
+pub struct Concern<'a> {
+    /// Every mention matters.
+    pub is_always: bool,
+    /// It is one of the library's arrays, or a member that only they have.
+    pub is_of_array: bool,
+    pub trigger: Trigger,
+    standings: Vec<&'a Standing>,
+    /// For a class, those that may have changed.
+    pub methods: Option<&'a FxHashSet<String>>,
+}
+
+impl Concern<'_> {
+    pub fn is_about_calls(&self) -> bool {
+        !self.trigger.is_empty() || !self.standings.is_empty()
+    }
+}
+
+impl<'a> Concerns<'a> {
+    pub fn new(matcher: &'a Matcher<'a>, watch: &'a Watch<'a>, auditor: &'a Auditor<'a>) -> Self {
+        let (paths, imports, members) = Default::default();
+        Self { matcher, watch, auditor, paths, imports, members }
+    }
+
+    pub fn of_member(&self, name: &str) -> Option<&Concern<'a>> {
+        self.members.get_or_init(|| self.find_members()).get(name)
+    }
+
+    pub fn method_misfits(&self, class: &str, name: &str, mention: &Mention) -> bool {
+        self.misfits(self.auditor.method_standing(&format!("{class}.{name}")), mention)
+    }
+
+    pub fn of_path(&self, path: &str, written: usize) -> &Concern<'a> {
+        // No path in the index has as many parts, so that further ones change nothing.
+        let written = written.min(self.paths.len() - 1);
+        self.paths[written].get(path, || self.find_concern(path, written))
+    }
+
+    fn find_concern(&self, path: &str, written: usize) -> Concern<'a> {
+        let (roles, (module, rest)) = (self.watch.roles(path), split(path, written));
+        let standing = roles.is_library.then(|| self.auditor.standing(module, rest));
+        let arrays = self.watch.plan.pack.classes.iter().filter(|known| known.is_array);
+        let mut arrays = arrays.flat_map(|known| known.alike.iter().chain([&known.name]));
+        Concern {
+            is_of_array: arrays.any(|array| array.rsplit('.').next() == path.rsplit('.').next()),
+            is_always: matches!(standing, Some(Standing::Gone(_)))
+                || roles.makes_setting()
+                || !roles.reads.is_empty()
+                || !roles.blocks.is_empty(),
+            trigger: Trigger::new(self.watch.plan, self.matcher.hits(path).map(|(planned, _)| planned)),
+            standings: standing.into_iter().filter(|standing| !matches!(**standing, Standing::Unchanged)).collect(),
+            methods: Some(self.auditor.changed_methods(path)).filter(|all| !all.is_empty() && !self.is_described(path)),
+        }
+    }
+
+    fn changed_methods(&self, class: &str) -> impl Iterator<Item = (String, &'a Standing)> {
+        let names: Vec<String> = self.auditor.changed_methods(class).iter().cloned().collect();
+        let standings = names.into_iter().map(move |name| {
+            let standing = self.auditor.method_standing(&format!("{class}.{name}"));
+            (name, standing)
+        });
+        standings.filter(|(_, standing)| !matches!(**standing, Standing::Unchanged))
+    }
+
+    fn find_members(&self) -> FxHashMap<String, Concern<'a>> {
+        let plan = self.watch.plan;
+        let ruled =
+            || plan.rules.iter().filter(|it| it.is_member).filter_map(|it| Some((it.api.rsplit('.').next()?, it)));
+        let is_array = |api: &str| {
+            plan.pack.classes.iter().any(|it| it.is_array && api.rsplit_once('.').unzip().0 == Some(&it.name))
+        };
+        let changed = plan
+            .pack
+            .classes
+            .iter()
+            .flat_map(|known| self.changed_methods(&known.name).map(|(name, it)| (name, known.is_array, Some(it))));
+        let mut members = FxHashMap::default();
+        for (name, is_of_array, standing) in
+            ruled().map(|(name, it)| (name.into(), is_array(it.api), None)).chain(changed)
+        {
+            let concern = members.entry(name).or_insert_with_key(|name: &String| Concern {
+                is_always: false,
+                is_of_array: true,
+                trigger: Trigger::new(plan, ruled().filter(|(ruled, _)| ruled == name).map(|(_, planned)| planned)),
+                standings: Vec::new(),
+                methods: None,
+            });
+            concern.standings.extend(standing);
+            concern.is_of_array &= is_of_array;
+        }
+        members
+    }
+
+    fn is_described(&self, class: &str) -> bool {
+        let (pack, to) = (self.watch.plan.pack, self.watch.plan.to);
+        pack.classes.iter().any(|known| pack.index.canonical(&known.name, to) == pack.index.canonical(class, to))
+    }
+
+    pub fn is_about_import(&self, import: &Import) -> bool {
+        let matters = |module: &str, name: &str| {
+            let path = if name.is_empty() { module } else { &[module, ".", name].concat() };
+            let is_replaced = || self.matcher.hits(path).any(|(planned, _)| replaces_name(planned));
+            let known = &self.imports[usize::from(name.is_empty())];
+            *known.get(path, || is_replaced() || matches!(*self.auditor.standing(module, name), Standing::Gone(_)))
+        };
+        let is_library = |module: &str| module.split('.').next() == Some(&self.watch.plan.pack.library);
+        match &import.from {
+            Some(from) if from.level > 0 || !is_library(&from.dotted) => false,
+            Some(from) if import.names.is_empty() => matters(&from.dotted, ""),
+            Some(from) => import.names.iter().any(|name| matters(&from.dotted, &name.dotted)),
+            None => import.names.iter().any(|name| is_library(&name.dotted) && matters(&name.dotted, "")),
+        }
+    }
+
+    pub fn is_raised(&self, concern: &Concern, mention: &Mention) -> bool {
+        concern.trigger.fires(mention) || concern.standings.iter().any(|standing| self.misfits(standing, mention))
+    }
+
+    fn misfits(&self, standing: &Standing, mention: &Mention) -> bool {
+        match (standing, mention) {
+            (Standing::Changed(history), Mention::Call(shape, _)) => {
+                history.misfit(shape, self.watch.plan.from).is_some()
+            }
+            (Standing::Unchanged, _) | (_, Mention::Idle) => false,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The modules after a pass, and the way back from their texts to the originals.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Edited, Modules, Slot};
+use crate::program::blame;
+use crate::program::sources::FileId;
+use crate::python::import_scan::{ImportStatement, scan_imports};
+use crate::python::lexical::next_token;
+use crate::python::revision::Revision;
+use crate::python::text::{Edit, Span, apply};
+
+/// To look for an import among more takes longer than to parse it.
+const MANY_IMPORTS: usize = 100;
+
+impl Modules<'_> {
+    /// Each file's edits are sorted.
+    pub fn edited(&self, edits: &[(FileId, Vec<Edit>)]) -> Self {
+        let mut next = Self { steps: FxHashMap::default(), ..self.clone() };
+        for &(file, ref edits) in edits {
+            if let Some((slot, step)) = blame::on(file, || self.edited_slot(file, edits)) {
+                next.slots.insert(file, slot.into());
+                next.steps.insert(file, step);
+            }
+        }
+        next.learn(&edits.iter().map(|(file, _)| *file).collect::<Vec<_>>());
+        next
+    }
+
+    /// How the last pass has changed a file.
+    pub fn last_step(&self, file: FileId) -> Option<&Revision> {
+        self.steps.get(&file)
+    }
+
+    fn edited_slot(&self, file: FileId, edits: &[Edit]) -> Option<(Slot, Revision)> {
+        let current = &self.get(file)?.text;
+        let (step, text) = (Revision::new(current.len(), edits), apply(current, edits));
+        let around = |edit: &Edit| {
+            let Span { start, end } = step.forward(Span::new(edit.span.start, edit.span.end + 1));
+            Span::new(start.saturating_sub(edit.text.len() + 1), next_token(&text, text.floor_char_boundary(end)) + 1)
+        };
+        let mut touched: Vec<Span> = edits.iter().map(around).collect();
+        touched.sort_unstable();
+        let (original, revision) = match &self.slots.get(&file)?.edited {
+            Some(earlier) => (earlier.original.clone(), earlier.revision.then(edits)),
+            None => (current.clone(), step.clone()),
+        };
+        let known = self.graph.statements(file);
+        let import = |source: &str| {
+            known
+                .iter()
+                .take(MANY_IMPORTS)
+                .find(|it| *it.source == *source)
+                .cloned()
+                .or_else(|| ImportStatement::parse(source).map(Arc::new))
+        };
+
+        let imports = scan_imports(&text).statements.into_iter().filter_map(import).collect();
+        let edited = Some(Edited { original, revision, imports, touched });
+        Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
+    }
+
+    /// The original of an edited file, and the way from it to the present text.
+    pub fn history(&self, file: FileId) -> Option<(&str, &Revision)> {
+        self.slots.get(&file)?.edited.as_ref().map(|edited| (&*edited.original, &edited.revision))
+    }
+
+    /// Where a span of the present text was before any edit.
+    pub fn original(&self, file: FileId, span: Span) -> Span {
+        self.history(file).map_or(span, |(_, revision)| revision.backward(span))
+    }
+}
