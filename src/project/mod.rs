@@ -23,8 +23,9 @@ pub mod undo;
 mod walk;
 pub mod write;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use self::change::Change;
 use self::config::Config;
@@ -92,8 +93,8 @@ impl Project {
     /// The pin files in PATH, and those that speak for a file in it.
     pub fn pin_files(&self, pack: &Pack) -> Vec<PinFile> {
         let selected = self.files.iter().filter(|file| file.selected);
-        let folders: BTreeSet<&Path> = selected.filter_map(|file| file.path.parent()).collect();
-        let folders: BTreeSet<&Path> = folders.into_iter().flat_map(Path::ancestors).collect();
+        let folders: FxHashSet<&Path> = selected.filter_map(|file| file.path.parent()).collect();
+        let folders: FxHashSet<&Path> = folders.into_iter().flat_map(Path::ancestors).collect();
         let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path));
         let read = |(id, file): (FileId, &SourceFile)| {
             let text = if id < self.python_count { self.read(id) } else { PinText::read(&file.path).map(|it| it.text) };
