@@ -80,7 +80,9 @@ impl Graph {
         for (file, loaded) in imports.iter().enumerate() {
             loaded.iter().for_each(|&other| importers[other].push(file));
         }
-        let is_malformed = scans.iter().map(|scan| scan.is_malformed).collect();
+        let has_faulty_import =
+            |scan: &Scan| scan.statements.iter().any(|source| !parsed.contains_key(source.as_str()));
+        let is_malformed = scans.iter().map(|scan| scan.is_malformed || has_faulty_import(scan)).collect();
         let mut graph =
             Self { layout, imports, importers, statements, is_malformed, reaches_library: vec![false; files.len()] };
         for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {

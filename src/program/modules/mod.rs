@@ -195,6 +195,7 @@ impl<'a> Modules<'a> {
             let text = read.as_ref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
             let is_whole = !self.subjects.takes_shortcuts()
                 || self.misread.contains(&file)
+                || self.graph.is_malformed(file)
                 || slot.edited.is_none() && self.subjects.insists_on(file);
             let Some(outline) = (!is_whole).then(|| Module::outline(text)).flatten() else {
                 return Module::parse(text).map_err(|error| Fault::Invalid { text: text.to_string(), error });
