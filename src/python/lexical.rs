@@ -91,6 +91,13 @@ pub fn string_end(bytes: &[u8], start: usize) -> usize {
     bytes.len()
 }
 
+/// Whether a line ends inside a string that cannot go on past it. The fields of an f-string can.
+pub fn is_open_string(token: &str) -> bool {
+    let quoted = token.trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U']);
+    quoted.starts_with(['"', '\''])
+        && quoted.as_bytes().get(string_end(quoted.as_bytes(), 0)).is_some_and(|byte| b"\r\n".contains(byte))
+}
+
 /// Whether code is one string with no prefix, as a docstring is.
 pub fn is_plain_string(code: &str) -> bool {
     code.starts_with(['"', '\'']) && string_end(code.as_bytes(), 0) == code.len()

@@ -10,6 +10,7 @@ pub mod ignores;
 pub mod import_scan;
 pub mod lexical;
 pub mod limits;
+mod line_rules;
 pub mod literal;
 mod lower;
 pub mod module;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ast::{self, Block, Call, Expr, Stmt};
-use super::lexical::{is_name_char, logical_lines};
+use super::line_rules;
 use super::lower::lower;
 use super::outline::Outline;
 use super::scopes::{Binding, BindingKind, Reference, Scopes};
@@ -41,24 +41,8 @@ impl Module {
 
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
         let module = Self::of(syntax.text.into(), lower(syntax)?, None);
-        let cause = || "invalid syntax, the statement breaks off at the end of this line".into();
-        module
-            .broken_off_line()
-            .map_or(Ok(()), |line| Err(SyntaxError { span: Span::at(line.end), cause: cause() }))?;
+        line_rules::check(&module)?;
         Ok(module)
-    }
-
-    /// The grammar reads on past the end of a line wherever the statement cannot end there.
-    fn broken_off_line(&self) -> Option<Span> {
-        const CLAUSES: [&str; 8] = ["elif", "else", "except", "finally", "case", "def", "async", "class"];
-        let continues = |line: Span| {
-            let code = self.source(line);
-            self.place(Span::new(line.start, line.start + 1))
-                .is_some_and(|place| place.statement().span.start < line.start)
-                && !code.starts_with(['@', '\\', ';'])
-                && !code.split(|next| !is_name_char(next)).next().is_some_and(|word| CLAUSES.contains(&word))
-        };
-        logical_lines(&self.text)?.windows(2).find(|pair| continues(pair[1])).map(|pair| pair[0])
     }
 
     /// A module whose statements are parsed when they are looked into. None if it takes a parse of the whole text.

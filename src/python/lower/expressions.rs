@@ -4,6 +4,7 @@ use super::Lowering;
 use crate::python::ast::{
     Argument, Call, Comparison, Comprehension, Entry, Expr, ExprKind, Function, Passed, Stmt, StmtKind,
 };
+use crate::python::lexical::is_open_string;
 use crate::python::literal::Literal;
 use crate::python::syntax::NodeExt;
 use crate::python::text::Span;
@@ -26,6 +27,9 @@ impl Lowering<'_> {
 
     pub(super) fn expression(&mut self, node: Node) -> Expr {
         let node = node.unparenthesized();
+        if node.kind_name() == "string" && is_open_string(node.span().of(self.text)) {
+            self.refuse(node.start_byte(), "this string is not closed on its line");
+        }
         let operator = || node.field("operator").map_or("", |operator| operator.kind_name());
         let kind = match node.kind_name() {
             "identifier" => ExprKind::Name,
