@@ -18,7 +18,7 @@ use crate::program::blame;
 use crate::program::declined::Declined;
 use crate::program::graph::Graph;
 use crate::program::interest::Subjects;
-use crate::program::modules::{Fault, Modules};
+use crate::program::modules::{At, Fault, Modules};
 use crate::program::settings::carry::{Fixes, Traces};
 use crate::program::settings::judge;
 use crate::program::settings::watch::Watch;
@@ -117,7 +117,10 @@ impl Engine<'_> {
         let mut fixed: BTreeMap<FileId, Vec<Finding>> = BTreeMap::new();
         for number in 0.. {
             matches.par_extend(
-                stale.par_iter().map(|&file| (file, blame::on(file, || self.matcher.matches(modules, file)))),
+                stale
+                    .par_iter()
+                    .with_min_len(modules.grain())
+                    .map(|&file| (file, blame::on(file, || self.matcher.matches(modules, file)))),
             );
             if number > 0 && stale.iter().any(|&file| modules.fault(file).is_some()) {
                 return None;
@@ -128,11 +131,12 @@ impl Engine<'_> {
                 .collect();
             let judgement = judge(modules, self.watch, &calls, carried);
             let pass = Pass::new(modules, self.watch, &judgement, number < fixing_passes);
-            let selected = matches.par_iter().filter(|(file, _)| modules.is_selected(**file));
+            let selected: Vec<_> = matches.iter().filter(|(file, _)| modules.is_selected(**file)).collect();
             let each = |(&file, found): (&FileId, &Vec<Match>)| {
                 Some((file, blame::on(file, || pass.file(file, found, fixed.get(&file)))?))
             };
-            let results: Vec<(FileId, FilePass)> = selected.map(each).collect::<Option<_>>()?;
+            let results: Vec<(FileId, FilePass)> =
+                selected.into_par_iter().with_min_len(modules.grain()).map(each).collect::<Option<_>>()?;
             if results.iter().all(|(_, result)| result.edits.is_empty()) {
                 let outcome = |(file, mut result): (FileId, FilePass)| {
                     let found = matches.get(&file).map_or(&[][..], Vec::as_slice);
@@ -148,11 +152,17 @@ impl Engine<'_> {
             if !modules.newly_misread().is_empty() {
                 return None;
             }
+            let other_names = |file| {
+                let others = matches.get(&file).into_iter().flatten().filter(|it| it.planned.rule.setting().is_none());
+                others.map(move |found| At { file, span: found.name })
+            };
             let (mut edits, mut fixes) = (Vec::new(), Fixes::default());
             for (file, result) in results.into_iter().filter(|(_, result)| !result.edits.is_empty()) {
                 let made: Vec<_> =
                     result.findings.into_iter().filter(|finding| finding.status == Status::Fixed).collect();
-                fixes.other_files.extend((made.len() > result.fixed_sites.len()).then_some(file));
+                if made.len() > result.fixed_sites.len() {
+                    fixes.other_names.extend(other_names(file));
+                }
                 fixes.sites.extend(result.fixed_sites);
                 fixed.entry(file).or_default().extend(made);
                 edits.push((file, result.edits));
@@ -163,13 +173,10 @@ impl Engine<'_> {
                 edited.binary_search(&file).is_err()
                     && modules.uses(file).iter().any(|used| used.is_reexported && modules.is_library(&used.path))
             };
-            edits.extend(
-                self.graph
-                    .with_importers(edited.clone())
-                    .into_iter()
-                    .filter(takes_through)
-                    .map(|file| (file, Vec::new())),
-            );
+            for file in self.graph.with_importers(edited.clone()).into_iter().filter(takes_through) {
+                edits.push((file, Vec::new()));
+                fixes.other_names.extend(other_names(file));
+            }
             let next = generations.get(generations.push(modules.edited(&edits)))?;
             (carried, modules) = (judgement.carry(modules, next, self.watch, &fixes), next);
             stale = edits.into_iter().map(|(file, _)| file).collect();

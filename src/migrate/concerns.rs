@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::audit::{Auditor, Standing};
 use super::matcher::{Matcher, replaces_name};
 use super::triggers::Trigger;
-use crate::program::memo::Memo;
 use crate::program::names::split;
 use crate::program::settings::watch::Watch;
 use crate::python::ast::Import;
 use crate::python::call_shape::Mention;
+use crate::python::memo::Memo;
 
 pub struct Concerns<'a> {
     matcher: &'a Matcher<'a>,

@@ -9,12 +9,12 @@ use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::release::Release;
 use crate::pack::rule::{Action, ArgumentEdit};
-use crate::program::memo::Memo;
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::objects::Objects;
 use crate::program::settings::WriterCall;
 use crate::program::sources::FileId;
+use crate::python::memo::Memo;
 use crate::python::module::Module;
 use crate::python::text::Span;
 

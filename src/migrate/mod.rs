@@ -12,7 +12,6 @@ pub mod finding;
 mod fixes;
 mod ignores;
 mod matcher;
-
 mod modules;
 mod notebooks;
 mod pass;

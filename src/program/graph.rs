@@ -21,14 +21,13 @@ pub struct Graph {
     importers: Vec<Vec<FileId>>,
     reaches_library: Vec<bool>,
     statements: Vec<Vec<Arc<ImportStatement>>>,
-    is_malformed: Vec<bool>,
+    has_faulty_import: Vec<bool>,
 }
 
 #[derive(Default)]
 struct Scan {
     statements: Vec<String>,
     names_library: bool,
-    is_malformed: bool,
     hints: SearchHints,
 }
 
@@ -36,11 +35,9 @@ impl Scan {
     fn new(text: &str, library: &str) -> Self {
         let path_lines = lexical::occurrences(text, "sys.path").map(|at| Span::new(at, line_end(text, at)).of(text));
         let words = path_lines.flat_map(|line| line.split(|next| next != '-' && !lexical::is_name_char(next)));
-        let scan = scan_imports(text);
         Self {
-            statements: scan.statements.into_iter().map(String::from).chain(imports_by_name(text)).collect(),
+            statements: scan_imports(text).into_iter().map(String::from).chain(imports_by_name(text)).collect(),
             names_library: lexical::mentions(text, library),
-            is_malformed: scan.is_malformed,
             hints: SearchHints {
                 is_script: lexical::mentions(text, "__main__") || cells::is_joined(text),
                 added_folders: words.filter(|word| !word.is_empty()).map(String::from).collect(),
@@ -81,10 +78,15 @@ impl Graph {
             loaded.iter().for_each(|&other| importers[other].push(file));
         }
         let has_faulty_import =
-            |scan: &Scan| scan.statements.iter().any(|source| !parsed.contains_key(source.as_str()));
-        let is_malformed = scans.iter().map(|scan| scan.is_malformed || has_faulty_import(scan)).collect();
-        let mut graph =
-            Self { layout, imports, importers, statements, is_malformed, reaches_library: vec![false; files.len()] };
+            scans.iter().zip(&statements).map(|(scan, it)| it.len() < scan.statements.len()).collect();
+        let mut graph = Self {
+            layout,
+            imports,
+            importers,
+            statements,
+            has_faulty_import,
+            reaches_library: vec![false; files.len()],
+        };
         for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {
             graph.reaches_library[file] = true;
         }
@@ -101,9 +103,8 @@ impl Graph {
         &self.statements[file]
     }
 
-    /// Whether it visibly is no Python.
-    pub fn is_malformed(&self, file: FileId) -> bool {
-        self.is_malformed[file]
+    pub fn has_faulty_import(&self, file: FileId) -> bool {
+        self.has_faulty_import[file]
     }
 
     pub fn has_star_import(&self, file: FileId) -> bool {

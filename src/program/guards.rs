@@ -3,7 +3,7 @@
 use super::modules::Modules;
 use super::names::{Resolver, Target};
 use super::sources::FileId;
-use crate::python::ast::{self, Arm, Expr, ExprKind, Stmt, StmtKind, block_span};
+use crate::python::ast::{self, Arm, Expr, ExprKind, Few, Stmt, StmtKind, block_span};
 use crate::python::lexical::mentions;
 use crate::python::module::Module;
 use crate::python::scopes::{Binding, BindingKind};
@@ -15,8 +15,14 @@ const MAX_STEPS: usize = 4;
 pub(super) fn find(modules: &Modules, file: FileId, block: &[Stmt]) -> Vec<Span> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let finder = Finder { modules, resolver: Resolver::new(modules), file, module };
-    let may_guard = |statement: &&Stmt| modules.may_check_release(file) || statement.kind_if(&["try"]).is_some();
+    let may_guard = |statement: &&Stmt| modules.may_check_release(file) || may_be_fallback(statement, module);
     block.iter().filter(may_guard).flat_map(|statement| finder.guarded(statement, block_span(block))).collect()
+}
+
+fn may_be_fallback(statement: &Stmt, module: &Module) -> bool {
+    let code = module.source(statement.span);
+    code.starts_with("try")
+        && ["import", "ImportError", "ModuleNotFoundError", "AttributeError"].iter().any(|it| code.contains(it))
 }
 
 struct Finder<'m> {
@@ -29,7 +35,7 @@ struct Finder<'m> {
 impl Finder<'_> {
     fn guarded(&self, statement: &Stmt, block: Span) -> Vec<Span> {
         let is_test = |test: &Expr| self.tests_release(self.file, test, MAX_STEPS);
-        let tests = if self.modules.may_check_release(self.file) { statement.expressions() } else { Vec::new() };
+        let tests = if self.modules.may_check_release(self.file) { statement.expressions() } else { Few::new() };
         let choices = tests.into_iter().flat_map(Expr::descendants).filter(|part| match &part.kind {
             ExprKind::Conditional(parts) => is_test(&parts[0]),
             ExprKind::And(sides) | ExprKind::Or(sides) => is_test(&sides[0]),
@@ -106,7 +112,6 @@ impl Finder<'_> {
                 _ => false,
             })
         };
-
         test.descendants().filter_map(Expr::as_call).any(inspects)
             || module.references_in(test.span).iter().any(|read| {
                 let (targets, consumed) = self.resolver.reference(file, read);

@@ -5,7 +5,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::{FileId, SourceFile, is_notebook};
-use crate::python::ast::ModuleName;
+use crate::python::ast::{Few, ModuleName};
+use crate::python::lexical::top_level;
 
 /// A module, a package, or a folder of Python files.
 pub type NodeId = usize;
@@ -94,16 +95,19 @@ impl Layout {
         std::iter::successors(Some(node), |&inner| self.nodes[inner].parent)
     }
 
-    pub fn find(&self, importer: FileId, module: &ModuleName) -> Option<Vec<NodeId>> {
+    pub fn find(&self, importer: FileId, module: &ModuleName) -> Option<Few<NodeId>> {
         self.find_dotted(importer, module.level, &module.dotted)
     }
 
     /// The packages that an import goes through, ending with the module itself. None if it is outside the project.
-    pub fn find_dotted(&self, importer: FileId, level: usize, dotted: &str) -> Option<Vec<NodeId>> {
+    pub fn find_dotted(&self, importer: FileId, level: usize, dotted: &str) -> Option<Few<NodeId>> {
         let (own, folder) = self.homes[importer];
-        let descend = |base: NodeId| -> Option<Vec<NodeId>> {
-            let mut names = dotted.split('.').filter(|name| !name.is_empty());
-            names.try_fold(Vec::new(), |mut chain, name| {
+        if level == 0 && (top_level(dotted) == self.library || !self.names.contains(top_level(dotted))) {
+            return None;
+        }
+        let names: Few<&str> = dotted.split(['.']).filter(|name| !name.is_empty()).collect();
+        let descend = |base: NodeId| -> Option<Few<NodeId>> {
+            names.iter().try_fold(Few::new(), |mut chain, name| {
                 chain.push(self.child(chain.last().copied().unwrap_or(base), name)?);
                 Some(chain)
             })
@@ -111,9 +115,6 @@ impl Layout {
         if level > 0 {
             let base = self.above(folder).nth(level - 1)?;
             return Some([base].into_iter().chain(descend(base)?).collect());
-        }
-        if dotted.split('.').next().is_none_or(|top| top == self.library || !self.names.contains(top)) {
-            return None;
         }
         let hints = &self.hints[importer];
         let is_root = |&node: &NodeId| hints.is_script || !self.nodes[node].is_package;
@@ -126,9 +127,9 @@ impl Layout {
         let mut found = bases.filter_map(descend).filter(|chain| own == folder || chain[..] != [own]);
         // As in Python, a folder with no `__init__.py` is the last resort.
         let first = found.next()?;
-        let has_file = |chain: &Vec<NodeId>| chain.iter().any(|&node| self.file(node).is_some());
+        let has_file = |chain: &Few<NodeId>| chain.iter().any(|&node| self.file(node).is_some());
         let is_near =
-            |chain: &Vec<NodeId>| self.above(folder).take(3).any(|near| self.nodes[chain[0]].parent == Some(near));
+            |chain: &Few<NodeId>| self.above(folder).take(3).any(|near| self.nodes[chain[0]].parent == Some(near));
         Some(if has_file(&first) || is_near(&first) { first } else { found.find(has_file).unwrap_or(first) })
     }
 }

@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
 use super::layout::NodeId;
 use super::sources::FileId;
 use crate::python::import_scan::{ImportStatement, plain_assignments};
-use crate::python::lexical::{chains, occurrences, words};
+use crate::python::lexical::{chains, occurrences, top_level, words};
 use crate::python::text::{Span, line_end, line_start};
 
 /// Past so many meanings of a name, or steps from one name to the next, the texts are taken to show nothing.
@@ -70,7 +70,7 @@ impl<'a> Lexicon<'a> {
     /// Takes in a file's imports, and the assignments in some sorted parts of its text. What its names meant in an earlier text stays possible.
     pub fn learn(&mut self, file: FileId, text: &str, parts: &[Span], imports: &[Arc<ImportStatement>]) {
         let (layout, followed) = (&self.graph.layout, self.followed);
-        let is_followed = |path: &str| path.split('.').next().is_some_and(|top| followed.contains(&top));
+        let is_followed = |path: &str| followed.contains(&top_level(path));
         let names = Arc::make_mut(self.files.entry(file).or_default());
         for ImportStatement { source, import } in imports.iter().map(Arc::as_ref) {
             let Some(from) = &import.from else {
@@ -100,16 +100,15 @@ impl<'a> Lexicon<'a> {
                 }
             }
         }
-        let mut done = 0;
+        let (mut done, mut assignments) = (0, Vec::new());
         for part in parts {
             if part.end > done {
                 let lines = Span::new(line_start(text, part.start).max(done), line_end(text, part.end));
-                names
-                    .links
-                    .extend(plain_assignments(lines.of(text)).map(|(name, value)| (name.into(), None, value.into())));
+                assignments.extend(plain_assignments(lines.of(text)));
                 done = lines.end;
             }
         }
+        names.link(assignments);
         names.links.sort_unstable();
         names.links.dedup();
         names.stars.dedup();
@@ -217,6 +216,21 @@ impl<'a> Lexicon<'a> {
 }
 
 impl Names {
+    /// Keeps the assignments whose value can go back to an import.
+    fn link(&mut self, mut assignments: Vec<(&str, &str)>) {
+        for round in 0..=MAX_STEPS {
+            let linked: FxHashSet<&str> = self.links.iter().map(|(name, ..)| &**name).collect();
+            let is_bound = |root: &str| self.known.contains_key(root) || linked.contains(root);
+            let takes_all = round == MAX_STEPS || !self.stars.is_empty();
+            let leads_out = |(_, value): &mut (&str, &str)| takes_all || is_bound(top_level(value));
+            let found: Vec<_> = assignments.extract_if(.., leads_out).collect();
+            if found.is_empty() {
+                return;
+            }
+            self.links.extend(found.into_iter().map(|(name, value)| (name.into(), None, value.into())));
+        }
+    }
+
     fn add(&mut self, name: &str, meaning: Meaning) {
         let known = self.known.entry(name.into()).or_default();
         if !known.contains(&meaning) {

@@ -9,7 +9,6 @@ pub mod holders;
 pub mod interest;
 mod layout;
 pub mod lexicon;
-pub mod memo;
 pub mod modules;
 pub mod names;
 pub mod neighbours;

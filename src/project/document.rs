@@ -126,7 +126,8 @@ pub(super) fn read_limited(path: &Path, megabytes: u64) -> io::Result<Option<Vec
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize)?;
-    (&file).read_to_end(&mut bytes)?;
+    // Through `take`, the file is not asked for its size again.
+    file.take(u64::MAX).read_to_end(&mut bytes)?;
     Ok(Some(bytes))
 }
 

@@ -3,11 +3,16 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use smallvec::{SmallVec, smallvec};
+
+use super::lexical::top_level;
 use super::literal::Literal;
 use super::outline::Folded;
 use super::text::Span;
 
 pub type Block = Vec<Stmt>;
+/// A list that is mostly too short to be worth an allocation.
+pub type Few<T> = SmallVec<[T; 6]>;
 
 #[derive(Clone)]
 pub struct Stmt {
@@ -103,7 +108,7 @@ pub struct ImportedName {
 impl ImportedName {
     /// The name that the import binds.
     pub fn bound(&self) -> Span {
-        let first = self.dotted.split('.').next().unwrap_or_default();
+        let first = top_level(&self.dotted);
         self.alias.unwrap_or(Span::new(self.span.start, self.span.start + first.len()))
     }
 }
@@ -256,9 +261,9 @@ impl Stmt {
         self.folded.as_ref().filter(|folded| folded.keyword() == "def").map(Folded::header)
     }
 
-    /// None while it is folded.
-    pub fn kind_mut(&mut self) -> Option<&mut StmtKind> {
-        self.kind.get_mut().map(Box::as_mut)
+    /// The name of a function whose definition evaluates only constants, if its outline shows that.
+    pub fn idle_definition(&self) -> Option<Span> {
+        self.folded.as_ref()?.idle_definition()
     }
 
     pub fn into_kind(self) -> Option<StmtKind> {
@@ -286,16 +291,16 @@ impl Stmt {
     }
 
     /// The expressions of the statement itself, targets included, without those of its blocks.
-    pub fn expressions(&self) -> Vec<&Expr> {
+    pub fn expressions(&self) -> Few<&Expr> {
         fn tests(arms: &[Arm]) -> impl Iterator<Item = &Expr> {
             arms.iter().filter_map(|arm| arm.test.as_ref())
         }
         match self.kind() {
-            StmtKind::Expr(value) => vec![value],
+            StmtKind::Expr(value) => smallvec![value],
             StmtKind::Assign { targets, value, annotation } => {
                 targets.iter().chain(annotation.as_deref()).chain(value).collect()
             }
-            StmtKind::Update { target, value } => vec![target, value],
+            StmtKind::Update { target, value } => smallvec![target, value],
             StmtKind::Function(function) => function.header().collect(),
             StmtKind::Class(class) => class.decorators.iter().chain(&class.bases).collect(),
             StmtKind::If(arms) | StmtKind::Try { handlers: arms, .. } => tests(arms).collect(),
@@ -306,8 +311,8 @@ impl Stmt {
             }
             StmtKind::Return(value) => value.iter().collect(),
             StmtKind::Raise(values) | StmtKind::Delete(values) | StmtKind::Other(values) => values.iter().collect(),
-            StmtKind::Import(_) | StmtKind::Break | StmtKind::Continue => Vec::new(),
-            StmtKind::Global(_) | StmtKind::Nonlocal(_) => Vec::new(),
+            StmtKind::Import(_) | StmtKind::Break | StmtKind::Continue => Few::new(),
+            StmtKind::Global(_) | StmtKind::Nonlocal(_) => Few::new(),
         }
     }
 
@@ -402,10 +407,10 @@ impl Function {
 }
 
 impl Expr {
-    pub fn children(&self) -> Vec<&Expr> {
+    pub fn children(&self) -> Few<&Expr> {
         match &self.kind {
-            ExprKind::Name | ExprKind::Literal(_) => Vec::new(),
-            ExprKind::Attribute(inner, _) | ExprKind::Not(inner) | ExprKind::Walrus(_, inner) => vec![inner],
+            ExprKind::Name | ExprKind::Literal(_) => Few::new(),
+            ExprKind::Attribute(inner, _) | ExprKind::Not(inner) | ExprKind::Walrus(_, inner) => smallvec![&**inner],
             ExprKind::Call(call) => {
                 [&call.callee].into_iter().chain(call.arguments.iter().map(|argument| &argument.value)).collect()
             }
@@ -431,7 +436,7 @@ impl Expr {
 
     /// This expression and all those inside it, outer ones first.
     pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
-        let mut pending = vec![self];
+        let mut pending: Few<_> = smallvec![self];
         std::iter::from_fn(move || {
             let next = pending.pop()?;
             pending.extend(next.children().into_iter().rev());
@@ -440,9 +445,9 @@ impl Expr {
     }
 
     /// The names of `a.b.c`, if the expression is such a chain.
-    pub fn dotted(&self) -> Option<Vec<Span>> {
+    pub fn dotted(&self) -> Option<Few<Span>> {
         match &self.kind {
-            ExprKind::Name => Some(vec![self.span]),
+            ExprKind::Name => Some(smallvec![self.span]),
             ExprKind::Attribute(owner, name) => {
                 let mut parts = owner.dotted()?;
                 parts.push(*name);
@@ -477,26 +482,5 @@ impl Expr {
             ExprKind::Operation(operator, _) => !matches!(*operator, "await" | "yield"),
             _ => true,
         })
-    }
-}
-
-impl StmtKind {
-    /// In the order of the text.
-    pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
-        match self {
-            StmtKind::Function(function) => vec![&mut function.body],
-            StmtKind::Class(class) => vec![&mut class.body],
-            StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => {
-                arms.iter_mut().map(|arm| &mut arm.body).collect()
-            }
-            StmtKind::Loop { body, otherwise, .. } => vec![body, otherwise],
-            StmtKind::Try { body, handlers, otherwise, finally } => [body]
-                .into_iter()
-                .chain(handlers.iter_mut().map(|arm| &mut arm.body))
-                .chain([otherwise, finally])
-                .collect(),
-            StmtKind::With { body, .. } => vec![body],
-            _ => Vec::new(),
-        }
     }
 }

@@ -14,35 +14,30 @@ pub struct ImportStatement {
     pub import: Import,
 }
 
-pub struct ImportScan<'t> {
-    /// The source of each import statement, at any depth.
-    pub statements: Vec<&'t str>,
-    /// The text visibly is no Python.
-    pub is_malformed: bool,
-}
-
-pub fn scan_imports(text: &str) -> ImportScan<'_> {
+/// The source of each import statement, at any depth.
+pub fn scan_imports(text: &str) -> Vec<&str> {
     let mut keywords = lexical::occurrences(text, "import").peekable();
-    let (mut statements, mut is_malformed) = (Vec::new(), false);
+    let mut statements = Vec::new();
     let (mut depth, mut start, mut code_end) = (0_usize, 0, None);
     for (mark, span) in lexical::marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
         match mark {
             Mark::Open => depth += 1,
-            Mark::Close if depth > 0 => depth -= 1,
-            Mark::Close | Mark::Fault => is_malformed = true,
+            Mark::Close => depth = depth.saturating_sub(1),
             Mark::Comment if depth == 0 => code_end = Some(span.start),
             Mark::Newline if depth == 0 => {
                 let end = code_end.take().unwrap_or(span.start);
                 if std::iter::from_fn(|| keywords.next_if(|&at| at < span.start)).filter(|&at| at < end).count() > 0 {
-                    statements.extend(statements_of_line(Span::new(start, end).of(text)));
+                    add_statements(Span::new(start, end).of(text), &mut statements);
                 }
-
+                if keywords.peek().is_none() {
+                    break;
+                }
                 start = span.end;
             }
-            Mark::Comment | Mark::Newline => {}
+            Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
-    ImportScan { statements, is_malformed: is_malformed || depth > 0 }
+    statements
 }
 
 /// An import statement for each `import_module("name")`.
@@ -137,23 +132,23 @@ fn dotted_names(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn statements_of_line(line: &str) -> Vec<&str> {
-    let is_import =
-        |part: &&str| ["import", "from"].into_iter().any(|word| lexical::occurrences(part, word).next() == Some(0));
-    let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, _) in lexical::bare_bytes(line).filter(|(_, byte)| matches!(byte, b';' | b':')) {
-        parts.push(&line[start..at]);
-        start = at + 1;
+fn add_statements<'t>(line: &'t str, statements: &mut Vec<&'t str>) {
+    let starts_with =
+        |part: &str, word| part.strip_prefix(word).is_some_and(|it| !it.starts_with(lexical::is_name_char));
+    let ends = lexical::bare_bytes(line).filter(|(_, byte)| matches!(byte, b';' | b':')).map(|(at, _)| at);
+    let mut start = 0;
+    for end in ends.chain([line.len()]) {
+        let part = line[start..end].trim_matches(lexical::is_blank);
+        statements.extend((starts_with(part, "import") || starts_with(part, "from")).then_some(part));
+        start = end + 1;
     }
-    parts.push(&line[start..]);
-    parts.into_iter().map(|part| part.trim_matches(lexical::is_blank)).filter(is_import).collect()
 }
 
 impl ImportStatement {
     pub fn parse(source: &str) -> Option<Self> {
         let mut pattern = Pattern::new(source);
         pattern.add_line(Span::new(0, source.len()), None);
-        let StmtKind::Import(import) = pattern.parse()? else { return None };
+        let StmtKind::Import(import) = pattern.parse(&|_| None)? else { return None };
         Some(Self { source: source.into(), import })
     }
 

@@ -103,6 +103,11 @@ pub fn is_plain_string(code: &str) -> bool {
     code.starts_with(['"', '\'']) && string_end(code.as_bytes(), 0) == code.len()
 }
 
+/// The first name of `a.b.c`.
+pub fn top_level(dotted: &str) -> &str {
+    &dotted[..dotted.bytes().position(|byte| byte == b'.').unwrap_or(dotted.len())]
+}
+
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_char)
 }

@@ -13,12 +13,12 @@ pub mod limits;
 mod line_rules;
 pub mod literal;
 mod lower;
+pub mod memo;
 pub mod module;
 mod outline;
 mod pattern;
 pub mod revision;
 pub mod scopes;
-
 mod search;
 pub mod signature;
 pub mod syntax;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ast::{self, Block, Call, Expr, Stmt};
+use super::ast::{self, Block, Call, Expr, Few, Stmt};
 use super::line_rules;
 use super::lower::lower;
 use super::outline::Outline;
@@ -46,8 +46,8 @@ impl Module {
     }
 
     /// A module whose statements are parsed when they are looked into. None if it takes a parse of the whole text.
-    pub fn outline(text: &Arc<str>) -> Option<Self> {
-        let outline = Outline::new(text)?;
+    pub fn outline(text: &Arc<str>, logical_lines: &[Span]) -> Option<Self> {
+        let outline = Outline::new(text, logical_lines)?;
         Some(Self::of(text.clone(), outline.body(), Some(outline)))
     }
 
@@ -96,7 +96,7 @@ impl Module {
     }
 
     /// The statements that contain `span`, outermost first.
-    pub fn enclosing(&self, span: Span) -> Vec<Place<'_>> {
+    pub fn enclosing(&self, span: Span) -> Few<Place<'_>> {
         self.places(span).collect()
     }
 
@@ -114,8 +114,8 @@ impl Module {
     }
 
     /// The expressions that contain `span`, outermost first.
-    pub fn expressions_at(&self, span: Span) -> Vec<&Expr> {
-        fn narrowest(candidates: Vec<&Expr>, span: Span) -> Option<&Expr> {
+    pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
+        fn narrowest(candidates: Few<&Expr>, span: Span) -> Option<&Expr> {
             candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start)
         }
         let outermost = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));

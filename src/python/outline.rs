@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::ast::{Block, Stmt, StmtKind, block_span};
-use super::lexical::{bare_bytes, is_name, is_name_char, is_word_byte, logical_lines};
+use super::ast::{Block, Stmt, StmtKind};
+use super::lexical::{bare_bytes, is_name, is_name_char, is_plain_string, is_word_byte};
 use super::limits::MAX_INDENTS;
+use super::literal::Literal;
 use super::pattern::Pattern;
 use super::text::{Span, line_start};
 
@@ -37,8 +38,7 @@ fn first_word(code: &str) -> &str {
 
 impl Outline {
     /// None where the layout is wrong or unusual, so that only a parse of the whole file can tell.
-    pub fn new(text: &Arc<str>) -> Option<Arc<Self>> {
-        let found = logical_lines(text)?;
+    pub fn new(text: &Arc<str>, found: &[Span]) -> Option<Arc<Self>> {
         let mut lines: Vec<Line> = Vec::with_capacity(found.len());
         // The lines whose blocks are open, each with the indentation of its block.
         let mut open: Vec<(usize, &[u8])> = Vec::new();
@@ -90,7 +90,8 @@ impl Outline {
         let is_clause = |code: &str| {
             code.starts_with(['e', 'f']) && matches!(first_word(code), "elif" | "else" | "except" | "finally")
         };
-        let mut block = Block::new();
+        let heads = std::iter::successors(Some(first), |&line| Some(self.lines.get(line)?.next));
+        let mut block = Block::with_capacity(heads.take_while(|&line| line < last).count());
         while first < last {
             let mut end = self.lines[first].next;
             while end < last && (self.code(end - 1).starts_with('@') || is_clause(self.code(end))) {
@@ -159,19 +160,30 @@ impl Folded {
         for (line, next) in headers() {
             pattern.add_line(outline.lines[line].code, (next > line + 1).then(|| outline.span(line + 1, next)));
         }
-        let Some(mut kind) = pattern.parse() else {
-            outline.is_misread.store(true, Ordering::Relaxed);
-            return StmtKind::Other(Vec::new());
+        let block_at = |span: Span| {
+            let inner = &outline.lines[self.first + 1..self.end];
+            let header = self.first + inner.binary_search_by_key(&span.start, |line| line.code.start).ok()?;
+            let end = outline.lines[header].next;
+            (end > header + 1).then(|| outline.block(header + 1, end))
         };
-        let mut bodies = headers().filter(|&(line, next)| next > line + 1).peekable();
-        for block in kind.blocks_mut() {
-            if let Some((line, next)) =
-                bodies.next_if(|&(line, next)| outline.span(line + 1, next) == block_span(block))
-            {
-                *block = outline.block(line + 1, next);
-            }
-        }
-        kind
+        pattern.parse(&block_at).unwrap_or_else(|| {
+            outline.is_misread.store(true, Ordering::Relaxed);
+            StmtKind::Other(Vec::new())
+        })
+    }
+
+    pub fn idle_definition(&self) -> Option<Span> {
+        let header = self.outline.code(self.first).strip_prefix("def ")?.strip_suffix("):")?;
+        let name = &header[..header.bytes().position(|byte| byte == b'(')?];
+        let is_idle = |(sign, _)| {
+            let rest = &header[sign + 1..];
+            let default = rest[..bare_bytes(rest).find(|&(_, byte)| byte == b',').map_or(rest.len(), |it| it.0)].trim();
+            matches!(default, "None" | "True" | "False")
+                || Literal::number(default).is_some()
+                || is_plain_string(default)
+        };
+        (is_name(name) && bare_bytes(header).filter(|&(_, byte)| byte == b'=').all(is_idle))
+            .then(|| Span::of_part(&self.outline.text, name))
     }
 }
 
@@ -195,6 +207,7 @@ fn is_constant(code: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use crate::python::lexical::logical_lines;
     use crate::python::module::Module;
 
     const SAMPLE: &str = r#"
@@ -226,10 +239,16 @@ class C(B, metaclass=M):
 type X = int
 f(a.b.c, 1, -1, - (2), "s" "t", "\n", b"u", k=.5)[0].d.e = "v".w, 1.0 .x, {1: a.b}, 3 if 1 else 2
 x: T = y = 2 .real
+g(None, k=True, j=-False)[None].a = f"a {b.c} {{d}} {e}", f'{a}{None}\n{b}', rf"{a}:{b:>3} c", f"{await}", f"", F'é {值}'
+if a is None or True: x = True.real if False else None
 "#;
 
+    fn outlined(text: &str) -> Option<Module> {
+        Module::outline(&text.into(), &logical_lines(text)?)
+    }
+
     fn compare(text: &str) -> Option<(String, String)> {
-        let (quick, full) = (Module::outline(&text.into())?, Module::parse(text).ok()?);
+        let (quick, full) = (outlined(text)?, Module::parse(text).ok()?);
         Some((format!("{:?}", quick.body), format!("{:?}", full.body))).filter(|_| !quick.is_misread())
     }
 
@@ -255,9 +274,9 @@ x: T = y = 2 .real
             "=======\n",
             "print 'a'\n",
         ];
-        assert!(layouts.iter().all(|&text| Module::outline(&text.into()).is_none()));
+        assert!(layouts.iter().all(|&text| outlined(text).is_none()));
         for text in ["f(a=1, a=2)\n", "a b\n", "else:\n  a\n", "@a\nb\n", "a = 1 + * / 2\n"] {
-            let module = Module::outline(&text.into()).unwrap();
+            let module = outlined(text).unwrap();
             assert!(module.statements().count() > 0 && module.is_misread(), "{text}");
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::pack::index::{Kind, Lookup};
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
-use crate::program::memo::Memo;
+use crate::python::memo::Memo;
 use crate::python::signature::Signature;
 
 pub enum Standing {

@@ -19,11 +19,14 @@ use rayon::prelude::*;
 
 use self::objects::{Heap, Id, Nature};
 use super::distribution::Distribution;
+use crate::python::lexical::logical_lines;
 use crate::python::module::Module;
 
 /// Each dotted path of the release, with the columns of its row that follow the range.
 pub fn describe(distribution: &Distribution) -> BTreeMap<String, String> {
-    let parse = |text: &str| Module::outline(&text.into()).or_else(|| Module::parse(text).ok());
+    let parse = |text: &str| {
+        logical_lines(text).and_then(|lines| Module::outline(&text.into(), &lines)).or_else(|| Module::parse(text).ok())
+    };
     let parsed: Vec<_> = distribution.files.par_iter().map(|(file, text)| (file.as_str(), parse(text))).collect();
     let mut library = Library::new(distribution, &parsed);
     library.import(&distribution.library);

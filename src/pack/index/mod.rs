@@ -9,7 +9,6 @@ mod walk;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +17,7 @@ use self::walk::{Found, Gap, Stop, Walk};
 use super::error::Fault;
 use super::format::check_version;
 use super::release::{Release, Releases};
+use crate::python::memo::Memo;
 use crate::python::signature::Signature;
 
 #[derive(Debug)]
@@ -26,7 +26,7 @@ pub struct Index {
     body_start: usize,
     releases: Releases,
     /// The rows of each path that has been asked for. A run asks for the same few again and again.
-    known: RwLock<FxHashMap<Box<str>, Box<[Located]>>>,
+    known: Memo<String, Box<[Located]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Index {
                 Fault::new(first.len(), "expected the releases, oldest first, as in `releases 1.0.0 1.1.0`")
             })?;
         let body_start = first.len() + second.len();
-        Ok(Self { text, body_start, releases, known: RwLock::default() })
+        Ok(Self { text, body_start, releases, known: Memo::default() })
     }
 
     pub fn releases(&self) -> &Releases {
@@ -211,15 +211,8 @@ impl Index {
 
     /// The row of a path for one release.
     fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
-        let covering =
-            |rows: &[Located]| rows.iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text));
-        if let Some(rows) = self.known.read().ok()?.get(path) {
-            return covering(rows);
-        }
-        let rows: Box<[Located]> = self.rows(path).map(|row| Located::new(row, &self.text)).collect();
-        let row = covering(&rows);
-        self.known.write().ok()?.insert(path.into(), rows);
-        row
+        let rows = self.known.get(path, || self.rows(path).map(|row| Located::new(row, &self.text)).collect());
+        rows.iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
     }
 
     /// The lines from the first whose path does not sort before this one.

@@ -56,8 +56,7 @@ impl Modules<'_> {
                 .cloned()
                 .or_else(|| ImportStatement::parse(source).map(Arc::new))
         };
-
-        let imports = scan_imports(&text).statements.into_iter().filter_map(import).collect();
+        let imports = scan_imports(&text).into_iter().filter_map(import).collect();
         let edited = Some(Edited { original, revision, imports, touched });
         Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
     }

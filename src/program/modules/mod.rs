@@ -22,7 +22,7 @@ use crate::python::ast::{block_span, statements_at};
 use crate::python::cells;
 use crate::python::ignores::Ignores;
 use crate::python::import_scan::ImportStatement;
-use crate::python::lexical::mentions;
+use crate::python::lexical::{logical_lines, mentions, top_level};
 use crate::python::module::{Module, Place};
 use crate::python::revision::Revision;
 use crate::python::scopes::Reference;
@@ -68,6 +68,8 @@ struct Slot {
     edited: Option<Edited>,
     text: OnceLock<Result<Arc<str>, Unreadable>>,
     spots: OnceLock<Spots>,
+    /// None if the text visibly is no Python.
+    logical_lines: OnceLock<Option<Vec<Span>>>,
     only_defines: OnceLock<bool>,
     module: OnceLock<Result<Module, Fault>>,
     uses: OnceLock<Vec<Use>>,
@@ -113,13 +115,15 @@ impl<'a> Modules<'a> {
             slots,
             steps: FxHashMap::default(),
         };
-        files.par_iter().for_each(|&file| {
+        files.par_iter().with_min_len(modules.grain()).for_each(|&file| {
             modules.read(file);
         });
         modules.learn(files);
         let near = |holds: fn(&Spots) -> bool| {
-            let found =
-                files.par_iter().filter(|&&file| modules.is_exhaustive(file) || modules.spots(file).is_some_and(holds));
+            let found = files
+                .par_iter()
+                .with_min_len(modules.grain())
+                .filter(|&&file| modules.is_exhaustive(file) || modules.spots(file).is_some_and(holds));
             graph.with_importers(found.copied().collect::<Vec<_>>())
         };
         (modules.near_heirs, modules.near_release_checks) = (near(|it| it.has_heir), near(|it| it.may_check_release));
@@ -142,7 +146,7 @@ impl<'a> Modules<'a> {
     }
 
     pub fn is_library(&self, path: &str) -> bool {
-        path.split('.').next() == Some(self.library())
+        top_level(path) == self.library()
     }
 
     pub fn is_selected(&self, file: FileId) -> bool {
@@ -179,6 +183,18 @@ impl<'a> Modules<'a> {
         self.read(file).and_then(|text| text.as_deref().ok()).unwrap_or_default()
     }
 
+    fn logical_lines(&self, file: FileId) -> Option<&[Span]> {
+        self.slots.get(&file)?.logical_lines.get_or_init(|| logical_lines(self.text(file))).as_deref()
+    }
+
+    /// The fewest files that are worth a task of their own. Many small clusters keep the threads busy by themselves.
+    pub fn grain(&self) -> usize {
+        const SHARES_OF_A_THREAD: usize = 8;
+        let is_small =
+            self.files.len() * SHARES_OF_A_THREAD * rayon::current_num_threads() < self.sources.files().len();
+        if is_small { self.files.len() } else { 1 }
+    }
+
     pub fn takes_shortcuts(&self) -> bool {
         self.subjects.takes_shortcuts()
     }
@@ -195,9 +211,9 @@ impl<'a> Modules<'a> {
             let text = read.as_ref().map_err(|fault| Fault::Unreadable(fault.clone()))?;
             let is_whole = !self.subjects.takes_shortcuts()
                 || self.misread.contains(&file)
-                || self.graph.is_malformed(file)
+                || self.graph.has_faulty_import(file)
                 || slot.edited.is_none() && self.subjects.insists_on(file);
-            let Some(outline) = (!is_whole).then(|| Module::outline(text)).flatten() else {
+            let Some(outline) = (!is_whole).then(|| Module::outline(text, self.logical_lines(file)?)).flatten() else {
                 return Module::parse(text).map_err(|error| Fault::Invalid { text: text.to_string(), error });
             };
             // No edit leaves the engine without having been parsed.

@@ -27,10 +27,11 @@ impl Modules<'_> {
 
     /// Whether the text shows anything that the plan is about, or visibly is no Python.
     pub fn is_of_interest(&self, file: FileId) -> bool {
-        self.graph.is_malformed(file)
+        self.graph.has_faulty_import(file)
             || self.history(file).is_some()
             || self.spots(file).is_none_or(|spots| !spots.is_empty())
             || cells::is_joined(self.text(file))
+            || self.logical_lines(file).is_none()
     }
 
     /// The other files have no uses and no findings.

@@ -2,25 +2,25 @@
 
 use super::logic::Cond;
 use super::values::{Term, Value};
-use super::{FrameId, Machine};
+use super::{Closure, Definition, FrameId, Machine};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
-use crate::python::ast::{Call, ExprKind, Passed};
+use crate::python::ast::{Call, ExprKind, Few, Function, Passed};
 use crate::python::lexical::mentions;
 use crate::python::text::Span;
 
 #[derive(Clone, Default)]
 pub struct Arguments<'m> {
-    pub positional: Vec<Value>,
+    pub positional: Few<Value>,
     /// Each with the condition under which it is passed.
-    pub keywords: Vec<(Cond, &'m str, Value)>,
+    pub keywords: Few<(Cond, &'m str, Value)>,
     pub hides_positional: bool,
     pub hides_keywords: bool,
 }
 
 impl Arguments<'_> {
-    pub fn positional(positional: Vec<Value>) -> Self {
-        Self { positional, ..Self::default() }
+    pub fn positional(positional: &[Value]) -> Self {
+        Self { positional: positional.into(), ..Self::default() }
     }
 
     fn unknown() -> Self {
@@ -85,7 +85,7 @@ impl<'m> Machine<'_, 'm> {
                 _ if arguments.hides_positional => {}
                 (Passed::Position, _) => arguments.positional.push(value),
                 (Passed::Star, Term::Sequence(_, items)) if self.memory.is_untouched(value) => {
-                    arguments.positional.extend(items);
+                    arguments.positional.extend_from_slice(items);
                 }
                 (Passed::Star, _) => arguments.hides_positional = true,
             }
@@ -178,10 +178,11 @@ impl<'m> Machine<'_, 'm> {
     /// A method of a value whose class is not known may be any method of that name which makes a setting.
     pub(super) fn call_methods_named(&mut self, at: At, receiver: Value, name: &str, arguments: &Arguments<'m>) {
         for closure in 0..self.closures.len() {
-            let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
-            if self.text(frame, function.name) == name
+            let Closure { at: function, name: own_name, frame, .. } = self.closures[closure];
+            if own_name.end - own_name.start == name.len()
                 && self.frames[frame].class.is_some()
-                && self.relevant.functions.contains(&self.at(frame, function.span))
+                && self.text(frame, own_name) == name
+                && self.relevant.functions.contains(&function)
             {
                 let (method, maybe) = (self.values.of(Term::Function(closure)), self.values.logic.unknown());
                 let bound = self.values.of(Term::Bound(method, receiver));
@@ -244,7 +245,7 @@ impl<'m> Machine<'_, 'm> {
         };
         let mut arguments = Arguments::unknown();
         if let Some((class, None)) = self.frames[self.closures[closure].frame].class {
-            let takes_self = self.closures[closure].function.decorators.is_empty();
+            let takes_self = self.closures[closure].function().is_some_and(|it| it.decorators.is_empty());
             arguments.positional.extend(takes_self.then(|| self.values.fresh(|id| Term::Instance(class, id))));
         }
         self.call_function(function, closure, &arguments);
@@ -255,7 +256,9 @@ impl<'m> Machine<'_, 'm> {
 
     /// Whether a test runner, or the library through a base class, visibly calls a function any number of times.
     fn is_called_by_framework(&self, closure: usize) -> bool {
-        let (function, frame) = (self.closures[closure].function, self.closures[closure].frame);
+        let (Some(function), frame) = (self.closures[closure].function(), self.closures[closure].frame) else {
+            return false;
+        };
         let name = self.text(frame, function.name);
         let repeats =
             |word| function.decorators.iter().any(|decorator| mentions(self.text(frame, decorator.span), word));
@@ -267,22 +270,16 @@ impl<'m> Machine<'_, 'm> {
 
     fn call_function(&mut self, at: At, closure: usize, arguments: &Arguments<'m>) -> Value {
         const CALLS_FOLLOWED: usize = 3;
-        let (function, outer) = (self.closures[closure].function, self.closures[closure].frame);
-        let key = self.at(outer, function.span);
-        let mut history = self.history.get(&key).copied().unwrap_or_default();
-        let is_recursing = self.stack.iter().filter(|&&open| open == key).count() >= 2;
+        let Closure { at: key, name, frame: outer, .. } = self.closures[closure];
         // A wrapper is one function for all that it wraps, and so is a function that is given another.
         let runs_others = self.frames[outer].outer.is_some()
             && self.frames[outer].class.is_none_or(|(_, receiver)| receiver.is_some())
             || arguments
                 .values()
                 .any(|value| self.values.any(value, |term| matches!(term, Term::Function(_) | Term::Bound(..))));
-        let is_news =
-            history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
-        let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
         let is_relevant = self.relevant.functions.contains(&key);
         let only_serves =
-            self.is_calling_back || matches!(self.text(outer, function.name), "__init__" | "__getitem__" | "__iter__");
+            self.is_calling_back || matches!(self.text(outer, name), "__init__" | "__getitem__" | "__iter__");
         if !runs_others
             && !is_relevant
             && (self.can_skip() || self.only_builds_data(at, key) || only_serves && self.can_skip_service())
@@ -290,12 +287,18 @@ impl<'m> Machine<'_, 'm> {
             self.effect = Effect::Shared;
             return self.values.opaque();
         }
+        let Some(function) = self.closures[closure].function() else { return self.values.opaque() };
+        let mut history = self.history.get(&key).copied().unwrap_or_default();
+        let is_recursing = self.stack.iter().filter(|&&open| open == key).count() >= 2;
+        let is_news =
+            history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
+        let limit = if runs_others { 10 * CALLS_FOLLOWED } else { CALLS_FOLLOWED };
         if is_recursing || (history.calls >= limit && !is_news) {
             return self.replay(at, history, arguments);
         }
         self.history.entry(key).or_default().calls += 1;
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
-        let frame = self.enter(closure, arguments);
+        let frame = self.enter(closure, function, arguments);
         let outer_path = self.outer_path;
         self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !is_relevant);
         self.frames[frame].reach = self.reach_of_call(frame, key, runs_others);
@@ -305,6 +308,9 @@ impl<'m> Machine<'_, 'm> {
         self.outer_path = outer_path;
         let returned = std::mem::take(&mut self.frames[frame].returned);
         let result = self.values.choice(returned);
+        if is_relevant && (!runs_others || outer_path.is_some()) && self.loud_steps > loud_steps {
+            self.timing.push(key);
+        }
         history.calls += 1;
         history.has_events |= self.events.len() > events;
         history.is_loud |= self.loud_steps > loud_steps;
@@ -337,9 +343,8 @@ impl<'m> Machine<'_, 'm> {
         self.values.fresh(if gives_object { Term::Object } else { Term::Opaque })
     }
 
-    fn enter(&mut self, closure: usize, arguments: &Arguments<'m>) -> FrameId {
-        let (function, outer) = (self.closures[closure].function, self.closures[closure].frame);
-        let owner = self.values.opaque();
+    fn enter(&mut self, closure: usize, function: &'m Function, arguments: &Arguments<'m>) -> FrameId {
+        let (outer, owner) = (self.closures[closure].frame, self.values.opaque());
         let frame = self.inner_frame(outer, owner);
         if let Some((class, None)) = self.frames[outer].class {
             self.frames[frame].class = Some((class, Some(arguments.positional.first().copied().unwrap_or(owner))));
@@ -349,16 +354,18 @@ impl<'m> Machine<'_, 'm> {
             let name = self.text(frame, parameter.name);
             let value = match parameter.stars {
                 0 => {
-                    let by_name = keywords
-                        .extract_if(.., |(_, keyword, _)| *keyword == name)
-                        .map(|(when, _, value)| (when, value));
-                    let by_name: Vec<_> = by_name.collect();
-                    let default = self.closures[closure].defaults[position];
-                    let default = default.filter(|_| !arguments.hides_positional && !arguments.hides_keywords);
+                    let by_name = keywords.iter().filter(|(_, keyword, _)| *keyword == name);
+                    let by_name: Vec<_> = by_name.map(|&(when, _, value)| (when, value)).collect();
+                    keywords.retain(|(_, keyword, _)| *keyword != name);
                     match positional.next() {
                         Some(value) => value,
-                        None if by_name.is_empty() => default.unwrap_or_else(|| self.values.opaque()),
-                        None => self.values.choice(by_name),
+                        None if !by_name.is_empty() => self.values.choice(by_name),
+                        None if arguments.hides_positional || arguments.hides_keywords => self.values.opaque(),
+                        None => match &self.closures[closure].definition {
+                            Definition::Evaluated(_, defaults) => defaults[position],
+                            Definition::Unread(_) => parameter.default.as_ref().map(|it| self.evaluate(outer, it)),
+                        }
+                        .unwrap_or_else(|| self.values.opaque()),
                     }
                 }
                 1 if arguments.hides_positional => self.values.opaque(),

@@ -1,9 +1,11 @@
 //! The values of expressions, and the conditions that tests stand for.
 
+use smallvec::smallvec;
+
 use super::calls::Arguments;
 use super::logic::Cond;
 use super::memory::{ANY_KEY, ITEMS};
-use super::values::{Term, Value};
+use super::values::{Operands, Term, Value};
 use super::{FrameId, Machine};
 use crate::program::modules::At;
 use crate::python::ast::{Comparison, Entry, Expr, ExprKind};
@@ -20,7 +22,7 @@ const OPERATOR_METHODS: [(&str, &str); 7] = [
 ];
 
 impl<'m> Machine<'_, 'm> {
-    pub(super) fn evaluate_all(&mut self, frame: FrameId, expressions: &'m [Expr]) -> Vec<Value> {
+    pub(super) fn evaluate_all(&mut self, frame: FrameId, expressions: &'m [Expr]) -> Operands {
         expressions.iter().map(|expression| self.evaluate(frame, expression)).collect()
     }
 
@@ -107,7 +109,7 @@ impl<'m> Machine<'_, 'm> {
             ExprKind::Comprehension(comprehension) => {
                 let owner = self.values.opaque();
                 let (inner, mut items, outer) = (self.inner_frame(frame, owner), Vec::new(), self.path);
-                let list = self.values.fresh(|id| Term::Sequence(id, Vec::new()));
+                let list = self.values.fresh(|id| Term::Sequence(id, Operands::new()));
                 self.clauses(inner, &comprehension.clauses, &comprehension.result, &mut items);
                 self.path = outer;
                 items.into_iter().for_each(|item| self.store(list, ITEMS, item));
@@ -195,7 +197,7 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn subscript(&mut self, at: At, owner: Value, key: Value) -> Value {
-        if let Some(item) = self.call_method(at, owner, "__getitem__", &Arguments::positional(vec![key]))
+        if let Some(item) = self.call_method(at, owner, "__getitem__", &Arguments::positional(&[key]))
             && (self.is_object(item) || self.values.string(key).is_none())
         {
             return item;
@@ -203,7 +205,7 @@ impl<'m> Machine<'_, 'm> {
         match (self.values.term(owner), self.values.literal(key)) {
             (Term::Outside(path), _) if super::stdlib::is_environment(path) => self.environment_variable(key, None),
             (Term::Object(_) | Term::ObjectMember(_), Some(Literal::Str(_))) => self.values.fresh(Term::Object),
-            (Term::Object(_) | Term::ObjectMember(_), _) => self.operate(at, "[]", vec![owner, key]),
+            (Term::Object(_) | Term::ObjectMember(_), _) => self.operate(at, "[]", smallvec![owner, key]),
             (_, Some(Literal::Str(name))) => self.key(owner, name),
             (Term::Sequence(_, items), Some(&Literal::Int(position))) if !self.memory.has(owner, ITEMS) => {
                 usize::try_from(position)
@@ -213,7 +215,7 @@ impl<'m> Machine<'_, 'm> {
             }
             (Term::Sequence(..) | Term::Dict(_), _) => self.item(owner),
             _ if self.memory.has(owner, ANY_KEY) => self.values.opaque(),
-            _ => self.values.of(Term::Applied("[]", vec![owner, key])),
+            _ => self.values.of(Term::Applied("[]", smallvec![owner, key])),
         }
     }
 
@@ -237,11 +239,11 @@ impl<'m> Machine<'_, 'm> {
                 Term::Object(_) | Term::ObjectMember(_) => return machine.values.fresh(Term::Object),
                 Term::Sequence(_, items) => items.clone(),
                 Term::Dict(_) => machine.entries(one).0.into_iter().map(|(.., value)| value).collect(),
-                _ => Vec::new(),
+                _ => Operands::new(),
             };
             items.extend(machine.load(one, ITEMS, |_| None));
             let is_nested = |item| machine.values.any(item, |term| matches!(term, Term::Sequence(..) | Term::Dict(_)));
-            items.retain(|&item| machine.is_object(item) || machine.is_callable(item) || is_nested(item));
+            items.retain(|&mut item| machine.is_object(item) || machine.is_callable(item) || is_nested(item));
             items.push(machine.values.opaque());
             machine.values.one_of(&items)
         })
@@ -260,7 +262,7 @@ impl<'m> Machine<'_, 'm> {
             (Comparison::Equal | Comparison::NotEqual, _)
                 if self.is_object(left) && (is_number || self.is_object(right)) =>
             {
-                return self.operate(at, "==", vec![left, right]);
+                return self.operate(at, "==", smallvec![left, right]);
             }
             (Comparison::Equal | Comparison::NotEqual, _) => self.values.equal(left, right),
             (_, Term::Sequence(_, items)) if !items.is_empty() && !self.memory.has(right, ANY_KEY) => {
@@ -281,10 +283,11 @@ impl<'m> Machine<'_, 'm> {
         self.values.of(Term::Truth(holds))
     }
 
-    pub(super) fn operate(&mut self, at: At, operator: &'m str, operands: Vec<Value>) -> Value {
+    pub(super) fn operate(&mut self, at: At, operator: &'m str, operands: Operands) -> Value {
         if let Some((&first, rest)) = operands.split_first()
+            && matches!(self.values.term(first), Term::Instance(..))
             && let Some(&(_, method)) = OPERATOR_METHODS.iter().find(|(symbol, _)| *symbol == operator)
-            && let Some(result) = self.call_method(at, first, method, &Arguments::positional(rest.to_vec()))
+            && let Some(result) = self.call_method(at, first, method, &Arguments::positional(rest))
         {
             return result;
         }

@@ -95,11 +95,40 @@ impl Logic {
     }
 
     pub fn overlap(&mut self, one: Cond, other: Cond) -> bool {
-        self.and(one, other) != Cond::NEVER
+        if self.are_light(one, other) {
+            self.can_give(one, other, Cond::ALWAYS)
+        } else {
+            self.and(one, other) != Cond::NEVER
+        }
     }
 
     pub fn implies(&mut self, one: Cond, other: Cond) -> bool {
-        self.without(one, other) == Cond::NEVER
+        if self.are_light(one, other) {
+            !self.can_give(one, other, Cond::NEVER)
+        } else {
+            self.without(one, other) == Cond::NEVER
+        }
+    }
+
+    /// Whether walking both diagrams costs less than building a third.
+    fn are_light(&self, one: Cond, other: Cond) -> bool {
+        const MAX_WAYS: u32 = 400;
+        self.weights[one.0 as usize].saturating_mul(self.weights[other.0 as usize]) <= MAX_WAYS
+    }
+
+    /// Whether `other` can come out as the constant `outcome` where `one` holds.
+    fn can_give(&self, one: Cond, other: Cond, outcome: Cond) -> bool {
+        match (one, other) {
+            (Cond::NEVER, _) => return false,
+            (_, Cond::NEVER | Cond::ALWAYS) => return other == outcome,
+            (Cond::ALWAYS, _) => return true,
+            _ if one == other => return outcome == Cond::ALWAYS,
+            _ => {}
+        }
+        let (own, theirs) = (self.decisions[one.0 as usize], self.decisions[other.0 as usize]);
+        let own_sides = if own.unknown >= theirs.unknown { [own.if_false, own.if_true] } else { [one; 2] };
+        let their_sides = if theirs.unknown >= own.unknown { [theirs.if_false, theirs.if_true] } else { [other; 2] };
+        (0..2).any(|side| self.can_give(own_sides[side], their_sides[side], outcome))
     }
 
     fn intern(&mut self, decision: Decision) -> Cond {

@@ -6,6 +6,7 @@ use super::logic::{Cond, Logic};
 use super::values::{Term, Value};
 use super::{FrameId, Machine};
 use crate::program::settings::Effect;
+use crate::python::ast::Few;
 
 /// Stands for any key: what is stored under it may have changed them all.
 pub const ANY_KEY: &str = "\0any";
@@ -115,9 +116,18 @@ impl<'m> Machine<'_, 'm> {
         key: &'m str,
         unset: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
+        self.load_from(owner, key, self.memory.latest(owner, key), unset)
+    }
+
+    fn load_from(
+        &mut self,
+        owner: Value,
+        key: &'m str,
+        latest: Option<u32>,
+        unset: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
         const MAX_LOOK_BACK: usize = 16;
-        let (latest, any_key) =
-            (self.memory.latest(owner, key), self.memory.owner(owner).any_key.map(|(last, _)| last));
+        let any_key = self.memory.owner(owner).any_key.map(|(last, _)| last);
         match (latest.map(|position| self.memory.assignments[position as usize]), any_key) {
             (None, None) => return unset(self),
             (Some(only), None) if self.values.logic.implies(self.path, only.when) => return Some(only.value),
@@ -125,7 +135,7 @@ impl<'m> Machine<'_, 'm> {
         }
         let recent =
             |latest, is_to_any_key| self.memory.history(latest).take(MAX_LOOK_BACK).map(move |it| (it, is_to_any_key));
-        let mut assignments: Vec<(u32, bool)> = recent(latest, key == ANY_KEY).chain(recent(any_key, true)).collect();
+        let mut assignments: Few<(u32, bool)> = recent(latest, key == ANY_KEY).chain(recent(any_key, true)).collect();
         assignments.sort_unstable_by_key(|&(position, _)| std::cmp::Reverse(position));
         let (mut open, mut alternatives) = (Cond::ALWAYS, Vec::new());
         for &(position, is_to_any_key) in &assignments {
@@ -157,9 +167,12 @@ impl<'m> Machine<'_, 'm> {
         let outer = std::iter::successors(current.outer, |&inner| self.frames[inner].outer);
         // The variables of a class body are not visible from its methods.
         let outer = outer.filter(|&id| !matches!(self.frames[id].class, Some((_, None))));
-        let mut owners = [frame].into_iter().chain(outer).map(|id| self.frames[id].owner);
-        match declared.or_else(|| owners.find(|&owner| self.memory.has(owner, name))) {
-            Some(owner) => self.load(owner, name, |_| None).unwrap_or_else(|| self.values.opaque()),
+        let owners = [frame].into_iter().chain(outer).map(|id| self.frames[id].owner);
+        let with_latest = |owner| (owner, self.memory.latest(owner, name));
+        match declared.map(with_latest).or_else(|| owners.map(with_latest).find(|(_, latest)| latest.is_some())) {
+            Some((owner, latest)) => {
+                self.load_from(owner, name, latest, |_| None).unwrap_or_else(|| self.values.opaque())
+            }
             None if name == "__name__" => self.values.of(Term::ModuleName(self.is_main(current.file))),
             None => self.starred_or_builtin(frame, name),
         }

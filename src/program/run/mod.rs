@@ -21,14 +21,13 @@ use super::settings::Effect;
 use super::settings::relevance::Relevant;
 use super::settings::watch::{SettingId, Watch};
 use super::sources::FileId;
-use crate::python::ast::Function;
-
+use crate::python::ast::{Function, Stmt};
 use crate::python::module::Module;
 use crate::python::text::Span;
 use logic::Cond;
 use memory::Memory;
 use outlook::{Outlook, Reach, Tally};
-use values::{Term, Value, Values};
+use values::{Operands, Value, Values};
 
 #[derive(Clone, Copy)]
 pub struct Event {
@@ -72,14 +71,22 @@ pub struct Trace<'m> {
     pub defaults: FxHashMap<SettingId, Vec<Value>>,
     /// False if the program was too large to follow to its end.
     pub is_complete: bool,
-    /// It shows functions that nothing visibly calls, or follows them all.
-    is_special: bool,
+    /// The relevant functions that reached a milestone, and would have done so more surely if they were not relevant.
+    pub timing: Vec<At>,
+    /// It has followed every function, since any may supply a writer.
+    follows_all: bool,
 }
 
 impl Trace<'_> {
     /// Whether it depends on nothing but its own program.
     pub fn is_plain(&self) -> bool {
-        self.is_complete && !self.is_special
+        self.is_complete && !self.follows_all
+    }
+
+    pub fn has_late_site(&self) -> bool {
+        self.events
+            .iter()
+            .any(|event| matches!(event.kind, EventKind::Write(Write { late: Some(_), is_new: false, .. })))
     }
 }
 
@@ -104,10 +111,15 @@ impl<'m> Runner<'m> {
             let machine = self.follow(script, uncalled, expected);
             let seen = machine.tally();
             if !seen.exceeds(machine.before_skips) {
-                return machine.finish(follows_all || !uncalled.is_empty());
+                return machine.finish(follows_all);
             }
             expected = if expected.events == 0 { seen } else { Tally::ALL };
         }
+    }
+
+    /// Whether a trace of an earlier pass has its milestones where a new one would.
+    pub fn times_alike(&self, trace: &Trace) -> bool {
+        trace.timing.iter().all(|function| self.relevant.functions.contains(function))
     }
 
     fn follow(&self, script: FileId, uncalled: &[At], expected: Tally) -> Machine<'_, 'm> {
@@ -133,6 +145,7 @@ impl<'m> Runner<'m> {
             raised: Cond::NEVER,
             reached: vec![Vec::new(); watch.plan.pack.milestones.len()],
             loud_steps: 0,
+            timing: Vec::new(),
             outer_path: None,
             arrays: FxHashSet::default(),
             imported: FxHashMap::default(),
@@ -184,6 +197,7 @@ struct Machine<'r, 'm> {
     /// For each milestone, the places that reached it, each with the condition under which it is reached by then.
     reached: Vec<Vec<(Cond, At)>>,
     loud_steps: usize,
+    timing: Vec<At>,
     /// Inside a function that leads to no event, the path on which it was called.
     outer_path: Option<Cond>,
     arrays: FxHashSet<Value>,
@@ -236,13 +250,31 @@ struct Frame<'m> {
 }
 
 struct Closure<'m> {
-    function: &'m Function,
+    at: At,
+    name: Span,
     frame: FrameId,
-    defaults: Vec<Option<Value>>,
+    definition: Definition<'m>,
+}
+
+enum Definition<'m> {
+    /// With the defaults of its parameters.
+    Evaluated(&'m Function, Vec<Option<Value>>),
+    /// Its defaults are constants, so it is not parsed unless it is called.
+    Unread(&'m Stmt),
+}
+
+impl<'m> Closure<'m> {
+    /// None if it does not parse.
+    fn function(&self) -> Option<&'m Function> {
+        match self.definition {
+            Definition::Evaluated(function, _) => Some(function),
+            Definition::Unread(statement) => statement.as_function(),
+        }
+    }
 }
 
 struct Class {
-    bases: Vec<Value>,
+    bases: Operands,
     extends_library: bool,
 }
 
@@ -304,14 +336,16 @@ impl<'m> Machine<'_, 'm> {
 
     /// Applies `step` to each thing that a value can be.
     fn for_each(&mut self, value: Value, mut step: impl FnMut(&mut Self, Value) -> Value) -> Value {
-        let Term::Choice(alternatives) = self.values.term(value) else { return step(self, value) };
-        let alternatives = alternatives.clone();
+        if !self.values.is_choice(value) {
+            return step(self, value);
+        }
+        let alternatives = self.values.alternatives(value);
         let each = |(when, one)| Some((when, self.under(when, |machine| step(machine, one))?));
         let results = alternatives.into_iter().filter_map(each).collect();
         self.values.choice(results)
     }
 
-    fn finish(mut self, is_special: bool) -> Trace<'m> {
+    fn finish(mut self, follows_all: bool) -> Trace<'m> {
         let is_complete = !self.is_exhausted();
         let events = std::mem::take(&mut self.events);
         let mut defaults = FxHashMap::default();
@@ -321,8 +355,7 @@ impl<'m> Machine<'_, 'm> {
                 .entry(event.setting)
                 .or_insert_with(|| expressions.iter().map(|it| self.default_value(it)).collect());
         }
-        let closure =
-            |function| self.latest_closures.get(function).map(|&closure| self.closures[closure].function.name);
+        let closure = |function| self.latest_closures.get(function).map(|&closure| self.closures[closure].name);
         let entered =
             self.history.keys().filter_map(|function| Some(At { span: closure(function)?, ..*function })).collect();
         Trace {
@@ -333,7 +366,8 @@ impl<'m> Machine<'_, 'm> {
             blockers: self.blockers,
             defaults,
             is_complete,
-            is_special,
+            timing: self.timing,
+            follows_all,
         }
     }
 

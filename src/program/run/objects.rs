@@ -1,17 +1,28 @@
 //! Functions, classes and their instances, and the attributes of every kind of value.
 
 use super::calls::Arguments;
-use super::values::{Term, Value};
-use super::{Class, Closure, FrameId, Machine};
+use super::values::{Operands, Term, Value};
+use super::{Class, Closure, Definition, FrameId, Machine};
 use crate::program::modules::At;
-use crate::python::ast::{self, Expr, Function};
+use crate::python::ast::{self, Expr, Few, Function, Stmt};
+use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn closure(&mut self, frame: FrameId, function: &'m Function) -> Value {
         let defaults = function.parameters.iter().map(|parameter| parameter.default.as_ref());
         let defaults = defaults.map(|default| Some(self.evaluate(frame, default?))).collect();
-        self.latest_closures.insert(self.at(frame, function.span), self.closures.len());
-        self.closures.push(Closure { function, frame, defaults });
+        self.add_closure(frame, function.span, function.name, Definition::Evaluated(function, defaults))
+    }
+
+    pub(super) fn define_unread(&mut self, frame: FrameId, statement: &'m Stmt, name: Span) {
+        let function = self.add_closure(frame, statement.span, name, Definition::Unread(statement));
+        self.set_variable(frame, self.text(frame, name), function);
+    }
+
+    fn add_closure(&mut self, frame: FrameId, span: Span, name: Span, definition: Definition<'m>) -> Value {
+        let at = self.at(frame, span);
+        self.latest_closures.insert(at, self.closures.len());
+        self.closures.push(Closure { at, name, frame, definition });
         self.values.fresh(|_| Term::Function(self.closures.len() - 1))
     }
 
@@ -47,7 +58,7 @@ impl<'m> Machine<'_, 'm> {
             let is_class = matches!(self.values.term(inner), Term::Class(_));
             match self.values.term(decorator) {
                 _ if self.is_callable(decorator) => {
-                    let result = self.call(at, decorator, &Arguments::positional(vec![inner]));
+                    let result = self.call(at, decorator, &Arguments::positional(&[inner]));
                     if self.is_callable(result) || self.is_object(result) { result } else { inner }
                 }
                 Term::Outside(path) if !self.modules.is_library(path) => {
@@ -130,7 +141,7 @@ impl<'m> Machine<'_, 'm> {
         let is_plain =
             self.watch.plan.pack.milestones.iter().any(|it| it.plain_members.iter().any(|plain| plain == name));
         if is_plain {
-            self.values.fresh(|id| Term::Sequence(id, Vec::new()))
+            self.values.fresh(|id| Term::Sequence(id, Operands::new()))
         } else {
             self.values.of(Term::ObjectMember(name))
         }
@@ -142,7 +153,7 @@ impl<'m> Machine<'_, 'm> {
     }
 
     fn inherited(&mut self, class: usize, name: &'m str) -> Option<Value> {
-        let bases: Vec<_> = self.classes[class].bases.iter().flat_map(|&base| self.values.alternatives(base)).collect();
+        let bases: Few<_> = self.classes[class].bases.iter().flat_map(|&base| self.values.alternatives(base)).collect();
         bases.into_iter().find_map(|(_, base)| match *self.values.term(base) {
             Term::Class(base) => self.class_member(base, name),
             _ => None,
@@ -160,7 +171,7 @@ impl<'m> Machine<'_, 'm> {
             Term::Descriptor("staticmethod", inner) => inner,
             Term::Descriptor("classmethod", inner) => machine.values.of(Term::Bound(inner, class)),
             Term::Descriptor("property", inner) if is_instance => {
-                machine.call(at, inner, &Arguments::positional(vec![receiver]))
+                machine.call(at, inner, &Arguments::positional(&[receiver]))
             }
             Term::Function(_) | Term::Descriptor(..) if is_instance => machine.values.of(Term::Bound(one, receiver)),
             _ => one,
@@ -173,7 +184,7 @@ impl<'m> Machine<'_, 'm> {
             if machine.arrays.contains(&one) {
                 machine.reach_all(at);
             }
-            let key = Arguments::positional(vec![machine.values.opaque()]);
+            let key = Arguments::positional(&[machine.values.opaque()]);
             match machine.call_special(at, one, "__iter__") {
                 Some(iterator) => machine.call_special(at, iterator, "__next__").unwrap_or(iterator),
                 None => machine.call_method(at, one, "__getitem__", &key).unwrap_or_else(|| machine.item(one)),

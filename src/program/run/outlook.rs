@@ -85,9 +85,8 @@ impl Machine<'_, '_> {
     pub(super) fn is_relevant(&self, value: Value) -> bool {
         self.values.any(value, |term| match *term {
             Term::Function(closure) => {
-                let Closure { function, frame, .. } = self.closures[closure];
-                !self.frames[frame].carriers.is_empty()
-                    || self.relevant.functions.contains(&self.at(frame, function.span))
+                let Closure { at, frame, .. } = self.closures[closure];
+                !self.frames[frame].carriers.is_empty() || self.relevant.functions.contains(&at)
             }
             Term::Bound(function, _) => self.is_relevant(function),
             _ => false,

@@ -1,12 +1,14 @@
 //! Control flow, assignments and imports.
 
+use smallvec::smallvec;
+
 use super::logic::{Cond, Logic};
 use super::memory::ANY_KEY;
 use super::values::{Term, Value};
 use super::{FrameId, Machine};
 use crate::program::layout::NodeId;
 use crate::program::names::{Resolver, listed_in_all};
-use crate::python::ast::{Arm, Expr, ExprKind, Import, ModuleName, Stmt, StmtKind};
+use crate::python::ast::{Arm, Expr, ExprKind, Few, Import, ModuleName, Stmt, StmtKind};
 use crate::python::lexical::is_plain_string;
 use crate::python::scopes::{BindingKind, STAR, Scope};
 
@@ -32,6 +34,9 @@ impl<'m> Machine<'_, 'm> {
     }
 
     fn statement(&mut self, frame: FrameId, statement: &'m Stmt) {
+        if let Some(name) = statement.idle_definition() {
+            return self.define_unread(frame, statement, name);
+        }
         match statement.kind() {
             StmtKind::Assign { targets, value: Some(value), .. } => {
                 let value = self.evaluate(frame, value);
@@ -39,7 +44,7 @@ impl<'m> Machine<'_, 'm> {
             }
             StmtKind::Assign { value: None, .. } => {}
             StmtKind::Update { target, value } => {
-                let operands = vec![self.evaluate(frame, target), self.evaluate(frame, value)];
+                let operands = smallvec![self.evaluate(frame, target), self.evaluate(frame, value)];
                 let result = self.operate(self.at(frame, statement.span), "+=", operands);
                 self.assign(frame, target, result);
             }
@@ -261,7 +266,7 @@ impl<'m> Machine<'_, 'm> {
     }
 
     /// Empty for a module outside the project.
-    pub(super) fn load_module(&mut self, frame: FrameId, level: usize, dotted: &str) -> Vec<NodeId> {
+    pub(super) fn load_module(&mut self, frame: FrameId, level: usize, dotted: &str) -> Few<NodeId> {
         let layout = &self.modules.graph.layout;
         let chain = layout.find_dotted(self.frames[frame].file, level, dotted).unwrap_or_default();
         chain.iter().filter_map(|&node| layout.file(node)).for_each(|file| self.import_file(file));
@@ -284,6 +289,9 @@ impl<'m> Machine<'_, 'm> {
     /// A name that the program never assigned.
     pub(super) fn starred_or_builtin(&mut self, frame: FrameId, name: &'m str) -> Value {
         let (file, module) = (self.frames[frame].file, self.frames[frame].module);
+        if !module.has_star() {
+            return self.values.outside_name(None, name);
+        }
         let stars = module.bindings_of(&Scope::MODULE, STAR).iter().filter_map(|import| match &import.kind {
             BindingKind::Star(from) if from.level == 0 && self.modules.is_library(&from.dotted) => Some(from),
             _ => None,

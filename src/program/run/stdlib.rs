@@ -1,8 +1,10 @@
 //! What is known of Python's builtins, its standard library and the methods of plain data.
 
+use smallvec::smallvec;
+
 use super::Machine;
 use super::calls::Arguments;
-use super::values::{Term, Value};
+use super::values::{Operands, Term, Value};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
 use crate::python::literal::Literal;
@@ -85,7 +87,7 @@ pub(super) fn is_dynamic_import(path: &str) -> bool {
 impl<'m> Machine<'_, 'm> {
     pub(super) fn call_stdlib(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
         let named = |names: &[&'static str]| names.iter().copied().find(|&name| name == path);
-        let all: Vec<Value> = arguments.values().collect();
+        let all: Operands = arguments.values().collect();
         match (path, &all[..]) {
             ("os.getenv" | "os.environ.get", &[name, ref fallback @ ..]) => {
                 self.environment_variable(name, fallback.first().copied())
@@ -169,7 +171,7 @@ impl<'m> Machine<'_, 'm> {
         match (to_int, self.values.term(value)) {
             (true, Term::Literal(Literal::Int(_)) | Term::Applied("int", _))
             | (false, Term::Literal(Literal::Str(_))) => value,
-            _ => self.values.of(Term::Applied(if to_int { "int" } else { "str" }, vec![value])),
+            _ => self.values.of(Term::Applied(if to_int { "int" } else { "str" }, smallvec![value])),
         }
     }
 
@@ -192,7 +194,7 @@ impl<'m> Machine<'_, 'm> {
             ("get", &[key]) => return self.subscript(at, owner, key),
             ("get", &[key, fallback]) => {
                 let found = self.subscript(at, owner, key);
-                return self.values.of(Term::Applied("get", vec![found, fallback]));
+                return self.values.of(Term::Applied("get", smallvec![found, fallback]));
             }
             ("values" | "items" | "copy", []) if is_dict => return owner,
             _ if PURE_METHODS.contains(&name) => {

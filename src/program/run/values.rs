@@ -1,9 +1,14 @@
 //! Symbolic values. Two values that are the same number are equal whenever both exist.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::logic::{Cond, Logic};
 use crate::program::layout::NodeId;
+use crate::python::ast::Few;
 use crate::python::literal::Literal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +20,8 @@ impl Value {
         self.0 as usize
     }
 }
+
+pub type Operands = SmallVec<[Value; 4]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term<'m> {
@@ -46,10 +53,10 @@ pub enum Term<'m> {
     ObjectMember(&'m str),
     Member(Value, &'m str),
     /// The result of a function or operator that depends on its arguments alone.
-    Applied(&'m str, Vec<Value>),
+    Applied(&'m str, Operands),
     /// An environment variable and its fallback.
     Variable(Value, Option<Value>),
-    Sequence(u32, Vec<Value>),
+    Sequence(u32, Operands),
     Dict(u32),
     /// Each value with the condition under which it is the one. None of them is a choice itself.
     Choice(Vec<(Cond, Value)>),
@@ -58,7 +65,8 @@ pub enum Term<'m> {
 pub struct Values<'m> {
     pub logic: Logic,
     terms: Vec<Term<'m>>,
-    known: FxHashMap<Term<'m>, Value>,
+    /// The values that are told apart by their terms, each with a hash of that.
+    known: HashTable<(u32, Value)>,
     identities: u32,
     /// Spares building and hashing a dotted path each time that it is read.
     outside: FxHashMap<(Option<Value>, &'m str), Value>,
@@ -75,7 +83,7 @@ impl<'m> Values<'m> {
         Self {
             logic: Logic::new(),
             terms: Vec::with_capacity(512),
-            known: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
+            known: HashTable::with_capacity(448),
             identities: 0,
             outside: FxHashMap::with_capacity_and_hasher(112, FxBuildHasher),
             truths: FxHashMap::default(),
@@ -89,10 +97,15 @@ impl<'m> Values<'m> {
     }
 
     pub fn of(&mut self, term: Term<'m>) -> Value {
-        *self.known.entry(term).or_insert_with_key(|term| {
-            self.terms.push(term.clone());
-            Value(self.terms.len() as u32 - 1)
-        })
+        let hash = FxBuildHasher.hash_one(&term) as u32;
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_same = |&(other, value): &(u32, Value)| other == hash && self.terms[value.position()] == term;
+        let entry = self.known.entry(spread(hash), is_same, |&(hash, _)| spread(hash));
+        let add = || {
+            self.terms.push(term);
+            (hash, Value(self.terms.len() as u32 - 1))
+        };
+        entry.or_insert_with(add).get().1
     }
 
     /// A value that equals no other.
@@ -134,10 +147,10 @@ impl<'m> Values<'m> {
         self.literal(value)?.as_str()
     }
 
-    pub fn alternatives(&self, value: Value) -> Vec<(Cond, Value)> {
+    pub fn alternatives(&self, value: Value) -> Few<(Cond, Value)> {
         match self.term(value) {
-            Term::Choice(alternatives) => alternatives.clone(),
-            _ => vec![(Cond::ALWAYS, value)],
+            Term::Choice(alternatives) => alternatives[..].into(),
+            _ => smallvec![(Cond::ALWAYS, value)],
         }
     }
 
@@ -207,8 +220,8 @@ impl<'m> Values<'m> {
         self.choice(alternatives)
     }
 
-    fn when_any(&mut self, alternatives: Vec<(Cond, Value)>, mut test: impl FnMut(&mut Self, Value) -> Cond) -> Cond {
-        alternatives.into_iter().fold(Cond::NEVER, |so_far, (when, one)| {
+    fn when_any(&mut self, alternatives: &[(Cond, Value)], mut test: impl FnMut(&mut Self, Value) -> Cond) -> Cond {
+        alternatives.iter().fold(Cond::NEVER, |so_far, &(when, one)| {
             let holds = test(self, one);
             let both = self.logic.and(when, holds);
             let either = self.logic.or(so_far, both);
@@ -222,7 +235,7 @@ impl<'m> Values<'m> {
             Term::Truth(holds) => holds,
             Term::Function(_) | Term::Bound(..) | Term::Class(_) | Term::Module(_) => Cond::ALWAYS,
             Term::Outside(path) if path.ends_with(".TYPE_CHECKING") => Cond::NEVER,
-            Term::Choice(alternatives) => self.when_any(alternatives, |values, one| match values.literal(one) {
+            Term::Choice(alternatives) => self.when_any(&alternatives, |values, one| match values.literal(one) {
                 Some(Literal::None | Literal::Bool(false) | Literal::Int(0)) => Cond::NEVER,
                 Some(Literal::Bool(true)) => Cond::ALWAYS,
                 _ => values.truth(one),
@@ -234,12 +247,12 @@ impl<'m> Values<'m> {
     pub fn equal(&mut self, one: Value, other: Value) -> Cond {
         let (value, constant) = if self.literal(other).is_some() { (one, other) } else { (other, one) };
         let Some(literal) = self.literal(constant) else {
-            let test = self.of(Term::Applied("==", vec![one, other]));
+            let test = self.of(Term::Applied("==", smallvec![one, other]));
             return self.truth(test);
         };
         match (self.term(value).clone(), literal) {
             (Term::ModuleName(is_main), _) if literal.as_str() == Some("__main__") => certainly(is_main),
-            (Term::Choice(alternatives), _) => self.when_any(alternatives, |values, one| match values.string(one) {
+            (Term::Choice(alternatives), _) => self.when_any(&alternatives, |values, one| match values.string(one) {
                 Some(_) => certainly(one == constant),
                 None => values.equal(one, constant),
             }),
@@ -249,7 +262,7 @@ impl<'m> Values<'m> {
                 self.logic.without(is_case, exceeds)
             }
             _ => {
-                let test = self.of(Term::Applied("==", vec![value, constant]));
+                let test = self.of(Term::Applied("==", smallvec![value, constant]));
                 self.truth(test)
             }
         }
@@ -275,8 +288,8 @@ impl<'m> Values<'m> {
             return Cond::NEVER;
         }
         let (left, right) = (self.alternatives(one), self.alternatives(other));
-        let same = self.when_any(left, |values, one| {
-            values.when_any(right.clone(), |values, other| match (values.literal(one), values.literal(other)) {
+        let same = self.when_any(&left, |values, one| {
+            values.when_any(&right, |values, other| match (values.literal(one), values.literal(other)) {
                 _ if one == other => Cond::ALWAYS,
                 (Some(_), None) | (None, Some(_)) => values.equal(one, other),
                 _ => Cond::NEVER,

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::programs::Start;
 use super::site::{Site, SiteKey};
 use super::watch::Watch;
 use super::{Judgement, Verdict};
@@ -15,15 +16,14 @@ use crate::program::run::{Event, EventKind, Trace, Write};
 use crate::program::sources::FileId;
 use crate::python::text::{Span, line_start};
 
-/// By script.
-pub type Traces<'m> = BTreeMap<FileId, Trace<'m>>;
+pub type Traces<'m> = BTreeMap<Start, Trace<'m>>;
 
 /// What one pass did.
 #[derive(Default)]
 pub struct Fixes {
     pub sites: BTreeSet<SiteKey>,
-    /// The files that rules of other kinds have changed.
-    pub other_files: Vec<FileId>,
+    /// The names that rules of other kinds have matched, in the files that they have changed.
+    pub other_names: Vec<At>,
 }
 
 /// What has become of a fixed site.
@@ -54,18 +54,64 @@ impl<'m> Judgement<'m> {
                 in_file.iter().map(|(site, verdict)| (site.key, carrier.fate(site, verdict, &calls))).collect();
             carrier.fates.extend(fates);
         }
-        let disturbed = old.graph.with_importers(fixes.other_files.iter().copied());
-        let traces = self.traces.into_iter().filter(|(script, trace)| {
+        let changed = Changed::new(old, &fixes.other_names);
+        let disturbed =
+            old.graph.with_importers(changed.files().filter(|&file| carrier.has_gained_role(file, &changed)));
+        let traces = self.traces.into_iter().filter(|(start, trace)| {
             old.takes_shortcuts()
                 && trace.is_plain()
-                && !old.is_exhaustive(*script)
-                && disturbed.binary_search(script).is_err()
+                && !old.is_exhaustive(start.script)
+                && disturbed.binary_search(&start.script).is_err()
+                && !trace.effects.iter().any(|&(call, _)| changed.holds(call))
         });
-        traces.filter_map(|(script, trace)| Some((script, carrier.trace(trace)?))).collect()
+        traces.filter_map(|(start, trace)| Some((carrier.start(start)?, carrier.trace(trace)?))).collect()
+    }
+}
+
+/// The statements that rules of other kinds may have rewritten; sorted, and none inside another.
+struct Changed(Vec<At>);
+
+impl Changed {
+    fn new(modules: &Modules, names: &[At]) -> Self {
+        let statement =
+            |&name: &At| Some(At { span: modules.get(name.file)?.place(name.span)?.statement().span, ..name });
+        let mut statements: Vec<At> = names.iter().filter_map(statement).collect();
+        statements.sort_unstable();
+        statements.dedup_by(|next, kept| next.file == kept.file && kept.span.contains(next.span));
+        Self(statements)
+    }
+
+    fn files(&self) -> impl Iterator<Item = FileId> {
+        self.0.chunk_by(|one, next| one.file == next.file).map(|in_file| in_file[0].file)
+    }
+
+    fn holds(&self, At { file, span }: At) -> bool {
+        let above = &self.0[..self.0.partition_point(|it| (it.file, it.span.start) <= (file, span.start))];
+        above.last().is_some_and(|statement| statement.file == file && span.start <= statement.span.end)
     }
 }
 
 impl Carrier<'_> {
+    /// Whether a rewritten statement now names a writer, a new call or a blocker, which a program may have passed over.
+    fn has_gained_role(&self, file: FileId, changed: &Changed) -> bool {
+        self.new.uses(file).iter().any(|used| {
+            let (roles, name) = (self.watch.roles(&used.path), used.reference.root());
+            let span = self.new.last_step(file).map_or(name, |step| step.backward(name));
+            (roles.makes_setting() || !roles.blocks.is_empty()) && changed.holds(At { file, span })
+        })
+    }
+
+    /// Where a function is now, whatever has become of its last statement.
+    fn function(&self, at: At) -> Option<At> {
+        let Some(step) = self.new.last_step(at.file) else { return Some(at) };
+        let keyword = step.forward(Span::new(at.span.start, at.span.start + 1));
+        Some(At { span: self.new.get(at.file)?.place(keyword)?.statement().as_function()?.span, ..at })
+    }
+
+    fn start(&self, start: Start) -> Option<Start> {
+        Some(Start { uncalled: start.uncalled.iter().map(|&it| self.function(it)).collect::<Option<_>>()?, ..start })
+    }
+
     /// The calls that make a setting in the new way, each under the place in the old text where it now stands.
     fn new_calls(&self, file: FileId) -> BTreeSet<(SiteKey, Span)> {
         let Some((module, step)) = self.new.get(file).zip(self.new.last_step(file)) else { return BTreeSet::new() };
@@ -128,8 +174,10 @@ impl Carrier<'_> {
                         events.insert(first, Event { at, kind, ..*event });
                     }
                     (Some(_), _) => return None,
-                    // How surely it is too late depends on which functions are relevant in a pass.
-                    (None, EventKind::Write(Write { late: Some(_), is_new: false, .. })) => return None,
+                    (None, EventKind::Write(write @ Write { late: Some((when, place)), is_new: false, .. })) => {
+                        let kind = EventKind::Write(Write { late: Some((when, self.forward(place)?)), ..write });
+                        events.push(Event { at: self.forward(event.at)?, kind, ..*event });
+                    }
                     (None, _) => events.push(Event { at: self.forward(event.at)?, ..*event }),
                 }
             }
@@ -137,6 +185,7 @@ impl Carrier<'_> {
         trace.events = events;
         trace.blockers = trace.blockers.iter().map(|&call| self.forward(call)).collect::<Option<_>>()?;
         trace.entered = trace.entered.iter().map(|&function| self.forward(function)).collect::<Option<_>>()?;
+        trace.timing = trace.timing.iter().map(|&function| self.function(function)).collect::<Option<_>>()?;
         trace.effects.retain_mut(|(call, _)| self.forward(*call).map(|moved| *call = moved).is_some());
         Some(trace)
     }

@@ -32,8 +32,9 @@ use crate::python::text::Span;
 use carry::Traces;
 use conflicts::{Examiner, Observed};
 use obstacle::{Cause, Obstacle};
+use programs::{Programs, Start};
 use reads::FileFacts;
-use route::{Route, Router};
+use route::Route;
 use site::{Site, SiteKey};
 use watch::{SettingId, Watch};
 
@@ -76,19 +77,18 @@ pub fn judge<'m>(
     carried: Traces<'m>,
 ) -> Judgement<'m> {
     let mut sites = spelled_sites(modules, watch, calls);
-    let mut programs = programs::run(modules, watch, calls, &sites, carried);
+    let Programs { chosen: mut programs, superseded } = programs::run(modules, watch, calls, &sites, carried);
     let effects = Effects::new(programs.iter().flat_map(|(_, trace)| &trace.effects));
     let mut judgement = Judgement { effects, ..Judgement::default() };
     for (_, trace) in &programs {
         add_traced_sites(modules, watch, trace, &mut sites, &mut judgement.unchecked);
     }
     let effects = &judgement.effects;
-    let joining = sites.values().filter(|site| watch.settings[site.key.setting].host.is_some() && site.place.is_some());
-    let routes =
-        joining.filter_map(|site| Some((site.key, Router { modules, watch, effects, site }.route()?))).collect();
+    let routes = route::find(modules, watch, effects, &sites);
     let examiner = Examiner { modules, watch, sites: &sites, routes: &routes };
     let mut observed: BTreeMap<SiteKey, Observed> = BTreeMap::new();
-    for (key, seen) in programs.par_iter_mut().flat_map_iter(|(_, trace)| examiner.examine(trace)).collect::<Vec<_>>() {
+    let traces = programs.par_iter_mut().with_min_len(modules.grain());
+    for (key, seen) in traces.flat_map_iter(|(_, trace)| examiner.examine(trace)).collect::<Vec<_>>() {
         let all = observed.entry(key).or_default();
         all.obstacles.extend(seen.obstacles);
         all.needs.extend(seen.needs);
@@ -110,7 +110,7 @@ pub fn judge<'m>(
     share_hosts(&mut verdicts);
     spread_obstacles(modules, &sites, &observed, &mut verdicts);
     judgement.sites = sites.into_values().zip(verdicts.into_values()).collect();
-    judgement.traces = programs.into_iter().collect();
+    judgement.traces = programs.into_iter().chain(superseded).collect();
     judgement
 }
 
@@ -180,15 +180,15 @@ fn add_traced_sites<'m>(
 fn consult_files(
     modules: &Modules,
     watch: &Watch,
-    programs: &[(FileId, Trace)],
+    programs: &[(Start, Trace)],
     sites: &BTreeMap<SiteKey, Site>,
     observed: &mut BTreeMap<SiteKey, Observed>,
 ) -> BTreeMap<Read, Impact> {
     let ran: FxHashSet<At> = programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect();
-    let scripts: Vec<FileId> = programs.iter().map(|(script, _)| *script).collect();
+    let scripts: Vec<FileId> = programs.iter().map(|(start, _)| start.script).collect();
     let mut facts: FxHashMap<FileId, FileFacts> = FxHashMap::default();
     let mut reported = BTreeMap::new();
-    for (script, trace) in programs {
+    for (Start { script, .. }, trace) in programs {
         let writes = trace.events.iter().filter_map(|event| match event.kind {
             EventKind::Write(write) => Some((SiteKey { call: event.at, setting: event.setting }, write.is_new)),
             _ => None,

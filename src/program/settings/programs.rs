@@ -18,14 +18,29 @@ use crate::python::ast::{ExprKind, Passed};
 use crate::python::lexical::occurrences;
 use crate::python::text::Span;
 
-/// Every file that can lead to a site is run as a script, since any of them may be one. Sorted by script.
+/// How a program is entered.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Start {
+    pub script: FileId,
+    /// The functions that are called once the script has ended.
+    pub uncalled: Vec<At>,
+}
+
+pub struct Programs<'m> {
+    /// One for each script, in their order.
+    pub chosen: Vec<(Start, Trace<'m>)>,
+    /// These have only shown which functions nothing calls.
+    pub superseded: Vec<(Start, Trace<'m>)>,
+}
+
+/// Every file that can lead to a site is run as a script, since any of them may be one.
 pub fn run<'m>(
     modules: &'m Modules<'m>,
     watch: &'m Watch<'m>,
     calls: &[WriterCall],
     sites: &BTreeMap<SiteKey, Site>,
     mut carried: Traces<'m>,
-) -> Vec<(FileId, Trace<'m>)> {
+) -> Programs<'m> {
     let unpacks = |at: &At| {
         let call = modules.get(at.file).and_then(|module| module.call(at.span));
         call.is_some_and(|call| call.arguments.iter().any(|argument| argument.passed == Passed::DoubleStar))
@@ -40,30 +55,34 @@ pub fn run<'m>(
         .collect();
     let scripts = modules.graph.with_importers(watched.iter().map(|at| at.file).chain(suspects.iter().copied()));
     carried.retain(|_, _| suspects.is_empty());
-    let (mut programs, mut others) = (Vec::new(), Vec::new());
-    for &script in &scripts {
-        match carried.remove(&script) {
-            Some(trace) => programs.push((script, trace)),
-            None => others.push(script),
-        }
-    }
     // Making it is costly, and runs nothing in parallel.
     let runner = LazyLock::new(|| runner(modules, watch, calls, sites, &scripts, suspects));
-    programs.par_extend(others.into_par_iter().map(|script| (script, runner.run(script, &[]))));
-    programs.sort_unstable_by_key(|(script, _)| *script);
-    let traces = || programs.iter().map(|(_, trace)| trace);
+    let mut follow = |starts: Vec<Start>| -> Vec<(Start, Trace<'m>)> {
+        let known: Vec<_> = starts.into_iter().map(|start| (carried.remove(&start), start)).collect();
+        let trace = |(known, start): (Option<Trace<'m>>, Start)| {
+            let known = known.filter(|trace| !trace.has_late_site() || runner.times_alike(trace));
+            let trace = known.unwrap_or_else(|| runner.run(start.script, &start.uncalled));
+            (start, trace)
+        };
+        known.into_par_iter().with_min_len(modules.grain()).map(trace).collect()
+    };
+    let mut chosen = follow(scripts.iter().map(|&script| Start { script, uncalled: Vec::new() }).collect());
+    let traces = || chosen.iter().map(|(_, trace)| trace);
     let reached: FxHashSet<At> = traces().flat_map(|trace| &trace.events).map(|event| event.at).collect();
-
     let unreached: Vec<At> = watched.into_iter().filter(|at| !reached.contains(at)).collect();
-    let entered: FxHashSet<At> =
-        traces().filter(|_| !unreached.is_empty()).flat_map(|trace| &trace.entered).copied().collect();
-    programs.par_iter_mut().filter(|_| !unreached.is_empty()).for_each(|(script, trace)| {
-        let functions = uncalled::functions(modules, *script, &unreached, &entered);
-        if !functions.is_empty() {
-            *trace = runner.run(*script, &functions);
-        }
-    });
-    programs
+    if unreached.is_empty() {
+        return Programs { chosen, superseded: Vec::new() };
+    }
+    let entered: FxHashSet<At> = traces().flat_map(|trace| &trace.entered).copied().collect();
+    let start =
+        |&script: &FileId| Start { script, uncalled: uncalled::functions(modules, script, &unreached, &entered) };
+    let starts = scripts.par_iter().with_min_len(modules.grain()).map(start);
+    let mut superseded = follow(starts.filter(|start| !start.uncalled.is_empty()).collect());
+    for longer in &mut superseded {
+        let position = chosen.partition_point(|(start, _)| start.script < longer.0.script);
+        std::mem::swap(&mut chosen[position], longer);
+    }
+    Programs { chosen, superseded }
 }
 
 fn runner<'m>(

@@ -7,7 +7,7 @@ use crate::program::modules::{At, Modules};
 use crate::program::run::outlook::Horizon;
 use crate::program::sources::FileId;
 use crate::python::ast::{Argument, Expr, ExprKind, StmtKind};
-use crate::python::lexical::{mentions, next_token};
+use crate::python::lexical::{mentions, next_token, occurrences};
 use crate::python::module::{Module, Place};
 use crate::python::scopes::{Binding, STAR, Scope};
 use crate::python::text::Span;
@@ -72,7 +72,8 @@ pub fn find(
     let mut search = Search { pending: writers.collect(), ..Search::default() };
     for &file in &files {
         let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
-        let may_mark = modules.is_checked(file) || imports_script || mentions(modules.text(file), "global");
+        let has_marked_import = imports_script || may_import_for_module(modules.text(file));
+        let may_mark = has_marked_import || !modules.uses(file).is_empty();
         let Some(module) = may_mark.then(|| modules.get(file)).flatten() else { continue };
         for used in modules.uses(file) {
             let roles = watch.roles(&used.path);
@@ -86,14 +87,13 @@ pub fn find(
                 search.found.extend_horizon(file, &module.enclosing(used.reference.span()), false);
             }
         }
-        for import in module
-            .imports()
-            .iter()
-            .filter(|import| import.is_remote() || (imports_script && import.scope.is_function()))
+        let imports = if has_marked_import { module.imports() } else { &[] };
+        for import in
+            imports.iter().filter(|import| import.is_remote() || (imports_script && import.scope.is_function()))
         {
             search.mark(file, module, Span::at(import.name.start), false);
         }
-        let last = module.imports().iter().rfind(|import| imports_script && import.scope.is_module());
+        let last = imports.iter().rfind(|import| imports_script && import.scope.is_module());
         last.into_iter().for_each(|import| search.found.extend_horizon(file, &module.enclosing(import.name), false));
     }
 
@@ -110,6 +110,13 @@ pub fn find(
         }
     }
     Relevant { settings, ..search.found }
+}
+
+/// Whether a function may bind a name outside itself by an import.
+fn may_import_for_module(text: &str) -> bool {
+    let first = ["global", "nonlocal"].into_iter().filter_map(|word| occurrences(text, word).next()).min();
+    let Some(rest) = first.map(|at| &text[at..]) else { return false };
+    mentions(rest, "import")
 }
 
 /// Whether an assigned value can be called to run what is mentioned in it.

@@ -1,7 +1,9 @@
 //! Finds the statement that a joining setting can merge with, and checks the code between the two.
 
+use std::collections::BTreeMap;
+
 use super::effects::{Effect, Effects};
-use super::site::Site;
+use super::site::{Site, SiteKey};
 use super::watch::{Watch, Watched};
 use crate::pack::setting::Role;
 use crate::program::modules::{At, Modules};
@@ -23,15 +25,36 @@ pub struct Route<'m> {
     pub moves_host: bool,
 }
 
-pub struct Router<'a, 'm> {
-    pub modules: &'m Modules<'m>,
-    pub watch: &'a Watch<'a>,
-    pub effects: &'a Effects,
-    pub site: &'a Site<'m>,
+struct Router<'a, 'm> {
+    modules: &'m Modules<'m>,
+    watch: &'a Watch<'a>,
+    effects: &'a Effects,
+    /// Where the file names the new call of the site's host; sorted.
+    hosts: &'a [usize],
+    site: &'a Site<'m>,
 }
 
 /// More copies of the host than this read worse than the finding.
 pub const MAX_COPIES: usize = 4;
+
+/// The route of each joining site that has one.
+pub fn find<'m>(
+    modules: &'m Modules<'m>,
+    watch: &Watch,
+    effects: &Effects,
+    sites: &BTreeMap<SiteKey, Site<'m>>,
+) -> BTreeMap<SiteKey, Route<'m>> {
+    let mut known = BTreeMap::new();
+    let route = |site: &Site<'m>| {
+        let (file, host) = (site.key.call.file, site.place.and(watch.settings[site.key.setting].host)?);
+        let hosts: &Vec<usize> = known.entry((file, host)).or_insert_with(|| {
+            let named = modules.uses(file).iter().filter(|used| watch.roles(&used.path).sets.contains(&host));
+            named.map(|used| used.reference.root().start).collect()
+        });
+        Some((site.key, Router { modules, watch, effects, hosts, site }.route()?))
+    };
+    sites.values().filter_map(route).collect()
+}
 
 /// How many calls it takes to make one on every path through `statement`, with one at each of `sites`.
 pub fn copies(statement: &Stmt, sites: &[Span]) -> usize {
@@ -63,7 +86,8 @@ fn are_exclusive(statement: &Stmt, one: Span, other: Span) -> bool {
 }
 
 impl<'m> Router<'_, 'm> {
-    pub fn route(&self) -> Option<Route<'m>> {
+    fn route(&self) -> Option<Route<'m>> {
+        self.hosts.first()?;
         self.search(true).or_else(|| self.search(false))
     }
 
@@ -143,6 +167,8 @@ impl<'m> Router<'_, 'm> {
     }
 
     fn as_host(&self, statement: &'m Stmt) -> Option<&'m Call> {
+        let next = self.hosts.get(self.hosts.partition_point(|&host| host < statement.span.start));
+        next.filter(|&&host| host < statement.span.end)?;
         let (call, new_call) = (statement.as_call()?, self.watched().new_call.as_ref()?);
         let bound = Bound::new(call, &self.site.module.text, new_call.signature.as_ref());
         let is_host = self.watch.roles(&self.callee(call)?).sets.contains(&self.watched().host?)

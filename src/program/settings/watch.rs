@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::setting::{Conversion, NamePattern, Redundant, Setting};
-use crate::program::memo::Memo;
 use crate::python::arguments::Bound;
 use crate::python::ast::Stmt;
 use crate::python::literal::Literal;
+use crate::python::memo::Memo;
 use crate::python::module::Module;
 use crate::python::signature::{ParameterKind, Signature};
 

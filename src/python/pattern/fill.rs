@@ -1,25 +1,30 @@
-//! Turns the statement of a pattern into that of its text: the spans, the constants and the names of modules.
+//! Makes the statement of a text from that of its pattern: with its spans, its constants and its names of modules.
 
 use std::cell::Cell;
 
 use super::Pattern;
-use crate::python::ast::{Arm, Block, Call, Expr, ExprKind, Function, Import, Passed, StmtKind};
-use crate::python::lexical::{is_blank, is_name};
+use crate::python::ast::{
+    Argument, Arm, Block, Call, Class, Comprehension, Entry, Expr, ExprKind, Function, Import, ImportedName,
+    ModuleName, Parameter, Passed, Stmt, StmtKind, block_span,
+};
+use crate::python::lexical::{is_blank, is_name, is_word_byte};
 use crate::python::literal::Literal;
 use crate::python::text::Span;
 
-#[derive(Clone, Copy)]
+/// Gives the block with this span, unless it stands on the line of its header.
+pub type Blocks<'a> = &'a dyn Fn(Span) -> Option<Block>;
+
 struct Fill<'a> {
     pattern: &'a Pattern<'a>,
-    is_valid: &'a Cell<bool>,
+    blocks: Blocks<'a>,
+    is_valid: Cell<bool>,
 }
 
 impl Pattern<'_> {
     /// None if the text has a fault that its pattern does not show.
-    pub(super) fn fill(&self, statement: &mut StmtKind) -> Option<()> {
-        let is_valid = Cell::new(true);
-        Fill { pattern: self, is_valid: &is_valid }.statement(statement);
-        is_valid.get().then_some(())
+    pub(super) fn fill(&self, statement: &StmtKind, blocks: Blocks) -> Option<StmtKind> {
+        let fill = Fill { pattern: self, blocks, is_valid: Cell::new(true) };
+        Some(fill.statement(statement)).filter(|_| fill.is_valid.get())
     }
 
     fn literal(&self, span: Span) -> Option<Literal> {
@@ -37,160 +42,212 @@ impl Pattern<'_> {
 /// What the stand-in for a name stands for.
 fn atom(text: &str, span: Span) -> ExprKind {
     let source = span.of(text);
-    if source.ends_with(['"', '\'']) {
-        return Literal::content(source)
-            .map_or(ExprKind::Other(Vec::new()), |it| ExprKind::Literal(Literal::Str(it.into())));
-    }
-    if source.starts_with(|first: char| first == '.' || first.is_ascii_digit()) {
-        return Literal::number(source).map_or(ExprKind::Other(Vec::new()), ExprKind::Literal);
-    }
-    source.bytes().rposition(|byte| byte == b'.').map_or(ExprKind::Name, |dot| {
-        let owner = Span::new(span.start, span.start + dot);
-        ExprKind::Attribute(Box::new(Expr { span: owner, kind: atom(text, owner) }), Span::new(owner.end + 1, span.end))
-    })
+    let literal = match source.as_bytes() {
+        [.., b'"' | b'\''] => Literal::content(source).map(|content| Literal::Str(content.into())),
+        [b'.' | b'0'..=b'9', ..] => Literal::number(source),
+        b"None" => Some(Literal::None),
+        b"True" => Some(Literal::Bool(true)),
+        b"False" => Some(Literal::Bool(false)),
+        bytes => {
+            let Some(dot) = bytes.iter().rposition(|&byte| byte == b'.') else { return ExprKind::Name };
+            let owner = Span::new(span.start, span.start + dot);
+            let name = Span::new(owner.end + 1, span.end);
+            return ExprKind::Attribute(Box::new(Expr { span: owner, kind: atom(text, owner) }), name);
+        }
+    };
+    literal.map_or(ExprKind::Other(Vec::new()), ExprKind::Literal)
 }
 
 impl Fill<'_> {
-    fn span(self, span: &mut Span) {
-        *span = self.pattern.origin(*span);
+    fn span(&self, span: Span) -> Span {
+        self.pattern.origin(span)
+    }
+
+    fn spans(&self, spans: &[Span]) -> Vec<Span> {
+        spans.iter().map(|&span| self.span(span)).collect()
+    }
+
+    fn require(&self, holds: bool) {
+        self.is_valid.set(self.is_valid.get() && holds);
     }
 
     /// Where nothing but a plain name can stand.
-    fn name(self, span: &mut Span) {
-        self.span(span);
-        if !is_name(span.of(self.pattern.text)) {
-            self.is_valid.set(false);
-        }
+    fn name(&self, span: Span) -> Span {
+        let name = self.span(span);
+        self.require(is_name(name.of(self.pattern.text)));
+        name
     }
 
-    fn block(self, block: &mut Block) {
-        for statement in block {
-            self.span(&mut statement.span);
-            statement.kind_mut().into_iter().for_each(|kind| self.statement(kind));
-        }
+    fn block(&self, block: &Block) -> Block {
+        let inline = |statement: &Stmt| Stmt::new(self.span(statement.span), self.statement(statement.kind()));
+        let folded = block.first().and_then(|_| (self.blocks)(self.span(block_span(block))));
+        folded.unwrap_or_else(|| block.iter().map(inline).collect())
     }
 
-    fn spans<'a>(self, spans: impl IntoIterator<Item = &'a mut Span>) {
-        spans.into_iter().for_each(|span| self.span(span));
-    }
-
-    fn expressions<'a>(self, expressions: impl IntoIterator<Item = &'a mut Expr>) {
-        expressions.into_iter().for_each(|expression| self.expression(expression));
-    }
-
-    fn statement(self, statement: &mut StmtKind) {
+    fn statement(&self, statement: &StmtKind) -> StmtKind {
         match statement {
-            StmtKind::Expr(value) => self.expression(value),
-            StmtKind::Assign { targets, value, annotation } => {
-                self.expressions(targets.iter_mut().chain(value).chain(annotation.as_deref_mut()))
-            }
-            StmtKind::Update { target, value } => self.expressions([target, value]),
-            StmtKind::Import(import) => self.import(import),
-            StmtKind::Function(function) => return self.function(function),
-            StmtKind::Class(class) => {
-                self.name(&mut class.name);
-                self.expressions(class.decorators.iter_mut().chain(&mut class.bases));
-            }
-            StmtKind::If(arms) | StmtKind::Try { handlers: arms, .. } => self.heads(arms),
-            StmtKind::Match { subject, cases } => {
-                self.expression(subject);
-                self.heads(cases);
-            }
-            StmtKind::Loop { target, head, .. } => {
-                self.expressions([&mut **head].into_iter().chain(target.as_deref_mut()))
-            }
-            StmtKind::With { items, .. } => {
-                self.expressions(items.iter_mut().flat_map(|(value, target)| [value].into_iter().chain(target)))
-            }
-            StmtKind::Return(value) => self.expressions(value),
-            StmtKind::Raise(values) | StmtKind::Delete(values) | StmtKind::Other(values) => self.expressions(values),
-            StmtKind::Global(names) | StmtKind::Nonlocal(names) => self.spans(names),
-            StmtKind::Break | StmtKind::Continue => {}
-        }
-        statement.blocks_mut().into_iter().for_each(|block| self.block(block));
-    }
-
-    fn import(self, import: &mut Import) {
-        let dotted = |span: Span| {
-            span.of(self.pattern.text).trim_start_matches(|it| it == '.' || is_blank(it)).replace(is_blank, "")
-        };
-        if let Some(from) = &mut import.from {
-            self.span(&mut from.span);
-            from.dotted = dotted(from.span);
-        }
-        for name in &mut import.names {
-            self.spans([&mut name.span, &mut name.dotted_span].into_iter().chain(&mut name.alias));
-            name.dotted = dotted(name.dotted_span);
-        }
-    }
-
-    fn call(self, call: &mut Call) {
-        self.spans([&mut call.span, &mut call.parentheses]);
-        self.expression(&mut call.callee);
-        for argument in &mut call.arguments {
-            self.spans([&mut argument.span, &mut argument.written]);
-            self.expression(&mut argument.value);
-            if let Passed::Keyword(name) = &mut argument.passed {
-                self.name(name);
-            }
-        }
-        let keywords = || call.arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
-        if keywords().enumerate().any(|(count, keyword)| keywords().take(count).any(|earlier| earlier == keyword)) {
-            self.is_valid.set(false);
-        }
-    }
-
-    fn heads(self, arms: &mut [Arm]) {
-        for arm in arms {
-            self.spans(arm.binds.iter_mut().chain([&mut arm.span]));
-            self.expressions(&mut arm.test);
-        }
-    }
-
-    fn function(self, function: &mut Function) {
-        self.spans([&mut function.span, &mut function.name]);
-        self.expressions(function.decorators.iter_mut().chain(&mut function.annotations));
-        for parameter in &mut function.parameters {
-            self.name(&mut parameter.name);
-            self.expressions(&mut parameter.default);
-        }
-        self.block(&mut function.body);
-    }
-
-    fn expression(self, expression: &mut Expr) {
-        let in_pattern = expression.span;
-        self.span(&mut expression.span);
-        match &mut expression.kind {
-            ExprKind::Name => expression.kind = atom(self.pattern.text, expression.span),
-            ExprKind::Literal(Literal::None | Literal::Bool(_)) => {}
-            ExprKind::Literal(literal) => match self.pattern.literal(in_pattern) {
-                Some(value) => *literal = value,
-                None => self.is_valid.set(false),
+            StmtKind::Expr(value) => StmtKind::Expr(self.expression(value)),
+            StmtKind::Assign { targets, value, annotation } => StmtKind::Assign {
+                targets: self.expressions(targets),
+                value: self.optional(value),
+                annotation: annotation.as_deref().map(|annotation| self.boxed(annotation)),
             },
-            ExprKind::Attribute(inner, name) | ExprKind::Walrus(name, inner) => {
-                self.name(name);
-                self.expression(inner);
+            StmtKind::Update { target, value } => {
+                StmtKind::Update { target: self.expression(target), value: self.expression(value) }
             }
-            ExprKind::Not(inner) => self.expression(inner),
-            ExprKind::Call(call) => self.call(call),
-            ExprKind::Subscript(pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Compare(_, pair) => {
-                self.expressions(&mut **pair)
+            StmtKind::Import(import) => StmtKind::Import(self.import(import)),
+            StmtKind::Function(function) => StmtKind::Function(self.function(function)),
+            StmtKind::Class(class) => StmtKind::Class(Box::new(Class {
+                name: self.name(class.name),
+                decorators: self.expressions(&class.decorators),
+                bases: self.expressions(&class.bases),
+                body: self.block(&class.body),
+            })),
+            StmtKind::If(arms) => StmtKind::If(self.arms(arms)),
+            StmtKind::Match { subject, cases } => {
+                StmtKind::Match { subject: self.expression(subject), cases: self.arms(cases) }
             }
-            ExprKind::Conditional(parts) => self.expressions(&mut **parts),
-            ExprKind::Operation(_, parts) | ExprKind::Sequence(parts) | ExprKind::Other(parts) => {
-                self.expressions(parts)
-            }
-            ExprKind::Dict(entries) => {
-                for entry in entries {
-                    self.spans([&mut entry.span, &mut entry.written]);
-                    self.expressions(entry.key.iter_mut().chain([&mut entry.value]));
-                }
-            }
-            ExprKind::Lambda(function) => self.function(function),
-            ExprKind::Comprehension(inner) => {
-                self.expressions(inner.clauses.iter_mut().flat_map(|(target, value)| target.iter_mut().chain([value])));
-                self.expression(&mut inner.result);
-            }
+            StmtKind::Loop { target, head, body, otherwise } => StmtKind::Loop {
+                target: target.as_deref().map(|target| self.boxed(target)),
+                head: self.boxed(head),
+                body: self.block(body),
+                otherwise: self.block(otherwise),
+            },
+            StmtKind::Try { body, handlers, otherwise, finally } => StmtKind::Try {
+                body: self.block(body),
+                handlers: self.arms(handlers),
+                otherwise: self.block(otherwise),
+                finally: self.block(finally),
+            },
+            StmtKind::With { items, body } => StmtKind::With {
+                items: items.iter().map(|(value, target)| (self.expression(value), self.optional(target))).collect(),
+                body: self.block(body),
+            },
+            StmtKind::Return(value) => StmtKind::Return(self.optional(value)),
+            StmtKind::Raise(values) => StmtKind::Raise(self.expressions(values)),
+            StmtKind::Delete(values) => StmtKind::Delete(self.expressions(values)),
+            StmtKind::Other(values) => StmtKind::Other(self.expressions(values)),
+            StmtKind::Global(names) => StmtKind::Global(self.spans(names)),
+            StmtKind::Nonlocal(names) => StmtKind::Nonlocal(self.spans(names)),
+            StmtKind::Break => StmtKind::Break,
+            StmtKind::Continue => StmtKind::Continue,
         }
+    }
+
+    fn import(&self, import: &Import) -> Import {
+        let dotted = |span: Span| {
+            let written = span.of(self.pattern.text).trim_start_matches(|it| it == '.' || is_blank(it));
+            let is_compact = written.bytes().all(|byte| byte == b'.' || is_word_byte(byte));
+            if is_compact { written.into() } else { written.replace(is_blank, "") }
+        };
+        let module = |from: &ModuleName| {
+            let span = self.span(from.span);
+            ModuleName { level: from.level, dotted: dotted(span), span }
+        };
+        let name = |name: &ImportedName| {
+            let (dotted_span, alias) = (self.span(name.dotted_span), name.alias.map(|alias| self.span(alias)));
+            ImportedName { span: self.span(name.span), dotted: dotted(dotted_span), dotted_span, alias }
+        };
+        Import { from: import.from.as_ref().map(module), names: import.names.iter().map(name).collect() }
+    }
+
+    fn call(&self, call: &Call) -> Box<Call> {
+        let argument = |argument: &Argument| Argument {
+            span: self.span(argument.span),
+            passed: match argument.passed {
+                Passed::Keyword(name) => Passed::Keyword(self.name(name)),
+                other => other,
+            },
+            value: self.expression(&argument.value),
+            written: self.span(argument.written),
+        };
+        let arguments: Vec<Argument> = call.arguments.iter().map(argument).collect();
+        let keywords = || arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
+        self.require(keywords().enumerate().all(|(count, own)| keywords().take(count).all(|earlier| earlier != own)));
+        let (span, parentheses) = (self.span(call.span), self.span(call.parentheses));
+        Box::new(Call { span, callee: self.expression(&call.callee), parentheses, arguments })
+    }
+
+    fn arms(&self, arms: &[Arm]) -> Vec<Arm> {
+        let arm = |arm: &Arm| Arm {
+            span: self.span(arm.span),
+            test: self.optional(&arm.test),
+            binds: self.spans(&arm.binds),
+            body: self.block(&arm.body),
+        };
+        arms.iter().map(arm).collect()
+    }
+
+    fn function(&self, function: &Function) -> Box<Function> {
+        let parameter = |it: &Parameter| Parameter {
+            name: self.name(it.name),
+            stars: it.stars,
+            default: self.optional(&it.default),
+        };
+        Box::new(Function {
+            span: self.span(function.span),
+            name: self.span(function.name),
+            decorators: self.expressions(&function.decorators),
+            parameters: function.parameters.iter().map(parameter).collect(),
+            annotations: self.expressions(&function.annotations),
+            body: self.block(&function.body),
+        })
+    }
+
+    fn expressions(&self, expressions: &[Expr]) -> Vec<Expr> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    fn optional(&self, expression: &Option<Expr>) -> Option<Expr> {
+        expression.as_ref().map(|expression| self.expression(expression))
+    }
+
+    fn boxed(&self, expression: &Expr) -> Box<Expr> {
+        Box::new(self.expression(expression))
+    }
+
+    fn parts<const N: usize>(&self, parts: &[Expr; N]) -> Box<[Expr; N]> {
+        Box::new(parts.each_ref().map(|part| self.expression(part)))
+    }
+
+    fn entry(&self, entry: &Entry) -> Entry {
+        let (span, written) = (self.span(entry.span), self.span(entry.written));
+        Entry { span, key: self.optional(&entry.key), value: self.expression(&entry.value), written }
+    }
+
+    fn expression(&self, expression: &Expr) -> Expr {
+        let span = self.span(expression.span);
+        let kind = match &expression.kind {
+            ExprKind::Name => atom(self.pattern.text, span),
+            ExprKind::Literal(word @ (Literal::None | Literal::Bool(_))) => ExprKind::Literal(word.clone()),
+            ExprKind::Literal(_) => {
+                let literal = self.pattern.literal(expression.span);
+                self.require(literal.is_some());
+                ExprKind::Literal(literal.unwrap_or(Literal::None))
+            }
+            ExprKind::Attribute(owner, name) => ExprKind::Attribute(self.boxed(owner), self.name(*name)),
+            ExprKind::Walrus(name, value) => ExprKind::Walrus(self.name(*name), self.boxed(value)),
+            ExprKind::Not(inner) => ExprKind::Not(self.boxed(inner)),
+            ExprKind::Call(call) => ExprKind::Call(self.call(call)),
+            ExprKind::Subscript(pair) => ExprKind::Subscript(self.parts(pair)),
+            ExprKind::And(pair) => ExprKind::And(self.parts(pair)),
+            ExprKind::Or(pair) => ExprKind::Or(self.parts(pair)),
+            ExprKind::Compare(comparison, pair) => ExprKind::Compare(*comparison, self.parts(pair)),
+            ExprKind::Conditional(parts) => ExprKind::Conditional(self.parts(parts)),
+            ExprKind::Operation(operator, parts) => ExprKind::Operation(operator, self.expressions(parts)),
+            ExprKind::Sequence(parts) => ExprKind::Sequence(self.expressions(parts)),
+            ExprKind::Other(parts) => ExprKind::Other(self.expressions(parts)),
+            ExprKind::Dict(entries) => ExprKind::Dict(entries.iter().map(|entry| self.entry(entry)).collect()),
+            ExprKind::Lambda(function) => ExprKind::Lambda(self.function(function)),
+            ExprKind::Comprehension(inner) => ExprKind::Comprehension(Box::new(Comprehension {
+                clauses: inner
+                    .clauses
+                    .iter()
+                    .map(|(target, it)| (self.optional(target), self.expression(it)))
+                    .collect(),
+                result: self.expression(&inner.result),
+            })),
+        };
+        Expr { span, kind }
     }
 }

@@ -5,28 +5,28 @@
 mod fill;
 mod tokens;
 
-use std::sync::{LazyLock, RwLock};
+use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::ast::StmtKind;
 use super::lower::lower_pattern;
+use super::memo::Memo;
 use super::syntax::Syntax;
 use super::text::Span;
+use fill::Blocks;
 
 /// These keep the memory for known patterns to some tens of megabytes. A long one seldom comes again.
 const MAX_KNOWN: usize = 20_000;
 const MAX_KNOWN_LENGTH: usize = 256;
 
-type Known = FxHashMap<Box<[u8]>, StmtKind>;
-
-static KNOWN: LazyLock<RwLock<Known>> = LazyLock::new(RwLock::default);
+static KNOWN: LazyLock<Memo<Vec<u8>, Option<StmtKind>>> = LazyLock::new(Memo::default);
 
 pub struct Pattern<'t> {
     text: &'t str,
-    code: Vec<u8>,
+    code: SmallVec<[u8; 96]>,
     /// For each byte of the code, the text that it stands for.
-    origins: Vec<Span>,
+    origins: SmallVec<[Span; 96]>,
     /// Of the logical line that is being added.
     line_end: usize,
     /// The rest of that line may hold an annotation, where the grammar reads a plain name in a way of its own.
@@ -35,7 +35,7 @@ pub struct Pattern<'t> {
 
 impl<'t> Pattern<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, code: Vec::with_capacity(64), origins: Vec::with_capacity(64), line_end: 0, may_be_type: false }
+        Self { text, code: SmallVec::new(), origins: SmallVec::new(), line_end: 0, may_be_type: false }
     }
 
     /// Adds a logical line. The block that it opens becomes one `pass` with the block's span.
@@ -46,21 +46,18 @@ impl<'t> Pattern<'t> {
     }
 
     /// None unless the lines are one valid statement.
-    pub fn parse(&self) -> Option<StmtKind> {
-        let known = KNOWN.read().ok()?.get(&self.code[..]).cloned();
-        let mut statement = known.or_else(|| self.learn())?;
-        self.fill(&mut statement)?;
-        Some(statement)
+    pub fn parse(&self, blocks: Blocks) -> Option<StmtKind> {
+        let known = match KNOWN.find(&self.code[..]) {
+            Some(known) => known,
+            None if KNOWN.count() >= MAX_KNOWN || self.code.len() > MAX_KNOWN_LENGTH => &self.learn(),
+            None => KNOWN.get(&self.code[..], || self.learn()),
+        };
+        self.fill(known.as_ref()?, blocks)
     }
 
     fn learn(&self) -> Option<StmtKind> {
         let [statement] = lower_pattern(&Syntax::parse(str::from_utf8(&self.code).ok()?).ok()?)?.try_into().ok()?;
-        let statement = statement.into_kind()?;
-        let mut known = KNOWN.write().ok()?;
-        if known.len() < MAX_KNOWN && self.code.len() <= MAX_KNOWN_LENGTH {
-            known.insert(self.code[..].into(), statement.clone());
-        }
-        Some(statement)
+        statement.into_kind()
     }
 
     fn stand_in(&mut self, code: &[u8], origin: Span) {

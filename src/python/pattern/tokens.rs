@@ -59,13 +59,10 @@ impl Pattern<'_> {
             _ if matches!(next, Some(b'"' | b'\'')) && is_string_prefix(word) => {
                 return self.add_string(start, token.end);
             }
-            "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def" | "del" | "elif"
-            | "else" | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is" | "lambda"
-            | "nonlocal" | "not" | "or" | "pass" | "raise" | "return" | "try" | "while" | "with" | "yield" | "None"
-            | "True" | "False" => true,
+            "None" | "True" | "False" => return self.add(token, self.reads_as_name(token).then_some(NAME)),
             "print" | "exec" => next != Some(&b'('),
             "type" => is_first || self.code.ends_with(b":"),
-            _ => false,
+            _ => is_reserved(word),
         };
         if is_keyword || !word.is_ascii() {
             return self.add(token, (!is_keyword && is_name(word)).then_some(NAME));
@@ -85,8 +82,9 @@ impl Pattern<'_> {
         if self.code.ends_with(b"\"") {
             self.stand_in(b" ", Span::at(start));
         }
+        let is_formatted = bytes[start..quote].iter().any(|byte| b"fFtT".contains(byte));
         let stand_in: Option<&[u8]> = match Literal::content(token.of(self.text)) {
-            _ if !is_closed || bytes[start..quote].iter().any(|byte| b"fFtT".contains(byte)) => None,
+            _ if !is_closed || is_formatted => None,
             _ if self.reads_as_name(token) => Some(NAME),
             Some(_) => Some(b"\"\""),
             None => Some(b"b\"\""),
@@ -94,7 +92,32 @@ impl Pattern<'_> {
         if self.code.last().is_some_and(|&last| is_word_byte(last)) {
             self.stand_in(b" ", Span::at(start));
         }
+        if is_closed && is_formatted && bytes.get(quote + 1) != Some(&bytes[quote]) {
+            return self.add_formatted(token, quote);
+        }
         self.add(token, stand_in)
+    }
+
+    /// Leaves out the plain text of an f-string and the names in its fields, up to the first thing that is neither.
+    fn add_formatted(&mut self, token: Span, quote: usize) -> usize {
+        let bytes = &self.text.as_bytes()[..token.end];
+        let mut at = self.add(Span::new(token.start, quote + 1), None);
+        loop {
+            let plain = bytes[at..token.end - 1].iter().take_while(|byte| !b"{}\\\0".contains(byte)).count();
+            if plain > 0 {
+                at = self.add(Span::new(at, at + plain), Some(b" "));
+            }
+            let field = bytes[at..].strip_prefix(b"{").unwrap_or_default();
+            let name = Span::new(at + 1, at + 1 + field.iter().take_while(|&&byte| is_word_byte(byte)).count());
+            let is_plain = field.first().is_some_and(u8::is_ascii_alphabetic) && name.of(self.text).is_ascii();
+            let chain = Span::new(name.start, if is_plain { chain_end(bytes, name.end) } else { name.start });
+            if !is_plain || bytes.get(chain.end) != Some(&b'}') || is_reserved(name.of(self.text)) {
+                return self.add(Span::new(at, token.end), None);
+            }
+            self.copy(Span::new(at, chain.start));
+            self.stand_in(NAME, chain);
+            at = self.add(Span::new(chain.end, chain.end + 1), None);
+        }
     }
 
     fn add_number(&mut self, start: usize) -> usize {
@@ -115,7 +138,6 @@ impl Pattern<'_> {
     /// Whether a constant stands where the grammar treats a name just the same.
     fn reads_as_name(&self, constant: Span) -> bool {
         let before = self.code.iter().rfind(|byte| !b" (".contains(byte));
-
         let next = self.text.as_bytes()[..self.line_end].get(next_token(self.text, constant.end)).copied();
         !self.may_be_type
             && before.is_some_and(|byte| !b"-\"'.".contains(byte))
@@ -132,6 +154,16 @@ fn chain_end(bytes: &[u8], name_end: usize) -> usize {
         (!name.is_empty() && name.is_ascii()).then_some(end + 1 + name.len())
     };
     std::iter::successors(Some(name_end), next).take(MAX_CHAIN_PARTS).last().unwrap_or(name_end)
+}
+
+#[rustfmt::skip]
+fn is_reserved(word: &str) -> bool {
+    matches!(
+        word,
+        "and" | "as" | "assert" | "async" | "await" | "break" | "class" | "continue" | "def" | "del" | "elif" | "else"
+            | "except" | "finally" | "for" | "from" | "global" | "if" | "import" | "in" | "is" | "lambda" | "nonlocal"
+            | "not" | "or" | "pass" | "raise" | "return" | "try" | "while" | "with" | "yield"
+    )
 }
 
 fn is_string_prefix(word: &str) -> bool {

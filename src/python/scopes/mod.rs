@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::ast::ModuleName;
+use super::ast::{Few, ModuleName};
 use super::lexical::{is_blank, next_token};
 use super::module::Module;
 use super::text::{Span, line_start};
@@ -114,7 +114,7 @@ impl Binding {
 #[derive(Clone, Debug)]
 pub struct Reference {
     /// The names of `a.b.c`; never empty.
-    pub parts: Vec<Span>,
+    pub parts: Few<Span>,
     /// Before the first name in `(a.b).c`.
     start: usize,
     pub scope: Scope,

@@ -52,7 +52,7 @@ impl Module {
         found
     }
 
-    fn has_star(&self) -> bool {
+    pub fn has_star(&self) -> bool {
         *self.scopes.has_star.get_or_init(|| !self.bindings_named(STAR).is_empty())
     }
 }

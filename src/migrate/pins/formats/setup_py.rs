@@ -34,13 +34,13 @@ pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
                 let owner = matches!(call.callee.kind, ExprKind::Attribute(..)).then_some(&call.callee);
                 (arguments.chain(owner).collect(), true)
             }
-            ExprKind::Operation(..) | ExprKind::Attribute(..) => (expr.children(), true),
+            ExprKind::Operation(..) | ExprKind::Attribute(..) => (expr.children().into_vec(), true),
             _ if quoted(source).is_some() => {
                 let pin = string(text, expr, pack).map(|pin| Pin { list: expr.span.start, ..pin });
                 pins.extend(pin.map(|pin| if is_part { computed(pin) } else { pin }));
                 continue;
             }
-            _ => (expr.children(), is_part),
+            _ => (expr.children().into_vec(), is_part),
         };
         pending.extend(next.into_iter().map(|it| (it, is_part)));
     }
