@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::concerns::{Concern, Concerns};
-use crate::program::interest::{Spots, Subjects};
+use crate::program::interest::{Rescan, Spots, Subjects, Text};
 use crate::program::lexicon::{Chain, Lexicon};
 use crate::program::settings::watch::Watch;
 use crate::program::sources::{FileId, SourceFile};
@@ -81,7 +81,7 @@ impl Subjects for PlanSubjects<'_> {
         &self.modules
     }
 
-    fn spots(&self, lexicon: &Lexicon, file: FileId, text: &str, imports: &[Arc<ImportStatement>]) -> Spots {
+    fn spots(&self, lexicon: &Lexicon, &Text { file, code: text, imports, rescan }: &Text) -> Spots {
         let library = &self.watch.plan.pack.library;
         let spots = Spots {
             has_word: self.watch.writer_names().iter().any(|word| mentions(text, word)) || may_hold_directive(text),
@@ -91,8 +91,21 @@ impl Subjects for PlanSubjects<'_> {
         };
         let (classes, has_text) = Default::default();
         let mut survey = Survey { concerns: &self.concerns, text, spots, classes, has_text };
-        lexicon.visit_chains(file, text, |chain| survey.chain(&chain));
-        survey.members(imports);
+        match rescan {
+            // A name that an edit gives another meaning has been a spot before.
+            Some(Rescan { lines, references: Some(references) }) => {
+                lexicon.visit_chains(file, text, Some(lines), |chain| survey.chain(&chain));
+                if !survey.classes.is_empty() {
+                    return self.spots(lexicon, &Text { file, code: text, imports, rescan: None });
+                }
+                survey.spots.references.extend(references);
+                survey.members(imports, lines);
+            }
+            _ => {
+                lexicon.visit_chains(file, text, None, |chain| survey.chain(&chain));
+                survey.members(imports, &[Span::new(0, text.len())]);
+            }
+        }
         survey.spots.references.sort_unstable();
         survey.spots.references.dedup();
         survey.spots
@@ -115,11 +128,11 @@ impl Survey<'_, '_> {
         }
     }
 
-    fn members(&mut self, imports: &[Arc<ImportStatement>]) {
+    fn members(&mut self, imports: &[Arc<ImportStatement>], parts: &[Span]) {
         let Self { concerns, text, spots, classes, .. } = self;
         let mut are_modules = FxHashMap::default();
         let is_module = |name| imports.iter().any(|import| import.binds(name)) && !is_assigned(text, name);
-        for attribute in attributes(text) {
+        for attribute in parts.iter().flat_map(|&part| attributes(text, part)) {
             let (name, mention) = (attribute.of(text), || member_mention(text, attribute.end));
             let concern = concerns.of_member(name).filter(|concern| concerns.is_raised(concern, &mention()));
             let mut is_raised = match concern.map(|concern| (concern.is_of_array, receiver(text, attribute))) {
@@ -130,7 +143,8 @@ impl Survey<'_, '_> {
                 Some((_, Some(owner))) => !*are_modules.entry(owner).or_insert_with(|| is_module(owner)),
                 other => other.is_some(),
             };
-            for (class, (concern, places)) in classes.iter_mut() {
+            let may_be_called = text.as_bytes().get(attribute.end).is_some_and(|it| !matches!(it, b'.' | b',' | b'['));
+            for (class, (concern, places)) in classes.iter_mut().filter(|_| may_be_called) {
                 if concern.methods.is_some_and(|all| all.contains(name))
                     && concerns.method_misfits(class, name, &mention())
                 {

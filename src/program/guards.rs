@@ -4,7 +4,7 @@ use super::modules::Modules;
 use super::names::{Resolver, Target};
 use super::sources::FileId;
 use crate::python::ast::{self, Arm, Expr, ExprKind, Few, Stmt, StmtKind, block_span};
-use crate::python::lexical::mentions;
+use crate::python::lexical::{mentions, words};
 use crate::python::module::Module;
 use crate::python::scopes::{Binding, BindingKind};
 use crate::python::text::Span;
@@ -15,14 +15,20 @@ const MAX_STEPS: usize = 4;
 pub(super) fn find(modules: &Modules, file: FileId, block: &[Stmt]) -> Vec<Span> {
     let Some(module) = modules.get(file) else { return Vec::new() };
     let finder = Finder { modules, resolver: Resolver::new(modules), file, module };
-    let may_guard = |statement: &&Stmt| modules.may_check_release(file) || may_be_fallback(statement, module);
+    let may_guard = |statement: &&Stmt| {
+        let code = module.source(statement.span);
+        may_be_fallback(code) || modules.may_check_release(file) && may_choose(code)
+    };
     block.iter().filter(may_guard).flat_map(|statement| finder.guarded(statement, block_span(block))).collect()
 }
 
-fn may_be_fallback(statement: &Stmt, module: &Module) -> bool {
-    let code = module.source(statement.span);
+fn may_be_fallback(code: &str) -> bool {
     code.starts_with("try")
         && ["import", "ImportError", "ModuleNotFoundError", "AttributeError"].iter().any(|it| code.contains(it))
+}
+
+fn may_choose(code: &str) -> bool {
+    words(code).any(|(_, word)| matches!(word, "if" | "and" | "or" | "match"))
 }
 
 struct Finder<'m> {

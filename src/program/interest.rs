@@ -15,7 +15,23 @@ pub trait Subjects: Sync {
     fn takes_shortcuts(&self) -> bool;
     /// The top-level modules whose names can matter.
     fn modules(&self) -> &[&str];
-    fn spots(&self, lexicon: &Lexicon, file: FileId, text: &str, imports: &[Arc<ImportStatement>]) -> Spots;
+    fn spots(&self, lexicon: &Lexicon, text: &Text) -> Spots;
+}
+
+/// A file as it is now.
+pub struct Text<'t> {
+    pub file: FileId,
+    pub code: &'t str,
+    pub imports: &'t [Arc<ImportStatement>],
+    pub rescan: Option<&'t Rescan>,
+}
+
+/// What spares reading all of an edited text again.
+pub struct Rescan {
+    /// The lines that the edits have touched; sorted.
+    pub lines: Vec<Span>,
+    /// Where the references of the text before are now. None if it had spots of other kinds.
+    pub references: Option<Vec<Span>>,
 }
 
 /// It errs towards too many.

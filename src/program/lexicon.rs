@@ -11,7 +11,7 @@ use super::layout::NodeId;
 use super::sources::FileId;
 use crate::python::import_scan::{ImportStatement, plain_assignments};
 use crate::python::lexical::{chains, occurrences, top_level, words};
-use crate::python::text::{Span, line_end, line_start};
+use crate::python::text::Span;
 
 /// Past so many meanings of a name, or steps from one name to the next, the texts are taken to show nothing.
 const MAX_STEPS: usize = 32;
@@ -67,8 +67,8 @@ impl<'a> Lexicon<'a> {
         self.is_opaque
     }
 
-    /// Takes in a file's imports, and the assignments in some sorted parts of its text. What its names meant in an earlier text stays possible.
-    pub fn learn(&mut self, file: FileId, text: &str, parts: &[Span], imports: &[Arc<ImportStatement>]) {
+    /// Takes in a file's imports, and the assignments in some lines of its text. What its names meant in an earlier text stays possible.
+    pub fn learn(&mut self, file: FileId, text: &str, lines: &[Span], imports: &[Arc<ImportStatement>]) {
         let (layout, followed) = (&self.graph.layout, self.followed);
         let is_followed = |path: &str| followed.contains(&top_level(path));
         let names = Arc::make_mut(self.files.entry(file).or_default());
@@ -100,15 +100,7 @@ impl<'a> Lexicon<'a> {
                 }
             }
         }
-        let (mut done, mut assignments) = (0, Vec::new());
-        for part in parts {
-            if part.end > done {
-                let lines = Span::new(line_start(text, part.start).max(done), line_end(text, part.end));
-                assignments.extend(plain_assignments(lines.of(text)));
-                done = lines.end;
-            }
-        }
-        names.link(assignments);
+        names.link(lines.iter().flat_map(|lines| plain_assignments(lines.of(text))).collect());
         names.links.sort_unstable();
         names.links.dedup();
         names.stars.dedup();
@@ -170,8 +162,9 @@ impl<'a> Lexicon<'a> {
         members
     }
 
-    /// Visits each chain of a file's text that may mean something in a followed module, once for each meaning.
-    pub fn visit_chains(&self, file: FileId, text: &str, mut visit: impl FnMut(Chain)) {
+    /// Visits each chain of a file's text, or of some of its lines, that may mean something in a followed module,
+    /// once for each meaning.
+    pub fn visit_chains(&self, file: FileId, text: &str, lines: Option<&[Span]>, mut visit: impl FnMut(Chain)) {
         let Some(names) = self.files.get(&file) else { return };
         let mut path = String::new();
         let mut visit_name = |name: &str, roots: &mut dyn Iterator<Item = usize>, meanings: &[Meaning]| {
@@ -187,15 +180,15 @@ impl<'a> Lexicon<'a> {
                 }
             }
         };
-        if names.stars.is_empty() {
+        if names.stars.is_empty() && lines.is_none() {
             names.known.iter().for_each(|(name, meanings)| visit_name(name, &mut occurrences(text, name), meanings));
             return;
         }
-        let mut all = FxHashMap::default();
-        for (at, word) in words(text) {
+        let (mut all, whole) = (FxHashMap::default(), [Span::new(0, text.len())]);
+        for (_, word) in lines.unwrap_or(&whole).iter().flat_map(|part| words(part.of(text))) {
             let meanings = all.entry(word).or_insert_with(|| self.meanings(file, word, &mut Vec::new()));
             if !meanings.is_empty() {
-                visit_name(word, &mut [at].into_iter(), meanings);
+                visit_name(word, &mut [Span::of_part(text, word).start].into_iter(), meanings);
             }
         }
     }

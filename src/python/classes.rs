@@ -37,6 +37,11 @@ impl Function {
 }
 
 impl Stmt {
+    /// Whether it starts as only a function or a class can, which takes no parse to tell.
+    pub fn is_definition(&self, text: &str) -> bool {
+        ["def ", "class ", "@"].iter().any(|start| self.span.of(text).starts_with(start))
+    }
+
     pub fn as_function(&self) -> Option<&Function> {
         match self.kind_if(&["def", "async"])? {
             StmtKind::Function(function) => Some(function),

@@ -224,9 +224,9 @@ fn name_end(text: &str, start: usize) -> usize {
     text.len() - rest.trim_start_matches(is_name_char).len()
 }
 
-/// Every name that follows a dot, also in strings and comments.
-pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
-    memchr::memchr_iter(b'.', text.as_bytes()).filter_map(|dot| {
+/// Every name that follows a dot in a part of the text, also in strings and comments.
+pub fn attributes(text: &str, part: Span) -> impl Iterator<Item = Span> {
+    memchr::memchr_iter(b'.', part.of(text).as_bytes()).map(move |dot| part.start + dot).filter_map(|dot| {
         let is_close = text.as_bytes().get(dot + 1).is_some_and(u8::is_ascii_alphabetic);
         let start = if is_close { dot + 1 } else { next_token(text, dot + 1) };
         let end = name_end(text, start);

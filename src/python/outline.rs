@@ -240,6 +240,10 @@ type X = int
 f(a.b.c, 1, -1, - (2), "s" "t", "\n", b"u", k=.5)[0].d.e = "v".w, 1.0 .x, {1: a.b}, 3 if 1 else 2
 x: T = y = 2 .real
 g(None, k=True, j=-False)[None].a = f"a {b.c} {{d}} {e}", f'{a}{None}\n{b}', rf"{a}:{b:>3} c", f"{await}", f"", F'é {值}'
+from a import b, c, d, e
+def h(a, b, c, d=1, e=2, f=3, *, g: T, i: T, j: T): global a, b, c, d
+a, b, c, d = e, f = g, h = i, j = k(l, m, n, o(), p(), q=-1, r=-1, s=-1)[1:2, 3:4, 5:6], {t: u, v: w, x: y}, *z, *z, *z
+with a, b, c, d: lambda a, b, c, d: (f"{a},b,b,b", "c", "d", "e", (f), (g), (h), i[0], j[1])
 if a is None or True: x = True.real if False else None
 "#;
 
@@ -275,7 +279,7 @@ if a is None or True: x = True.real if False else None
             "print 'a'\n",
         ];
         assert!(layouts.iter().all(|&text| outlined(text).is_none()));
-        for text in ["f(a=1, a=2)\n", "a b\n", "else:\n  a\n", "@a\nb\n", "a = 1 + * / 2\n"] {
+        for text in ["f(a=1, a=2)\n", "f(a, b=1, c=2, c=3)\n", "a b\n", "else:\n  a\n", "@a\nb\n", "a = 1 + * / 2\n"] {
             let module = outlined(text).unwrap();
             assert!(module.statements().count() > 0 && module.is_misread(), "{text}");
         }

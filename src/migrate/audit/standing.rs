@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::pack::index::{Kind, Lookup};
+use crate::pack::index::{self, Kind, Lookup};
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
 use crate::python::memo::Memo;
@@ -117,14 +117,16 @@ impl<'p> Auditor<'p> {
                 let Some(now) = entry.signature else { return Standing::Unchanged };
                 let reads_keywords = self.plan.pack.reads_keywords.iter().any(|it| it.matches(&entry.canonical));
                 let mut history = History { now, earlier: Vec::new(), reads_keywords };
-                let mut next = to;
+                let (mut next, mut last_text) = (to, index.imported_signature(module, rest, to));
                 for release in earlier {
-                    let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };
-                    let Some(signature) = entry.signature else { continue };
-                    if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
-                        history.earlier.push((signature, next));
+                    let Some(text) = index.imported_signature(module, rest, release) else { continue };
+                    if last_text != Some(text) {
+                        let Some(signature) = index::signature(text) else { continue };
+                        if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
+                            history.earlier.push((signature, next));
+                        }
                     }
-                    next = release;
+                    (next, last_text) = (release, Some(text));
                 }
                 if history.suits_all_calls() { Standing::Unchanged } else { Standing::Changed(history) }
             }

@@ -106,6 +106,12 @@ impl Index {
         answer(&path, Walk::new(self, release).imported(module, rest))
     }
 
+    /// As [`Self::lookup_imported`], but only the text of a signature.
+    pub fn imported_signature(&self, module: &str, rest: &str, release: Release) -> Option<&str> {
+        let Found { row, .. } = Walk::new(self, release).imported(module, rest).ok()?;
+        matches!(row.meaning, Meaning::Object(_)).then_some(row.signature)
+    }
+
     /// `path` is read as a chain of attributes or, failing that, as an import of its last part.
     pub fn lookup_either_way(&self, path: &str, release: Release) -> Lookup {
         match (self.lookup(path, release), path.rsplit_once('.')) {
@@ -245,7 +251,7 @@ fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {
 }
 
 /// A project asks for the same few functions again and again, and each would cost a parse.
-fn signature(source: &str) -> Option<Signature> {
+pub fn signature(source: &str) -> Option<Signature> {
     thread_local!(static PARSED: RefCell<FxHashMap<String, Option<Signature>>> = RefCell::default());
     if source.is_empty() {
         return None;

@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Edited, Modules, Slot};
 use crate::program::blame;
+use crate::program::interest::{Rescan, Spots};
 use crate::program::sources::FileId;
 use crate::python::import_scan::{ImportStatement, scan_imports};
 use crate::python::lexical::next_token;
 use crate::python::revision::Revision;
-use crate::python::text::{Edit, Span, apply};
+use crate::python::text::{Edit, Span, apply, line_end, line_start};
 
 /// To look for an import among more takes longer than to parse it.
 const MANY_IMPORTS: usize = 100;
@@ -57,7 +58,13 @@ impl Modules<'_> {
                 .or_else(|| ImportStatement::parse(source).map(Arc::new))
         };
         let imports = scan_imports(&text).into_iter().filter_map(import).collect();
-        let edited = Some(Edited { original, revision, imports, touched });
+        let spots = self.spots(file).filter(|spots| spots.members.is_empty() && spots.own_members.is_empty());
+        let moved = |spots: &Spots| {
+            spots.references.iter().map(|&it| step.forward(it)).filter(|it| it.start < it.end).collect()
+        };
+        let rescan =
+            Rescan { lines: whole_lines(&text, &touched), references: spots.filter(|_| !edits.is_empty()).map(moved) };
+        let edited = Some(Edited { original, revision, imports, touched, rescan });
         Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
     }
 
@@ -70,4 +77,16 @@ impl Modules<'_> {
     pub fn original(&self, file: FileId, span: Span) -> Span {
         self.history(file).map_or(span, |(_, revision)| revision.backward(span))
     }
+}
+
+/// The lines that sorted spans reach into, each once.
+fn whole_lines(text: &str, parts: &[Span]) -> Vec<Span> {
+    let mut lines: Vec<Span> = Vec::new();
+    for part in parts {
+        let done = lines.last().map_or(0, |last| last.end);
+        if part.end > done {
+            lines.push(Span::new(line_start(text, part.start).max(done), line_end(text, part.end)));
+        }
+    }
+    lines
 }

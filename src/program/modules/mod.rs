@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::blame;
 use super::declined::{self, Declined, FixId};
 use super::graph::Graph;
-use super::interest::{Spots, Subjects};
+use super::interest::{Rescan, Spots, Subjects};
 use super::lexicon::Lexicon;
 use super::names::{self, Use};
 use super::settings::obstacle::{Cause, Obstacle};
@@ -86,6 +86,7 @@ struct Edited {
     imports: Vec<Arc<ImportStatement>>,
     /// Around each of the last edits; sorted.
     touched: Vec<Span>,
+    rescan: Rescan,
 }
 
 impl<'a> Modules<'a> {
@@ -135,7 +136,7 @@ impl<'a> Modules<'a> {
             let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
             let text = slot.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
             let whole = [Span::new(0, text.len())];
-            let parts = slot.edited.as_ref().map_or(&whole[..], |edited| &edited.touched);
+            let parts = slot.edited.as_ref().map_or(&whole[..], |edited| &edited.rescan.lines);
             blame::on(file, || self.lexicon.learn(file, text, parts, imports));
         }
         self.lexicon.settle();

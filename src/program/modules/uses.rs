@@ -2,7 +2,7 @@
 
 use super::Modules;
 use crate::program::blame;
-use crate::program::interest::Spots;
+use crate::program::interest::{Spots, Text};
 use crate::program::names::{self, Use};
 use crate::program::sources::FileId;
 use crate::python::ast::Call;
@@ -15,9 +15,13 @@ impl Modules<'_> {
     /// None for a file that cannot be read.
     pub(super) fn spots(&self, file: FileId) -> Option<&Spots> {
         let slot = self.slots.get(&file)?;
-        let text = self.read(file)?.as_ref().ok()?;
-        let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
-        Some(slot.spots.get_or_init(|| blame::on(file, || self.subjects.spots(&self.lexicon, file, text, imports))))
+        let find = |code| {
+            let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
+            let rescan = slot.edited.as_ref().map(|edited| &edited.rescan);
+            blame::on(file, || self.subjects.spots(&self.lexicon, &Text { file, code, imports, rescan }))
+        };
+        let code = self.read(file)?.as_ref().ok()?;
+        Some(slot.spots.get_or_init(|| find(code)))
     }
 
     /// Whether every name in a file is looked at, and not only its spots.
@@ -58,7 +62,7 @@ impl Modules<'_> {
     /// The names of the attributes that can be members of a subject.
     pub fn members(&self, file: FileId) -> Vec<Span> {
         match self.spots(file) {
-            _ if self.is_exhaustive(file) => attributes(self.text(file)).collect(),
+            _ if self.is_exhaustive(file) => attributes(self.text(file), Span::new(0, self.text(file).len())).collect(),
             Some(spots) if self.may_have_heirs(file) => {
                 let mut all = [&spots.members[..], &spots.own_members].concat();
                 all.sort_unstable();
@@ -86,8 +90,9 @@ impl Modules<'_> {
             return self.uses(file).iter().filter(|used| is_wanted(&used.path)).cloned().collect();
         }
         let mut roots = Vec::new();
-        self.lexicon
-            .visit_chains(file, self.text(file), |chain| roots.extend(is_wanted(chain.path).then(|| chain.root())));
+        self.lexicon.visit_chains(file, self.text(file), None, |chain| {
+            roots.extend(is_wanted(chain.path).then(|| chain.root()))
+        });
         roots.sort_unstable();
         names::uses(self, file, &roots).into_iter().filter(|used| is_wanted(&used.path)).collect()
     }

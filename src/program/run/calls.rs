@@ -53,7 +53,7 @@ impl<'m> Machine<'_, 'm> {
             _ => (self.evaluate(frame, &call.callee), None),
         };
         let arguments = self.arguments(frame, call);
-        let outer = std::mem::take(&mut self.effect);
+        let (outer, relevant_calls) = (std::mem::take(&mut self.effect), self.relevant_calls);
         let result = self.for_each(callee, |machine, callee| match (machine.values.term(callee), method) {
             (Term::Outside(path), _) if &**path == "super" => machine.super_of(frame),
             (Term::Outside(path), _) if super::stdlib::is_dynamic_import(path) => {
@@ -64,6 +64,9 @@ impl<'m> Machine<'_, 'm> {
             }
             _ => machine.call(at, callee, &arguments),
         });
+        if self.relevant_calls > relevant_calls && self.frames[frame].decorator != Some(call.span) {
+            self.receive(frame, result);
+        }
         if self.frames[frame].is_checked {
             self.effects.push((at, self.effect));
         }
@@ -287,6 +290,7 @@ impl<'m> Machine<'_, 'm> {
             self.effect = Effect::Shared;
             return self.values.opaque();
         }
+        self.relevant_calls += usize::from(is_relevant);
         let Some(function) = self.closures[closure].function() else { return self.values.opaque() };
         let mut history = self.history.get(&key).copied().unwrap_or_default();
         let is_recursing = self.stack.iter().filter(|&&open| open == key).count() >= 2;

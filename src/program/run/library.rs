@@ -64,7 +64,10 @@ impl<'m> Machine<'_, 'm> {
         if self.events.len() > MAX_EVENTS {
             self.give_up();
         }
-        self.writes += usize::from(!matches!(kind, EventKind::Blocker(_)));
+        if !matches!(kind, EventKind::Blocker(_)) {
+            self.check_skips(setting);
+            self.writes += 1;
+        }
         self.events.push(Event { at, when: self.path, setting, kind });
     }
 

@@ -37,13 +37,15 @@ impl Logic {
 
     pub fn new() -> Self {
         let leaf = |value| Decision { unknown: 0, if_false: value, if_true: value };
-        let decisions = vec![leaf(Cond::NEVER), leaf(Cond::ALWAYS)];
+        let (mut decisions, mut weights) = (Vec::with_capacity(512), Vec::with_capacity(512));
+        decisions.extend([leaf(Cond::NEVER), leaf(Cond::ALWAYS)]);
+        weights.extend([1, 1]);
         Self {
             decisions,
-            known: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
-            choices: FxHashMap::with_capacity_and_hasher(448, FxBuildHasher),
+            known: FxHashMap::with_capacity_and_hasher(448, FxBuildHasher),
+            choices: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
             unknowns: vec![Cond::NEVER],
-            weights: vec![1, 1],
+            weights,
             stand_ins: FxHashMap::default(),
         }
     }
@@ -147,42 +149,40 @@ impl Logic {
     }
 
     fn choose(&mut self, test: Cond, then: Cond, otherwise: Cond) -> Cond {
-        match (test, then, otherwise) {
-            (Cond::ALWAYS, ..) => return then,
-            (Cond::NEVER, ..) => return otherwise,
-            _ if then == test || otherwise == test => {
-                return self.choose(
-                    test,
-                    if then == test { Cond::ALWAYS } else { then },
-                    if otherwise == test { Cond::NEVER } else { otherwise },
-                );
-            }
-            (_, Cond::ALWAYS, Cond::NEVER) => return test,
-            _ if then == otherwise || self.is_exhausted() => return then,
-            _ => {}
-        }
-        let parts = [test, then, otherwise];
+        let parts = match simplified([test, then, otherwise]) {
+            Ok(result) => return result,
+            Err(_) if self.is_exhausted() => return then,
+            Err(parts) => parts,
+        };
         let decisions = parts.map(|part| self.decisions[part.0 as usize]);
-        // The commonest case, a branch on a new unknown, needs no search.
-        if let [Decision { unknown, if_false: Cond::NEVER, if_true: Cond::ALWAYS }, one, other] = decisions
-            && unknown > one.unknown.max(other.unknown)
-        {
-            return self.intern(Decision { unknown, if_false: otherwise, if_true: then });
+        let unknown = decisions[0].unknown.max(decisions[1].unknown).max(decisions[2].unknown);
+        let side = |pick: fn(&Decision) -> Cond| {
+            std::array::from_fn(|it| if decisions[it].unknown == unknown { pick(&decisions[it]) } else { parts[it] })
+        };
+        let sides = [side(|it| it.if_false), side(|it| it.if_true)];
+        // Entering and leaving a branch, the commonest cases, need no search.
+        if let (Ok(if_false), Ok(if_true)) = (simplified(sides[0]), simplified(sides[1])) {
+            return self.intern(Decision { unknown, if_false, if_true });
         }
         if let Some(&known) = self.choices.get(&parts) {
             return known;
         }
-        let unknown = decisions[0].unknown.max(decisions[1].unknown).max(decisions[2].unknown);
-        let [if_false, if_true] = [false, true].map(|holds| {
-            let [test, then, otherwise] = [0, 1, 2].map(|position| match decisions[position] {
-                decision if decision.unknown != unknown => parts[position],
-                decision if holds => decision.if_true,
-                decision => decision.if_false,
-            });
-            self.choose(test, then, otherwise)
-        });
+        let [if_false, if_true] = sides.map(|[test, then, otherwise]| self.choose(test, then, otherwise));
         let result = self.intern(Decision { unknown, if_false, if_true });
         self.choices.insert(parts, result);
         result
+    }
+}
+
+/// The result of a choice where that is one of its parts, or else its simplest form.
+fn simplified([test, then, otherwise]: [Cond; 3]) -> Result<Cond, [Cond; 3]> {
+    let then_given_test = if then == test { Cond::ALWAYS } else { then };
+    let otherwise_given_test = if otherwise == test { Cond::NEVER } else { otherwise };
+    match (test, then_given_test, otherwise_given_test) {
+        (Cond::ALWAYS, ..) => Ok(then),
+        (Cond::NEVER, ..) => Ok(otherwise),
+        (_, Cond::ALWAYS, Cond::NEVER) => Ok(test),
+        (_, then, otherwise) if then == otherwise => Ok(then),
+        (_, then, otherwise) => Err([test, then, otherwise]),
     }
 }

@@ -41,7 +41,12 @@ struct Owner {
 
 impl<'m> Memory<'m> {
     pub fn new() -> Self {
-        Self { latest: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher), ..Self::default() }
+        Self {
+            assignments: Vec::with_capacity(256),
+            latest: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
+            keys: Vec::with_capacity(256),
+            owners: Vec::with_capacity(512),
+        }
     }
 
     fn owner(&self, owner: Value) -> Owner {

@@ -26,7 +26,7 @@ use crate::python::module::Module;
 use crate::python::text::Span;
 use logic::Cond;
 use memory::Memory;
-use outlook::{Outlook, Reach, Tally};
+use outlook::{Outlook, Reach, Skips, Tally};
 use values::{Operands, Value, Values};
 
 #[derive(Clone, Copy)]
@@ -109,10 +109,7 @@ impl<'m> Runner<'m> {
         let mut expected = if follows_all { Tally::ALL } else { Tally::default() };
         loop {
             let machine = self.follow(script, uncalled, expected);
-            let seen = machine.tally();
-            if !seen.exceeds(machine.before_skips) {
-                return machine.finish(follows_all);
-            }
+            let Some(seen) = machine.shortfall() else { return machine.finish(follows_all) };
             expected = if expected.events == 0 { seen } else { Tally::ALL };
         }
     }
@@ -131,7 +128,9 @@ impl<'m> Runner<'m> {
             relevant: &self.relevant,
             eventful: &self.eventful,
             expected,
-            before_skips: Tally::ALL,
+            skips: Skips::NONE,
+            relevant_calls: 0,
+            given_code: FxHashSet::default(),
             writes: 0,
             outlook: Outlook::Nowhere,
             may_cut: !modules.is_exhaustive(script),
@@ -176,8 +175,10 @@ struct Machine<'r, 'm> {
     eventful: &'r [FileId],
     /// Nothing is left out before there are as many.
     expected: Tally,
-    /// How many there were when something that bears on them was first left out.
-    before_skips: Tally,
+    skips: Skips,
+    relevant_calls: usize,
+    /// The modules whose own statements have got code from a relevant function.
+    given_code: FxHashSet<FileId>,
     outlook: Outlook,
     /// Whether a frame may end after its last relevant statement.
     may_cut: bool,
@@ -235,6 +236,8 @@ struct Frame<'m> {
     /// Whether the effects of its calls can be asked for.
     is_checked: bool,
     reach: Reach,
+    /// The last that was evaluated. What it gives is kept under the name of the function.
+    decorator: Option<Span>,
     /// The parameters that hold a relevant function.
     carriers: Vec<&'m str>,
     /// What the variables are stored under.
@@ -294,6 +297,7 @@ impl<'m> Machine<'_, 'm> {
             module,
             is_checked,
             reach: Reach::whole(self.outlook),
+            decorator: None,
             carriers: Vec::new(),
             owner,
             outer,

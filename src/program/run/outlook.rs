@@ -2,8 +2,10 @@
 
 use super::logic::Cond;
 use super::values::{Term, Value};
-use super::{Closure, FrameId, Machine};
+use super::{Closure, Event, Frame, FrameId, Machine};
 use crate::program::modules::At;
+use crate::program::settings::watch::SettingId;
+use crate::python::ast::touched;
 use crate::python::text::Span;
 
 /// Where the code of a function or a module last names something that can lead to an event.
@@ -11,8 +13,17 @@ use crate::python::text::Span;
 pub struct Horizon {
     /// The statement.
     pub last: Span,
-    /// It keeps such a thing, or a result of one, and may call it later by another name.
-    pub is_open: bool,
+    pub keeps: Keeps,
+}
+
+/// What code keeps of the things that can lead to an event. It may call them later by another name.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Keeps {
+    #[default]
+    Nothing,
+    /// What their calls return, which is seldom code.
+    Results,
+    Code,
 }
 
 /// Where an event is still expected.
@@ -31,6 +42,7 @@ pub struct Reach {
     is_awaited: bool,
     /// The offset from which its statements can be left out.
     end: usize,
+    keeps_results: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -39,18 +51,28 @@ pub struct Tally {
     writes: usize,
 }
 
+/// What has been left out of one run.
+pub struct Skips {
+    /// How many events there were when code that leads to none was first left out.
+    events: usize,
+    /// When code was left out that may have reached a milestone.
+    services: Cond,
+    /// How many writes there were after the last one that such code can bear on.
+    writes_affected: usize,
+}
+
 impl Tally {
     pub const ALL: Self = Self { events: usize::MAX, writes: usize::MAX };
+}
 
-    pub fn exceeds(self, other: Self) -> bool {
-        self.events > other.events || self.writes > other.writes
-    }
+impl Skips {
+    pub const NONE: Self = Self { events: usize::MAX, services: Cond::NEVER, writes_affected: 0 };
 }
 
 impl Reach {
     /// For code that is only followed if more is expected.
     pub fn whole(outlook: Outlook) -> Self {
-        Self { last: Span::default(), is_awaited: outlook != Outlook::Nowhere, end: usize::MAX }
+        Self { last: Span::default(), is_awaited: outlook != Outlook::Nowhere, end: usize::MAX, keeps_results: false }
     }
 }
 
@@ -66,15 +88,43 @@ impl Machine<'_, '_> {
             frames.flat_map(|frame| &frame.carriers).filter_map(|name| module.occurrences(name, function.span).pop());
         let last =
             carried.fold(horizon.last, |last, name| Span::new(last.start.max(name.start), last.end.max(name.end)));
+        let of_module = self.horizon(At { span: Span::default(), ..function }).keeps;
         let is_open = runs_others
-            || horizon.is_open
             || last == Span::default()
-            || self.horizon(At { span: Span::default(), ..function }).is_open;
+            || horizon.keeps.max(of_module) == Keeps::Code
+            || of_module == Keeps::Results && self.given_code.contains(&function.file)
+            || horizon.keeps == Keeps::Results && last != horizon.last;
         Reach {
             last,
             is_awaited: self.outlook == Outlook::Later,
             end: if self.may_cut && !is_open { last.end } else { usize::MAX },
+            keeps_results: horizon.keeps == Keeps::Results,
         }
+    }
+
+    /// Takes note of what a call has returned that ran a relevant function.
+    pub(super) fn receive(&mut self, frame: FrameId, result: Value) {
+        if !self.may_hold_code(result) {
+            return;
+        }
+        let mut next = Some(frame);
+        // A comprehension and a class body have frames of their own.
+        while let Some(Frame { reach, outer, file, .. }) = next.map(|frame| &mut self.frames[frame]) {
+            if reach.keeps_results {
+                reach.end = usize::MAX;
+            }
+            self.given_code.extend(outer.is_none().then_some(*file));
+            next = outer.filter(|_| reach.last == Span::default());
+        }
+    }
+
+    fn may_hold_code(&self, value: Value) -> bool {
+        self.values.alternatives(value).into_iter().any(|(_, one)| match self.values.term(one) {
+            _ if !self.memory.is_untouched(one) => true,
+            Term::Sequence(_, items) => items.iter().any(|&item| self.may_hold_code(item)),
+            Term::Module(_) | Term::Outside(_) => true,
+            _ => self.is_callable(one),
+        })
     }
 
     fn horizon(&self, code: At) -> Horizon {
@@ -96,16 +146,18 @@ impl Machine<'_, '_> {
     /// `needs_definitions` says that its functions are called once it has ended.
     pub(super) fn reach_of_script(&self, needs_definitions: bool) -> Reach {
         let horizon = self.horizon(At { file: self.script, span: Span::default() });
-        let imports = self.modules.get(self.script).into_iter().flat_map(|module| module.imports());
-        let imports_end = imports.filter(|import| import.scope.is_module()).map(|import| import.name.end).max();
-        let can_end = self.may_cut && !horizon.is_open && !needs_definitions;
-        let end = if can_end { horizon.last.end.max(imports_end.unwrap_or(0)) } else { usize::MAX };
-        Reach { last: horizon.last, is_awaited: false, end }
+        let imports = self.modules.get(self.script).and_then(|module| {
+            let words = module.occurrences("import", module.span());
+            touched(&module.body, &words).filter(|it| !it.is_definition(&module.text)).last().map(|it| it.span.end)
+        });
+        let can_end = self.may_cut && horizon.keeps != Keeps::Code && !needs_definitions;
+        let end = if can_end { horizon.last.end.max(imports.unwrap_or(0)) } else { usize::MAX };
+        Reach { last: horizon.last, is_awaited: false, end, keeps_results: horizon.keeps == Keeps::Results }
     }
 
     /// Sets the outlook for a statement. False if it and the rest of its frame can be left out.
     pub(super) fn approach(&mut self, frame: FrameId, statement: Span) -> bool {
-        let Reach { last, is_awaited, end } = self.frames[frame].reach;
+        let Reach { last, is_awaited, end, .. } = self.frames[frame].reach;
         self.outlook = match () {
             _ if is_awaited || statement.end <= last.start => Outlook::Later,
             _ if statement.start < last.end => Outlook::InThisStatement,
@@ -123,7 +175,7 @@ impl Machine<'_, '_> {
         }
         let can_skip = self.writes >= self.expected.writes.max(1);
         if can_skip {
-            self.before_skips.writes = self.before_skips.writes.min(self.writes);
+            self.skips.services = logic.or(self.skips.services, path);
         }
         can_skip
     }
@@ -132,12 +184,28 @@ impl Machine<'_, '_> {
     pub(super) fn can_skip(&mut self) -> bool {
         let can_skip = self.outlook == Outlook::Nowhere && self.events.len() >= self.expected.events;
         if can_skip {
-            self.before_skips.events = self.before_skips.events.min(self.events.len());
+            self.skips.events = self.skips.events.min(self.events.len());
         }
         can_skip
     }
 
-    pub(super) fn tally(&self) -> Tally {
-        Tally { events: self.events.len(), writes: self.writes }
+    /// Checks a write that is about to be counted against the constructors and callbacks that were left out.
+    pub(super) fn check_skips(&mut self, setting: SettingId) {
+        let watch = self.watch;
+        let is_related =
+            |other: &Event| watch.bears_on(other.setting, setting) || watch.bears_on(setting, other.setting);
+        let has_milestone = watch.settings[setting].conversion().is_some_and(|it| it.before.is_some());
+        if self.values.logic.overlap(self.skips.services, self.path)
+            && (has_milestone || self.events.iter().rev().any(is_related))
+        {
+            self.skips.writes_affected = self.writes + 1;
+        }
+    }
+
+    /// What another run must expect, if this one has left out too much.
+    pub(super) fn shortfall(&self) -> Option<Tally> {
+        let is_cut_early = self.events.len() > self.skips.events;
+        let writes = if is_cut_early { self.writes } else { self.skips.writes_affected };
+        (is_cut_early || writes > 0).then_some(Tally { events: self.events.len(), writes })
     }
 }

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
-use crate::program::run::outlook::Horizon;
+use crate::program::run::outlook::{Horizon, Keeps};
 use crate::program::sources::FileId;
-use crate::python::ast::{Argument, Expr, ExprKind, StmtKind};
+use crate::python::ast::{Argument, Expr, ExprKind, Function, StmtKind};
 use crate::python::lexical::{mentions, next_token, occurrences};
 use crate::python::module::{Module, Place};
 use crate::python::scopes::{Binding, STAR, Scope};
@@ -34,9 +34,25 @@ struct Lead<'m> {
     name: &'m str,
     /// The module that binds it. None for a member of an object, or a local variable.
     home: Option<FileId>,
+    is_function: bool,
 }
 
 impl Lead<'_> {
+    fn kept_at(self, module: &Module, mention: Span) -> Keeps {
+        let Some(statement) = module.place(mention).map(Place::statement) else { return Keeps::Code };
+        let is_lambda = |outer: &Expr| matches!(outer.kind, ExprKind::Lambda(_));
+        let is_decorated = |function: &Function| function.decorators.iter().any(|it| it.span.end == mention.end);
+        match statement.as_call() {
+            _ if statement.as_import().is_some() => Keeps::Nothing,
+            Some(call) if call.callee.span.end == mention.end => Keeps::Nothing,
+            _ if !self.is_function || module.expressions_at(mention).into_iter().any(is_lambda) => Keeps::Code,
+            _ if module.call_of(mention).is_some() || statement.as_function().is_some_and(is_decorated) => {
+                Keeps::Results
+            }
+            _ => Keeps::Code,
+        }
+    }
+
     fn may_be_at(self, module: &Module, mention: Span) -> bool {
         let is_bound = |name: &str| !module.bindings_of(&Scope::MODULE, name).is_empty();
         let is_imported = |name: &str| module.bindings_named(name).iter().any(Binding::is_import);
@@ -68,7 +84,7 @@ pub fn find(
 ) -> Relevant {
     let files = modules.graph.with_imports(scripts.iter().copied());
     let writer_names = watch.writer_names();
-    let writers = writer_names.iter().map(|name| Lead { name, home: None });
+    let writers = writer_names.iter().map(|name| Lead { name, home: None, is_function: false });
     let mut search = Search { pending: writers.collect(), ..Search::default() };
     for &file in &files {
         let imports_script = modules.graph.imports(file).iter().any(|other| scripts.binary_search(other).is_ok());
@@ -82,19 +98,20 @@ pub fn find(
                 || roles.sets.iter().any(|&id| settings[id])
                 || roles.blocks.iter().any(|&(setting, _)| written(setting))
             {
-                search.mark(file, module, used.reference.span(), false);
+                search.mark(file, module, used.reference.span(), Keeps::Nothing);
             } else if roles.blocks.iter().any(|&(id, _)| settings[id]) {
-                search.found.extend_horizon(file, &module.enclosing(used.reference.span()), false);
+                search.found.extend_horizon(file, &module.enclosing(used.reference.span()), Keeps::Nothing);
             }
         }
         let imports = if has_marked_import { module.imports() } else { &[] };
         for import in
             imports.iter().filter(|import| import.is_remote() || (imports_script && import.scope.is_function()))
         {
-            search.mark(file, module, Span::at(import.name.start), false);
+            search.mark(file, module, Span::at(import.name.start), Keeps::Nothing);
         }
         let last = imports.iter().rfind(|import| imports_script && import.scope.is_module());
-        last.into_iter().for_each(|import| search.found.extend_horizon(file, &module.enclosing(import.name), false));
+        last.into_iter()
+            .for_each(|import| search.found.extend_horizon(file, &module.enclosing(import.name), Keeps::Nothing));
     }
 
     while let Some(lead) = search.pending.pop() {
@@ -106,7 +123,7 @@ pub fn find(
             let is_idle = |span| writer_names.contains(lead.name) && sets_nothing(watch, module, span);
             found
                 .filter(|&span| !is_idle(span))
-                .for_each(|span| search.mark(file, module, span, !is_spent(module, span)));
+                .for_each(|span| search.mark(file, module, span, lead.kept_at(module, span)));
         }
     }
     Relevant { settings, ..search.found }
@@ -137,30 +154,23 @@ fn sets_nothing(watch: &Watch, module: &Module, writer: Span) -> bool {
     module.call_of(writer).is_some_and(|call| !call.arguments.iter().any(may_set))
 }
 
-/// Whether a mention is imported, or called by a statement that keeps nothing of it.
-fn is_spent(module: &Module, mention: Span) -> bool {
-    module.place(mention).map(Place::statement).is_some_and(|statement| {
-        statement.as_import().is_some() || statement.as_call().is_some_and(|call| call.callee.span.end == mention.end)
-    })
-}
-
 impl Relevant {
     /// `places` are a statement and those around it, outermost first.
-    fn extend_horizon(&mut self, file: FileId, places: &[Place], is_open: bool) {
+    fn extend_horizon(&mut self, file: FileId, places: &[Place], keeps: Keeps) {
         let Some((inner, outer)) = places.split_last() else { return };
         let span =
             outer.iter().rev().find_map(|place| place.statement().as_function()).map_or(Span::default(), |it| it.span);
         let (horizon, statement) = (self.horizons.entry(At { file, span }).or_default(), inner.statement().span);
         horizon.last = Span::new(horizon.last.start.max(statement.start), horizon.last.end.max(statement.end));
-        horizon.is_open |= is_open;
+        horizon.keeps = horizon.keeps.max(keeps);
     }
 }
 
 impl<'m> Search<'m> {
     /// Marks the functions around a mention, and queues the names by which it can be reached.
-    fn mark(&mut self, file: FileId, module: &'m Module, mention: Span, is_open: bool) {
+    fn mark(&mut self, file: FileId, module: &'m Module, mention: Span, keeps: Keeps) {
         let places = module.enclosing(mention);
-        self.found.extend_horizon(file, &places, is_open);
+        self.found.extend_horizon(file, &places, keeps);
         let mut names = Vec::new();
         let mut names_class = true;
         for (depth, place) in places.iter().enumerate().rev() {
@@ -172,13 +182,14 @@ impl<'m> Search<'m> {
             let lead = |name: Span| Lead {
                 name: module.source(name),
                 home: (!is_anywhere && !module.text[..name.start].ends_with('.')).then_some(file),
+                is_function: place.statement().as_function().is_some(),
             };
             match place.statement().kind() {
                 StmtKind::Function(function) => {
                     self.found.functions.insert(At { file, span: function.span });
                     // A decorator may call it at once.
                     if !function.decorators.is_empty() {
-                        self.found.extend_horizon(file, &places[..=depth], false);
+                        self.found.extend_horizon(file, &places[..=depth], Keeps::Nothing);
                     }
                     names_class = module.source(function.name).starts_with("__");
                     names.extend((!names_class).then(|| lead(function.name)));

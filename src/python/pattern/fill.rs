@@ -18,13 +18,17 @@ struct Fill<'a> {
     pattern: &'a Pattern<'a>,
     blocks: Blocks<'a>,
     is_valid: Cell<bool>,
+    /// While a copy of an item is made, how far before the item it stands.
+    shift: Cell<usize>,
+    repeats_made: Cell<usize>,
 }
 
 impl Pattern<'_> {
     /// None if the text has a fault that its pattern does not show.
     pub(super) fn fill(&self, statement: &StmtKind, blocks: Blocks) -> Option<StmtKind> {
-        let fill = Fill { pattern: self, blocks, is_valid: Cell::new(true) };
-        Some(fill.statement(statement)).filter(|_| fill.is_valid.get())
+        let fill =
+            Fill { pattern: self, blocks, is_valid: Cell::new(true), shift: Cell::new(0), repeats_made: Cell::new(0) };
+        Some(fill.statement(statement)).filter(|_| fill.is_valid.get() && fill.repeats_made.get() == self.repeats.len())
     }
 
     fn literal(&self, span: Span) -> Option<Literal> {
@@ -60,7 +64,30 @@ fn atom(text: &str, span: Span) -> ExprKind {
 
 impl Fill<'_> {
     fn span(&self, span: Span) -> Span {
-        self.pattern.origin(span)
+        let Span { start, end } = self.pattern.origin(span);
+        Span::new(start.saturating_sub(self.shift.get()), end.saturating_sub(self.shift.get()))
+    }
+
+    /// The items of a list, with the copies that the pattern leaves out.
+    fn list<T>(&self, items: &[T], span: impl Fn(&T) -> Span, fill: impl Fn(&T) -> T) -> Vec<T> {
+        let repeats = &self.pattern.repeats;
+        if repeats.is_empty() {
+            return items.iter().map(fill).collect();
+        }
+        let mut filled = Vec::new();
+        for item in items {
+            let Span { start, end } = span(item);
+            if let Ok(found) = repeats.binary_search_by_key(&span(item), |repeat| repeat.item) {
+                self.repeats_made.update(|count| count + 1);
+                for copy in (1..=repeats[found].copies).rev() {
+                    self.shift.set(copy * (end - start + 1));
+                    filled.push(fill(item));
+                }
+                self.shift.set(0);
+            }
+            filled.push(fill(item));
+        }
+        filled
     }
 
     fn spans(&self, spans: &[Span]) -> Vec<Span> {
@@ -148,7 +175,7 @@ impl Fill<'_> {
             let (dotted_span, alias) = (self.span(name.dotted_span), name.alias.map(|alias| self.span(alias)));
             ImportedName { span: self.span(name.span), dotted: dotted(dotted_span), dotted_span, alias }
         };
-        Import { from: import.from.as_ref().map(module), names: import.names.iter().map(name).collect() }
+        Import { from: import.from.as_ref().map(module), names: self.list(&import.names, |it| it.span, name) }
     }
 
     fn call(&self, call: &Call) -> Box<Call> {
@@ -161,9 +188,10 @@ impl Fill<'_> {
             value: self.expression(&argument.value),
             written: self.span(argument.written),
         };
-        let arguments: Vec<Argument> = call.arguments.iter().map(argument).collect();
+        let arguments = self.list(&call.arguments, |it| it.span, argument);
         let keywords = || arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
-        self.require(keywords().enumerate().all(|(count, own)| keywords().take(count).all(|earlier| earlier != own)));
+        let is_new = |(count, own)| keywords().take(count).all(|earlier| earlier != own);
+        self.require(!self.pattern.has_real_names || keywords().enumerate().all(is_new));
         let (span, parentheses) = (self.span(call.span), self.span(call.parentheses));
         Box::new(Call { span, callee: self.expression(&call.callee), parentheses, arguments })
     }
@@ -184,18 +212,19 @@ impl Fill<'_> {
             stars: it.stars,
             default: self.optional(&it.default),
         };
+        let extent = |it: &Parameter| Span::new(it.name.start, it.default.as_ref().map_or(it.name, |it| it.span).end);
         Box::new(Function {
             span: self.span(function.span),
             name: self.span(function.name),
             decorators: self.expressions(&function.decorators),
-            parameters: function.parameters.iter().map(parameter).collect(),
+            parameters: self.list(&function.parameters, extent, parameter),
             annotations: self.expressions(&function.annotations),
             body: self.block(&function.body),
         })
     }
 
     fn expressions(&self, expressions: &[Expr]) -> Vec<Expr> {
-        expressions.iter().map(|expression| self.expression(expression)).collect()
+        self.list(expressions, |it| it.span, |it| self.expression(it))
     }
 
     fn optional(&self, expression: &Option<Expr>) -> Option<Expr> {
@@ -237,7 +266,7 @@ impl Fill<'_> {
             ExprKind::Operation(operator, parts) => ExprKind::Operation(operator, self.expressions(parts)),
             ExprKind::Sequence(parts) => ExprKind::Sequence(self.expressions(parts)),
             ExprKind::Other(parts) => ExprKind::Other(self.expressions(parts)),
-            ExprKind::Dict(entries) => ExprKind::Dict(entries.iter().map(|entry| self.entry(entry)).collect()),
+            ExprKind::Dict(entries) => ExprKind::Dict(self.list(entries, |it| it.span, |it| self.entry(it))),
             ExprKind::Lambda(function) => ExprKind::Lambda(self.function(function)),
             ExprKind::Comprehension(inner) => ExprKind::Comprehension(Box::new(Comprehension {
                 clauses: inner

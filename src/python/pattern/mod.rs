@@ -3,6 +3,7 @@
 //! A project has far fewer patterns than statements, and tree-sitter sees each of them once.
 
 mod fill;
+mod repeats;
 mod tokens;
 
 use std::sync::LazyLock;
@@ -15,6 +16,7 @@ use super::memo::Memo;
 use super::syntax::Syntax;
 use super::text::Span;
 use fill::Blocks;
+use repeats::Repeat;
 
 /// These keep the memory for known patterns to some tens of megabytes. A long one seldom comes again.
 const MAX_KNOWN: usize = 20_000;
@@ -31,11 +33,23 @@ pub struct Pattern<'t> {
     line_end: usize,
     /// The rest of that line may hold an annotation, where the grammar reads a plain name in a way of its own.
     may_be_type: bool,
+    /// In the order of the code.
+    repeats: Vec<Repeat>,
+    /// False where the text is a pattern itself.
+    has_real_names: bool,
 }
 
 impl<'t> Pattern<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, code: SmallVec::new(), origins: SmallVec::new(), line_end: 0, may_be_type: false }
+        Self {
+            text,
+            code: SmallVec::new(),
+            origins: SmallVec::new(),
+            line_end: 0,
+            may_be_type: false,
+            repeats: Vec::new(),
+            has_real_names: true,
+        }
     }
 
     /// Adds a logical line. The block that it opens becomes one `pass` with the block's span.
@@ -56,6 +70,9 @@ impl<'t> Pattern<'t> {
     }
 
     fn learn(&self) -> Option<StmtKind> {
+        if let Some(statement) = self.has_real_names.then(|| self.learn_shortened()).flatten() {
+            return Some(statement);
+        }
         let [statement] = lower_pattern(&Syntax::parse(str::from_utf8(&self.code).ok()?).ok()?)?.try_into().ok()?;
         statement.into_kind()
     }
