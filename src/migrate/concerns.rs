@@ -11,7 +11,9 @@ use crate::program::names::split;
 use crate::program::settings::watch::Watch;
 use crate::python::ast::Import;
 use crate::python::call_shape::Mention;
+use crate::python::import_scan::ImportStatement;
 use crate::python::memo::Memo;
+use crate::python::sieve::Sieve;
 
 pub struct Concerns<'a> {
     matcher: &'a Matcher<'a>,
@@ -19,10 +21,11 @@ pub struct Concerns<'a> {
     auditor: &'a Auditor<'a>,
     /// For each number of a path's parts that are written out.
     paths: [Memo<String, Concern<'a>>; 16],
-    /// Whether an import matters, by path: of a name in a module, and of a module.
-    imports: [Memo<String, bool>; 2],
+    /// Whether an import statement matters, by its source.
+    imports: Memo<String, bool>,
     /// By name: the members that rules are about, and the changed methods of the classes that the pack describes.
     members: OnceLock<FxHashMap<String, Concern<'a>>>,
+    member_sieve: OnceLock<Sieve>,
 }
 
 pub struct Concern<'a> {
@@ -30,10 +33,12 @@ pub struct Concern<'a> {
     pub is_always: bool,
     /// It is one of the library's arrays, or a member that only they have.
     pub is_of_array: bool,
+    pub names_version: bool,
     pub trigger: Trigger,
     standings: Vec<&'a Standing>,
     /// For a class, those that may have changed.
     pub methods: Option<&'a FxHashSet<String>>,
+    pub method_sieve: Sieve,
 }
 
 impl Concern<'_> {
@@ -44,12 +49,20 @@ impl Concern<'_> {
 
 impl<'a> Concerns<'a> {
     pub fn new(matcher: &'a Matcher<'a>, watch: &'a Watch<'a>, auditor: &'a Auditor<'a>) -> Self {
-        let (paths, imports, members) = Default::default();
-        Self { matcher, watch, auditor, paths, imports, members }
+        let (paths, imports, members, member_sieve) = Default::default();
+        Self { matcher, watch, auditor, paths, imports, members, member_sieve }
     }
 
     pub fn of_member(&self, name: &str) -> Option<&Concern<'a>> {
-        self.members.get_or_init(|| self.find_members()).get(name)
+        self.members().get(name)
+    }
+
+    pub fn member_sieve(&self) -> Sieve {
+        *self.member_sieve.get_or_init(|| Sieve::new(self.members().keys()))
+    }
+
+    fn members(&self) -> &FxHashMap<String, Concern<'a>> {
+        self.members.get_or_init(|| self.find_members())
     }
 
     pub fn method_misfits(&self, class: &str, name: &str, mention: &Mention) -> bool {
@@ -67,15 +80,19 @@ impl<'a> Concerns<'a> {
         let standing = roles.is_library.then(|| self.auditor.standing(module, rest));
         let arrays = self.watch.plan.pack.classes.iter().filter(|known| known.is_array);
         let mut arrays = arrays.flat_map(|known| known.alike.iter().chain([&known.name]));
+        let methods =
+            Some(self.auditor.changed_methods(path)).filter(|all| !all.is_empty() && !self.is_described(path));
         Concern {
             is_of_array: arrays.any(|array| array.rsplit('.').next() == path.rsplit('.').next()),
+            names_version: path.contains("version"),
             is_always: matches!(standing, Some(Standing::Gone(_)))
                 || roles.makes_setting()
                 || !roles.reads.is_empty()
                 || !roles.blocks.is_empty(),
             trigger: Trigger::new(self.watch.plan, self.matcher.hits(path).map(|(planned, _)| planned)),
             standings: standing.into_iter().filter(|standing| !matches!(**standing, Standing::Unchanged)).collect(),
-            methods: Some(self.auditor.changed_methods(path)).filter(|all| !all.is_empty() && !self.is_described(path)),
+            methods,
+            method_sieve: Sieve::new(methods.into_iter().flatten()),
         }
     }
 
@@ -106,10 +123,12 @@ impl<'a> Concerns<'a> {
         {
             let concern = members.entry(name).or_insert_with_key(|name: &String| Concern {
                 is_always: false,
+                names_version: false,
                 is_of_array: true,
                 trigger: Trigger::new(plan, ruled().filter(|(ruled, _)| ruled == name).map(|(_, planned)| planned)),
                 standings: Vec::new(),
                 methods: None,
+                method_sieve: Sieve::default(),
             });
             concern.standings.extend(standing);
             concern.is_of_array &= is_of_array;
@@ -122,12 +141,15 @@ impl<'a> Concerns<'a> {
         pack.classes.iter().any(|known| pack.index.canonical(&known.name, to) == pack.index.canonical(class, to))
     }
 
-    pub fn is_about_import(&self, import: &Import) -> bool {
+    pub fn is_about_import(&self, statement: &ImportStatement) -> bool {
+        *self.imports.get(&*statement.source, || self.judge_import(&statement.import))
+    }
+
+    fn judge_import(&self, import: &Import) -> bool {
         let matters = |module: &str, name: &str| {
             let path = if name.is_empty() { module } else { &[module, ".", name].concat() };
-            let is_replaced = || self.matcher.hits(path).any(|(planned, _)| replaces_name(planned));
-            let known = &self.imports[usize::from(name.is_empty())];
-            *known.get(path, || is_replaced() || matches!(*self.auditor.standing(module, name), Standing::Gone(_)))
+            self.matcher.hits(path).any(|(planned, _)| replaces_name(planned))
+                || matches!(*self.auditor.standing(module, name), Standing::Gone(_))
         };
         let is_library = |module: &str| module.split('.').next() == Some(&self.watch.plan.pack.library);
         match &import.from {

@@ -12,7 +12,7 @@ use crate::program::sources::{FileId, SourceFile};
 use crate::python::call_shape::Mention;
 use crate::python::ignores::may_hold_directive;
 use crate::python::import_scan::ImportStatement;
-use crate::python::lexical::{attributes, is_name_char, mentions, next_token, next_token_after_value, occurrences};
+use crate::python::lexical::{is_name_char, mentions, next_token, next_token_after_value, occurrences};
 use crate::python::text::Span;
 
 /// A run on no more files than this parses them all in full, and so finds every syntax error.
@@ -85,7 +85,7 @@ impl Subjects for PlanSubjects<'_> {
         let library = &self.watch.plan.pack.library;
         let spots = Spots {
             has_word: self.watch.writer_names().iter().any(|word| mentions(text, word)) || may_hold_directive(text),
-            has_import: imports.iter().any(|statement| self.concerns.is_about_import(&statement.import)),
+            has_import: imports.iter().any(|statement| self.concerns.is_about_import(statement)),
             may_check_release: occurrences(text, library).any(|at| text[..at].ends_with(['"', '\''])),
             ..Spots::default()
         };
@@ -122,7 +122,7 @@ impl Survey<'_, '_> {
             || concern.is_about_calls() && self.concerns.is_raised(concern, &Mention::ending_at(text, chain.span.end));
         self.spots.references.extend(is_raised.then(|| chain.root()));
         self.spots.has_heir |= (is_raised || concern.is_of_array) && may_be_base(text, chain.span);
-        self.spots.may_check_release |= may_check_release(text, chain);
+        self.spots.may_check_release |= concern.names_version || is_inspected(text, chain.span);
         if concern.methods.is_some() {
             self.classes.entry(chain.path.into()).or_insert((concern, Vec::new())).1.push(chain.root());
         }
@@ -132,7 +132,8 @@ impl Survey<'_, '_> {
         let Self { concerns, text, spots, classes, .. } = self;
         let mut are_modules = FxHashMap::default();
         let is_module = |name| imports.iter().any(|import| import.binds(name)) && !is_assigned(text, name);
-        for attribute in parts.iter().flat_map(|&part| attributes(text, part)) {
+        let sieve = classes.values().fold(concerns.member_sieve(), |sieve, (class, _)| sieve.with(&class.method_sieve));
+        for attribute in parts.iter().flat_map(|&part| sieve.attributes(text, part)) {
             let (name, mention) = (attribute.of(text), || member_mention(text, attribute.end));
             let concern = concerns.of_member(name).filter(|concern| concerns.is_raised(concern, &mention()));
             let mut is_raised = match concern.map(|concern| (concern.is_of_array, receiver(text, attribute))) {
@@ -143,9 +144,9 @@ impl Survey<'_, '_> {
                 Some((_, Some(owner))) => !*are_modules.entry(owner).or_insert_with(|| is_module(owner)),
                 other => other.is_some(),
             };
-            let may_be_called = text.as_bytes().get(attribute.end).is_some_and(|it| !matches!(it, b'.' | b',' | b'['));
-            for (class, (concern, places)) in classes.iter_mut().filter(|_| may_be_called) {
-                if concern.methods.is_some_and(|all| all.contains(name))
+            for (class, (concern, places)) in classes.iter_mut() {
+                if concern.method_sieve.may_hold(name)
+                    && concern.methods.is_some_and(|all| all.contains(name))
                     && concerns.method_misfits(class, name, &mention())
                 {
                     // The methods of a class are checked where the file names it.
@@ -169,10 +170,9 @@ fn is_assigned(text: &str, name: &str) -> bool {
     occurrences(text, name).any(|at| text[next_token(text, at + name.len())..].starts_with('='))
 }
 
-fn may_check_release(text: &str, chain: &Chain) -> bool {
-    let before = text[..chain.span.start].trim_end();
-    chain.path.contains("version")
-        || before.strip_suffix('(').is_some_and(|callee| callee.ends_with("attr") || callee.ends_with("dir"))
+fn is_inspected(text: &str, name: Span) -> bool {
+    let before = text.as_bytes()[..name.start].trim_ascii_end();
+    before.ends_with(b"attr(") || before.ends_with(b"dir(")
 }
 
 /// Whether a name stands in the header of a class.

@@ -134,9 +134,7 @@ impl<'m> Search<'m> {
     fn attribute(&mut self, class: &Class, name: &str) -> Result<(), Obstacle> {
         let module = self.module;
         let family = Family { heirs: vec![module.source(class.name)], bases: Vec::new() }.with(module);
-        for written in
-            lexical::attributes(&module.text, module.span()).filter(|&written| module.source(written) == name)
-        {
+        for written in lexical::attributes(&module.text).filter(|&written| module.source(written) == name) {
             let Some(Expr { span, kind: ExprKind::Attribute(owner, _) }) = module.expressions_at(written).pop() else {
                 continue;
             };
@@ -163,7 +161,7 @@ impl<'m> Search<'m> {
                 "self" => related.iter().any(|class| class.contains(*written)),
                 _ => names_class,
             };
-            let uses = lexical::attributes(&other.text, other.span()).filter(|&written| other.source(written) == name);
+            let uses = lexical::attributes(&other.text).filter(|&written| other.source(written) == name);
             uses.filter(may_be_ours).for_each(|written| self.suspect(file, other, written));
         }
         Ok(())

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::Graph;
 use super::layout::NodeId;
 use super::sources::FileId;
-use crate::python::import_scan::{ImportStatement, plain_assignments};
+use crate::python::import_scan::{ImportStatement, Targets, plain_assignments};
 use crate::python::lexical::{chains, occurrences, top_level, words};
 use crate::python::text::Span;
 
@@ -210,17 +210,19 @@ impl<'a> Lexicon<'a> {
 
 impl Names {
     /// Keeps the assignments whose value can go back to an import.
-    fn link(&mut self, mut assignments: Vec<(&str, &str)>) {
+    fn link(&mut self, mut assignments: Vec<(Targets, &str)>) {
         for round in 0..=MAX_STEPS {
             let linked: FxHashSet<&str> = self.links.iter().map(|(name, ..)| &**name).collect();
             let is_bound = |root: &str| self.known.contains_key(root) || linked.contains(root);
             let takes_all = round == MAX_STEPS || !self.stars.is_empty();
-            let leads_out = |(_, value): &mut (&str, &str)| takes_all || is_bound(top_level(value));
+            let leads_out = |(_, value): &mut (Targets, &str)| takes_all || is_bound(top_level(value));
             let found: Vec<_> = assignments.extract_if(.., leads_out).collect();
             if found.is_empty() {
                 return;
             }
-            self.links.extend(found.into_iter().map(|(name, value)| (name.into(), None, value.into())));
+            for (targets, value) in found {
+                self.links.extend(targets.names().map(|name| (name.into(), None, value.into())));
+            }
         }
     }
 

@@ -1,7 +1,10 @@
 //! Which files a run may change, and which others it reads to judge them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use super::error::Error;
 use super::exclude::Exclusions;
@@ -17,7 +20,7 @@ const MAX_SURROUNDINGS: usize = 200_000;
 #[derive(Default)]
 pub struct Listing {
     /// Whether each file is selected.
-    files: BTreeMap<PathBuf, bool>,
+    files: FxHashMap<OsString, bool>,
     /// Folders in PATH that could not be listed.
     pub errors: BTreeSet<Error>,
     pub warnings: BTreeSet<Error>,
@@ -39,7 +42,7 @@ impl Listing {
         }
         // A hook may well name only files that the configuration excludes.
         let has_searched = !walked.is_empty();
-        if has_searched && !listing.files.iter().any(|(file, &selected)| selected && !is_only_pins(file)) {
+        if has_searched && !listing.files.iter().any(|(file, &selected)| selected && !is_only_pins(file.as_ref())) {
             listing.warnings.insert(Error::new(
                 "found no Python file to migrate",
                 "check PATH; a search skips virtual environments and what .gitignore or --exclude match",
@@ -56,13 +59,21 @@ impl Listing {
     }
 
     pub fn sources(&self, working: &WorkingDirectory) -> Vec<SourceFile> {
-        let source =
-            |(path, &selected): (&PathBuf, _)| SourceFile { path: path.clone(), display: working.name(path), selected };
-        self.files.iter().map(source).collect()
+        let source = |(path, &selected): (&OsString, _)| SourceFile {
+            path: path.into(),
+            display: working.name(path.as_ref()),
+            selected,
+        };
+        let mut sources: Vec<SourceFile> = self.files.iter().map(source).collect();
+        // The order of paths, without splitting each into its parts again and again.
+        let rank = |&byte: &u8| if char::from(byte) == MAIN_SEPARATOR { 0 } else { byte };
+        sources
+            .sort_by_cached_key(|file| file.path.as_os_str().as_encoded_bytes().iter().map(rank).collect::<Vec<_>>());
+        sources
     }
 
     fn add(&mut self, file: PathBuf, selected: bool) {
-        *self.files.entry(file).or_default() |= selected;
+        *self.files.entry(file.into()).or_default() |= selected;
     }
 
     fn add_alias(&mut self, link: PathBuf) {

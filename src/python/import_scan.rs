@@ -1,6 +1,7 @@
 //! Finds the imports of a file without parsing the rest of it, even where the rest is not valid Python.
 
 use super::ast::{Import, StmtKind};
+use super::byte_search::offsets;
 use super::lexical::{self, Mark};
 use super::pattern::Pattern;
 use super::text::Span;
@@ -48,10 +49,10 @@ pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// A name and a value for each `name = a.b`, also with `:=`, several targets or tuples. It errs towards too many.
-pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
+/// The targets and a value for each `name = a.b`, also with `:=`, several targets or tuples. It errs towards too many.
+pub fn plain_assignments(text: &str) -> impl Iterator<Item = (Targets<'_>, &str)> {
     let bytes = text.as_bytes();
-    let signs = memchr::memchr_iter(b'=', bytes);
+    let signs = offsets(b'=', bytes);
     let signs = signs.filter(|&at| {
         at > 0
             && !matches!(bytes[at - 1], b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/')
@@ -80,11 +81,16 @@ pub fn plain_assignments(text: &str) -> impl Iterator<Item = (&str, &str)> {
         });
         is_tuple(targets).then(|| (targets, rest_of_statement(text, at)))
     });
-    sides.flat_map(|(targets, values)| {
-        dotted_names(targets)
-            .filter(|name| !name.contains('.'))
-            .flat_map(move |name| dotted_names(values).map(move |value| (name, value)))
-    })
+    sides.flat_map(|(targets, values)| dotted_names(values).map(move |value| (Targets(targets), value)))
+}
+
+/// The code before the sign of an assignment.
+pub struct Targets<'t>(&'t str);
+
+impl<'t> Targets<'t> {
+    pub fn names(&self) -> impl Iterator<Item = &'t str> + use<'t> {
+        dotted_names(self.0).filter(|name| !name.contains('.'))
+    }
 }
 
 /// The dotted name that is all that the sign at this offset assigns.
@@ -98,7 +104,10 @@ fn lone_chain(text: &str, sign: usize) -> Option<&str> {
         Some(b')') => bytes[sign - 1] == b':' || bytes[sign..start].contains(&b'('),
         _ => false,
     };
-    (is_whole && end > start).then(|| &text[start..end])
+    let is_name = bytes.get(start).is_some_and(|first| !first.is_ascii_digit());
+    (is_whole && is_name && end > start)
+        .then(|| &text[start..end])
+        .filter(|it| !matches!(*it, "None" | "True" | "False"))
 }
 
 fn is_tuple(targets: &str) -> bool {

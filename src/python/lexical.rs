@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::byte_search::{ByteSearch, Lanes, offsets};
 use super::text::{Span, line_end, line_start, next_line_start};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,8 +16,7 @@ pub enum Mark {
     Fault,
 }
 
-/// With each byte that starts a character outside ASCII.
-static STARTS_MARK: [bool; 256] = byte_set(b"()[]{}#\n\r\\\"'?$`", 0xC0);
+const ASCII_WORD_BYTES: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz";
 
 /// The members, and all bytes from `high` up.
 const fn byte_set(mut members: &[u8], mut high: usize) -> [bool; 256] {
@@ -33,40 +33,50 @@ const fn byte_set(mut members: &[u8], mut high: usize) -> [bool; 256] {
 /// The comments, brackets and line endings of `text` that stand outside strings.
 pub fn marks(text: &str) -> impl Iterator<Item = (Mark, Span)> {
     let bytes = text.as_bytes();
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + bytes.get(at..)?.iter().position(|&byte| STARTS_MARK[usize::from(byte)])?;
-            at = start + 1;
-            let mark = match bytes[start] {
-                b'(' | b'[' | b'{' => Mark::Open,
-                b')' | b']' | b'}' => Mark::Close,
-                b'#' => {
-                    at = line_end(text, start);
-                    Mark::Comment
-                }
-                b'\n' => Mark::Newline,
-                b'\r' => {
-                    at += usize::from(bytes.get(at) == Some(&b'\n'));
-                    Mark::Newline
-                }
-                b'\\' if matches!(bytes.get(at), Some(b'\n' | b'\r')) => {
-                    at = next_line_start(text, at);
-                    continue;
-                }
-                b'"' | b'\'' => {
-                    at = string_end(bytes, start);
-                    if at > start + 1 && bytes[at - 1] == bytes[start] {
+    let may_start_mark = |bytes: Lanes| {
+        let brackets = bytes.are(b'[') | bytes.are(b']') | bytes.are(b'{') | bytes.are(b'}');
+        let odd = bytes.are(b'\\') | bytes.are(b'?') | bytes.are(b'`') | bytes.are_in(0xC0, 0xFF);
+        // The second range has the quotes, the parentheses, `#` and `$`.
+        bytes.are_in(b'\n', b'\r') | bytes.are_in(b'"', b')') | brackets | odd
+    };
+    let (mut search, mut at) = (ByteSearch::new(bytes, may_start_mark), 0);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            loop {
+                let start = search.next_from(at)?;
+                at = start + 1;
+                let mark = match bytes[start] {
+                    b'(' | b'[' | b'{' => Mark::Open,
+                    b')' | b']' | b'}' => Mark::Close,
+                    b'#' => {
+                        at = line_end(text, start);
+                        Mark::Comment
+                    }
+                    b'\n' => Mark::Newline,
+                    b'\r' => {
+                        at += usize::from(bytes.get(at) == Some(&b'\n'));
+                        Mark::Newline
+                    }
+                    b'\\' if matches!(bytes.get(at), Some(b'\n' | b'\r')) => {
+                        at = next_line_start(text, at);
                         continue;
                     }
-                    Mark::Fault
-                }
-                _ if text[start..].starts_with(is_name_char) => continue,
-                _ => Mark::Fault,
-            };
-            return Some((mark, Span::new(start, at)));
-        }
-    })
+                    b'"' | b'\'' => {
+                        at = string_end(bytes, start);
+                        if at > start + 1 && bytes[at - 1] == bytes[start] {
+                            continue;
+                        }
+                        Mark::Fault
+                    }
+                    b'\\' | b'?' | b'$' | b'`' => Mark::Fault,
+                    byte if byte.is_ascii() || text[start..].starts_with(is_name_char) => continue,
+                    _ => Mark::Fault,
+                };
+                return Some((mark, Span::new(start, at)));
+            }
+        },
+    )
 }
 
 pub fn string_end(bytes: &[u8], start: usize) -> usize {
@@ -109,7 +119,7 @@ pub fn top_level(dotted: &str) -> &str {
 }
 
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_name_char)
+    text.as_bytes().first().is_some_and(|first| !first.is_ascii_digit()) && name_end(text, 0) == text.len()
 }
 
 /// The comments that start inside `span`, which must itself start outside any string.
@@ -123,21 +133,27 @@ pub fn comments(text: &str, span: Span) -> Vec<Span> {
 /// The code of each logical line, without its indentation and its last comment. None if it has a visible fault.
 pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
     let (mut lines, mut depth, mut start, mut code_end) = (Vec::with_capacity(text.len() / 32), 0_usize, 0, None);
-    for (mark, span) in marks(text).chain([(Mark::Newline, Span::at(text.len()))]) {
+    let mut add = |start: usize, end: usize| {
+        let line = text.as_bytes()[start..end].trim_ascii_end();
+        let indent = line.as_chunks::<4>().0.iter().take_while(|&four| four == b"    ").count() * 4;
+        let (end, length) = (start + line.len(), line[indent..].trim_ascii_start().len());
+        if length > 0 {
+            lines.push(Span::new(end - length, end));
+        }
+    };
+    for (mark, span) in marks(text) {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.checked_sub(1)?,
             Mark::Comment if depth == 0 => code_end = Some(span.start),
             Mark::Newline if depth == 0 => {
-                let line = text.as_bytes()[start..code_end.take().unwrap_or(span.start)].trim_ascii_end();
-                let (end, length) = (start + line.len(), line.trim_ascii_start().len());
-                lines.extend((length > 0).then(|| Span::new(end - length, end)));
-                start = span.end;
+                add(std::mem::replace(&mut start, span.end), code_end.take().unwrap_or(span.start))
             }
             Mark::Comment | Mark::Newline => {}
             Mark::Fault => return None,
         }
     }
+    add(start, code_end.unwrap_or(text.len()));
     (depth == 0).then_some(lines)
 }
 
@@ -219,30 +235,44 @@ pub fn chains(text: &str, root: usize) -> impl Iterator<Item = (Cow<'_, str>, us
 }
 
 fn name_end(text: &str, start: usize) -> usize {
-    let ascii = text.as_bytes()[start..].iter().take_while(|&&byte| byte.is_ascii() && is_word_byte(byte)).count();
-    let rest = &text[start + ascii..];
-    text.len() - rest.trim_start_matches(is_name_char).len()
+    static ASCII_WORD: [bool; 256] = byte_set(ASCII_WORD_BYTES, 0x100);
+    let end = start + text.as_bytes()[start..].iter().take_while(|&&byte| ASCII_WORD[usize::from(byte)]).count();
+    match text.as_bytes().get(end) {
+        Some(0x80..) => text.len() - text[end..].trim_start_matches(is_name_char).len(),
+        _ => end,
+    }
 }
 
-/// Every name that follows a dot in a part of the text, also in strings and comments.
-pub fn attributes(text: &str, part: Span) -> impl Iterator<Item = Span> {
-    memchr::memchr_iter(b'.', part.of(text).as_bytes()).map(move |dot| part.start + dot).filter_map(|dot| {
-        let is_close = text.as_bytes().get(dot + 1).is_some_and(u8::is_ascii_alphabetic);
-        let start = if is_close { dot + 1 } else { next_token(text, dot + 1) };
-        let end = name_end(text, start);
-        (end > start).then(|| Span::new(start, end))
-    })
+/// Every name that follows a dot, also in strings and comments.
+pub fn attributes(text: &str) -> impl Iterator<Item = Span> {
+    offsets(b'.', text.as_bytes()).filter_map(|dot| attribute_after(text, dot))
+}
+
+pub fn attribute_after(text: &str, dot: usize) -> Option<Span> {
+    let is_close = text.as_bytes().get(dot + 1).is_some_and(u8::is_ascii_alphabetic);
+    let start = if is_close { dot + 1 } else { next_token(text, dot + 1) };
+    let end = name_end(text, start);
+    (end > start).then(|| Span::new(start, end))
 }
 
 /// Every name of a text with its offset, also in strings and comments.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|next| !is_name_char(next)).filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + text.as_bytes()[at..].iter().position(|&byte| is_word_byte(byte))?;
+            at = name_end(text, start);
+            if at > start {
+                return Some((start, &text[start..at]));
+            }
+            at = text.ceil_char_boundary(start + 1);
+        }
+    })
 }
 
 /// Whether a byte can be part of a name or a number.
 pub fn is_word_byte(byte: u8) -> bool {
-    static WORD: [bool; 256] = byte_set(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz", 0x80);
+    static WORD: [bool; 256] = byte_set(ASCII_WORD_BYTES, 0x80);
     WORD[usize::from(byte)]
 }
 

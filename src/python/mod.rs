@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod ast;
+pub mod byte_search;
 pub mod call_shape;
 pub mod cells;
 mod classes;
@@ -20,6 +21,7 @@ mod pattern;
 pub mod revision;
 pub mod scopes;
 mod search;
+pub mod sieve;
 pub mod signature;
 pub mod syntax;
 pub mod template;

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::ast::{Block, Stmt, StmtKind};
-use super::lexical::{bare_bytes, is_name, is_name_char, is_plain_string, is_word_byte};
+use super::byte_search::offsets;
+use super::lexical::{bare_bytes, is_name, is_plain_string, is_word_byte};
 use super::limits::MAX_INDENTS;
 use super::literal::Literal;
 use super::pattern::Pattern;
-use super::text::{Span, line_start};
+use super::text::Span;
 
 #[derive(Debug)]
 pub struct Outline {
@@ -46,8 +47,10 @@ impl Outline {
             [b';', b'\x0c'].map(|byte| memchr::memchr(byte, text.as_bytes()).is_some());
         let mut opens_block = false;
         for (position, &code) in found.iter().enumerate() {
-            let (before, source) = (&text.as_bytes()[..code.start], code.of(text));
-            let indent = &before[line_start(text, code.start)..];
+            let (before, source) = (&text.as_bytes()[..code.start], &text.as_bytes()[code.start..code.end]);
+            let blanks = before.as_rchunks::<4>().1.iter().rev().take_while(|&four| four == b"    ").count() * 4;
+            let line_end = before[..code.start - blanks].iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+            let indent = &before[line_end.map_or(0, |end| end + 1)..];
             let outer = |open: &[(usize, &[u8])]| open.last().map_or(0, |(_, indent)| indent.len());
             if opens_block {
                 (indent.len() > outer(&open) && open.len() + 1 < MAX_INDENTS).then_some(())?;
@@ -56,10 +59,11 @@ impl Outline {
             while indent.len() < outer(&open) {
                 lines[open.pop()?.0].next = position;
             }
-            opens_block = source.ends_with(':');
+            opens_block = source.ends_with(b":");
             if indent != open.last().map_or(&[][..], |(_, indent)| indent)
                 || has_form_feed && indent.contains(&b'\x0c')
-                || is_unusual(source, has_semicolon)
+                || is_unusual(source)
+                || has_semicolon && source.contains(&b';') && bare_bytes(code.of(text)).any(|(_, byte)| byte == b';')
             {
                 return None;
             }
@@ -175,28 +179,26 @@ impl Folded {
     pub fn idle_definition(&self) -> Option<Span> {
         let header = self.outline.code(self.first).strip_prefix("def ")?.strip_suffix("):")?;
         let name = &header[..header.bytes().position(|byte| byte == b'(')?];
-        let is_idle = |(sign, _)| {
+        let is_idle = |sign: usize| {
             let rest = &header[sign + 1..];
             let default = rest[..bare_bytes(rest).find(|&(_, byte)| byte == b',').map_or(rest.len(), |it| it.0)].trim();
             matches!(default, "None" | "True" | "False")
                 || Literal::number(default).is_some()
                 || is_plain_string(default)
         };
-        (is_name(name) && bare_bytes(header).filter(|&(_, byte)| byte == b'=').all(is_idle))
+        // A sign in a string or a comment can only make it look less idle than it is.
+        (is_name(name) && offsets(b'=', header.as_bytes()).all(is_idle))
             .then(|| Span::of_part(&self.outline.text, name))
     }
 }
 
-fn is_unusual(code: &str, has_semicolon: bool) -> bool {
-    let is_python_2 = || {
-        code.strip_prefix("print ")
-            .is_some_and(|rest| rest.starts_with(|it| it == '"' || it == '\'' || is_name_char(it)))
-    };
-    has_semicolon && code.contains(';') && bare_bytes(code).any(|(_, byte)| byte == b';')
-        || code.starts_with(['\\', '<', '=', '>'])
-        || code.ends_with('\\')
-        || code.ends_with(':') && code.starts_with("match")
-        || is_python_2()
+fn is_unusual(code: &[u8]) -> bool {
+    match code {
+        [b'\\' | b'<' | b'=' | b'>', ..] | [.., b'\\'] | [b'm', b'a', b't', b'c', b'h', .., b':'] => true,
+        // Python 2.
+        [b'p', b'r', b'i', b'n', b't', b' ', next, ..] => matches!(next, b'"' | b'\'') || is_word_byte(*next),
+        _ => false,
+    }
 }
 
 /// Whether code has no name outside its strings.

@@ -9,6 +9,7 @@ use similar::{Algorithm, ChangeTag, DiffOp};
 use super::style::{self, paint};
 use super::words::visible;
 use crate::project::change::Change;
+use crate::python::byte_search::offsets;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -88,7 +89,10 @@ pub(super) fn hunks(before: &[u8], after: &[u8]) -> Vec<u8> {
 
 /// For git only LF ends a line, and a CR is content.
 fn lines(bytes: &[u8]) -> Vec<&[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+    let ends = offsets(b'\n', bytes).map(|at| at + 1).chain([bytes.len()]);
+    ends.scan(0, |start, end| Some(&bytes[std::mem::replace(start, end)..end]))
+        .filter(|line| !line.is_empty())
+        .collect()
 }
 
 fn range(hunk: &[DiffOp], side: fn(&DiffOp) -> std::ops::Range<usize>) -> String {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::pack::index::{self, Kind, Lookup};
+use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
 use crate::pack::release::Release;
 use crate::python::memo::Memo;
@@ -76,7 +76,7 @@ impl<'p> Auditor<'p> {
     pub fn changed_methods(&self, class: &str) -> &FxHashSet<String> {
         self.changed_methods.get(class, || {
             let (index, to) = (&self.plan.pack.index, self.plan.to);
-            if !matches!(index.lookup(class, to), Lookup::Present(entry) if entry.kind == Kind::Class) {
+            if !index.is_class(class, to) {
                 return FxHashSet::default();
             }
             let earlier = index.releases().iter().filter(|&release| release < to);
@@ -88,13 +88,17 @@ impl<'p> Auditor<'p> {
 
     fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
-        let earlier = index.releases().iter().rev().filter(|&release| release < to);
+        let earlier = || index.releases().iter().rev().filter(|&release| release < to);
+        let text = |release| index.imported_signature(module, rest, release);
+        if text(to).is_some_and(|now| earlier().filter_map(text).all(|then| then == now)) {
+            return Standing::Unchanged;
+        }
         match index.lookup_imported(module, rest, to) {
             Lookup::Absent { missing } => {
                 let (module, rest) =
                     (&missing[..module.len().min(missing.len())], missing.get(module.len() + 1..).unwrap_or_default());
                 let (mut since, mut is_next) = (to, true);
-                for release in earlier {
+                for release in earlier() {
                     match index.lookup_imported(module, rest, release) {
                         Lookup::Absent { .. } => (since, is_next) = (release, true),
                         Lookup::Unknown => is_next = false,
@@ -117,16 +121,14 @@ impl<'p> Auditor<'p> {
                 let Some(now) = entry.signature else { return Standing::Unchanged };
                 let reads_keywords = self.plan.pack.reads_keywords.iter().any(|it| it.matches(&entry.canonical));
                 let mut history = History { now, earlier: Vec::new(), reads_keywords };
-                let (mut next, mut last_text) = (to, index.imported_signature(module, rest, to));
-                for release in earlier {
-                    let Some(text) = index.imported_signature(module, rest, release) else { continue };
-                    if last_text != Some(text) {
-                        let Some(signature) = index::signature(text) else { continue };
-                        if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
-                            history.earlier.push((signature, next));
-                        }
+                let mut next = to;
+                for release in earlier() {
+                    let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };
+                    let Some(signature) = entry.signature else { continue };
+                    if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
+                        history.earlier.push((signature, next));
                     }
-                    (next, last_text) = (release, Some(text));
+                    next = release;
                 }
                 if history.suits_all_calls() { Standing::Unchanged } else { Standing::Changed(history) }
             }

@@ -60,9 +60,10 @@ impl<'a> Pins<'a> {
         let mut starts_by_folder = FxHashMap::default();
         for (id, file) in sources.files().iter().enumerate().filter(|(_, file)| file.selected) {
             let folder = file.path.parent().unwrap_or(&file.path);
-            let start = *starts_by_folder.entry(folder.as_os_str()).or_insert_with(|| self.start_of(folder));
+            let start = *starts_by_folder
+                .entry(folder.as_os_str())
+                .or_insert_with(|| self.start_of(folder).inspect(|&start| used.extend([start])));
             groups.entry(start.map(|(_, start)| start.release)).or_default().insert(id);
-            used.extend(start);
         }
         // `all` and `quit` hold for the whole run, not for one group.
         let (is_attended, mut has_quit, mut accepted) = (ask.is_some(), false, BTreeSet::new());

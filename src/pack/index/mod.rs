@@ -172,8 +172,11 @@ impl Index {
 
     /// Whether a path is that of a member of a class.
     pub fn is_member(&self, path: &str, release: Release) -> bool {
-        let owner = path.rsplit_once('.').and_then(|(owner, _)| self.walk(owner, release).ok());
-        owner.is_some_and(|owner| matches!(owner.row.meaning, Meaning::Object(Kind::Class)))
+        path.rsplit_once('.').is_some_and(|(owner, _)| self.is_class(owner, release))
+    }
+
+    pub fn is_class(&self, path: &str, release: Release) -> bool {
+        self.walk(path, release).is_ok_and(|found| found.row.meaning == Meaning::Object(Kind::Class))
     }
 
     /// Every path that has a row for this release, sorted.
@@ -217,8 +220,15 @@ impl Index {
 
     /// The row of a path for one release.
     fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
-        let rows = self.known.get(path, || self.rows(path).map(|row| Located::new(row, &self.text)).collect());
-        rows.iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
+        self.located(path).iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
+    }
+
+    fn known_rows(&self, path: &str) -> impl Iterator<Item = Row<'_>> {
+        self.located(path).iter().map(|row| row.in_text(&self.text))
+    }
+
+    fn located(&self, path: &str) -> &[Located] {
+        self.known.get(path, || self.rows(path).map(|row| Located::new(row, &self.text)).collect())
     }
 
     /// The lines from the first whose path does not sort before this one.
@@ -251,7 +261,7 @@ fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {
 }
 
 /// A project asks for the same few functions again and again, and each would cost a parse.
-pub fn signature(source: &str) -> Option<Signature> {
+fn signature(source: &str) -> Option<Signature> {
     thread_local!(static PARSED: RefCell<FxHashMap<String, Option<Signature>>> = RefCell::default());
     if source.is_empty() {
         return None;

@@ -49,13 +49,12 @@ impl Modules<'_> {
             None => (current.clone(), step.clone()),
         };
         let known = self.graph.statements(file);
+        let mut new_imports = Vec::new();
         let import = |source: &str| {
-            known
-                .iter()
-                .take(MANY_IMPORTS)
-                .find(|it| *it.source == *source)
-                .cloned()
-                .or_else(|| ImportStatement::parse(source).map(Arc::new))
+            known.iter().take(MANY_IMPORTS).find(|it| *it.source == *source).cloned().or_else(|| {
+                new_imports.push(Arc::new(ImportStatement::parse(source)?));
+                new_imports.last().cloned()
+            })
         };
         let imports = scan_imports(&text).into_iter().filter_map(import).collect();
         let spots = self.spots(file).filter(|spots| spots.members.is_empty() && spots.own_members.is_empty());
@@ -64,7 +63,7 @@ impl Modules<'_> {
         };
         let rescan =
             Rescan { lines: whole_lines(&text, &touched), references: spots.filter(|_| !edits.is_empty()).map(moved) };
-        let edited = Some(Edited { original, revision, imports, touched, rescan });
+        let edited = Some(Edited { original, revision, imports, new_imports, touched, rescan });
         Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
     }
 

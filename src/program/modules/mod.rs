@@ -84,6 +84,8 @@ struct Edited {
     original: Arc<str>,
     revision: Revision,
     imports: Vec<Arc<ImportStatement>>,
+    /// Those of them that the original lacks.
+    new_imports: Vec<Arc<ImportStatement>>,
     /// Around each of the last edits; sorted.
     touched: Vec<Span>,
     rescan: Rescan,
@@ -133,7 +135,7 @@ impl<'a> Modules<'a> {
 
     fn learn(&mut self, files: &[FileId]) {
         for (file, slot) in files.iter().filter_map(|&file| Some((file, self.slots.get(&file)?))) {
-            let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
+            let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.new_imports);
             let text = slot.text.get().and_then(|text| text.as_deref().ok()).unwrap_or_default();
             let whole = [Span::new(0, text.len())];
             let parts = slot.edited.as_ref().map_or(&whole[..], |edited| &edited.rescan.lines);

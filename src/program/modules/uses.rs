@@ -62,7 +62,7 @@ impl Modules<'_> {
     /// The names of the attributes that can be members of a subject.
     pub fn members(&self, file: FileId) -> Vec<Span> {
         match self.spots(file) {
-            _ if self.is_exhaustive(file) => attributes(self.text(file), Span::new(0, self.text(file).len())).collect(),
+            _ if self.is_exhaustive(file) => attributes(self.text(file)).collect(),
             Some(spots) if self.may_have_heirs(file) => {
                 let mut all = [&spots.members[..], &spots.own_members].concat();
                 all.sort_unstable();

@@ -77,8 +77,7 @@ impl<'m> Objects<'m> {
             call: Some(call),
             is_sure: lineage.is_sure,
         };
-        let by_super =
-            lexical::attributes(&module.text, module.span()).filter(|&name| module.source(name) == CONSTRUCTOR);
+        let by_super = lexical::attributes(&module.text).filter(|&name| module.source(name) == CONSTRUCTOR);
         let by_super = by_super.filter_map(|name| {
             let (receiver, call) = self.access(name)?;
             Some(found(self.inherited(receiver, CONSTRUCTOR)?, name, call?))

@@ -302,6 +302,7 @@ impl<'m> Machine<'_, 'm> {
         }
         self.history.entry(key).or_default().calls += 1;
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
+        let closures = self.closures.len();
         let frame = self.enter(closure, function, arguments);
         let outer_path = self.outer_path;
         self.outer_path = outer_path.or((!runs_others).then_some(self.path)).filter(|_| !is_relevant);
@@ -311,6 +312,9 @@ impl<'m> Machine<'_, 'm> {
         self.stack.pop();
         self.outer_path = outer_path;
         let returned = std::mem::take(&mut self.frames[frame].returned);
+        if self.closures.len() == closures {
+            self.frames.truncate(frame);
+        }
         let result = self.values.choice(returned);
         if is_relevant && (!runs_others || outer_path.is_some()) && self.loud_steps > loud_steps {
             self.timing.push(key);
@@ -359,7 +363,7 @@ impl<'m> Machine<'_, 'm> {
             let value = match parameter.stars {
                 0 => {
                     let by_name = keywords.iter().filter(|(_, keyword, _)| *keyword == name);
-                    let by_name: Vec<_> = by_name.map(|&(when, _, value)| (when, value)).collect();
+                    let by_name: Few<_> = by_name.map(|&(when, _, value)| (when, value)).collect();
                     keywords.retain(|(_, keyword, _)| *keyword != name);
                     match positional.next() {
                         Some(value) => value,

@@ -142,7 +142,7 @@ impl<'m> Machine<'_, 'm> {
             |latest, is_to_any_key| self.memory.history(latest).take(MAX_LOOK_BACK).map(move |it| (it, is_to_any_key));
         let mut assignments: Few<(u32, bool)> = recent(latest, key == ANY_KEY).chain(recent(any_key, true)).collect();
         assignments.sort_unstable_by_key(|&(position, _)| std::cmp::Reverse(position));
-        let (mut open, mut alternatives) = (Cond::ALWAYS, Vec::new());
+        let (mut open, mut alternatives) = (Cond::ALWAYS, Few::new());
         for &(position, is_to_any_key) in &assignments {
             let assignment = self.memory.assignments[position as usize];
             let value =
@@ -167,19 +167,30 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn variable(&mut self, frame: FrameId, name: &'m str) -> Value {
-        let current = &self.frames[frame];
-        let declared = current.declared.iter().find(|(declared, _)| *declared == name).map(|&(_, owner)| owner);
-        let outer = std::iter::successors(current.outer, |&inner| self.frames[inner].outer);
-        // The variables of a class body are not visible from its methods.
-        let outer = outer.filter(|&id| !matches!(self.frames[id].class, Some((_, None))));
-        let owners = [frame].into_iter().chain(outer).map(|id| self.frames[id].owner);
-        let with_latest = |owner| (owner, self.memory.latest(owner, name));
-        match declared.map(with_latest).or_else(|| owners.map(with_latest).find(|(_, latest)| latest.is_some())) {
+        match self.find_variable(frame, name) {
             Some((owner, latest)) => {
                 self.load_from(owner, name, latest, |_| None).unwrap_or_else(|| self.values.opaque())
             }
-            None if name == "__name__" => self.values.of(Term::ModuleName(self.is_main(current.file))),
+            None if name == "__name__" => self.values.of(Term::ModuleName(self.is_main(self.frames[frame].file))),
             None => self.starred_or_builtin(frame, name),
+        }
+    }
+
+    /// Its owner, and its latest assignment.
+    fn find_variable(&self, frame: FrameId, name: &'m str) -> Option<(Value, Option<u32>)> {
+        let mut current = &self.frames[frame];
+        if let Some(&(_, owner)) = current.declared.iter().find(|(declared, _)| *declared == name) {
+            return Some((owner, self.memory.latest(owner, name)));
+        }
+        loop {
+            if let Some(latest) = self.memory.latest(current.owner, name) {
+                return Some((current.owner, Some(latest)));
+            }
+            current = &self.frames[current.outer?];
+            // The variables of a class body are not visible from its methods.
+            while matches!(current.class, Some((_, None))) {
+                current = &self.frames[current.outer?];
+            }
         }
     }
 

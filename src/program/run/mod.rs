@@ -14,14 +14,14 @@ mod statements;
 mod stdlib;
 pub mod values;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::modules::{At, Modules};
 use super::settings::Effect;
 use super::settings::relevance::Relevant;
 use super::settings::watch::{SettingId, Watch};
 use super::sources::FileId;
-use crate::python::ast::{Function, Stmt};
+use crate::python::ast::{Few, Function, Stmt};
 use crate::python::module::Module;
 use crate::python::text::Span;
 use logic::Cond;
@@ -138,7 +138,7 @@ impl<'m> Runner<'m> {
             values: Values::new(),
             memory: Memory::new(),
             events: Vec::new(),
-            effects: Vec::new(),
+            effects: Vec::with_capacity(128),
             effect: Effect::None,
             path: Cond::ALWAYS,
             raised: Cond::NEVER,
@@ -151,12 +151,12 @@ impl<'m> Runner<'m> {
             deferred: FxHashSet::default(),
             is_catching_up: false,
             is_calling_back: false,
-            closures: Vec::new(),
-            latest_closures: FxHashMap::default(),
+            closures: Vec::with_capacity(64),
+            latest_closures: FxHashMap::with_capacity_and_hasher(56, FxBuildHasher),
             classes: Vec::new(),
-            frames: Vec::new(),
+            frames: Vec::with_capacity(32),
             history: FxHashMap::default(),
-            stack: Vec::new(),
+            stack: Vec::with_capacity(32),
             handed_over: Vec::new(),
             steps: 0,
         };
@@ -247,7 +247,7 @@ struct Frame<'m> {
     class: Option<(usize, Option<Value>)>,
     /// Where `global` and `nonlocal` send a name.
     declared: Vec<(&'m str, Value)>,
-    returned: Vec<(Cond, Value)>,
+    returned: Few<(Cond, Value)>,
     /// When the innermost loop was left by `break`, and by `continue`.
     left: (Cond, Cond),
 }
@@ -287,7 +287,7 @@ impl<'m> Machine<'_, 'm> {
     const MAX_DEPTH: usize = 100;
 
     fn new_frame(&mut self, file: FileId, module: &'m Module, owner: Value, outer: Option<FrameId>) -> FrameId {
-        let (declared, returned, left) = (Vec::new(), Vec::new(), (Cond::NEVER, Cond::NEVER));
+        let (declared, returned, left) = (Vec::new(), Few::new(), (Cond::NEVER, Cond::NEVER));
         let is_checked = outer.map_or_else(
             || file != FileId::MAX && self.modules.is_checked(file),
             |outer| self.frames[outer].is_checked,

@@ -147,8 +147,8 @@ impl Machine<'_, '_> {
     pub(super) fn reach_of_script(&self, needs_definitions: bool) -> Reach {
         let horizon = self.horizon(At { file: self.script, span: Span::default() });
         let imports = self.modules.get(self.script).and_then(|module| {
-            let words = module.occurrences("import", module.span());
-            touched(&module.body, &words).filter(|it| !it.is_definition(&module.text)).last().map(|it| it.span.end)
+            let is_at_top = |word: &&Span| touched(&module.body, &[**word]).any(|it| !it.is_definition(&module.text));
+            module.occurrences("import", module.span()).iter().rfind(is_at_top).map(|word| word.end)
         });
         let can_end = self.may_cut && horizon.keeps != Keeps::Code && !needs_definitions;
         let end = if can_end { horizon.last.end.max(imports.unwrap_or(0)) } else { usize::MAX };

@@ -110,14 +110,17 @@ impl<'m> Machine<'_, 'm> {
     }
 
     fn branch(&mut self, frame: FrameId, arms: &'m [Arm]) {
-        let mut exits = Cond::NEVER;
+        let (entry, mut exits, mut all_end) = (self.path, Few::new(), true);
         for arm in arms {
+            let open = self.path;
             let holds = arm.test.as_ref().map_or(Cond::ALWAYS, |test| self.test(frame, test));
             let exit = self.arm(frame, arm, holds);
-            exits = self.values.logic.or(exits, exit);
+            all_end &= self.path == open && exit == self.values.logic.and(open, holds);
+            exits.push(exit);
             self.path = self.values.logic.without(self.path, holds);
         }
-        self.path = self.values.logic.or(self.path, exits);
+        self.path =
+            if all_end { entry } else { exits.into_iter().fold(self.path, |all, it| self.values.logic.or(all, it)) };
     }
 
     /// The condition under which the arm runs to its end.

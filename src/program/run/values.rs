@@ -165,11 +165,11 @@ impl<'m> Values<'m> {
         }
     }
 
-    pub fn choice(&mut self, alternatives: Vec<(Cond, Value)>) -> Value {
+    pub fn choice(&mut self, alternatives: Few<(Cond, Value)>) -> Value {
         if let [(_, only)] = alternatives[..] {
             return only;
         }
-        let mut merged: Vec<(Cond, Value)> = Vec::new();
+        let mut merged: Vec<(Cond, Value)> = Vec::with_capacity(alternatives.len());
         for (outer, value) in alternatives {
             for (inner, one) in self.alternatives(value) {
                 let when = self.logic.and(outer, inner);
@@ -211,7 +211,7 @@ impl<'m> Values<'m> {
     /// One of these, with nothing known about which.
     pub fn one_of(&mut self, values: &[Value]) -> Value {
         let mut rest = Cond::ALWAYS;
-        let mut alternatives = Vec::new();
+        let mut alternatives = Few::new();
         for (position, &value) in values.iter().enumerate() {
             let picked = if position + 1 == values.len() { Cond::ALWAYS } else { self.logic.unknown() };
             alternatives.push((self.logic.and(rest, picked), value));

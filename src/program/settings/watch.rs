@@ -1,8 +1,6 @@
 //! The settings of a plan, and the part that each outside name plays in them.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
@@ -193,17 +191,16 @@ impl<'p> Watch<'p> {
     fn classify(&self, path: &str) -> Roles {
         let pack = self.plan.pack;
         let mut roles = Roles { is_library: path.split('.').next() == Some(&pack.library), ..Roles::default() };
-        let mut known = FxHashMap::default();
-        let mut canonical =
-            |release| known.entry(release).or_insert_with(|| pack.index.canonical(path, release)).clone();
-        let newest = canonical(self.plan.to);
+        let releases: BTreeSet<_> = self.settings.iter().map(|it| it.planned.old).chain([self.plan.to]).collect();
+        let canonical: BTreeMap<_, _> = releases.into_iter().map(|it| (it, pack.index.canonical(path, it))).collect();
+        let newest = &canonical[&self.plan.to];
         let lists =
-            |patterns: &[NamePattern]| patterns.iter().any(|pattern| pattern.matches(path) || pattern.matches(&newest));
+            |patterns: &[NamePattern]| patterns.iter().any(|pattern| pattern.matches(path) || pattern.matches(newest));
         for (id, watched) in self.settings.iter().enumerate() {
-            let old = canonical(watched.planned.old);
-            roles.writes.extend((old == watched.writer).then_some(id));
-            roles.reads.extend((Some(old) == watched.reader).then_some(id));
-            roles.sets.extend(watched.new_call.iter().filter(|call| call.canonical == newest).map(|_| id));
+            let old = &canonical[&watched.planned.old];
+            roles.writes.extend((*old == watched.writer).then_some(id));
+            roles.reads.extend((Some(old) == watched.reader.as_ref()).then_some(id));
+            roles.sets.extend(watched.new_call.iter().filter(|call| call.canonical == *newest).map(|_| id));
             let blockers = watched.conversion().map_or(&[][..], |conversion| &conversion.blockers);
             roles
                 .blocks

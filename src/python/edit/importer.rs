@@ -2,6 +2,7 @@
 
 use super::Rewrite;
 use crate::python::ast::StmtKind;
+use crate::python::lexical::top_level;
 use crate::python::module::Place;
 use crate::python::scopes::{Binding, BindingKind, Reaching, Reference, Scope};
 use crate::python::text::Span;
@@ -26,10 +27,6 @@ pub(super) fn imported_path(binding: &Binding) -> Option<String> {
 /// What follows `prefix` in `path`, with its dot.
 fn rest_after<'p>(path: &'p str, prefix: &str) -> Option<&'p str> {
     path.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-fn top_level(path: &str) -> &str {
-    path.split('.').next().unwrap_or(path)
 }
 
 impl<'m> Rewrite<'m> {

@@ -77,6 +77,7 @@ impl<'t> Pattern<'t> {
         statement.into_kind()
     }
 
+    #[inline]
     fn stand_in(&mut self, code: &[u8], origin: Span) {
         for &byte in code {
             self.code.push(byte);
