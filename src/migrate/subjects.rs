@@ -81,7 +81,8 @@ impl Subjects for PlanSubjects<'_> {
         &self.modules
     }
 
-    fn spots(&self, lexicon: &Lexicon, &Text { file, code: text, imports, rescan }: &Text) -> Spots {
+    fn spots(&self, lexicon: &Lexicon, whole: &Text) -> Spots {
+        let Text { file, code: text, imports, rescan, reaches_library } = *whole;
         let library = &self.watch.plan.pack.library;
         let spots = Spots {
             has_word: self.watch.writer_names().iter().any(|word| mentions(text, word)) || may_hold_directive(text),
@@ -96,14 +97,14 @@ impl Subjects for PlanSubjects<'_> {
             Some(Rescan { lines, references: Some(references) }) => {
                 lexicon.visit_chains(file, text, Some(lines), |chain| survey.chain(&chain));
                 if !survey.classes.is_empty() {
-                    return self.spots(lexicon, &Text { file, code: text, imports, rescan: None });
+                    return self.spots(lexicon, &Text { rescan: None, ..*whole });
                 }
                 survey.spots.references.extend(references);
                 survey.members(imports, lines);
             }
             _ => {
                 lexicon.visit_chains(file, text, None, |chain| survey.chain(&chain));
-                survey.members(imports, &[Span::new(0, text.len())]);
+                survey.members(imports, reaches_library.then_some(Span::new(0, text.len())).as_slice());
             }
         }
         survey.spots.references.sort_unstable();

@@ -24,6 +24,7 @@ pub struct Text<'t> {
     pub code: &'t str,
     pub imports: &'t [Arc<ImportStatement>],
     pub rescan: Option<&'t Rescan>,
+    pub reaches_library: bool,
 }
 
 /// What spares reading all of an edited text again.

@@ -246,6 +246,11 @@ from a import b, c, d, e
 def h(a, b, c, d=1, e=2, f=3, *, g: T, i: T, j: T): global a, b, c, d
 a, b, c, d = e, f = g, h = i, j = k(l, m, n, o(), p(), q=-1, r=-1, s=-1)[1:2, 3:4, 5:6], {t: u, v: w, x: y}, *z, *z, *z
 with a, b, c, d: lambda a, b, c, d: (f"{a},b,b,b", "c", "d", "e", (f), (g), (h), i[0], j[1])
+a[b].c, *d[e] = f(*g(h), **i[j])[k:l()].m(n for n in o() if p(n)) ** -q(), [*r.s(), await t()], f"{a(a)}) a(a)"
+def u(v: W[x] = y(z)) -> A[b(c)]: return d(e)
+with a(b) as c[d], (e()): del f[g], h().i
+a = b(c)in d(e)if f[g]else h()
+def w(a, b: T = 1, c: T = 1, d: T = 1): pass
 if a is None or True: x = True.real if False else None
 "#;
 
@@ -281,7 +286,16 @@ if a is None or True: x = True.real if False else None
             "print 'a'\n",
         ];
         assert!(layouts.iter().all(|&text| outlined(text).is_none()));
-        for text in ["f(a=1, a=2)\n", "f(a, b=1, c=2, c=3)\n", "a b\n", "else:\n  a\n", "@a\nb\n", "a = 1 + * / 2\n"] {
+        for text in [
+            "f(a=1, a=2)\n",
+            "f(a) = 1\n",
+            "f(g(a)=1)\n",
+            "f(a, b=1, c=2, c=3)\n",
+            "a b\n",
+            "else:\n  a\n",
+            "@a\nb\n",
+            "a = 1 + * / 2\n",
+        ] {
             let module = outlined(text).unwrap();
             assert!(module.statements().count() > 0 && module.is_misread(), "{text}");
         }

@@ -18,7 +18,12 @@ impl Modules<'_> {
         let find = |code| {
             let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
             let rescan = slot.edited.as_ref().map(|edited| &edited.rescan);
-            blame::on(file, || self.subjects.spots(&self.lexicon, &Text { file, code, imports, rescan }))
+            blame::on(file, || {
+                self.subjects.spots(
+                    &self.lexicon,
+                    &Text { file, code, imports, rescan, reaches_library: self.graph.reaches_library(file) },
+                )
+            })
         };
         let code = self.read(file)?.as_ref().ok()?;
         Some(slot.spots.get_or_init(|| find(code)))
@@ -35,7 +40,7 @@ impl Modules<'_> {
             || self.history(file).is_some()
             || self.spots(file).is_none_or(|spots| !spots.is_empty())
             || cells::is_joined(self.text(file))
-            || self.logical_lines(file).is_none()
+            || self.graph.reaches_library(file) && self.logical_lines(file).is_none()
     }
 
     /// The other files have no uses and no findings.

@@ -131,9 +131,8 @@ pub fn find(
 
 /// Whether a function may bind a name outside itself by an import.
 fn may_import_for_module(text: &str) -> bool {
-    let first = ["global", "nonlocal"].into_iter().filter_map(|word| occurrences(text, word).next()).min();
-    let Some(rest) = first.map(|at| &text[at..]) else { return false };
-    mentions(rest, "import")
+    let last_import = occurrences(text, "import").last().unwrap_or(0);
+    ["global", "nonlocal"].into_iter().any(|word| mentions(&text[..last_import], word))
 }
 
 /// Whether an assigned value can be called to run what is mentioned in it.

@@ -20,15 +20,16 @@ struct Fill<'a> {
     is_valid: Cell<bool>,
     /// While a copy of an item is made, how far before the item it stands.
     shift: Cell<usize>,
-    repeats_made: Cell<usize>,
+    /// How many of the repeats and parts have found their place.
+    placed: Cell<usize>,
 }
 
 impl Pattern<'_> {
     /// None if the text has a fault that its pattern does not show.
     pub(super) fn fill(&self, statement: &StmtKind, blocks: Blocks) -> Option<StmtKind> {
-        let fill =
-            Fill { pattern: self, blocks, is_valid: Cell::new(true), shift: Cell::new(0), repeats_made: Cell::new(0) };
-        Some(fill.statement(statement)).filter(|_| fill.is_valid.get() && fill.repeats_made.get() == self.repeats.len())
+        let fill = Fill { pattern: self, blocks, is_valid: Cell::new(true), shift: Cell::new(0), placed: Cell::new(0) };
+        Some(fill.statement(statement))
+            .filter(|_| fill.is_valid.get() && fill.placed.get() == self.repeats.len() + self.parts.len())
     }
 
     fn literal(&self, span: Span) -> Option<Literal> {
@@ -78,7 +79,7 @@ impl Fill<'_> {
         for item in items {
             let Span { start, end } = span(item);
             if let Ok(found) = repeats.binary_search_by_key(&span(item), |repeat| repeat.item) {
-                self.repeats_made.update(|count| count + 1);
+                self.placed.update(|count| count + 1);
                 for copy in (1..=repeats[found].copies).rev() {
                     self.shift.set(copy * (end - start + 1));
                     filled.push(fill(item));
@@ -247,6 +248,11 @@ impl Fill<'_> {
     fn expression(&self, expression: &Expr) -> Expr {
         let span = self.span(expression.span);
         let kind = match &expression.kind {
+            ExprKind::Name if self.pattern.parts.binary_search(&expression.span).is_ok() => {
+                let part = self.pattern.parse_part(span);
+                self.placed.update(|count| count + usize::from(part.is_some()));
+                part.map_or(ExprKind::Name, |part| part.kind)
+            }
             ExprKind::Name => atom(self.pattern.text, span),
             ExprKind::Literal(word @ (Literal::None | Literal::Bool(_))) => ExprKind::Literal(word.clone()),
             ExprKind::Literal(_) => {

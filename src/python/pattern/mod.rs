@@ -3,6 +3,7 @@
 //! A project has far fewer patterns than statements, and tree-sitter sees each of them once.
 
 mod fill;
+mod parts;
 mod repeats;
 mod tokens;
 
@@ -33,6 +34,10 @@ pub struct Pattern<'t> {
     line_end: usize,
     /// The rest of that line may hold an annotation, where the grammar reads a plain name in a way of its own.
     may_be_type: bool,
+    /// A name has been added where that was so.
+    has_type: bool,
+    /// The names that stand for calls and subscripts; sorted.
+    parts: Vec<Span>,
     /// In the order of the code.
     repeats: Vec<Repeat>,
     /// False where the text is a pattern itself.
@@ -47,9 +52,15 @@ impl<'t> Pattern<'t> {
             origins: SmallVec::new(),
             line_end: 0,
             may_be_type: false,
+            has_type: false,
+            parts: Vec::new(),
             repeats: Vec::new(),
             has_real_names: true,
         }
+    }
+
+    fn of_pattern(code: &'t str) -> Self {
+        Self { has_real_names: false, ..Self::new(code) }
     }
 
     /// Adds a logical line. The block that it opens becomes one `pass` with the block's span.
@@ -70,7 +81,8 @@ impl<'t> Pattern<'t> {
     }
 
     fn learn(&self) -> Option<StmtKind> {
-        if let Some(statement) = self.has_real_names.then(|| self.learn_shortened()).flatten() {
+        let in_pieces = || self.learn_in_parts().or_else(|| self.learn_shortened());
+        if let Some(statement) = (!self.has_type).then(in_pieces).flatten() {
             return Some(statement);
         }
         let [statement] = lower_pattern(&Syntax::parse(str::from_utf8(&self.code).ok()?).ok()?)?.try_into().ok()?;

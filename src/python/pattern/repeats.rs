@@ -14,7 +14,7 @@ impl Pattern<'_> {
     /// None if nothing repeats, or if the parser does not take what repeats for an item of a list.
     pub(super) fn learn_shortened(&self) -> Option<StmtKind> {
         let code = str::from_utf8(&self.code).ok()?;
-        let mut short = Pattern { has_real_names: false, ..Pattern::new(code) };
+        let mut short = Pattern::of_pattern(code);
         let mut start = 0;
         for piece in code.split_inclusive(',') {
             let (item, end) = (piece.trim_end_matches(','), start + piece.len());

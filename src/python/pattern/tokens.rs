@@ -6,7 +6,7 @@ use crate::python::literal::Literal;
 use crate::python::text::{Span, line_end};
 
 /// It stands for a name, a chain of attributes, and most constants.
-const NAME: &[u8] = b"a";
+pub(super) const NAME: &[u8] = b"a";
 /// A longer chain is shown to the parser, which limits its depth.
 const MAX_CHAIN_PARTS: usize = 16;
 
@@ -67,6 +67,7 @@ impl Pattern<'_> {
         if is_keyword || !word.is_ascii() {
             return self.add(token, (!is_keyword && is_name(word)).then_some(NAME));
         }
+        self.has_type |= self.may_be_type;
         let follows_dot = self.code.trim_ascii_end().ends_with(b".");
         self.add(
             if follows_dot || self.may_be_type { token } else { Span::new(start, chain_end(bytes, token.end)) },
