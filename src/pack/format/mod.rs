@@ -53,7 +53,7 @@ fn is_name(text: &str) -> bool {
 fn document<T: DeserializeOwned>(text: &str, version_of: fn(&T) -> &Spanned<u32>) -> Result<T, Fault> {
     #[derive(Deserialize)]
     struct Versioned {
-        format: Option<Spanned<u32>>,
+        format: Option<Spanned<toml::Value>>,
     }
     let check = |version: &Spanned<u32>| check_version(*version.get_ref()).map_err(|cause| Fault::at(version, cause));
     let error = match toml::from_str(text) {
@@ -62,7 +62,12 @@ fn document<T: DeserializeOwned>(text: &str, version_of: fn(&T) -> &Spanned<u32>
     };
     // A newer format has keys that we do not know, and then its number is the real cause.
     match toml::from_str(text) {
-        Ok(Versioned { format: Some(version) }) => check(&version)?,
+        Ok(Versioned { format: Some(version) }) => {
+            let number = version.get_ref().as_integer().and_then(|number| number.try_into().ok());
+            let is_no_number =
+                || Fault::at(&version, format!("`format` takes a whole number, as in `format = {VERSION}`"));
+            check(&Spanned::new(version.span(), number.ok_or_else(is_no_number)?))?
+        }
         Ok(Versioned { format: None }) => {
             return Err(Fault::new(0, format!("the file must start with `format = {VERSION}`")));
         }

@@ -20,6 +20,7 @@ fn assert_faulty_keys(keys: &str, cause: &str) {
 fn files() {
     assert_fault("format = 1\n[[rule]\n", 2, "");
     assert_fault("[[rule]]\nid = 'a'\n", 1, "must start with `format = 1`");
+    assert_fault("format = '1'\n", 1, "takes a whole number");
     assert_fault("\nformat = 2\n", 2, "newer msmigrate");
     assert_fault("format = 2\nnovelty = true\n", 1, "newer msmigrate");
     assert_fault("format = 1\nnovelty = true\n", 2, "unknown field `novelty`");
