@@ -251,6 +251,9 @@ def u(v: W[x] = y(z)) -> A[b(c)]: return d(e)
 with a(b) as c[d], (e()): del f[g], h().i
 a = b(c)in d(e)if f[g]else h()
 def w(a, b: T = 1, c: T = 1, d: T = 1): pass
+a = {*b.c
+    .d}, [*e  # note
+    (f)]
 if a is None or True: x = True.real if False else None
 "#;
 

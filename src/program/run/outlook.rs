@@ -102,7 +102,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Takes note of what a call has returned that ran a relevant function.
+    /// Takes note of the result of a call that ran a relevant function.
     pub(super) fn receive(&mut self, frame: FrameId, result: Value) {
         if !self.may_hold_code(result) {
             return;
@@ -118,12 +118,17 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// False only for plain data, and for a flat sequence of it.
     fn may_hold_code(&self, value: Value) -> bool {
-        self.values.alternatives(value).into_iter().any(|(_, one)| match self.values.term(one) {
-            _ if !self.memory.is_untouched(one) => true,
-            Term::Sequence(_, items) => items.iter().any(|&item| self.may_hold_code(item)),
-            Term::Module(_) | Term::Outside(_) => true,
-            _ => self.is_callable(one),
+        let may_be_code = |one: Value| {
+            !self.memory.is_untouched(one)
+                || self.is_callable(one)
+                || matches!(self.values.term(one), Term::Module(_) | Term::Outside(_) | Term::Sequence(..))
+        };
+        let any = |value, holds: &dyn Fn(Value) -> bool| self.values.alternatives(value).iter().any(|it| holds(it.1));
+        any(value, &|one| match self.values.term(one) {
+            Term::Sequence(_, items) if self.memory.is_untouched(one) => items.iter().any(|&it| any(it, &may_be_code)),
+            _ => may_be_code(one),
         })
     }
 
