@@ -48,8 +48,8 @@ impl<'m> Work<'m> {
         let mut merges: BTreeMap<Span, (Route, Vec<Joiner>)> = BTreeMap::new();
         for in_call in changes.chunk_by(|one, next| one.site.key.call == next.site.key.call) {
             self.rewrite.claim(&[in_call[0].site.call.span]);
-            self.lift(in_call);
             self.take_out(in_call);
+            self.lift(in_call);
             for change in in_call {
                 if let (Verdict::Convert { value, route: Some(route), .. }, Some(place)) =
                     (change.verdict, change.site.place)

@@ -144,8 +144,9 @@ fn view_of(code: &str) -> Result<Vec<u8>, SyntaxError> {
             }
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
-            // The grammar scans a run of comment lines anew for each of them.
-            Mark::Comment if starts_its_line(code, span.start) => view[span.start..span.end].fill(b' '),
+            // The grammar scans a run of comment lines anew for each of them, and one in a list would come
+            // between the items that a query anchors to each other.
+            Mark::Comment if depth > 0 || starts_its_line(code, span.start) => view[span.start..span.end].fill(b' '),
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }

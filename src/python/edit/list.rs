@@ -57,11 +57,14 @@ impl Rewrite<'_> {
         Some(Edit::insert(at, format!(",{}{indent}{padding}{items}", line_ending(text, at))))
     }
 
-    /// The comment that follows an item which has a line to itself, unless it is about the whole statement.
+    /// The comment that has just been removed with an item that had a line to itself, unless it is about the whole
+    /// statement.
     pub fn comment_after_item(&self, item: Span) -> Option<&str> {
         let text = &self.module.text;
         let rest = rest_of_line(text, after_comma(text, item.end).unwrap_or(item.end));
-        (starts_its_line(text, item.start) && rest.starts_with('#') && !may_hold_directive(rest)).then_some(rest)
+        let is_removed = || self.edits.iter().rev().any(|edit| edit.span.contains(Span::of_part(text, rest)));
+        (starts_its_line(text, item.start) && rest.starts_with('#') && !may_hold_directive(rest) && is_removed())
+            .then_some(rest)
     }
 }
 
