@@ -12,6 +12,7 @@ use crate::program::settings::watch::Watch;
 use crate::python::ast::Import;
 use crate::python::call_shape::Mention;
 use crate::python::import_scan::ImportStatement;
+use crate::python::lexical::top_level;
 use crate::python::memo::Memo;
 use crate::python::sieve::Sieve;
 
@@ -151,7 +152,7 @@ impl<'a> Concerns<'a> {
             self.matcher.hits(path).any(|(planned, _)| replaces_name(planned))
                 || matches!(*self.auditor.standing(module, name), Standing::Gone(_))
         };
-        let is_library = |module: &str| module.split('.').next() == Some(&self.watch.plan.pack.library);
+        let is_library = |module: &str| top_level(module) == self.watch.plan.pack.library;
         match &import.from {
             Some(from) if from.level > 0 || !is_library(&from.dotted) => false,
             Some(from) if import.names.is_empty() => matters(&from.dotted, ""),

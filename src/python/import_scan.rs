@@ -104,10 +104,7 @@ fn lone_chain(text: &str, sign: usize) -> Option<&str> {
         Some(b')') => bytes[sign - 1] == b':' || bytes[sign..start].contains(&b'('),
         _ => false,
     };
-    let is_name = bytes.get(start).is_some_and(|first| !first.is_ascii_digit());
-    (is_whole && is_name && end > start)
-        .then(|| &text[start..end])
-        .filter(|it| !matches!(*it, "None" | "True" | "False"))
+    (is_whole && end > start).then(|| &text[start..end])
 }
 
 fn is_tuple(targets: &str) -> bool {

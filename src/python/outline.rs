@@ -9,7 +9,7 @@ use super::lexical::{bare_bytes, is_name, is_plain_string, is_word_byte};
 use super::limits::MAX_INDENTS;
 use super::literal::Literal;
 use super::pattern::Pattern;
-use super::text::Span;
+use super::text::{Span, line_start};
 
 #[derive(Debug)]
 pub struct Outline {
@@ -48,9 +48,7 @@ impl Outline {
         let mut opens_block = false;
         for (position, &code) in found.iter().enumerate() {
             let (before, source) = (&text.as_bytes()[..code.start], &text.as_bytes()[code.start..code.end]);
-            let blanks = before.as_rchunks::<4>().1.iter().rev().take_while(|&four| four == b"    ").count() * 4;
-            let line_end = before[..code.start - blanks].iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
-            let indent = &before[line_end.map_or(0, |end| end + 1)..];
+            let indent = &before[line_start(text, code.start)..];
             let outer = |open: &[(usize, &[u8])]| open.last().map_or(0, |(_, indent)| indent.len());
             if opens_block {
                 (indent.len() > outer(&open) && open.len() + 1 < MAX_INDENTS).then_some(())?;

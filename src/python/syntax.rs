@@ -242,7 +242,7 @@ fn hide_misbound_stars(tree: &Tree, view: &mut [u8]) -> bool {
         let rest = name.iter().skip_while(|&&byte| lexical::is_word_byte(byte));
         let after = rest.copied().find(|&byte| !lexical::is_blank(byte.into()));
         let is_product = before.is_some_and(|byte| b")]*".contains(byte) || byte.is_ascii_digit());
-        if is_product || !matches!(after, Some(b'.' | b'(' | b'[' | b'#')) {
+        if is_product || !matches!(after, Some(b'.' | b'(' | b'[')) {
             return false;
         }
         let star = tree.root_node().descendant_for_byte_range(at, at + 1);

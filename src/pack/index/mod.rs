@@ -213,9 +213,7 @@ impl Index {
 
     /// The rows of exactly this path, for all releases.
     fn rows<'i>(&'i self, path: &str) -> impl Iterator<Item = Row<'i>> {
-        self.lines_from(path)
-            .take_while(move |line| row::path_of(line) == path)
-            .filter_map(|line| Row::parse(line).ok())
+        self.located(path).iter().map(|row| row.in_text(&self.text))
     }
 
     /// The row of a path for one release.
@@ -223,12 +221,11 @@ impl Index {
         self.located(path).iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
     }
 
-    fn known_rows(&self, path: &str) -> impl Iterator<Item = Row<'_>> {
-        self.located(path).iter().map(|row| row.in_text(&self.text))
-    }
-
     fn located(&self, path: &str) -> &[Located] {
-        self.known.get(path, || self.rows(path).map(|row| Located::new(row, &self.text)).collect())
+        self.known.get(path, || {
+            let lines = self.lines_from(path).take_while(|line| row::path_of(line) == path);
+            lines.flat_map(Row::parse).map(|row| Located::new(row, &self.text)).collect()
+        })
     }
 
     /// The lines from the first whose path does not sort before this one.

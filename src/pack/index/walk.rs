@@ -76,7 +76,7 @@ impl<'i> Walk<'i> {
             }
             // Compiled or computed code can register modules that have no file. One that has a file in another
             // release is not of that sort.
-            _ if package.partial && !self.index.known_rows(path).any(|row| row.is_importable()) => Err(Gap::Unknown),
+            _ if package.partial && !self.index.rows(path).any(|row| row.is_importable()) => Err(Gap::Unknown),
             _ => Err(Gap::Absent),
         }
     }
@@ -142,7 +142,7 @@ impl<'i> Walk<'i> {
             Meaning::Object(Kind::Class) => name.starts_with('_') || name == "mro",
             _ => name.starts_with("__") && name.ends_with("__"),
         };
-        let mut is_absent = !owner.partial && !is_special || self.index.known_rows(&path).any(|row| row.tracked);
+        let mut is_absent = !owner.partial && !is_special || self.index.rows(&path).any(|row| row.tracked);
         for base in owner.bases.split_whitespace() {
             match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
                 Ok(inherited) => return Ok(inherited),

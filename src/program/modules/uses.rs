@@ -15,18 +15,11 @@ impl Modules<'_> {
     /// None for a file that cannot be read.
     pub(super) fn spots(&self, file: FileId) -> Option<&Spots> {
         let slot = self.slots.get(&file)?;
-        let find = |code| {
-            let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
-            let rescan = slot.edited.as_ref().map(|edited| &edited.rescan);
-            blame::on(file, || {
-                self.subjects.spots(
-                    &self.lexicon,
-                    &Text { file, code, imports, rescan, reaches_library: self.graph.reaches_library(file) },
-                )
-            })
-        };
         let code = self.read(file)?.as_ref().ok()?;
-        Some(slot.spots.get_or_init(|| find(code)))
+        let imports = slot.edited.as_ref().map_or(self.graph.statements(file), |edited| &edited.imports);
+        let rescan = slot.edited.as_ref().map(|edited| &edited.rescan);
+        let text = Text { file, code, imports, rescan, reaches_library: self.graph.reaches_library(file) };
+        Some(slot.spots.get_or_init(|| blame::on(file, || self.subjects.spots(&self.lexicon, &text))))
     }
 
     /// Whether every name in a file is looked at, and not only its spots.

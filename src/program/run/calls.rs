@@ -182,8 +182,7 @@ impl<'m> Machine<'_, 'm> {
     pub(super) fn call_methods_named(&mut self, at: At, receiver: Value, name: &str, arguments: &Arguments<'m>) {
         for closure in 0..self.closures.len() {
             let Closure { at: function, name: own_name, frame, .. } = self.closures[closure];
-            if own_name.end - own_name.start == name.len()
-                && self.frames[frame].class.is_some()
+            if self.frames[frame].class.is_some()
                 && self.text(frame, own_name) == name
                 && self.relevant.functions.contains(&function)
             {

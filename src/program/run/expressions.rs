@@ -285,7 +285,6 @@ impl<'m> Machine<'_, 'm> {
 
     pub(super) fn operate(&mut self, at: At, operator: &'m str, operands: Operands) -> Value {
         if let Some((&first, rest)) = operands.split_first()
-            && matches!(self.values.term(first), Term::Instance(..))
             && let Some(&(_, method)) = OPERATOR_METHODS.iter().find(|(symbol, _)| *symbol == operator)
             && let Some(result) = self.call_method(at, first, method, &Arguments::positional(rest))
         {

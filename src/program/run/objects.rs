@@ -53,9 +53,9 @@ impl<'m> Machine<'_, 'm> {
 
     /// A decorator from outside the project calls its function once for each call.
     fn decorate(&mut self, frame: FrameId, decorators: &'m [Expr], plain: Value) -> Value {
+        let is_function = !matches!(self.values.term(plain), Term::Class(_));
         decorators.iter().rev().fold(plain, |inner, expression| {
-            self.frames[frame].decorator =
-                (!self.values.any(plain, |it| matches!(it, Term::Class(_)))).then_some(expression.span);
+            self.frames[frame].decorator = is_function.then_some(expression.span);
             let (at, decorator) = (self.at(frame, expression.span), self.evaluate(frame, expression));
             let is_class = matches!(self.values.term(inner), Term::Class(_));
             match self.values.term(decorator) {

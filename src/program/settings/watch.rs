@@ -7,6 +7,7 @@ use crate::pack::plan::{Plan, Planned};
 use crate::pack::setting::{Conversion, NamePattern, Redundant, Setting};
 use crate::python::arguments::Bound;
 use crate::python::ast::Stmt;
+use crate::python::lexical::top_level;
 use crate::python::literal::Literal;
 use crate::python::memo::Memo;
 use crate::python::module::Module;
@@ -104,7 +105,7 @@ impl NewCall {
         let module = Module::parse(&conversion.replace.source.replace('$', "_")).ok()?;
         let call = module.body.first()?.as_call()?;
         let path = module.source(call.callee.span);
-        if path.split('.').next() != Some(&plan.pack.library) {
+        if top_level(path) != plan.pack.library {
             return None;
         }
         let signature = match plan.pack.index.lookup(path, plan.to) {
@@ -190,7 +191,7 @@ impl<'p> Watch<'p> {
 
     fn classify(&self, path: &str) -> Roles {
         let pack = self.plan.pack;
-        let mut roles = Roles { is_library: path.split('.').next() == Some(&pack.library), ..Roles::default() };
+        let mut roles = Roles { is_library: top_level(path) == pack.library, ..Roles::default() };
         let releases: BTreeSet<_> = self.settings.iter().map(|it| it.planned.old).chain([self.plan.to]).collect();
         let canonical: BTreeMap<_, _> = releases.into_iter().map(|it| (it, pack.index.canonical(path, it))).collect();
         let newest = &canonical[&self.plan.to];

@@ -70,7 +70,7 @@ impl<'m> Rewrite<'m> {
         else {
             return false;
         };
-        let is_library = |path: &str| self.outside.is_library(path.split('.').next().unwrap_or(path));
+        let is_library = |path: &str| self.outside.is_library(lexical::top_level(path));
         let still_loads = |statement: &Stmt| {
             let change = self.statements.get(&statement.span);
             let gains_import =
