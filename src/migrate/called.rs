@@ -88,7 +88,7 @@ impl<'m> End<'m> {
                 (None, None) => return Err(hidden()),
             });
         }
-        let places = origins.iter().map(|origin| origin.argument().map_or(usize::MAX, |it| it.span.start));
+        let places = origins.iter().map(|origin| origin.argument().map_or(usize::MAX, |it| it.span.start()));
         let accounted = origins.iter().filter_map(Origin::argument).count() + self.flags(called).count();
         if places.is_sorted() && accounted == self.given.len() { Ok(origins) } else { Err(hidden()) }
     }
@@ -189,7 +189,7 @@ impl<'m> Move<'m> {
     fn spans(&self) -> Vec<Span> {
         let ends = self.builds.iter().chain(self.calls.iter().map(|(call, _)| call));
         let mut spans: Vec<Span> = ends.map(|end| end.call.span).collect();
-        spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+        spans.sort_by_key(|span| (span.start(), std::cmp::Reverse(span.end())));
         spans.dedup_by(|inner, outer| outer.contains(*inner));
         spans
     }
@@ -316,7 +316,7 @@ impl<'m> Work<'m> {
         for origin in origins {
             match origin {
                 Origin::Stays(argument) => {
-                    self.rewrite.replace(Span::new(argument.span.start, argument.written.start), "")
+                    self.rewrite.replace(Span::new(argument.span.start(), argument.written.start()), "")
                 }
                 Origin::Computed(template, replaced) => {
                     let fill = |hole: &str| end.get(hole).map(|it| Filler::of(module, &it.value, it.written));

@@ -172,7 +172,7 @@ impl<'m> Work<'m> {
         if let Some(obstacle) = self.obstacle(found, doubt) {
             return Attempt::Left(obstacle);
         }
-        let claimed = if rename.is_some() { Span::new(found.name.start, call.span.end) } else { call.parentheses };
+        let claimed = if rename.is_some() { Span::new(found.name.start(), call.span.end()) } else { call.parentheses };
         let Some(anchor) = &self.anchor(found).filter(|_| self.rewrite.claim(&[claimed])) else {
             return Attempt::Deferred;
         };
@@ -183,7 +183,7 @@ impl<'m> Work<'m> {
         for (argument, fate) in call.arguments.iter().zip(fates).filter(|(_, fate)| !fate.is_dropped) {
             match (fate.keyword, argument.passed) {
                 (Some(keyword), Passed::Keyword(name)) => self.rewrite.replace(name, keyword),
-                (Some(keyword), _) => self.rewrite.replace(Span::at(argument.span.start), format!("{keyword}=")),
+                (Some(keyword), _) => self.rewrite.replace(Span::at(argument.span.start()), format!("{keyword}=")),
                 (None, _) => {}
             }
             if let Some(template) = fate.value {
@@ -198,7 +198,7 @@ impl<'m> Work<'m> {
         for (argument, template) in moved {
             let value = Filler::of(self.rewrite.module(), &argument.value, argument.written);
             let tail = self.rewrite.render(template, anchor, &|hole| (hole != RECEIVER).then(|| value.clone()));
-            self.rewrite.replace(Span::at(call.span.end), tail.code);
+            self.rewrite.replace(Span::at(call.span.end()), tail.code);
         }
         Attempt::Fixed
     }
@@ -230,11 +230,11 @@ fn receiver(call: &Call) -> Option<&Expr> {
 
 /// The receiver of a method's call, with its parentheses.
 fn written_receiver(call: &Call, receiver: &Expr, text: &str) -> Span {
-    let mut end = receiver.span.end;
+    let mut end = receiver.span.end();
     while text[next_token(text, end)..].starts_with(')') {
         end = next_token(text, end) + 1;
     }
-    Span::new(call.callee.span.start, end)
+    Span::new(call.callee.span.start(), end)
 }
 
 /// Whether a position that goes to `*args` may stand for an edited parameter that the signature does not list.

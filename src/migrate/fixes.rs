@@ -28,14 +28,14 @@ pub enum Attempt {
 impl<'m> Work<'m> {
     pub fn rules(&mut self, matches: &[Match], earlier: &[Finding]) {
         let modules = self.pass.modules;
-        let done: FxHashSet<(&str, usize)> = earlier.iter().map(|it| (it.rule.as_str(), it.before.start)).collect();
+        let done: FxHashSet<(&str, usize)> = earlier.iter().map(|it| (it.rule.as_str(), it.before.start())).collect();
         let mut told: FxHashMap<usize, usize> = FxHashMap::default();
         for found in matches.iter().filter(|found| found.planned.selected && found.planned.rule.setting().is_none()) {
             let is_done = matches!(found.planned.rule.action, Action::Arguments { rename: None, .. })
-                && done.contains(&(found.planned.rule.id.as_str(), modules.original(self.file, found.name).start));
+                && done.contains(&(found.planned.rule.id.as_str(), modules.original(self.file, found.name).start()));
             // The advice for a member says more than that for its module.
             let is_told = matches!(found.planned.rule.action, Action::Advice { argument: None })
-                && told.get(&found.name.start).is_some_and(|&length| length > found.api_length);
+                && told.get(&found.name.start()).is_some_and(|&length| length > found.api_length);
             if is_done
                 || is_told
                 || self.follows_guard(found)
@@ -47,7 +47,7 @@ impl<'m> Work<'m> {
             match self.attempt(found, matches) {
                 Attempt::Fixed => drop(self.record(found.planned, found.name, None, None)),
                 Attempt::Left(obstacle) => {
-                    told.entry(found.name.start).or_insert(found.api_length);
+                    told.entry(found.name.start()).or_insert(found.api_length);
                     self.unsettled.push((api(), Some(obstacle.clone())));
                     self.record(found.planned, found.name, Some(obstacle), None);
                 }
@@ -129,7 +129,7 @@ impl<'m> Work<'m> {
     fn is_printed(&self, span: Span) -> bool {
         let module = self.rewrite.module();
         module.expressions_at(span).windows(2).any(|pair| {
-            let after = Span::new(pair[1].span.end, pair[0].span.end).of(&module.text);
+            let after = Span::new(pair[1].span.end(), pair[0].span.end()).of(&module.text);
             module.source(pair[0].span).starts_with('{') && after.trim_start().starts_with('=')
         })
     }
@@ -195,7 +195,8 @@ impl<'m> Work<'m> {
     pub fn respell(&mut self, found: &Match, to: &str) -> bool {
         let Some(anchor) = &self.anchor(found) else { return false };
         let (old_parent, new) = (found.path[..found.api_length].rsplit_once('.').unzip().0, to.rsplit_once('.'));
-        let last = anchor.parts.iter().find(|part| part.end == found.name.end).filter(|_| found.name != anchor.root());
+        let last =
+            anchor.parts.iter().find(|part| part.end() == found.name.end()).filter(|_| found.name != anchor.root());
         match (last, new) {
             (_, Some((_, name))) if matches!(found.shape, Shape::Object { .. }) => {
                 self.rewrite.replace(found.name, name)

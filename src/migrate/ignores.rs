@@ -23,8 +23,8 @@ pub fn apply(modules: &Modules, file: FileId, findings: &mut Vec<Finding>) {
         let rule = modules.plan.pack.rule(&finding.rule);
         rule.is_some_and(|rule| matches!(rule.action, Action::Arguments { .. }) && !rule.pins_defaults())
     };
-    let calls: FxHashSet<usize> = ignored.iter().filter(repairs_call).map(|finding| finding.after.start).collect();
-    findings.retain(|finding| finding.rule != CHANGED_ARGUMENTS || !calls.contains(&finding.after.start));
+    let calls: FxHashSet<usize> = ignored.iter().filter(repairs_call).map(|finding| finding.after.start()).collect();
+    findings.retain(|finding| finding.rule != CHANGED_ARGUMENTS || !calls.contains(&finding.after.start()));
 }
 
 fn fault(modules: &Modules, file: FileId, directive: &Directive) -> Option<Finding> {

@@ -226,9 +226,9 @@ fn reference<'p>(module: &Module, used: &Use, planned: &'p Planned<'p>, api_leng
     let beyond = used.path[api_length..].matches('.').count();
     let last = reference.parts[reference.parts.len() - 1 - beyond.min(used.written)];
     let shape = if beyond < used.written { Shape::Spelled } else { Shape::Bound };
-    let mut name = Span::new(reference.root().start, last.end);
+    let mut name = Span::new(reference.root().start(), last.end());
     // In `(a.b).c` the name starts at the parenthesis.
-    if reference.span().start < name.start {
+    if reference.span().start() < name.start() {
         name = module.expressions_at(name).pop().map_or(name, |whole| whole.span);
     }
     Match { planned, path: used.path.clone(), api_length, name, is_certain: used.is_certain, shape }

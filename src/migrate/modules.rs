@@ -32,7 +32,7 @@ impl Work<'_> {
         let is_lost =
             |rest: &String| matches!(plan.pack.index.lookup(&format!("{to}{rest}"), plan.to), Lookup::Absent { .. });
         let is_renamed = |other: &&Match| {
-            matches.iter().any(|own| own.name.start == other.name.start && own.api_length > found.api_length)
+            matches.iter().any(|own| own.name.start() == other.name.start() && own.api_length > found.api_length)
         };
         let mut lost = matches.iter().filter(|other| inside(&other.path).as_ref().is_some_and(is_lost));
         if let Some(rest) = lost.find(|other| !is_renamed(other)).and_then(|other| inside(&other.path)) {

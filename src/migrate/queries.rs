@@ -31,7 +31,7 @@ impl<'m> Queries<'m> {
 
     pub fn at(&mut self, rule: &'m Rule, query: &RuleQuery, api: Span) -> Option<Captured> {
         let module = self.module;
-        let may_be_followed = || Mention::ending_at(&module.text, api.end).may_lead_to(&rule.followed_by);
+        let may_be_followed = || Mention::ending_at(&module.text, api.end()).may_lead_to(&rule.followed_by);
         if !(rule.followed_by.is_empty() || may_be_followed())
             || !*self.may_match.entry(&rule.id).or_insert_with(|| rule.may_match_in(&module.text))
         {
@@ -48,7 +48,7 @@ impl<'m> Queries<'m> {
             self.syntax = Syntax::parse(module.source(part)).ok().map(|syntax| (part, syntax));
         }
         let ((_, syntax), query) = (self.syntax.as_ref()?, query.compiled().ok()?);
-        self.matches.entry((&rule.id, part)).or_insert(run(query, syntax, part.start)).get(&api).cloned()
+        self.matches.entry((&rule.id, part)).or_insert(run(query, syntax, part.start())).get(&api).cloned()
     }
 }
 

@@ -46,7 +46,7 @@ pub struct Review<'a, 'e> {
 fn fixes(outcomes: &[FileOutcome]) -> impl Iterator<Item = (FixId, &Finding)> {
     outcomes.iter().flat_map(|outcome| {
         let fixed = outcome.findings.iter().filter(|finding| finding.status == Status::Fixed);
-        fixed.map(|fix| (FixId { file: outcome.file, offset: fix.before.start, rule: fix.rule.clone() }, fix))
+        fixed.map(|fix| (FixId { file: outcome.file, offset: fix.before.start(), rule: fix.rule.clone() }, fix))
     })
 }
 

@@ -156,7 +156,7 @@ impl<'m> Work<'m> {
         let (module, call) = (self.rewrite.module(), route.host_call);
         let bare = module.source(call.span);
         let StmtKind::If(arms) = place.statement().kind() else {
-            let end = call.arguments.last().map_or(call.span.end - 1, |last| last.span.end) - call.span.start;
+            let end = call.arguments.last().map_or(call.span.end() - 1, |last| last.span.end()) - call.span.start();
             let own = joiners.iter().filter(|joiner| joiner.place.statement().span == place.statement().span);
             let added: String = own.map(|joiner| format!(", {}", joiner.argument)).collect();
             return self.rewrite.insert_before(place, format!("{}{added}{}", &bare[..end], &bare[end..]));

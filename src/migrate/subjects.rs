@@ -120,7 +120,8 @@ impl Survey<'_, '_> {
             || concern
                 .trigger
                 .fires_beside(|needed| *self.has_text.entry(needed).or_insert_with(|| text.contains(needed)))
-            || concern.is_about_calls() && self.concerns.is_raised(concern, &Mention::ending_at(text, chain.span.end));
+            || concern.is_about_calls()
+                && self.concerns.is_raised(concern, &Mention::ending_at(text, chain.span.end()));
         self.spots.references.extend(is_raised.then(|| chain.root()));
         self.spots.has_heir |= (is_raised || concern.is_of_array) && may_be_base(text, chain.span);
         self.spots.may_check_release |= concern.names_version || is_inspected(text, chain.span);
@@ -135,7 +136,7 @@ impl Survey<'_, '_> {
         let is_module = |name| imports.iter().any(|import| import.binds(name)) && !is_assigned(text, name);
         let sieve = classes.values().fold(concerns.member_sieve(), |sieve, (class, _)| sieve.with(&class.method_sieve));
         for attribute in parts.iter().flat_map(|&part| sieve.attributes(text, part)) {
-            let (name, mention) = (attribute.of(text), || member_mention(text, attribute.end));
+            let (name, mention) = (attribute.of(text), || member_mention(text, attribute.end()));
             let concern = concerns.of_member(name).filter(|concern| concerns.is_raised(concern, &mention()));
             let mut is_raised = match concern.map(|concern| (concern.is_of_array, receiver(text, attribute))) {
                 Some((true, Some("self"))) => {
@@ -162,7 +163,7 @@ impl Survey<'_, '_> {
 
 /// What an attribute is taken from, if that is a plain name.
 fn receiver(text: &str, attribute: Span) -> Option<&str> {
-    let before = text[..attribute.start].trim_end().trim_end_matches('.');
+    let before = text[..attribute.start()].trim_end().trim_end_matches('.');
     let owner = before.trim_end_matches(is_name_char);
     Some(&before[owner.len()..]).filter(|name| !name.is_empty() && !owner.ends_with('.'))
 }
@@ -172,14 +173,14 @@ fn is_assigned(text: &str, name: &str) -> bool {
 }
 
 fn is_inspected(text: &str, name: Span) -> bool {
-    let before = text.as_bytes()[..name.start].trim_ascii_end();
+    let before = text.as_bytes()[..name.start()].trim_ascii_end();
     before.ends_with(b"attr(") || before.ends_with(b"dir(")
 }
 
 /// Whether a name stands in the header of a class.
 fn may_be_base(text: &str, name: Span) -> bool {
     const LONGEST_HEADER: usize = 1_000;
-    let before = || &text[text.ceil_char_boundary(name.start.saturating_sub(LONGEST_HEADER))..name.start];
-    text[next_token(text, name.end)..].starts_with([',', ')'])
+    let before = || &text[text.ceil_char_boundary(name.start().saturating_sub(LONGEST_HEADER))..name.start()];
+    text[next_token(text, name.end())..].starts_with([',', ')'])
         && before().rsplit(':').next().is_some_and(|header| mentions(header, "class"))
 }

@@ -50,16 +50,16 @@ impl Finder<'_> {
         let mut spans: Vec<Span> = choices.map(|choice| choice.span).collect();
         // After `if new_release: new_way(); return`, the rest of the block is the other arm.
         let end = |first: &[Stmt]| {
-            if leaves(first) && self.uses_library(first) { block.end } else { statement.span.end }
+            if leaves(first) && self.uses_library(first) { block.end() } else { statement.span.end() }
         };
         spans.extend(match statement.kind() {
             StmtKind::If(arms) => {
                 let checking = arms.iter().find(|arm| arm.test.as_ref().is_some_and(is_test));
-                checking.map(|arm| Span::new(arm.span.start, end(&arm.body)))
+                checking.map(|arm| Span::new(arm.span.start(), end(&arm.body)))
             }
             StmtKind::Match { subject, .. } if subject.children().into_iter().any(is_test) => Some(statement.span),
             StmtKind::Try { body, handlers, .. } if self.is_fallback(body, handlers) => {
-                Some(Span::new(statement.span.start, end(body)))
+                Some(Span::new(statement.span.start(), end(body)))
             }
             _ => None,
         });

@@ -69,7 +69,9 @@ impl<'m> Scan<'m> {
     fn is_shielded(&self, step: Span) -> bool {
         let outer = self.module.expressions_at(step).into_iter().rfind(|outer| outer.span != step);
         let earlier = match outer.map(|outer| &outer.kind) {
-            Some(ExprKind::Sequence(steps)) => &steps[..steps.partition_point(|other| other.span.start < step.start)],
+            Some(ExprKind::Sequence(steps)) => {
+                &steps[..steps.partition_point(|other| other.span.start() < step.start())]
+            }
             _ => &[],
         };
         match earlier.iter().rfind(|earlier| !self.is_call_of(earlier, &self.hazard.only)) {

@@ -103,7 +103,7 @@ impl<'m> Search<'m> {
             .references_at(&module.occurrences(name, within))
             .into_iter()
             .filter(|read| module.source(read.root()) == name);
-        let reaching = |read: &Reference| module.reaching(name, &read.scope, read.root().start, &|_| false).bindings;
+        let reaching = |read: &Reference| module.reaching(name, &read.scope, read.root().start(), &|_| false).bindings;
         let mut reads: Vec<_> = reads.map(|read| (read.root(), reaching(&read))).collect();
         let beside = module.place(target).and_then(|it| module.references_in(it.statement().span).into_iter().next());
         let own = beside.iter().flat_map(|read| read.scope.chain()).flat_map(|scope| module.bindings_of(scope, name));
@@ -180,7 +180,7 @@ impl<'m> Search<'m> {
 
 /// The name before the dot of an attribute.
 fn receiver(module: &Module, name: Span) -> &str {
-    let before = module.source(Span::new(0, name.start)).trim_end().trim_end_matches('.').trim_end();
+    let before = module.source(Span::new(0, name.start())).trim_end().trim_end_matches('.').trim_end();
     &before[before.trim_end_matches(is_name_char).len()..]
 }
 

@@ -53,7 +53,7 @@ pub struct Chain<'p> {
 impl Chain<'_> {
     /// Its first byte.
     pub fn root(&self) -> Span {
-        Span::new(self.span.start, self.span.start + 1)
+        Span::new(self.span.start(), self.span.start() + 1)
     }
 }
 
@@ -188,7 +188,7 @@ impl<'a> Lexicon<'a> {
         for (_, word) in lines.unwrap_or(&whole).iter().flat_map(|part| words(part.of(text))) {
             let meanings = all.entry(word).or_insert_with(|| self.meanings(file, word, &mut Vec::new()));
             if !meanings.is_empty() {
-                visit_name(word, &mut [Span::of_part(text, word).start].into_iter(), meanings);
+                visit_name(word, &mut [Span::of_part(text, word).start()].into_iter(), meanings);
             }
         }
     }

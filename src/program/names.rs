@@ -84,7 +84,7 @@ pub(super) fn meanings(modules: &Modules, file: FileId, reference: Reference) ->
 
 /// The name in `getattr(reference, "name")`. With a fallback, the author has allowed for its absence.
 fn attribute_by_string<'m>(module: &'m Module, reference: &Reference) -> Option<&'m str> {
-    let callee = Span::new(0, reference.root().start).of(&module.text).strip_suffix("getattr(")?.len();
+    let callee = Span::new(0, reference.root().start()).of(&module.text).strip_suffix("getattr(")?.len();
     match &module.call_of(Span::new(callee, callee + "getattr".len()))?.arguments[..] {
         [owner, name] if owner.span == reference.span() => name.value.as_str(),
         _ => None,
@@ -129,7 +129,7 @@ impl<'m> Resolver<'m> {
     /// What the reference's first parts can be, and how many parts that takes.
     pub(super) fn reference(&self, file: FileId, reference: &Reference) -> (Vec<Target<'m>>, usize) {
         let Some(module) = self.modules.get(file) else { return (Vec::new(), 1) };
-        let mut targets = self.name(file, module.source(reference.root()), &reference.scope, reference.root().start);
+        let mut targets = self.name(file, module.source(reference.root()), &reference.scope, reference.root().start());
         let mut consumed = 1;
         while let Some(&next) = reference.parts.get(consumed)
             && targets.iter().any(|target| matches!(target, Target::Module(_)))
@@ -145,7 +145,7 @@ impl<'m> Resolver<'m> {
         let Some(module) = self.modules.get(file) else { return Vec::new() };
         let Some(reference) = module.reference_of(span) else { return vec![Target::Unknown] };
         let (targets, consumed) = self.reference(file, &reference);
-        reference.parts[consumed..].iter().filter(|part| part.end <= span.end).fold(targets, |targets, &name| {
+        reference.parts[consumed..].iter().filter(|part| part.end() <= span.end()).fold(targets, |targets, &name| {
             targets.iter().flat_map(|target| self.member(target, module.source(name))).collect()
         })
     }
@@ -259,7 +259,7 @@ impl<'m> Resolver<'m> {
 
     pub(super) fn is_bound_under_guard(&self, file: FileId, reference: &Reference) -> bool {
         let Some(module) = self.modules.get(file) else { return false };
-        let bindings = self.reaching(file, module.source(reference.root()), &reference.scope, reference.root().start);
+        let bindings = self.reaching(file, module.source(reference.root()), &reference.scope, reference.root().start());
         bindings.iter().any(|binding| self.modules.is_guarded(At { file, span: binding.name }))
     }
 }

@@ -46,7 +46,7 @@ impl Neighbours<'_> {
             }
             _ => false,
         };
-        let follows_dot = |at: &Span| module.text[..at.start].trim_end_matches(is_blank).ends_with('.');
+        let follows_dot = |at: &Span| module.text[..at.start()].trim_end_matches(is_blank).ends_with('.');
         module.import_statements().any(takes)
             || module.occurrences(name, module.span()).into_iter().filter(follows_dot).any(is_taken)
     }

@@ -100,10 +100,10 @@ impl Document {
         };
         let mut copied = 0;
         for edit in edits {
-            result.extend_from_slice(take(Span::new(copied, edit.span.start))?);
+            result.extend_from_slice(take(Span::new(copied, edit.span.start()))?);
             take(edit.span)?;
             result.extend_from_slice(&self.codec.encode(&edit.text)?);
-            copied = edit.span.end;
+            copied = edit.span.end();
         }
         result.extend_from_slice(rest);
         // An encoder may write a look-alike, and an edit may move the coding line.

@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::lexical::top_level;
 use super::literal::Literal;
 use super::outline::Folded;
+use super::syntax::Operator;
 use super::text::Span;
 
 pub type Block = Vec<Stmt>;
@@ -25,7 +26,7 @@ pub struct Stmt {
 pub enum StmtKind {
     Expr(Expr),
     Assign {
-        targets: Vec<Expr>,
+        targets: SmallVec<[Expr; 1]>,
         value: Option<Expr>,
         annotation: Option<Box<Expr>>,
     },
@@ -61,13 +62,13 @@ pub enum StmtKind {
         body: Block,
     },
     Return(Option<Expr>),
-    Raise(Vec<Expr>),
+    Raise(Box<[Expr]>),
     Break,
     Continue,
     Global(Vec<Span>),
     Nonlocal(Vec<Span>),
-    Delete(Vec<Expr>),
-    Other(Vec<Expr>),
+    Delete(Box<[Expr]>),
+    Other(Box<[Expr]>),
 }
 
 /// One clause of an `if`, a `match` or a `try`.
@@ -109,7 +110,7 @@ impl ImportedName {
     /// The name that the import binds.
     pub fn bound(&self) -> Span {
         let first = top_level(&self.dotted);
-        self.alias.unwrap_or(Span::new(self.span.start, self.span.start + first.len()))
+        self.alias.unwrap_or(Span::new(self.span.start(), self.span.start() + first.len()))
     }
 }
 
@@ -159,16 +160,16 @@ pub enum ExprKind {
     Or(Box<[Expr; 2]>),
     Compare(Comparison, Box<[Expr; 2]>),
     /// Arithmetic, and the comparisons that have no variant of their own.
-    Operation(&'static str, Vec<Expr>),
+    Operation(Operator, Box<[Expr]>),
     /// The test, the value if it holds, and the other value.
     Conditional(Box<[Expr; 3]>),
     /// A tuple, list or set.
-    Sequence(Vec<Expr>),
-    Dict(Vec<Entry>),
+    Sequence(Box<[Expr]>),
+    Dict(Box<[Entry]>),
     Lambda(Box<Function>),
     Comprehension(Box<Comprehension>),
     Walrus(Span, Box<Expr>),
-    Other(Vec<Expr>),
+    Other(Box<[Expr]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,7 +202,7 @@ pub struct Call {
     pub span: Span,
     pub callee: Expr,
     pub parentheses: Span,
-    pub arguments: Vec<Argument>,
+    pub arguments: Box<[Argument]>,
 }
 
 #[derive(Clone, Debug)]
@@ -247,7 +248,7 @@ impl Stmt {
 
     /// A folded statement is parsed now.
     pub fn kind(&self) -> &StmtKind {
-        self.kind.get_or_init(|| Box::new(self.folded.as_ref().map_or(StmtKind::Other(Vec::new()), Folded::parse)))
+        self.kind.get_or_init(|| Box::new(self.folded.as_ref().map_or(StmtKind::Other(Box::default()), Folded::parse)))
     }
 
     /// As `kind`, but None where it takes no parse to see that the statement starts with none of these keywords.
@@ -368,11 +369,11 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
 pub fn touched<'b>(mut block: &'b [Stmt], mut spans: &[Span]) -> impl Iterator<Item = &'b Stmt> {
     std::iter::from_fn(move || {
         loop {
-            spans =
-                &spans[spans.partition_point(|span| block.first().is_none_or(|next| span.end <= next.span.start))..];
+            spans = &spans
+                [spans.partition_point(|span| block.first().is_none_or(|next| span.end() <= next.span.start()))..];
             let span = spans.first()?;
-            let (statement, rest) = block[block.partition_point(|it| it.span.end <= span.start)..].split_first()?;
-            if statement.span.start < span.end {
+            let (statement, rest) = block[block.partition_point(|it| it.span.end() <= span.start())..].split_first()?;
+            if statement.span.start() < span.end() {
                 block = rest;
                 return Some(statement);
             }
@@ -395,7 +396,10 @@ pub fn statements_at<'b>(block: &'b [Stmt], spans: &[Span]) -> Vec<&'b Stmt> {
 }
 
 pub fn block_span(block: &[Stmt]) -> Span {
-    block.first().zip(block.last()).map_or(Span::default(), |(first, last)| Span::new(first.span.start, last.span.end))
+    block
+        .first()
+        .zip(block.last())
+        .map_or(Span::default(), |(first, last)| Span::new(first.span.start(), last.span.end()))
 }
 
 impl Function {
@@ -479,7 +483,7 @@ impl Expr {
     pub fn is_plain(&self) -> bool {
         self.descendants().all(|part| match &part.kind {
             ExprKind::Call(_) | ExprKind::Walrus(..) | ExprKind::Comprehension(_) => false,
-            ExprKind::Operation(operator, _) => !matches!(*operator, "await" | "yield"),
+            ExprKind::Operation(operator, _) => !operator.suspends(),
             _ => true,
         })
     }

@@ -24,8 +24,9 @@ impl Class {
 impl Function {
     /// The annotation of the parameter with this name.
     pub fn annotation(&self, parameter: Span, text: &str) -> Option<&Expr> {
-        let next = self.annotations.iter().filter(|found| found.span.start > parameter.end).min_by_key(|it| it.span)?;
-        (Span::new(parameter.end, next.span.start).of(text).trim() == ":").then_some(next)
+        let next =
+            self.annotations.iter().filter(|found| found.span.start() > parameter.end()).min_by_key(|it| it.span)?;
+        (Span::new(parameter.end(), next.span.start()).of(text).trim() == ":").then_some(next)
     }
 
     /// The parameter that takes the object, if this is a method.

@@ -36,10 +36,10 @@ impl Ignores {
                 Mark::Open => depth += 1,
                 Mark::Close => depth = depth.saturating_sub(1),
                 Mark::Comment => comments.push(span),
-                Mark::Newline if depth == 0 || span.start == text.len() => {
-                    let reach = Span::new(start, span.start);
+                Mark::Newline if depth == 0 || span.start() == text.len() => {
+                    let reach = Span::new(start, span.start());
                     found.extend(comments.drain(..).flat_map(|comment| directives(text, comment, reach)));
-                    start = span.end;
+                    start = span.end();
                 }
                 Mark::Newline | Mark::Fault => {}
             }
@@ -53,8 +53,8 @@ impl Ignores {
 
     /// Those on the statement in which `span` starts.
     pub fn on(&self, span: Span) -> impl Iterator<Item = &Directive> {
-        let first = self.0.partition_point(|directive| directive.reach.end < span.start);
-        self.0[first..].iter().take_while(move |directive| directive.reach.start <= span.start)
+        let first = self.0.partition_point(|directive| directive.reach.end() < span.start());
+        self.0[first..].iter().take_while(move |directive| directive.reach.start() <= span.start())
     }
 
     pub fn ids_on(&self, span: Span) -> impl Iterator<Item = &str> {
@@ -79,7 +79,7 @@ fn addressed(part: &str) -> Option<&str> {
 
 fn directives(text: &str, comment: Span, reach: Span) -> Vec<Directive> {
     let has_code = !reach.of(text).trim_start().starts_with('#');
-    let mut at = comment.start;
+    let mut at = comment.start();
     // On a line that is commented out, the directive is too.
     let parts = comment.of(text).split('#').skip(1).take(if has_code { usize::MAX } else { 1 });
     let directive = |part: &str| {

@@ -24,16 +24,16 @@ pub fn scan_imports(text: &str) -> Vec<&str> {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
-            Mark::Comment if depth == 0 => code_end = Some(span.start),
+            Mark::Comment if depth == 0 => code_end = Some(span.start()),
             Mark::Newline if depth == 0 => {
-                let end = code_end.take().unwrap_or(span.start);
-                if std::iter::from_fn(|| keywords.next_if(|&at| at < span.start)).filter(|&at| at < end).count() > 0 {
+                let end = code_end.take().unwrap_or(span.start());
+                if std::iter::from_fn(|| keywords.next_if(|&at| at < span.start())).filter(|&at| at < end).count() > 0 {
                     add_statements(Span::new(start, end).of(text), &mut statements);
                 }
                 if keywords.peek().is_none() {
                     break;
                 }
-                start = span.end;
+                start = span.end();
             }
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
@@ -120,7 +120,7 @@ fn rest_of_statement(text: &str, sign: usize) -> &str {
         depth += i32::from(*mark == Mark::Open) - i32::from(*mark == Mark::Close);
         depth < 0 || depth == 0 && matches!(mark, Mark::Newline | Mark::Comment)
     });
-    let values = &rest[1..end.map_or(rest.len(), |(_, span)| span.start)];
+    let values = &rest[1..end.map_or(rest.len(), |(_, span)| span.start())];
     let first_sign =
         values.trim_start_matches([' ', '(', '[']).trim_start_matches(|it| it == '.' || lexical::is_name_char(it));
     let is_one_call = first_sign.starts_with('(') && !values.contains("),");

@@ -126,7 +126,7 @@ pub fn is_name(text: &str) -> bool {
 pub fn comments(text: &str, span: Span) -> Vec<Span> {
     marks(span.of(text))
         .filter(|(mark, _)| *mark == Mark::Comment)
-        .map(|(_, found)| Span::new(span.start + found.start, span.start + found.end))
+        .map(|(_, found)| Span::new(span.start() + found.start(), span.start() + found.end()))
         .collect()
 }
 
@@ -145,9 +145,9 @@ pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.checked_sub(1)?,
-            Mark::Comment if depth == 0 => code_end = Some(span.start),
+            Mark::Comment if depth == 0 => code_end = Some(span.start()),
             Mark::Newline if depth == 0 => {
-                add(std::mem::replace(&mut start, span.end), code_end.take().unwrap_or(span.start))
+                add(std::mem::replace(&mut start, span.end()), code_end.take().unwrap_or(span.start()))
             }
             Mark::Comment | Mark::Newline => {}
             Mark::Fault => return None,

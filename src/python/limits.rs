@@ -29,7 +29,7 @@ pub fn has_too_many_tokens(text: &str) -> bool {
 pub fn too_deeply_indented(text: &str) -> Option<Span> {
     let mut widths = Vec::new();
     lexical::logical_lines(text)?.into_iter().find(|line| {
-        let width = line.start - line_start(text, line.start);
+        let width = line.start() - line_start(text, line.start());
         widths.retain(|&outer| outer < width);
         widths.push(width);
         widths.len() > MAX_INDENTS

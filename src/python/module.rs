@@ -106,7 +106,7 @@ impl Module {
 
     fn places<'m>(&'m self, span: Span) -> impl Iterator<Item = Place<'m>> {
         fn find(block: &[Stmt], span: Span) -> Option<Place<'_>> {
-            let index = block.partition_point(|statement| statement.span.start <= span.start).checked_sub(1)?;
+            let index = block.partition_point(|statement| statement.span.start() <= span.start()).checked_sub(1)?;
             block[index].span.contains(span).then_some(Place { block, index })
         }
         let inner = move |outer: &Place<'m>| outer.statement().blocks().find_map(|block| find(block, span));
@@ -116,7 +116,7 @@ impl Module {
     /// The expressions that contain `span`, outermost first.
     pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
         fn narrowest(candidates: Few<&Expr>, span: Span) -> Option<&Expr> {
-            candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start)
+            candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start())
         }
         let outermost = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));
         std::iter::successors(outermost, |outer| narrowest(outer.children(), span)).collect()
@@ -132,13 +132,16 @@ impl Module {
 
     /// The call whose callee ends with this name.
     pub fn call_of(&self, name: Span) -> Option<&Call> {
-        self.expressions_at(name).into_iter().filter_map(Expr::as_call).rfind(|call| call.callee.span.end == name.end)
+        self.expressions_at(name)
+            .into_iter()
+            .filter_map(Expr::as_call)
+            .rfind(|call| call.callee.span.end() == name.end())
     }
 
     /// What a variable can hold where it is read, if each of its bindings there is a plain assignment.
     pub fn assigned_values(&self, name: &Expr) -> Option<Vec<&Expr>> {
-        let read = self.reference_at(name.span.start).filter(|read| read.root() == name.span)?;
-        let bindings = self.reaching(self.source(name.span), &read.scope, name.span.start, &|_| true).bindings;
+        let read = self.reference_at(name.span.start()).filter(|read| read.root() == name.span)?;
+        let bindings = self.reaching(self.source(name.span), &read.scope, name.span.start(), &|_| true).bindings;
         let value = |binding: &Binding| match binding.kind {
             BindingKind::Value(value) | BindingKind::Alias(value) => self.expression(value),
             _ => None,
@@ -150,7 +153,7 @@ impl Module {
     pub fn reads_of(&self, target: Span) -> impl Iterator<Item = Reference> {
         let name = self.source(target);
         self.references_named(name).filter(move |read| {
-            let reaching = self.reaching(name, &read.scope, read.root().start, &|_| false);
+            let reaching = self.reaching(name, &read.scope, read.root().start(), &|_| false);
             reaching.bindings.iter().any(|binding| binding.name == target)
         })
     }

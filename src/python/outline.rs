@@ -47,8 +47,8 @@ impl Outline {
             [b';', b'\x0c'].map(|byte| memchr::memchr(byte, text.as_bytes()).is_some());
         let mut opens_block = false;
         for (position, &code) in found.iter().enumerate() {
-            let (before, source) = (&text.as_bytes()[..code.start], &text.as_bytes()[code.start..code.end]);
-            let indent = &before[line_start(text, code.start)..];
+            let (before, source) = (&text.as_bytes()[..code.start()], &text.as_bytes()[code.range()]);
+            let indent = &before[line_start(text, code.start())..];
             let outer = |open: &[(usize, &[u8])]| open.last().map_or(0, |(_, indent)| indent.len());
             if opens_block {
                 (indent.len() > outer(&open) && open.len() + 1 < MAX_INDENTS).then_some(())?;
@@ -85,7 +85,7 @@ impl Outline {
     }
 
     fn span(&self, first: usize, end: usize) -> Span {
-        Span::new(self.lines[first].code.start, self.lines[end - 1].code.end)
+        Span::new(self.lines[first].code.start(), self.lines[end - 1].code.end())
     }
 
     fn block(self: &Arc<Self>, mut first: usize, last: usize) -> Block {
@@ -164,13 +164,13 @@ impl Folded {
         }
         let block_at = |span: Span| {
             let inner = &outline.lines[self.first + 1..self.end];
-            let header = self.first + inner.binary_search_by_key(&span.start, |line| line.code.start).ok()?;
+            let header = self.first + inner.binary_search_by_key(&span.start(), |line| line.code.start()).ok()?;
             let end = outline.lines[header].next;
             (end > header + 1).then(|| outline.block(header + 1, end))
         };
         pattern.parse(&block_at).unwrap_or_else(|| {
             outline.is_misread.store(true, Ordering::Relaxed);
-            StmtKind::Other(Vec::new())
+            StmtKind::Other(Box::default())
         })
     }
 

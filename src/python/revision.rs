@@ -22,9 +22,9 @@ impl Revision {
     pub fn new(old_length: usize, edits: &[Edit]) -> Self {
         let (mut kept, mut old, mut new) = (Vec::new(), 0, 0);
         for edit in edits {
-            let length = edit.span.start - old;
+            let length = edit.span.start() - old;
             kept.push(Kept { old, new, length });
-            (old, new) = (edit.span.end, new + length + edit.text.len());
+            (old, new) = (edit.span.end(), new + length + edit.text.len());
         }
         kept.push(Kept { old, new, length: old_length - old });
         kept.retain(|stretch| stretch.length > 0);
@@ -64,8 +64,8 @@ impl Revision {
                 to + (offset - from).min(stretch.length)
             })
         };
-        let start = moved(span.start, false);
-        Span::new(start, moved(span.end, true).max(start))
+        let start = moved(span.start(), false);
+        Span::new(start, moved(span.end(), true).max(start))
     }
 
     /// The edits that turn the original into `current`.

@@ -20,8 +20,10 @@ impl Search {
     /// Where a name stands as a whole in a part of the text, also in strings and comments. The text is always the same.
     pub fn find(&self, text: &str, name: &str, part: Span) -> Vec<Span> {
         let span = |at: usize| Span::new(at, at + name.len());
-        if self.bytes_read.fetch_add(part.end - part.start, Ordering::Relaxed) / READINGS_WORTH_AN_INDEX <= text.len() {
-            return occurrences(part.of(text), name).map(|at| span(part.start + at)).collect();
+        if self.bytes_read.fetch_add(part.end() - part.start(), Ordering::Relaxed) / READINGS_WORTH_AN_INDEX
+            <= text.len()
+        {
+            return occurrences(part.of(text), name).map(|at| span(part.start() + at)).collect();
         }
         let index = self.index.get_or_init(|| {
             let mut index = FxHashMap::<Box<str>, Vec<usize>>::default();
@@ -29,9 +31,9 @@ impl Search {
             index
         });
         let all = index.get(name).map_or(&[][..], Vec::as_slice);
-        all[all.partition_point(|&at| at < part.start)..]
+        all[all.partition_point(|&at| at < part.start())..]
             .iter()
-            .take_while(|&&at| at < part.end)
+            .take_while(|&&at| at < part.end())
             .map(|&at| span(at))
             .collect()
     }

@@ -45,7 +45,7 @@ impl Sieve {
             let rest = &text.as_bytes()[dot + 1..];
             self.may_start(rest) || rest.first().is_some_and(|&first| is_blank(first.into()) || first == b'#')
         };
-        let dots = offsets(b'.', part.of(text).as_bytes()).map(move |dot| part.start + dot);
+        let dots = offsets(b'.', part.of(text).as_bytes()).map(move |dot| part.start() + dot);
         dots.filter(may_pass).filter_map(|dot| attribute_after(text, dot))
     }
 }

@@ -71,6 +71,24 @@ impl<'s> Syntax<'s> {
     }
 }
 
+/// The sign or keyword of an operation, by its number in the grammar.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Operator(u16);
+
+impl Operator {
+    pub fn of(node: Node) -> Self {
+        Self(node.kind_id())
+    }
+
+    pub fn as_str(self) -> &'static str {
+        KINDS.get(usize::from(self.0)).copied().unwrap_or_default()
+    }
+
+    pub fn suspends(self) -> bool {
+        matches!(self.as_str(), "await" | "yield")
+    }
+}
+
 pub trait NodeExt<'t>: Sized {
     fn span(self) -> Span;
     /// As `kind`, which measures and checks a C string each time.
@@ -146,7 +164,7 @@ fn view_of(code: &str) -> Result<Vec<u8>, SyntaxError> {
             Mark::Close => depth = depth.saturating_sub(1),
             // The grammar scans a run of comment lines anew for each of them, and one in a list would come
             // between the items that a query anchors to each other.
-            Mark::Comment if depth > 0 || starts_its_line(code, span.start) => view[span.start..span.end].fill(b' '),
+            Mark::Comment if depth > 0 || starts_its_line(code, span.start()) => view[span.range()].fill(b' '),
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
@@ -207,7 +225,7 @@ fn join_bracketed_lines(text: &str, view: &mut [u8]) {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
-            Mark::Comment | Mark::Newline if depth > 0 => view[span.start..span.end].fill(b' '),
+            Mark::Comment | Mark::Newline if depth > 0 => view[span.range()].fill(b' '),
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }

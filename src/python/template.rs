@@ -45,9 +45,9 @@ impl Template {
         let mut pieces = Vec::new();
         let mut copied = 0;
         for (span, piece) in found {
-            pieces.push(Piece::Code(Span::new(copied, span.start).of(source).into()));
+            pieces.push(Piece::Code(Span::new(copied, span.start()).of(source).into()));
             pieces.push(piece);
-            copied = span.end;
+            copied = span.end();
         }
         pieces.push(Piece::Code(Span::new(copied, source.len()).of(source).into()));
         pieces.retain(|piece| !matches!(piece, Piece::Code(code) if code.is_empty()));

@@ -1,15 +1,28 @@
 //! Byte ranges, lines, and edits of a text.
 
-/// A range of bytes in a text.
+/// A range of bytes in a text. Statements are mostly spans, so it is kept small: no text that is read has 4 GB.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
-    pub start: usize,
-    pub end: usize,
+    start: u32,
+    end: u32,
 }
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start, end }
+        let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+        Self { start: narrow(start), end: narrow(end) }
+    }
+
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start()..self.end()
     }
 
     pub fn at(offset: usize) -> Self {
@@ -27,7 +40,7 @@ impl Span {
     }
 
     pub fn of(self, text: &str) -> &str {
-        text.get(self.start..self.end).unwrap_or_default()
+        text.get(self.range()).unwrap_or_default()
     }
 }
 
@@ -57,9 +70,9 @@ pub fn apply(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied = 0;
     for edit in edits {
-        result.push_str(Span::new(copied, edit.span.start).of(text));
+        result.push_str(Span::new(copied, edit.span.start()).of(text));
         result.push_str(&edit.text);
-        copied = edit.span.end;
+        copied = edit.span.end();
     }
     result.push_str(Span::new(copied, text.len()).of(text));
     result

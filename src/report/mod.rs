@@ -103,7 +103,7 @@ impl FileReport {
             (if written { finding.after } else { finding.before }, finding)
         };
         let mut findings: Vec<_> = outcome.findings.into_iter().map(place).collect();
-        findings.sort_by_key(|(span, _)| span.start);
+        findings.sort_by_key(|(span, _)| span.start());
         let changed = matches!(fate, Fate::Proposed | Fate::Written);
         let pending_edits = if matches!(fate, Fate::Proposed) { outcome.edits } else { Vec::new() };
         Self {
@@ -168,7 +168,7 @@ impl<'a> Site<'a> {
     }
 
     fn cell_and_line(self) -> (Option<usize>, usize) {
-        cells::locate(&self.file.text, &self.file.lines, self.span.start)
+        cells::locate(&self.file.text, &self.file.lines, self.span.start())
     }
 
     /// In a notebook, the line of its JSON, for tools that know nothing of cells.
@@ -178,12 +178,12 @@ impl<'a> Site<'a> {
     }
 
     pub fn column(self) -> usize {
-        self.file.lines.column(&self.file.text, self.span.start)
+        self.file.lines.column(&self.file.text, self.span.start())
     }
 
     /// The line and column just after it.
     pub fn end(self) -> (usize, usize) {
-        self.file.position(self.span.end.max(self.span.start))
+        self.file.position(self.span.end().max(self.span.start()))
     }
 
     pub fn left(self) -> Option<&'a Left> {

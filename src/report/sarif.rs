@@ -127,7 +127,7 @@ fn result(site: Site, report: &Report) -> Value {
 fn fix(file: &FileReport) -> Option<Value> {
     let replacement = |edit: &Edit| {
         json!({
-            "deletedRegion": region(file.position(edit.span.start), file.position(edit.span.end)),
+            "deletedRegion": region(file.position(edit.span.start()), file.position(edit.span.end())),
             "insertedContent": { "text": edit.text },
         })
     };

@@ -40,9 +40,9 @@ pub fn render(site: Site, left: &Left, width: Width) -> String {
 /// The line on which a site starts: what comes before it, its part of that line, and the rest.
 pub fn line_parts(site: Site<'_>) -> [&str; 3] {
     let (text, span) = (&site.file.text, site.span);
-    let end = line_end(text, span.start);
-    let marked_end = span.end.clamp(span.start.min(end), end);
-    [(line_start(text, span.start), span.start), (span.start, marked_end), (marked_end, end)]
+    let end = line_end(text, span.start());
+    let marked_end = span.end().clamp(span.start().min(end), end);
+    [(line_start(text, span.start()), span.start()), (span.start(), marked_end), (marked_end, end)]
         .map(|(start, end)| Span::new(start, end).of(text))
 }
 

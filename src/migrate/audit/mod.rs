@@ -39,9 +39,9 @@ pub fn findings(
     told: &[Finding],
 ) -> Vec<Finding> {
     let Some(module) = modules.checked(file) else { return Vec::new() };
-    let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks).map(|finding| finding.after.start);
+    let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks).map(|finding| finding.after.start());
     let ignored = || matches.iter().filter(|found| !found.planned.selected && found.planned.impact == Impact::Breaks);
-    let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start)).collect();
+    let covered_names: FxHashSet<usize> = breaking.chain(ignored().map(|found| found.name.start())).collect();
     let shifts = |found: &&Match| {
         !found.planned.rule.pins_defaults()
             && matches!(found.planned.rule.action, Action::Arguments { .. } | Action::Advice { .. })
@@ -49,7 +49,7 @@ pub fn findings(
     };
     let told: FxHashSet<(Span, &str)> = told.iter().map(|finding| (finding.after, finding.rule.as_str())).collect();
     let is_told = |found: &&Match| told.contains(&(found.name, &found.planned.rule.id));
-    let covered_calls = matches.iter().filter(shifts).filter(is_told).map(|found| found.name.start).collect();
+    let covered_calls = matches.iter().filter(shifts).filter(is_told).map(|found| found.name.start()).collect();
     let mut audit = Audit { auditor, modules, file, module, covered_names, covered_calls, findings: Vec::new() };
     if modules.may_import_subject(file) {
         audit.imports();
@@ -132,7 +132,7 @@ impl Audit<'_> {
         let Some(misfit) = history.misfit(&CallShape::of(call, &self.module.text), self.auditor.plan.from) else {
             return;
         };
-        if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start) {
+        if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start()) {
             return;
         }
         let name = path.rsplit('.').next().unwrap_or_default();
@@ -147,7 +147,7 @@ impl Audit<'_> {
 
     fn report(&mut self, id: &str, api: &str, span: Span, impact: Impact, message: String, left: Left) {
         let is_covered =
-            self.covered_names.contains(&span.start) || self.modules.is_guarded(At { file: self.file, span });
+            self.covered_names.contains(&span.start()) || self.modules.is_guarded(At { file: self.file, span });
         if !is_covered && self.auditor.plan.reports(id) {
             let (before, status) = (self.modules.original(self.file, span), Status::Manual(left));
             self.findings.push(Finding {

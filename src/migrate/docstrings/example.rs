@@ -44,7 +44,7 @@ impl Example {
     /// Where in the file a line of the program starts. The prelude is where the code starts.
     pub fn line_offset(&self, line: Option<usize>) -> usize {
         let code = self.session.lines.iter().skip(line.unwrap_or(0)).find_map(|line| line.code);
-        code.map_or(self.session.literal.start, |code| code.span.start)
+        code.map_or(self.session.literal.start(), |code| code.span.start())
     }
 
     /// Where a span of the program is in the file.
@@ -53,8 +53,8 @@ impl Example {
             let line = self.line_of(offset);
             self.line_offset(line) + line.map_or(0, |_| offset - line_start(&self.program, offset))
         };
-        let start = place(span.start);
-        Span::new(start, place(span.end).max(start))
+        let start = place(span.start());
+        Span::new(start, place(span.end()).max(start))
     }
 
     /// What the edits make of the prelude.
@@ -70,7 +70,7 @@ impl Example {
         result.split('\n').filter_map(move |code| {
             let start = next;
             next += code.len() + 1;
-            let home = self.line_of(revision.backward(Span::at(start)).start);
+            let home = self.line_of(revision.backward(Span::at(start)).start());
             (!code.trim().is_empty()).then_some((start, code, home))
         })
     }
@@ -90,7 +90,7 @@ impl Example {
             let line = NewLine { code: code.into(), starts_statement: starts.binary_search(&start).is_ok() };
             home.and_then(|home| slots.get_mut(home)).into_iter().zip([line]).for_each(|(slot, line)| slot.push(line));
         }
-        let fixed_lines: Vec<usize> = fixes.iter().filter_map(|fix| self.line_of(fix.start)).collect();
+        let fixed_lines: Vec<usize> = fixes.iter().filter_map(|fix| self.line_of(fix.start())).collect();
         for statement in &self.session.statements {
             if fixed_lines.iter().any(|line| statement.contains(line)) {
                 self.keep_expectations(text, statement, &mut slots)?;
@@ -150,9 +150,10 @@ impl Example {
     fn edit_of(&self, text: &str, index: usize, new: &[NewLine]) -> Option<Edit> {
         let lines = &self.session.lines;
         let own = lines.get(index).and_then(|line| line.code);
-        let previous_end = index.checked_sub(1).map(|previous| lines[previous].span.end);
+        let previous_end = index.checked_sub(1).map(|previous| lines[previous].span.end());
         if new.is_empty() {
-            return own.map(|code| Edit::delete(Span::new(previous_end.unwrap_or(code.prompt), lines[index].span.end)));
+            return own
+                .map(|code| Edit::delete(Span::new(previous_end.unwrap_or(code.prompt), lines[index].span.end())));
         }
         let model = own.or_else(|| lines[..index].iter().rev().chain(&lines[index..]).find_map(|line| line.code))?;
         let line_break = format!("{}{}", line_ending(text, model.prompt), indentation(text, model.prompt));
@@ -160,7 +161,7 @@ impl Example {
         let shown = shown.join(&line_break);
         match own {
             Some(code) if matches!(new, [only] if only.code == code.span.of(text)) => None,
-            Some(code) => Some(narrowed(text, Span::new(code.prompt, lines[index].span.end), &shown)),
+            Some(code) => Some(narrowed(text, Span::new(code.prompt, lines[index].span.end()), &shown)),
             None => Some(Edit::insert(previous_end?, line_break + &shown)),
         }
     }
@@ -179,8 +180,8 @@ impl Example {
             return Ok(());
         }
         let (old, edited) = (self.session.literal, apply(text, edits));
-        let literal = Span::new(old.start, old.end + edited.len() - text.len());
-        if lexical::string_end(edited.as_bytes(), literal.start) != literal.end {
+        let literal = Span::new(old.start(), old.end() + edited.len() - text.len());
+        if lexical::string_end(edited.as_bytes(), literal.start()) != literal.end() {
             return Err("the fix has quotes that would end the docstring");
         }
         let escapes = |code: &str| code.lines().map(|line| line.trim_end_matches('\\').matches('\\').count()).sum();
@@ -202,5 +203,5 @@ fn narrowed(text: &str, span: Span, new: &str) -> Edit {
     let old = span.of(text);
     let head = shared(old.chars(), new.chars());
     let tail = shared(old[head..].chars().rev(), new[head..].chars().rev());
-    Edit::replace(Span::new(span.start + head, span.end - tail), &new[head..new.len() - tail])
+    Edit::replace(Span::new(span.start() + head, span.end() - tail), &new[head..new.len() - tail])
 }

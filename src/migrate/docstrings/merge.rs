@@ -28,15 +28,15 @@ struct Landmark {
 
 impl Landmark {
     fn new(program: &str, span: Span) -> Self {
-        let (start, end) = (line_start(program, span.start), line_end(program, span.start));
-        let span = Span::new(span.start - start, span.end.min(end) - start);
+        let (start, end) = (line_start(program, span.start()), line_end(program, span.start()));
+        let span = Span::new(span.start() - start, span.end().min(end) - start);
         Self { code: Span::new(start, end).of(program).into(), span }
     }
 
     fn find(&self, text: &str, near: usize) -> Option<Span> {
         let from = line_start(text, near);
         let start = from + text.get(from..)?.find(&self.code)?;
-        Some(Span::new(start + self.span.start, start + self.span.end))
+        Some(Span::new(start + self.span.start(), start + self.span.end()))
     }
 }
 
@@ -69,7 +69,8 @@ impl<'a> Part<'a> {
             };
             let literal = example.session.literal;
             let written =
-                if code_edits.iter().any(|edit| edit.span.start < literal.end && literal.start < edit.span.end) {
+                if code_edits.iter().any(|edit| edit.span.start() < literal.end() && literal.start() < edit.span.end())
+                {
                     Err("a fix of the code around it moves this docstring; run msmigrate again")
                 } else if edits.is_empty() && had == has {
                     Ok(Vec::new())
@@ -77,7 +78,7 @@ impl<'a> Part<'a> {
                     write(&edits, &fixes).inspect_err(|_| part.edits.extend(write(&[], &[]).unwrap_or_default()))
                 };
             // A module's own import is reported where it stands.
-            let is_own = |finding: &Finding| match example.line_of(finding.before.start) {
+            let is_own = |finding: &Finding| match example.line_of(finding.before.start()) {
                 Some(_) => true,
                 None => is_fix(finding) && written.as_ref().map_or(true, |edits| !edits.is_empty()),
             };
@@ -131,15 +132,15 @@ struct Numbering {
 
 impl Numbering {
     fn of_offset(&self, original: usize) -> usize {
-        self.on_disk.line(self.written.as_ref().map_or(original, |all| all.forward(Span::at(original)).start))
+        self.on_disk.line(self.written.as_ref().map_or(original, |all| all.forward(Span::at(original)).start()))
     }
 
     fn of_code_line(&self, line: usize) -> usize {
         let text = &self.migrated_code;
         let start = (1..line).fold(0, |start, _| next_line_start(text, start));
-        let original = self.code.backward(Span::at(start)).start;
+        let original = self.code.backward(Span::at(start)).start();
         // A line that a fix added keeps its distance from the line that the fix replaced.
-        let added = line.saturating_sub(Lines::new(text).line(self.code.forward(Span::at(original)).start));
+        let added = line.saturating_sub(Lines::new(text).line(self.code.forward(Span::at(original)).start()));
         self.of_offset(original) + if self.written.is_some() { added } else { 0 }
     }
 }
@@ -162,7 +163,7 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
         let result = apply(text, &outcome.edits);
         for (_, finding, landmark) in &mut part.findings {
             let near = all.forward(finding.before);
-            finding.after = landmark.as_ref().and_then(|landmark| landmark.find(&result, near.start)).unwrap_or(near);
+            finding.after = landmark.as_ref().and_then(|landmark| landmark.find(&result, near.start())).unwrap_or(near);
         }
         let written = sources.keeps_edits().then_some(all);
         let on_disk = Lines::new(if written.is_some() { &result } else { text });

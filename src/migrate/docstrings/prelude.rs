@@ -70,7 +70,7 @@ impl<'a> Host<'a> {
     pub fn prelude(&self, example: &Module) -> Vec<String> {
         let unbound = example.references_in(example.span()).into_iter().filter_map(|read| {
             let name = example.source(read.root());
-            example.reaching(name, &read.scope, read.root().start, &|_| false).bindings.is_empty().then_some(name)
+            example.reaching(name, &read.scope, read.root().start(), &|_| false).bindings.is_empty().then_some(name)
         });
         let names: BTreeSet<&str> = unbound.chain([STAR]).collect();
         // Whatever the module does when it is imported has happened by then.

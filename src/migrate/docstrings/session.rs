@@ -39,10 +39,10 @@ pub fn find(text: &str) -> Vec<Session> {
     let session = |statement: Span| {
         let source = statement.of(text);
         let quoted = source.strip_prefix(['r', 'R', 'u', 'U']).unwrap_or(source);
-        let literal = Span::new(statement.end - quoted.len(), statement.end);
+        let literal = Span::new(statement.end() - quoted.len(), statement.end());
         let is_docstring = ["\"\"\"", "'''"].iter().any(|quotes| quoted.starts_with(quotes))
             && quoted.contains(PROMPT)
-            && lexical::string_end(text.as_bytes(), literal.start) == literal.end;
+            && lexical::string_end(text.as_bytes(), literal.start()) == literal.end();
         is_docstring.then(|| Session::new(text, literal, source.starts_with(['r', 'R'])))
     };
     lexical::logical_lines(text).unwrap_or_default().into_iter().filter_map(session).collect()
@@ -65,12 +65,12 @@ pub fn statement_starts(code: &str) -> Vec<usize> {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
             Mark::Newline if depth == 0 => {
-                let line = Span::new(start, span.start).of(code);
+                let line = Span::new(start, span.start()).of(code);
                 if !line.trim().is_empty() {
                     starts.extend(starts_statement(line, previous).then_some(start));
                     previous = line;
                 }
-                start = span.end;
+                start = span.end();
             }
             Mark::Newline | Mark::Comment | Mark::Fault => {}
         }
@@ -81,7 +81,7 @@ pub fn statement_starts(code: &str) -> Vec<usize> {
 impl Session {
     pub fn new(text: &str, literal: Span, is_raw: bool) -> Self {
         let mut session = Self { literal, is_raw, lines: Vec::new(), statements: Vec::new(), invalid: Vec::new() };
-        let (mut start, last, mut follows_prompt) = (literal.start + 3, literal.end - 3, false);
+        let (mut start, last, mut follows_prompt) = (literal.start() + 3, literal.end() - 3, false);
         while start <= last {
             let span = Span::new(start, line_end(text, start).min(last));
             let shown = span.of(text).trim_start();
@@ -93,7 +93,7 @@ impl Session {
             let code = rest.filter(|rest| !rest.trim().is_empty()).map(|rest| {
                 let code = rest.strip_prefix([' ', '\t']).unwrap_or(rest);
                 let escape = usize::from(!is_raw && code.ends_with("\\\\"));
-                Code { prompt: span.end - shown.len(), span: Span::new(span.end - code.len(), span.end - escape) }
+                Code { prompt: span.end() - shown.len(), span: Span::new(span.end() - code.len(), span.end() - escape) }
             });
             session.lines.push(Line { span, code });
             start = next_line_start(text, start).max(start + 1);
@@ -130,7 +130,7 @@ impl Session {
             } else {
                 let code: Vec<Code> = self.lines[statement].iter_mut().filter_map(|line| line.code.take()).collect();
                 let ends = code.first().zip(code.last());
-                self.invalid.extend(ends.map(|(first, last)| Span::new(first.span.start, last.span.end)));
+                self.invalid.extend(ends.map(|(first, last)| Span::new(first.span.start(), last.span.end())));
             }
         }
     }

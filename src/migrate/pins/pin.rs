@@ -49,7 +49,7 @@ impl Pin {
             name: span_of(text, name),
             ended,
             clauses: Vec::new(),
-            vacancy: Span::at(span_of(text, source).end),
+            vacancy: Span::at(span_of(text, source).end()),
             list: 0,
             marker: String::new(),
             has_extras: false,

@@ -58,10 +58,10 @@ impl Clause {
             Operator::Not => format!("!={number}"),
             _ => format!("{sign}{plain}"),
         };
-        let start = span.end - number.len();
+        let start = span.end() - number.len();
         Some(Self {
             operator,
-            operator_span: Span::new(span.start, span.start + sign.len()),
+            operator_span: Span::new(span.start(), span.start() + sign.len()),
             version,
             version_span: Span::new(start, start + plain.len()),
             specifiers: standard.parse().ok()?,

@@ -40,5 +40,5 @@ impl Start {
 }
 
 pub fn place(file: &PinFile, pin: &Pin) -> String {
-    format!("{}:{}", file.source.display, Lines::new(&file.text).line(pin.span.start))
+    format!("{}:{}", file.source.display, Lines::new(&file.text).line(pin.span.start()))
 }

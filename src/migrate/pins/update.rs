@@ -115,7 +115,7 @@ impl Update<'_> {
     /// The line with the present name stays, or else the first.
     fn is_duplicate(&self, pin: &Pin) -> bool {
         let mut beside = self.pins.iter().filter(|it| (it.list, &it.marker) == (pin.list, &pin.marker));
-        beside.any(|other| other.ended.is_none() || other.span.start < pin.span.start)
+        beside.any(|other| other.ended.is_none() || other.span.start() < pin.span.start())
     }
 
     fn range_edits(&self, pin: &Pin, floor: Option<Release>) -> Vec<Edit> {
@@ -138,7 +138,7 @@ impl Update<'_> {
         };
         if let Some(floor) = floor.filter(is_open).map(Release::short) {
             let end = pin.clauses.last().map(|last| {
-                let rest = &self.text[last.version_span.end..];
+                let rest = &self.text[last.version_span.end()..];
                 self.text.len() - rest.trim_start_matches(['.', '*']).len()
             });
             edits.push(match end {

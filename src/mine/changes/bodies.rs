@@ -31,7 +31,7 @@ fn definitions(text: &str) -> FxHashMap<&str, String> {
     let mut current = None;
     for span in logical_lines(text).unwrap_or_default() {
         let line = span.of(text);
-        if indentation(text, span.start).is_empty() {
+        if indentation(text, span.start()).is_empty() {
             let header = ["def ", "async def ", "class "].into_iter().find_map(|keyword| line.strip_prefix(keyword));
             current = header.and_then(|rest| rest.trim_start().split(|next| !is_name_char(next)).next());
         }

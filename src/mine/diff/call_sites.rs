@@ -109,8 +109,8 @@ impl<'f> Site<'f> {
             pending.extend(expression.children());
         }
         slots.sort_by_key(|(span, _)| *span);
-        let starts = [0].into_iter().chain(slots.iter().map(|(span, _)| span.end));
-        let ends = slots.iter().map(|(span, _)| span.start).chain([module.text.len()]);
+        let starts = [0].into_iter().chain(slots.iter().map(|(span, _)| span.end()));
+        let ends = slots.iter().map(|(span, _)| span.start()).chain([module.text.len()]);
         let between: Vec<_> = starts.zip(ends).map(|(start, end)| compact(module, Span::new(start, end))).collect();
         let call = parsed.as_call().and_then(|call| Some((resolve(&call.callee)?, call)));
         let slots: Vec<Slot> = slots.into_iter().map(|(_, slot)| slot).collect();

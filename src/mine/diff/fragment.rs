@@ -166,7 +166,7 @@ impl Reader {
                 (Mark::Open, "[") => self.closers.push(']'),
                 (Mark::Open, _) => self.closers.push('}'),
                 (Mark::Close, _) => is_tail |= self.closers.pop().is_none(),
-                (Mark::Comment, _) => end = end.min(span.start),
+                (Mark::Comment, _) => end = end.min(span.start()),
                 (Mark::Newline | Mark::Fault, _) => {}
             }
         }

@@ -98,7 +98,7 @@ fn up_to_closer(text: &str) -> (&str, Option<&str>) {
     for (mark, span) in marks(text) {
         match mark {
             Mark::Open => depth += 1,
-            Mark::Close if depth == 0 => return (&text[..span.start], Some(&text[span.end..])),
+            Mark::Close if depth == 0 => return (&text[..span.start()], Some(&text[span.end()..])),
             Mark::Close => depth -= 1,
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }

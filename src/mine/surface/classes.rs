@@ -36,7 +36,7 @@ impl<'d> Library<'d> {
         for written in &class.bases {
             let generic = if let ExprKind::Subscript(parts) = &written.kind { &parts[0] } else { written };
             let base = self.evaluate(generic, frame);
-            let is_keyword = frame.source.text[..written.span.start].trim_end().ends_with('=');
+            let is_keyword = frame.source.text[..written.span.start()].trim_end().ends_with('=');
             match self.heap.outside_path(base) {
                 Some(path) if EMPTY_BASES.contains(&path) => {}
                 Some(path) if ENUMS.contains(&path) => constructor = Constructor::Unknown,

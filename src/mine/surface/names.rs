@@ -68,7 +68,7 @@ impl<'d> Library<'d> {
                 }
                 names
             }
-            ExprKind::Operation("+" | "|", parts) => {
+            ExprKind::Operation(operator, parts) if matches!(operator.as_str(), "+" | "|") => {
                 let mut names = Names::exactly([]);
                 parts.iter().for_each(|part| names.extend(self.names(part, frame)));
                 names

@@ -12,9 +12,9 @@ pub fn signature(function: &Function, text: &str) -> Signature {
         gap.is_some_and(|gap| tokens(gap).windows(2).any(|found| found == pair))
     };
     let mut parameters: Vec<Parameter> = Vec::new();
-    let (mut named_kind, mut previous_end) = (ParameterKind::Either, function.name.end);
+    let (mut named_kind, mut previous_end) = (ParameterKind::Either, function.name.end());
     for (position, parameter) in function.parameters.iter().enumerate() {
-        if parameter.stars == 1 || has(previous_end, parameter.name.start, ["*", ","]) {
+        if parameter.stars == 1 || has(previous_end, parameter.name.start(), ["*", ","]) {
             named_kind = ParameterKind::KeywordOnly;
         }
         let kind = match parameter.stars {
@@ -24,9 +24,9 @@ pub fn signature(function: &Function, text: &str) -> Signature {
         };
         let default = parameter.default.as_ref().map(|value| default(value, text));
         parameters.push(Parameter { name: parameter.name.of(text).into(), kind, default });
-        previous_end = parameter.default.as_ref().map_or(parameter.name, |value| value.span).end;
+        previous_end = parameter.default.as_ref().map_or(parameter.name, |value| value.span).end();
         let next = function.parameters.get(position + 1).map_or(block_span(&function.body), |next| next.name);
-        if kind == ParameterKind::Either && has(previous_end, next.start, [",", "/"]) {
+        if kind == ParameterKind::Either && has(previous_end, next.start(), [",", "/"]) {
             parameters.iter_mut().for_each(|parameter| parameter.kind = ParameterKind::PositionalOnly);
         }
     }

@@ -32,7 +32,7 @@ impl<'d> Library<'d> {
             }
             StmtKind::Update { target, value } => {
                 let (object, mut more) = (self.evaluate(target, frame), self.names(value, frame));
-                let operator = frame.source.text.get(target.span.end..value.span.start).unwrap_or_default();
+                let operator = frame.source.text.get(target.span.end()..value.span.start()).unwrap_or_default();
                 if !operator.contains(['+', '|']) {
                     more = Default::default();
                 }

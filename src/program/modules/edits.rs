@@ -1,5 +1,6 @@
 //! The modules after a pass, and the way back from their texts to the originals.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -39,7 +40,7 @@ impl Modules<'_> {
         let current = &self.get(file)?.text;
         let (step, text) = (Revision::new(current.len(), edits), apply(current, edits));
         let around = |edit: &Edit| {
-            let Span { start, end } = step.forward(Span::new(edit.span.start, edit.span.end + 1));
+            let Range { start, end } = step.forward(Span::new(edit.span.start(), edit.span.end() + 1)).range();
             Span::new(start.saturating_sub(edit.text.len() + 1), next_token(&text, text.floor_char_boundary(end)) + 1)
         };
         let mut touched: Vec<Span> = edits.iter().map(around).collect();
@@ -59,7 +60,7 @@ impl Modules<'_> {
         let imports = scan_imports(&text).into_iter().filter_map(import).collect();
         let spots = self.spots(file).filter(|spots| spots.members.is_empty() && spots.own_members.is_empty());
         let moved = |spots: &Spots| {
-            spots.references.iter().map(|&it| step.forward(it)).filter(|it| it.start < it.end).collect()
+            spots.references.iter().map(|&it| step.forward(it)).filter(|it| it.start() < it.end()).collect()
         };
         let rescan =
             Rescan { lines: whole_lines(&text, &touched), references: spots.filter(|_| !edits.is_empty()).map(moved) };
@@ -82,9 +83,9 @@ impl Modules<'_> {
 fn whole_lines(text: &str, parts: &[Span]) -> Vec<Span> {
     let mut lines: Vec<Span> = Vec::new();
     for part in parts {
-        let done = lines.last().map_or(0, |last| last.end);
-        if part.end > done {
-            lines.push(Span::new(line_start(text, part.start).max(done), line_end(text, part.end)));
+        let done = lines.last().map_or(0, |last| last.end());
+        if part.end() > done {
+            lines.push(Span::new(line_start(text, part.start()).max(done), line_end(text, part.end())));
         }
     }
     lines

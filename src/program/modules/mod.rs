@@ -174,7 +174,7 @@ impl<'a> Modules<'a> {
 
     fn is_declined(&self, At { file, span }: At, rule: &str) -> bool {
         !self.declined.is_empty()
-            && self.declined.contains(&FixId { file, offset: self.original(file, span).start, rule: rule.into() })
+            && self.declined.contains(&FixId { file, offset: self.original(file, span).start(), rule: rule.into() })
     }
 
     fn read(&self, file: FileId) -> Option<&Result<Arc<str>, Unreadable>> {
@@ -279,8 +279,8 @@ impl<'a> Modules<'a> {
     /// `path:line`, in the file as it will be on disk.
     pub fn describe(&self, at: At) -> String {
         let (text, offset) = match self.history(at.file).filter(|_| !self.sources.keeps_edits()) {
-            Some((original, revision)) => (original, revision.backward(at.span).start),
-            None => (self.text(at.file), at.span.start),
+            Some((original, revision)) => (original, revision.backward(at.span).start()),
+            None => (self.text(at.file), at.span.start()),
         };
         let unknown = OnceLock::new();
         let lines = self.slots.get(&at.file).map_or(&unknown, |slot| &slot.lines).get_or_init(|| Lines::new(text));

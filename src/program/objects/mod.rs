@@ -100,7 +100,7 @@ impl<'m> Objects<'m> {
         let attribute = outer.pop()?;
         let ExprKind::Attribute(receiver, _) = &attribute.kind else { return None };
         let call = outer.pop().and_then(Expr::as_call).filter(|call| call.callee.span == attribute.span);
-        (attribute.span.end == name.end).then_some((receiver, call))
+        (attribute.span.end() == name.end()).then_some((receiver, call))
     }
 
     fn member(&self, name: Span) -> Option<ObjectUse<'m>> {

@@ -99,9 +99,9 @@ impl<'m> Objects<'m> {
             return self.lineage_of(class).map_or(Value::Foreign, Value::Of);
         }
 
-        let Some(read) = self.module.reference_at(name.span.start) else { return Value::Unknown };
+        let Some(read) = self.module.reference_at(name.span.start()) else { return Value::Unknown };
         let bindings =
-            self.module.reaching(self.module.source(name.span), &read.scope, name.span.start, &|_| false).bindings;
+            self.module.reaching(self.module.source(name.span), &read.scope, name.span.start(), &|_| false).bindings;
         if bindings.is_empty() {
             return Value::Unknown;
         }
@@ -142,18 +142,18 @@ impl<'m> Objects<'m> {
     fn annotated(&self, annotation: &'m Expr) -> Value<'m> {
         let is_union =
             |name: &Expr| matches!(self.module.source(name.span).rsplit('.').next(), Some("Optional" | "Union"));
+        let any_of = |parts: &'m [Expr]| self.any_of(parts.iter().map(|part| self.annotated(part)));
         match &annotation.kind {
             ExprKind::Literal(Literal::None) => Value::Nothing,
-            ExprKind::Operation("|", parts) | ExprKind::Sequence(parts) => {
-                self.any_of(parts.iter().map(|part| self.annotated(part)))
-            }
+            ExprKind::Operation(operator, parts) if operator.as_str() == "|" => any_of(parts),
+            ExprKind::Sequence(parts) => any_of(parts),
             ExprKind::Subscript(pair) if is_union(&pair[0]) => self.annotated(&pair[1]),
             // The grammar reads `Optional[T]` in an annotation as a name and a list of types.
             ExprKind::Other(parts) if parts.first().is_some_and(is_union) => {
                 self.any_of(parts[1..].iter().flat_map(Expr::children).map(|part| self.annotated(part)))
             }
             ExprKind::Other(parts) if self.module.source(annotation.span).contains('|') && parts.len() == 2 => {
-                self.any_of(parts.iter().map(|part| self.annotated(part)))
+                any_of(parts)
             }
             _ => match (self.class_named(self.file, annotation), self.outside(annotation)) {
                 (Some(lineage), _) => Value::Of(lineage),

@@ -335,7 +335,7 @@ impl<'m> Machine<'_, 'm> {
         let is_at_top_level = matches!(self.stack[..], [.., outer, _] if outer.span == Span::default());
         is_at_top_level
             && call.file == function.file
-            && function.span.end - function.span.start > LONG
+            && function.span.end() - function.span.start() > LONG
             && !self.modules.graph.reaches_library(function.file)
             && self.modules.graph.imports(function.file).is_empty()
             && !mentions(self.modules.text(function.file), "environ")

@@ -94,11 +94,11 @@ impl<'m> Machine<'_, 'm> {
             }
             ExprKind::Operation(operator, operands) => {
                 let operands = self.evaluate_all(frame, operands);
-                if *operator == "yield" {
+                if operator.as_str() == "yield" {
                     self.frames[frame].returned.extend(operands.iter().map(|&value| (self.path, value)));
                     return self.values.opaque();
                 }
-                self.operate(at, operator, operands)
+                self.operate(at, operator.as_str(), operands)
             }
             ExprKind::Sequence(items) => {
                 let items = self.evaluate_all(frame, items);

@@ -67,7 +67,9 @@ impl<'m> Machine<'_, 'm> {
 
     /// A cell may be run again, which matters if it makes a setting. One that fails does not end the process.
     fn run_cells(&mut self, frame: FrameId, module: &'m Module) {
-        for cell in module.body.chunk_by(|one, next| !cells::are_apart(&module.text, one.span.start, next.span.start)) {
+        for cell in
+            module.body.chunk_by(|one, next| !cells::are_apart(&module.text, one.span.start(), next.span.start()))
+        {
             let writes = self.writes;
             self.under(Cond::ALWAYS, |machine| machine.block(frame, cell));
             if self.writes > writes {

@@ -86,8 +86,8 @@ impl Machine<'_, '_> {
         let frames = std::iter::successors(Some(&self.frames[frame]), |inner| Some(&self.frames[inner.outer?]));
         let carried =
             frames.flat_map(|frame| &frame.carriers).filter_map(|name| module.occurrences(name, function.span).pop());
-        let last =
-            carried.fold(horizon.last, |last, name| Span::new(last.start.max(name.start), last.end.max(name.end)));
+        let last = carried
+            .fold(horizon.last, |last, name| Span::new(last.start().max(name.start()), last.end().max(name.end())));
         let of_module = self.horizon(At { span: Span::default(), ..function }).keeps;
         let is_open = runs_others
             || last == Span::default()
@@ -97,7 +97,7 @@ impl Machine<'_, '_> {
         Reach {
             last,
             is_awaited: self.outlook == Outlook::Later,
-            end: if self.may_cut && !is_open { last.end } else { usize::MAX },
+            end: if self.may_cut && !is_open { last.end() } else { usize::MAX },
             keeps_results: horizon.keeps == Keeps::Results,
         }
     }
@@ -153,10 +153,10 @@ impl Machine<'_, '_> {
         let horizon = self.horizon(At { file: self.script, span: Span::default() });
         let imports = self.modules.get(self.script).and_then(|module| {
             let is_at_top = |word: &&Span| touched(&module.body, &[**word]).any(|it| !it.is_definition(&module.text));
-            module.occurrences("import", module.span()).iter().rfind(is_at_top).map(|word| word.end)
+            module.occurrences("import", module.span()).iter().rfind(is_at_top).map(|word| word.end())
         });
         let can_end = self.may_cut && horizon.keeps != Keeps::Code && !needs_definitions;
-        let end = if can_end { horizon.last.end.max(imports.unwrap_or(0)) } else { usize::MAX };
+        let end = if can_end { horizon.last.end().max(imports.unwrap_or(0)) } else { usize::MAX };
         Reach { last: horizon.last, is_awaited: false, end, keeps_results: horizon.keeps == Keeps::Results }
     }
 
@@ -164,11 +164,11 @@ impl Machine<'_, '_> {
     pub(super) fn approach(&mut self, frame: FrameId, statement: Span) -> bool {
         let Reach { last, is_awaited, end, .. } = self.frames[frame].reach;
         self.outlook = match () {
-            _ if is_awaited || statement.end <= last.start => Outlook::Later,
-            _ if statement.start < last.end => Outlook::InThisStatement,
+            _ if is_awaited || statement.end() <= last.start() => Outlook::Later,
+            _ if statement.start() < last.end() => Outlook::InThisStatement,
             _ => Outlook::Nowhere,
         };
-        statement.start < end || !self.can_skip()
+        statement.start() < end || !self.can_skip()
     }
 
     /// Whether to leave out code that builds an object or feeds the library, which only bears on the milestones of writes.

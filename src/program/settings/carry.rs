@@ -86,8 +86,8 @@ impl Changed {
     }
 
     fn holds(&self, At { file, span }: At) -> bool {
-        let above = &self.0[..self.0.partition_point(|it| (it.file, it.span.start) <= (file, span.start))];
-        above.last().is_some_and(|statement| statement.file == file && span.start <= statement.span.end)
+        let above = &self.0[..self.0.partition_point(|it| (it.file, it.span.start()) <= (file, span.start()))];
+        above.last().is_some_and(|statement| statement.file == file && span.start() <= statement.span.end())
     }
 }
 
@@ -104,7 +104,7 @@ impl Carrier<'_> {
     /// Where a function is now, whatever has become of its last statement.
     fn function(&self, at: At) -> Option<At> {
         let Some(step) = self.new.last_step(at.file) else { return Some(at) };
-        let keyword = step.forward(Span::new(at.span.start, at.span.start + 1));
+        let keyword = step.forward(Span::new(at.span.start(), at.span.start() + 1));
         Some(At { span: self.new.get(at.file)?.place(keyword)?.statement().as_function()?.span, ..at })
     }
 
@@ -130,10 +130,10 @@ impl Carrier<'_> {
             return Fate::Unforeseen;
         }
         let leads = watched.conversion().is_some_and(|conversion| matches!(conversion.role, Role::Leads { .. }));
-        let from = At { span: Span::at(line_start(&site.module.text, site.call.span.start)), ..site.key.call };
+        let from = At { span: Span::at(line_start(&site.module.text, site.call.span.start())), ..site.key.call };
         let near = new_calls.range((SiteKey { call: from, setting: 0 }, Span::default())..);
         let mut near = near
-            .take_while(|(key, _)| key.call.span.start <= site.call.span.start)
+            .take_while(|(key, _)| key.call.span.start() <= site.call.span.start())
             .filter(|(key, _)| key.setting == site.key.setting);
         match (near.next(), near.next()) {
             (Some(&(_, span)), None) if leads && value.source == "$value" => Fate::Leads(At { span, ..from }),

@@ -272,7 +272,7 @@ impl<'m> Examiner<'_, 'm> {
             let is_host = |&other: &usize| events[other].setting == host && events[other].at == call;
             if route.is_none() && write(joining).is_none_or(|write| !write.is_new) {
                 None
-            } else if call.span.start > joining.at.span.start {
+            } else if call.span.start() > joining.at.span.start() {
                 (index..events.len()).find(is_host)
             } else {
                 // A new call writes both settings at once, in the order of their rules.

@@ -34,7 +34,8 @@ impl Effects {
     pub fn of(&self, file: FileId, expression: &Expr) -> Effect {
         let own = |part: &Expr| match &part.kind {
             ExprKind::Call(_) => self.calls.get(&At { file, span: part.span }).copied().unwrap_or(Effect::Shared),
-            ExprKind::Walrus(..) | ExprKind::Operation("await" | "yield", _) => Effect::Shared,
+            ExprKind::Walrus(..) => Effect::Shared,
+            ExprKind::Operation(operator, _) if operator.suspends() => Effect::Shared,
             _ => Effect::None,
         };
         expression.descendants().map(own).max().unwrap_or_default()

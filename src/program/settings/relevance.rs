@@ -41,10 +41,10 @@ impl Lead<'_> {
     fn kept_at(self, module: &Module, mention: Span) -> Keeps {
         let Some(statement) = module.place(mention).map(Place::statement) else { return Keeps::Code };
         let is_lambda = |outer: &Expr| matches!(outer.kind, ExprKind::Lambda(_));
-        let is_decorated = |function: &Function| function.decorators.iter().any(|it| it.span.end == mention.end);
+        let is_decorated = |function: &Function| function.decorators.iter().any(|it| it.span.end() == mention.end());
         match statement.as_call() {
             _ if statement.as_import().is_some() => Keeps::Nothing,
-            Some(call) if call.callee.span.end == mention.end => Keeps::Nothing,
+            Some(call) if call.callee.span.end() == mention.end() => Keeps::Nothing,
             _ if !self.is_function || module.expressions_at(mention).into_iter().any(is_lambda) => Keeps::Code,
             _ if module.call_of(mention).is_some() || statement.as_function().is_some_and(is_decorated) => {
                 Keeps::Results
@@ -56,10 +56,10 @@ impl Lead<'_> {
     fn may_be_at(self, module: &Module, mention: Span) -> bool {
         let is_bound = |name: &str| !module.bindings_of(&Scope::MODULE, name).is_empty();
         let is_imported = |name: &str| module.bindings_named(name).iter().any(Binding::is_import);
-        let is_renamed = || module.text[next_token(&module.text, mention.end)..].starts_with("as");
+        let is_renamed = || module.text[next_token(&module.text, mention.end())..].starts_with("as");
         let is_known = || is_renamed() || is_bound(self.name) || is_imported(self.name) || is_bound(STAR);
         let is_anywhere = self.home.is_none();
-        if !is_anywhere && !module.text[..mention.start].ends_with(['.', '"', '\'']) && !is_known() {
+        if !is_anywhere && !module.text[..mention.start()].ends_with(['.', '"', '\'']) && !is_known() {
             return false;
         }
         match module.expressions_at(mention).pop().map(|inner| (inner, &inner.kind)) {
@@ -107,7 +107,7 @@ pub fn find(
         for import in
             imports.iter().filter(|import| import.is_remote() || (imports_script && import.scope.is_function()))
         {
-            search.mark(file, module, Span::at(import.name.start), Keeps::Nothing);
+            search.mark(file, module, Span::at(import.name.start()), Keeps::Nothing);
         }
         let last = imports.iter().rfind(|import| imports_script && import.scope.is_module());
         last.into_iter()
@@ -143,7 +143,7 @@ fn is_kept(module: &Module, value: &Expr, mention: Span) -> bool {
     value.span.contains(mention)
         && (matches!(value.kind, ExprKind::Lambda(_))
             || (!around.iter().any(is_call)
-                && around.iter().all(|part| part.dotted().is_none() || part.span.end == mention.end)))
+                && around.iter().all(|part| part.dotted().is_none() || part.span.end() == mention.end())))
 }
 
 /// Whether a writer is called here with only such keywords as no rule is about.
@@ -160,7 +160,7 @@ impl Relevant {
         let span =
             outer.iter().rev().find_map(|place| place.statement().as_function()).map_or(Span::default(), |it| it.span);
         let (horizon, statement) = (self.horizons.entry(At { file, span }).or_default(), inner.statement().span);
-        horizon.last = Span::new(horizon.last.start.max(statement.start), horizon.last.end.max(statement.end));
+        horizon.last = Span::new(horizon.last.start().max(statement.start()), horizon.last.end().max(statement.end()));
         horizon.keeps = horizon.keeps.max(keeps);
     }
 }
@@ -180,7 +180,7 @@ impl<'m> Search<'m> {
                 places[..depth].iter().any(|outer| matches!(outer.statement().kind(), StmtKind::Function(_)));
             let lead = |name: Span| Lead {
                 name: module.source(name),
-                home: (!is_anywhere && !module.text[..name.start].ends_with('.')).then_some(file),
+                home: (!is_anywhere && !module.text[..name.start()].ends_with('.')).then_some(file),
                 is_function: place.statement().as_function().is_some(),
             };
             match place.statement().kind() {
@@ -195,8 +195,10 @@ impl<'m> Search<'m> {
                 }
                 StmtKind::Class(class) if names_class => names.push(lead(class.name)),
                 StmtKind::Import(import) => {
-                    let named =
-                        import.names.iter().filter(|name| mention.start < mention.end && name.span.contains(mention));
+                    let named = import
+                        .names
+                        .iter()
+                        .filter(|name| mention.start() < mention.end() && name.span.contains(mention));
                     names.extend(named.filter_map(|name| name.alias).map(lead));
                 }
                 StmtKind::Assign { targets, value: Some(value), .. } if is_kept(module, value, mention) => {

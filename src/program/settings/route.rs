@@ -49,7 +49,7 @@ pub fn find<'m>(
         let (file, host) = (site.key.call.file, site.place.and(watch.settings[site.key.setting].host)?);
         let hosts: &Vec<usize> = known.entry((file, host)).or_insert_with(|| {
             let named = modules.uses(file).iter().filter(|used| watch.roles(&used.path).sets.contains(&host));
-            named.map(|used| used.reference.root().start).collect()
+            named.map(|used| used.reference.root().start()).collect()
         });
         Some((site.key, Router { modules, watch, effects, hosts, site }.route()?))
     };
@@ -113,7 +113,8 @@ impl<'m> Router<'_, 'm> {
                 (meeting.index + 1..meeting.block.len()).collect()
             };
             for host in indices.into_iter().map(|index| Place { index, ..meeting }) {
-                if cells::are_apart(&self.site.module.text, host.statement().span.start, self.site.call.span.start) {
+                if cells::are_apart(&self.site.module.text, host.statement().span.start(), self.site.call.span.start())
+                {
                     return None;
                 }
                 let Some(host_call) = self.as_host(host.statement()) else {
@@ -133,7 +134,7 @@ impl<'m> Router<'_, 'm> {
                     && gap.iter().all(|statement| self.can_pass(statement, &host_values, true));
                 // A comment stays with its line, so the merged call goes where the comment is.
                 let is_commented =
-                    |place: Place| !rest_of_line(&self.site.module.text, place.statement().span.end).is_empty();
+                    |place: Place| !rest_of_line(&self.site.module.text, place.statement().span.end()).is_empty();
                 let keeps_comment = gap.is_empty()
                     && self.site.call.arguments.len() == 1
                     && is_commented(meeting)
@@ -156,7 +157,7 @@ impl<'m> Router<'_, 'm> {
 
     fn can_enter(&self, statement: &Stmt) -> bool {
         let StmtKind::If(arms) = statement.kind() else { return false };
-        let has_own_lines = |first: &Stmt| starts_its_line(&self.site.module.text, first.span.start);
+        let has_own_lines = |first: &Stmt| starts_its_line(&self.site.module.text, first.span.start());
         arms.iter().all(|arm| arm.body.first().is_some_and(has_own_lines))
             && statement.expressions().into_iter().all(|test| self.effect(test) == Effect::None)
     }
@@ -167,8 +168,8 @@ impl<'m> Router<'_, 'm> {
     }
 
     fn as_host(&self, statement: &'m Stmt) -> Option<&'m Call> {
-        let next = self.hosts.get(self.hosts.partition_point(|&host| host < statement.span.start));
-        next.filter(|&&host| host < statement.span.end)?;
+        let next = self.hosts.get(self.hosts.partition_point(|&host| host < statement.span.start()));
+        next.filter(|&&host| host < statement.span.end())?;
         let (call, new_call) = (statement.as_call()?, self.watched().new_call.as_ref()?);
         let bound = Bound::new(call, &self.site.module.text, new_call.signature.as_ref());
         let is_host = self.watch.roles(&self.callee(call)?).sets.contains(&self.watched().host?)

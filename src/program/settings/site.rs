@@ -48,7 +48,7 @@ pub fn slots<'m>(module: &'m Module, call: &'m Call, watch: &Watch, among: &[Set
     let mut found = Vec::new();
     for (position, argument) in call.arguments.iter().enumerate() {
         let Some(keyword) = argument.keyword(&module.text) else { continue };
-        let name = Span::new(argument.span.start, argument.span.start + keyword.len());
+        let name = Span::new(argument.span.start(), argument.span.start() + keyword.len());
         let (whole, value, written) = (argument.span, &argument.value, argument.written);
         let slot = Slot { argument: position, entry: None, name, whole, value, written };
         let entries = match &value.kind {

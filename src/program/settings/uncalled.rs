@@ -31,7 +31,7 @@ pub fn functions(modules: &Modules, script: FileId, unreached: &[At], entered: &
         words(caller.body).for_each(|(_, word)| callers.get_mut(word).into_iter().for_each(|all| all.push(position)));
     }
     let holds_site = |At { file, span }: At| {
-        let next = sites.get(sites.partition_point(|site| (site.file, site.span.start) < (file, span.start)));
+        let next = sites.get(sites.partition_point(|site| (site.file, site.span.start()) < (file, span.start())));
         next.is_some_and(|site| site.file == file && span.contains(site.span))
     };
     // A test runner calls every test of the script, in order.

@@ -86,7 +86,7 @@ impl<'a> Notebook<'a> {
             let source = Source::parse(raw.get()).filter(|source| !cells::is_reserved_in(&source.text));
             let unusable = || {
                 let cause = format!("the source of cell {number} is not ordinary text");
-                refuse(cause, "type the cell again in Jupyter", span_in(json, raw.get()).start)
+                refuse(cause, "type the cell again in Jupyter", span_in(json, raw.get()).start())
             };
             sources.insert(number, source.ok_or_else(unusable)?);
         }
@@ -123,7 +123,7 @@ pub fn file_lines(path: &Path) -> FileLines {
         let document = Document::read(path).ok()?;
         let Notebook { json, sources } = Notebook::parse(document.json()?).ok()?;
         let lines = Lines::new(json);
-        let of = |source: &Source| source.raw_lines().map(|raw| lines.line(span_in(json, raw).start)).collect();
+        let of = |source: &Source| source.raw_lines().map(|raw| lines.line(span_in(json, raw).start())).collect();
         Some(sources.iter().map(|(&number, source)| (number, of(source))).collect())
     };
     read().unwrap_or_default()

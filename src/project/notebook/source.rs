@@ -58,10 +58,10 @@ impl<'a> Source<'a> {
             return "[]".into();
         };
         let separator = match spans.get(1) {
-            Some(second) => self.raw[first.end..second.start].to_owned(),
-            None => format!("\",{}", &self.raw[1..first.start]),
+            Some(second) => self.raw[first.end()..second.start()].to_owned(),
+            None => format!("\",{}", &self.raw[1..first.start()]),
         };
-        [&self.raw[..first.start], &items.join(&separator), &self.raw[last.end..]].concat()
+        [&self.raw[..first.start()], &items.join(&separator), &self.raw[last.end()..]].concat()
     }
 }
 
@@ -89,7 +89,7 @@ fn characters(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 fn lines(spelled: &str) -> Vec<&str> {
-    let ends = characters(spelled).filter(|&character| character == "\\n").map(|end| span_in(spelled, end).end);
+    let ends = characters(spelled).filter(|&character| character == "\\n").map(|end| span_in(spelled, end).end());
     let mut start = 0;
     let line = |end| &spelled[std::mem::replace(&mut start, end)..end];
     ends.chain([spelled.len()]).map(line).filter(|line| !line.is_empty()).collect()

@@ -44,7 +44,7 @@ pub fn as_python(source: &str) -> Option<(String, String)> {
         return Some((String::new(), magic("", source.trim_end()) + &source[source.trim_end().len()..]));
     }
     let lines: Vec<&str> = physical_lines(source).collect();
-    let faulty = Lines::new(&whole).line(error.span.start).saturating_sub(2).min(lines.len().saturating_sub(1));
+    let faulty = Lines::new(&whole).line(error.span.start()).saturating_sub(2).min(lines.len().saturating_sub(1));
     let hide = |(index, line)| hider(if index == faulty { Hidden::Fault } else { Hidden::Invalid }, "") + line;
     Some((String::new(), lines.into_iter().enumerate().map(hide).collect()))
 }
@@ -89,7 +89,7 @@ fn logical_line_length(text: &str) -> usize {
         match mark {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.saturating_sub(1),
-            Mark::Newline if depth == 0 => return span.end,
+            Mark::Newline if depth == 0 => return span.end(),
             Mark::Newline | Mark::Comment | Mark::Fault => {}
         }
     }

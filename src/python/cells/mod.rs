@@ -57,7 +57,7 @@ pub fn split(text: &str) -> Vec<(usize, String)> {
     let text = apply(text, &removals(text));
     let source = |cell: Cell| {
         let code = cell.code.of(&text);
-        let ending = if Span::new(0, cell.code.start).of(&text).ends_with("\r\n") { "\r\n" } else { "\n" };
+        let ending = if Span::new(0, cell.code.start()).of(&text).ends_with("\r\n") { "\r\n" } else { "\n" };
         let code = code.strip_suffix(ending).or(code.strip_suffix('\n')).unwrap_or(code);
         (cell.number, code.to_owned())
     };
@@ -67,8 +67,8 @@ pub fn split(text: &str) -> Vec<(usize, String)> {
 /// The cell that holds `offset` if the text is a notebook's, and the line within that cell or within the file.
 pub fn locate(text: &str, lines: &Lines, offset: usize) -> (Option<usize>, usize) {
     let line = lines.line(offset);
-    match cells(text).iter().rfind(|cell| cell.code.start <= offset) {
-        Some(cell) => (Some(cell.number), line + 1 - lines.line(cell.code.start)),
+    match cells(text).iter().rfind(|cell| cell.code.start() <= offset) {
+        Some(cell) => (Some(cell.number), line + 1 - lines.line(cell.code.start())),
         None => (None, line),
     }
 }

@@ -48,7 +48,7 @@ fn hiders(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
 
 /// The author's text that Python does not see. Empty for an ordinary file.
 pub fn hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
-    hiders(text).map(|(kind, hider)| (kind, Span::new(hider.end, line_end(text, hider.end))))
+    hiders(text).map(|(kind, hider)| (kind, Span::new(hider.end(), line_end(text, hider.end()))))
 }
 
 /// The edits that take all scaffolding away, except the cells' markers.
@@ -58,6 +58,6 @@ pub fn removals(text: &str) -> Vec<Edit> {
         spans.extend(text.match_indices(piece).map(|(at, _)| Span::new(at, at + piece.len())));
     }
     spans.sort();
-    spans.dedup_by(|next, kept| next.start < kept.end);
+    spans.dedup_by(|next, kept| next.start() < kept.end());
     spans.into_iter().map(Edit::delete).collect()
 }

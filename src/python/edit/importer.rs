@@ -39,7 +39,7 @@ impl<'m> Rewrite<'m> {
     }
 
     pub(super) fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
-        self.module.reaching(name, &at.scope, at.root().start, &|module| self.outside.star_brings(module, name))
+        self.module.reaching(name, &at.scope, at.root().start(), &|module| self.outside.star_brings(module, name))
     }
 
     /// Whether a name comes from a star import.
@@ -154,7 +154,7 @@ impl<'m> Rewrite<'m> {
     }
 
     pub(super) fn note_import(&mut self, name: &str, path: &str, place: Place, anchor: &Reference) {
-        let rest_of_block = Span::new(place.statement().span.start, place.block[place.block.len() - 1].span.end);
+        let rest_of_block = Span::new(place.statement().span.start(), place.block[place.block.len() - 1].span.end());
         let outer = self.module.enclosing(place.statement().span).into_iter().rev().nth(1);
         let in_class = outer.is_some_and(|outer| matches!(outer.statement().kind(), StmtKind::Class(_)));
         for reach in [anchor.root(), if in_class { anchor.root() } else { rest_of_block }] {

@@ -50,7 +50,7 @@ impl<'m> Rewrite<'m> {
             // What a class body imports is not visible from its methods.
             let is_inherited = binding.scope.is_module() || binding.scope.is_function();
             let reach = if is_inherited {
-                Span::new(place.statement().span.start, block_span(place.block).end)
+                Span::new(place.statement().span.start(), block_span(place.block).end())
             } else {
                 item.span
             };
@@ -70,12 +70,12 @@ impl<'m> Rewrite<'m> {
     }
 
     fn is_imported_beside(&self, binding: &Binding, name: &str, path: &str) -> bool {
-        let first_use = self.uses(binding).next().map_or(usize::MAX, |first| first.root().start);
+        let first_use = self.uses(binding).next().map_or(usize::MAX, |first| first.root().start());
         let is_added =
             |added: &AddedImport| added.name == name && added.path == path && added.reach.contains(binding.name);
         self.added_imports.iter().any(is_added)
             || self.module.bindings_named(name).iter().any(|other| {
-                let is_in_time = other.name.start < first_use && other.runs_with(binding);
+                let is_in_time = other.name.start() < first_use && other.runs_with(binding);
                 is_in_time && imported_path(other).is_some_and(|other| other == path)
             })
     }

@@ -25,8 +25,8 @@ impl Rewrite<'_> {
             None => self.replace(call.parentheses, format!("({})", added.join(", "))),
             // A lone generator borrows the parentheses of the call.
             Some(only) if only == call.parentheses && !added.is_empty() => {
-                self.edits.push(Edit::insert(only.start, "("));
-                self.edits.push(Edit::insert(only.end, format!(", {})", added.join(", "))));
+                self.edits.push(Edit::insert(only.start(), "("));
+                self.edits.push(Edit::insert(only.end(), format!(", {})", added.join(", "))));
             }
             Some(last) => {
                 let removals = removals(text, &items, is_removed);
@@ -40,7 +40,7 @@ impl Rewrite<'_> {
 
     /// Puts arguments that are added at the end of a call on the next line, if they would make theirs too long.
     fn wrapped(&self, call: &Call, added: &[Edit]) -> Option<Edit> {
-        let (text, at) = (&self.module.text, added.first()?.span.start);
+        let (text, at) = (&self.module.text, added.first()?.span.start());
         let width = |start: usize, end: usize| Span::new(start, end).of(text).chars().count();
         let items = added.iter().map(|edit| edit.text.strip_prefix(", ")).collect::<Option<Vec<_>>>()?.join(", ");
         let (start, end) = (line_start(text, at), line_end(text, at));
@@ -49,7 +49,7 @@ impl Rewrite<'_> {
         if !overflows || self.surrounding_quote(call.span).is_some() {
             return None;
         }
-        let first = call.arguments.iter().find(|argument| argument.span.start >= start)?.span.start;
+        let first = call.arguments.iter().find(|argument| argument.span.start() >= start)?.span.start();
         let indent = indentation(text, at);
         let aligned = width(start + indent.len(), first);
         let fits = indent.len() + aligned + added_width + width(at, end) <= MAX_WIDTH;
@@ -61,9 +61,9 @@ impl Rewrite<'_> {
     /// statement.
     pub fn comment_after_item(&self, item: Span) -> Option<&str> {
         let text = &self.module.text;
-        let rest = rest_of_line(text, after_comma(text, item.end).unwrap_or(item.end));
+        let rest = rest_of_line(text, after_comma(text, item.end()).unwrap_or(item.end()));
         let is_removed = || self.edits.iter().rev().any(|edit| edit.span.contains(Span::of_part(text, rest)));
-        (starts_its_line(text, item.start) && rest.starts_with('#') && !may_hold_directive(rest) && is_removed())
+        (starts_its_line(text, item.start()) && rest.starts_with('#') && !may_hold_directive(rest) && is_removed())
             .then_some(rest)
     }
 }
@@ -81,7 +81,7 @@ pub(super) fn starts_fresh_line(text: &str, offset: usize) -> bool {
     let previous = previous.strip_suffix('\r').unwrap_or(previous);
     let ends_in_comment = || {
         previous[line_start(previous, previous.len())..].contains('#')
-            && lexical::comments(text, Span::new(0, previous.len())).last().is_some_and(|it| it.end == previous.len())
+            && lexical::comments(text, Span::new(0, previous.len())).last().is_some_and(|it| it.end() == previous.len())
     };
     starts_its_line(text, offset) && (!previous.ends_with('\\') || ends_in_comment())
 }
@@ -104,29 +104,29 @@ pub(super) fn removals(text: &str, items: &[Span], is_removed: impl Fn(usize) ->
     let mut spans = Vec::new();
     for run in positions.chunk_by(|one, next| one + 1 == *next) {
         let (first, last) = (run[0], run[run.len() - 1]);
-        let removed = Span::new(items[first].start, items[last].end);
-        let comma = after_comma(text, removed.end);
-        let end = comma.unwrap_or(removed.end);
+        let removed = Span::new(items[first].start(), items[last].end());
+        let comma = after_comma(text, removed.end());
+        let end = comma.unwrap_or(removed.end());
         let previous = first.checked_sub(1).map(|position| items[position]);
-        let previous_comma = previous.and_then(|previous| after_comma(text, previous.end));
-        if starts_fresh_line(text, removed.start) && ends_its_line(text, end) {
+        let previous_comma = previous.and_then(|previous| after_comma(text, previous.end()));
+        if starts_fresh_line(text, removed.start()) && ends_its_line(text, end) {
             spans.extend(previous_comma.filter(|_| comma.is_none()).map(|after| Span::new(after - 1, after)));
-            spans.push(Span::new(line_start(text, removed.start), next_line_start(text, end)));
+            spans.push(Span::new(line_start(text, removed.start()), next_line_start(text, end)));
             continue;
         }
         spans.push(match (previous.zip(previous_comma), items.get(last + 1)) {
             (Some((_, after)), Some(next))
-                if starts_its_line(text, next.start) && !starts_its_line(text, removed.start) =>
+                if starts_its_line(text, next.start()) && !starts_its_line(text, removed.start()) =>
             {
                 Span::new(after, end)
             }
-            (_, Some(next)) => Span::new(removed.start, next.start),
+            (_, Some(next)) => Span::new(removed.start(), next.start()),
             (Some((previous, _)), None)
-                if lexical::comments(text, Span::new(previous.end, removed.start)).is_empty() =>
+                if lexical::comments(text, Span::new(previous.end(), removed.start())).is_empty() =>
             {
-                Span::new(previous.end, removed.end)
+                Span::new(previous.end(), removed.end())
             }
-            (_, None) => Span::new(removed.start, end),
+            (_, None) => Span::new(removed.start(), end),
         });
     }
     spans.into_iter().map(Edit::delete).collect()
@@ -134,13 +134,13 @@ pub(super) fn removals(text: &str, items: &[Span], is_removed: impl Fn(usize) ->
 
 /// Adds items after `last`: each on its own line if the list is laid out so and `may_break` allows it.
 pub(super) fn appended(text: &str, last: Span, added: &[String], may_break: bool) -> Vec<Edit> {
-    let comma = after_comma(text, last.end).filter(|&after| ends_its_line(text, after));
+    let comma = after_comma(text, last.end()).filter(|&after| ends_its_line(text, after));
     let each = |item: &String| match comma {
-        Some(after) if may_break && starts_fresh_line(text, last.start) => {
-            let line = format!("{}{}{item},", line_ending(text, after), indentation(text, last.start));
+        Some(after) if may_break && starts_fresh_line(text, last.start()) => {
+            let line = format!("{}{}{item},", line_ending(text, after), indentation(text, last.start()));
             Edit::insert(line_end(text, after), line)
         }
-        _ => Edit::insert(last.end, format!(", {item}")),
+        _ => Edit::insert(last.end(), format!(", {item}")),
     };
     added.iter().map(each).collect()
 }

@@ -68,7 +68,7 @@ impl<'m> Rewrite<'m> {
     /// Reserves text for one fix. False if another fix has some of it; the later one then waits for the next pass.
     pub fn claim(&mut self, spans: &[Span]) -> bool {
         let is_taken = |span: &Span| {
-            self.claimed.range(..Span::at(span.end)).next_back().is_some_and(|earlier| earlier.end > span.start)
+            self.claimed.range(..Span::at(span.end())).next_back().is_some_and(|earlier| earlier.end() > span.start())
         };
         let is_free = !spans.iter().any(is_taken);
         if is_free {
@@ -99,7 +99,7 @@ impl<'m> Rewrite<'m> {
         for (comment, place) in self.lost_comments(&edits) {
             let text = self.module.source(comment);
             // An ignore comment only works on a line of its statement.
-            let end = ignores.on(comment).find(|found| comment.contains(found.span)).map(|found| found.reach.end);
+            let end = ignores.on(comment).find(|found| comment.contains(found.span)).map(|found| found.reach.end());
             match end.filter(|&end| !is_edited(&edits, Span::at(end)) && !self.leaves_nothing(place.statement())) {
                 Some(end) => self.edits.push(Edit::insert(end, format!("  {text}"))),
                 None => self.change(place).comments.push(text.into()),
@@ -107,7 +107,7 @@ impl<'m> Rewrite<'m> {
         }
         let mut edits = self.collect();
         keep_endings_apart(&self.module.text, &mut edits);
-        edits.is_sorted_by(|one, next| one.span.end <= next.span.start).then_some(edits)
+        edits.is_sorted_by(|one, next| one.span.end() <= next.span.start()).then_some(edits)
     }
 
     fn collect(&self) -> Vec<Edit> {
@@ -144,10 +144,10 @@ fn keep_endings_apart(text: &str, edits: &mut [Edit]) {
     let (mut follows_return, mut copied) = (false, 0);
     for position in 0..edits.len() {
         let (Edit { span, text: new }, next) = (&edits[position], edits.get(position + 1));
-        let last = new.chars().next_back().or(Span::new(copied, span.start).of(text).chars().next_back());
-        (follows_return, copied) = (last.map_or(follows_return, |last| last == '\r'), span.end);
+        let last = new.chars().next_back().or(Span::new(copied, span.start()).of(text).chars().next_back());
+        (follows_return, copied) = (last.map_or(follows_return, |last| last == '\r'), span.end());
         let meets_feed =
-            text.as_bytes().get(copied) == Some(&b'\n') && next.is_none_or(|next| next.span.start > copied);
+            text.as_bytes().get(copied) == Some(&b'\n') && next.is_none_or(|next| next.span.start() > copied);
         if follows_return && meets_feed && !Span::new(0, copied).of(text).ends_with('\r') {
             edits[position].text.push('\r');
         }
@@ -156,6 +156,6 @@ fn keep_endings_apart(text: &str, edits: &mut [Edit]) {
 
 /// Whether sorted edits replace the first byte of `span`.
 fn is_edited(edits: &[Edit], span: Span) -> bool {
-    let next = edits.partition_point(|edit| edit.span.end <= span.start);
-    edits.get(next).is_some_and(|edit| edit.span.start <= span.start)
+    let next = edits.partition_point(|edit| edit.span.end() <= span.start());
+    edits.get(next).is_some_and(|edit| edit.span.start() <= span.start())
 }

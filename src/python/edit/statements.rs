@@ -64,9 +64,9 @@ impl<'m> Rewrite<'m> {
     /// Gives an `if` whose last arm has lines of its own an `else` with one statement.
     pub fn add_else(&mut self, last: &Arm, statement: &str) {
         let text = &self.module.text;
-        let inner = last.body.first().map_or("", |first| indentation(text, first.span.start));
-        let (ending, outer) = (line_ending(text, last.span.end), indentation(text, last.span.start));
-        let mut end = line_end(text, last.span.end);
+        let inner = last.body.first().map_or("", |first| indentation(text, first.span.start()));
+        let (ending, outer) = (line_ending(text, last.span.end()), indentation(text, last.span.start()));
+        let mut end = line_end(text, last.span.end());
         // Indented comments still belong to the arm above.
         while let next = next_line_start(text, end)
             && next > end
@@ -80,17 +80,17 @@ impl<'m> Rewrite<'m> {
 
     /// Whether a statement shares its lines with no other code.
     pub fn has_own_lines(&self, statement: Span) -> bool {
-        starts_fresh_line(&self.module.text, statement.start) && ends_its_line(&self.module.text, statement.end)
+        starts_fresh_line(&self.module.text, statement.start()) && ends_its_line(&self.module.text, statement.end())
     }
 
     /// The nearest statement at or before `span` that starts a line.
     pub(super) fn first_on_line(&self, span: Span) -> Option<Place<'m>> {
         let text = &self.module.text;
-        let start = Span::at(text.len() - text[line_start(text, span.start)..].trim_start().len());
+        let start = Span::at(text.len() - text[line_start(text, span.start())..].trim_start().len());
         // A continued line can start between two statements.
         let places = [start, span].into_iter().flat_map(|at| self.module.enclosing(at).into_iter().rev());
         let mut earlier = places.flat_map(|place| (0..=place.index).rev().map(move |index| Place { index, ..place }));
-        earlier.find(|place| starts_fresh_line(&self.module.text, place.statement().span.start))
+        earlier.find(|place| starts_fresh_line(&self.module.text, place.statement().span.start()))
     }
 
     pub(super) fn statement_edits(&self) -> Vec<Edit> {
@@ -113,10 +113,10 @@ impl<'m> Rewrite<'m> {
 
     /// Writes a comment of a statement that goes, before all that goes with the statement.
     fn orphaned_comment(&self, comment: &str, place: Place, removals: &[Span]) -> Edit {
-        let (text, start) = (&self.module.text, place.statement().span.start);
+        let (text, start) = (&self.module.text, place.statement().span.start());
         let own_line = line_start(text, start);
-        let next = removals.get(removals.partition_point(|removal| removal.end <= own_line));
-        let at = next.map_or(own_line, |removal| removal.start.min(own_line));
+        let next = removals.get(removals.partition_point(|removal| removal.end() <= own_line));
+        let at = next.map_or(own_line, |removal| removal.start().min(own_line));
         let (indent, ending) = (indentation(text, start), line_ending(text, start));
         let line = match at {
             _ if at == line_start(text, at) => format!("{indent}{comment}{ending}"),
@@ -129,7 +129,7 @@ impl<'m> Rewrite<'m> {
 
     /// Whether a statement, or one inside it, has a change. The others need no parse.
     fn is_changed(&self, statement: &Stmt) -> bool {
-        self.statements.range(Span::at(statement.span.start)..Span::at(statement.span.end)).next().is_some()
+        self.statements.range(Span::at(statement.span.start())..Span::at(statement.span.end())).next().is_some()
     }
 
     fn is_dropped(&self, statement: &Stmt) -> bool {
@@ -171,7 +171,7 @@ impl<'m> Rewrite<'m> {
                         && self.is_emptied(first)
                         && excludes_rest(rest, &self.module.text)
                     {
-                        edits.push(Edit::delete(Span::new(first.span.start, second.span.start + "el".len())));
+                        edits.push(Edit::delete(Span::new(first.span.start(), second.span.start() + "el".len())));
                         rest = &rest[1..];
                     }
                     rest.iter().for_each(|arm| self.find_gone(&arm.body, true, gone, edits));
@@ -180,14 +180,14 @@ impl<'m> Rewrite<'m> {
             }
         }
         let positions: Vec<usize> = if goes.contains(&true) { (0..block.len()).collect() } else { Vec::new() };
-        for line in positions.chunk_by(|_, &next| !starts_fresh_line(&self.module.text, block[next].span.start)) {
+        for line in positions.chunk_by(|_, &next| !starts_fresh_line(&self.module.text, block[next].span.start())) {
             for run in line.chunk_by(|&one, &next| goes[one] == goes[next]).filter(|run| goes[run[0]]) {
                 let (first, last) = (run[0], run[run.len() - 1]);
-                let span = Span::new(block[first].span.start, block[last].span.end);
+                let span = Span::new(block[first].span.start(), block[last].span.end());
                 if last < line[line.len() - 1] {
-                    edits.push(Edit::delete(Span::new(span.start, block[last + 1].span.start)));
+                    edits.push(Edit::delete(Span::new(span.start(), block[last + 1].span.start())));
                 } else if first > line[0] {
-                    edits.push(Edit::delete(Span::new(block[first - 1].span.end, span.end)));
+                    edits.push(Edit::delete(Span::new(block[first - 1].span.end(), span.end())));
                 } else {
                     gone.push(span);
                 }
@@ -200,12 +200,12 @@ impl<'m> Rewrite<'m> {
         let mut lines: Vec<Span> = Vec::new();
         let mut edits = Vec::new();
         for span in gone {
-            let span = Span::new(span.start, past_continued_lines(text, span.end));
-            let whole = Span::new(line_start(text, span.start), next_line_start(text, span.end));
-            match (Span::new(span.end, whole.end).of(text).find('#'), lines.last_mut()) {
-                (Some(comment), _) => edits.push(Edit::delete(Span::new(span.start, span.end + comment))),
-                (None, Some(last)) if Span::new(last.end, whole.start).of(text).trim().is_empty() => {
-                    last.end = whole.end
+            let span = Span::new(span.start(), past_continued_lines(text, span.end()));
+            let whole = Span::new(line_start(text, span.start()), next_line_start(text, span.end()));
+            match (Span::new(span.end(), whole.end()).of(text).find('#'), lines.last_mut()) {
+                (Some(comment), _) => edits.push(Edit::delete(Span::new(span.start(), span.end() + comment))),
+                (None, Some(last)) if Span::new(last.end(), whole.start()).of(text).trim().is_empty() => {
+                    *last = Span::new(last.start(), whole.end())
                 }
                 (None, _) => lines.push(whole),
             }
@@ -217,9 +217,9 @@ impl<'m> Rewrite<'m> {
     fn additions(&self, change: &StatementChange, edits: &mut Vec<Edit>) {
         let text = &self.module.text;
         let span = change.place.statement().span;
-        let indent = indentation(text, span.start);
-        let new_line = format!("{}{indent}", line_ending(text, span.start));
-        edits.extend(change.comments.iter().map(|line| Edit::insert(span.start, format!("{line}{new_line}"))));
+        let indent = indentation(text, span.start());
+        let new_line = format!("{}{indent}", line_ending(text, span.start()));
+        edits.extend(change.comments.iter().map(|line| Edit::insert(span.start(), format!("{line}{new_line}"))));
         let own_lines = self.has_own_lines(span);
         let separator = if own_lines { &new_line } else { "; " };
         let before = change.imports.iter().chain(&change.before);
@@ -229,11 +229,11 @@ impl<'m> Rewrite<'m> {
         }
         // A new import is as late in the file as its neighbour, and needs the same word to the linter.
         let excuse =
-            Some(rest_of_line(text, span.end)).filter(|comment| own_lines && comment.trim_end() == "# noqa: E402");
+            Some(rest_of_line(text, span.end())).filter(|comment| own_lines && comment.trim_end() == "# noqa: E402");
         let excuse = excuse.map(|comment| format!("  {comment}")).unwrap_or_default();
-        edits.extend(before.map(|new| Edit::insert(span.start, format!("{new}{excuse}{separator}"))));
+        edits.extend(before.map(|new| Edit::insert(span.start(), format!("{new}{excuse}{separator}"))));
         edits.extend(self.name_edits(change));
-        let end = if own_lines { line_end(text, span.end) } else { span.end };
+        let end = if own_lines { line_end(text, span.end()) } else { span.end() };
         edits.extend(change.after.iter().map(|new| Edit::insert(end, format!("{separator}{new}"))));
     }
 
@@ -264,20 +264,20 @@ fn past_continued_lines(text: &str, mut end: usize) -> usize {
 
 /// Widens whole lines that go, so that the blank lines above and below them do not add up.
 fn with_spare_blank_lines(text: &str, lines: Span) -> Span {
-    let (before, after) = (Span::new(0, lines.start).of(text), Span::new(lines.end, text.len()).of(text));
+    let (before, after) = (Span::new(0, lines.start()).of(text), Span::new(lines.end(), text.len()).of(text));
     let code_end = before.trim_end().len();
     if after.is_empty() && code_end > 0 {
         let has_final_newline = text.ends_with(['\n', '\r']);
         let start = if has_final_newline { next_line_start(text, code_end) } else { line_end(text, code_end) };
-        return Span::new(start, lines.end);
+        return Span::new(start, lines.end());
     }
-    let above = Span::new(if code_end == 0 { 0 } else { next_line_start(text, code_end) }, lines.start);
-    let below = Span::new(lines.end, line_start(text, text.len() - after.trim_start().len()).max(lines.end));
+    let above = Span::new(if code_end == 0 { 0 } else { next_line_start(text, code_end) }, lines.start());
+    let below = Span::new(lines.end(), line_start(text, text.len() - after.trim_start().len()).max(lines.end()));
     let opens_block = code_end == 0 || before.trim_end().ends_with(':');
     let height = |blank: Span| Lines::new(blank.of(text)).line(usize::MAX);
     if opens_block || height(below) <= height(above) {
-        Span::new(lines.start, below.end)
+        Span::new(lines.start(), below.end())
     } else {
-        Span::new(above.start, lines.end)
+        Span::new(above.start(), lines.end())
     }
 }

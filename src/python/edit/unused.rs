@@ -42,7 +42,7 @@ impl<'m> Rewrite<'m> {
     fn remove_binding(&mut self, binding: &Binding, place: Place<'m>) -> bool {
         let statement = place.statement();
         match statement.kind() {
-            _ if says_unused(rest_of_line(&self.module.text, statement.span.end)) => false,
+            _ if says_unused(rest_of_line(&self.module.text, statement.span.end())) => false,
             StmtKind::Import(import) => {
                 let Some(position) = import.names.iter().position(|name| name.bound() == binding.name) else {
                     return false;

@@ -6,18 +6,18 @@ use crate::python::ast::{
 };
 use crate::python::lexical::is_open_string;
 use crate::python::literal::Literal;
-use crate::python::syntax::NodeExt;
+use crate::python::syntax::{NodeExt, Operator};
 use crate::python::text::Span;
 
 impl Lowering<'_> {
-    pub(super) fn expressions(&mut self, parent: Node) -> Vec<Expr> {
+    pub(super) fn expressions(&mut self, parent: Node) -> Box<[Expr]> {
         parent.parts().into_iter().map(|child| self.expression(child)).collect()
     }
 
     pub(super) fn field(&mut self, parent: Node, name: &str) -> Expr {
         match parent.field(name) {
             Some(child) => self.expression(child),
-            None => Expr { span: Span::at(parent.start_byte()), kind: ExprKind::Other(Vec::new()) },
+            None => Expr { span: Span::at(parent.start_byte()), kind: ExprKind::Other(Box::default()) },
         }
     }
 
@@ -30,7 +30,7 @@ impl Lowering<'_> {
         if node.kind_name() == "string" && is_open_string(node.span().of(self.text)) {
             self.refuse(node.start_byte(), "this string is not closed on its line");
         }
-        let operator = || node.field("operator").map_or("", |operator| operator.kind_name());
+        let operator = || node.field("operator").map(Operator::of).unwrap_or_default();
         let kind = match node.kind_name() {
             "identifier" => ExprKind::Name,
             "attribute" => {
@@ -50,17 +50,17 @@ impl Lowering<'_> {
                 let key = if keys.len() == 1 {
                     keys.remove(0)
                 } else {
-                    let span = keys.first().map_or(node.span(), |first| Span::new(first.span.start, node.end_byte()));
-                    Expr { span, kind: ExprKind::Sequence(keys) }
+                    let span = keys.first().map_or(node.span(), |first| Span::new(first.span.start(), node.end_byte()));
+                    Expr { span, kind: ExprKind::Sequence(keys.into()) }
                 };
                 ExprKind::Subscript(Box::new([self.field(node, "value"), key]))
             }
             "not_operator" => ExprKind::Not(Box::new(self.field(node, "argument"))),
-            "boolean_operator" if operator() == "and" => ExprKind::And(self.sides(node)),
+            "boolean_operator" if operator().as_str() == "and" => ExprKind::And(self.sides(node)),
             "boolean_operator" => ExprKind::Or(self.sides(node)),
             "binary_operator" => ExprKind::Operation(operator(), self.expressions(node)),
             "comparison_operator" => self.comparison(node),
-            "conditional_expression" => match <[Expr; 3]>::try_from(self.expressions(node)) {
+            "conditional_expression" => match Box::<[Expr; 3]>::try_from(self.expressions(node)).map(|parts| *parts) {
                 Ok([then, test, otherwise]) => ExprKind::Conditional(Box::new([test, then, otherwise])),
                 Err(parts) => ExprKind::Other(parts),
             },
@@ -74,7 +74,7 @@ impl Lowering<'_> {
             "named_expression" => {
                 ExprKind::Walrus(node.field("name").unwrap_or(node).span(), Box::new(self.field(node, "value")))
             }
-            kind @ ("await" | "yield") => ExprKind::Operation(kind, self.expressions(node)),
+            "await" | "yield" => ExprKind::Operation(Operator::of(node), self.expressions(node)),
             kind => match Literal::of(node, self.text) {
                 Some(literal) => ExprKind::Literal(literal),
                 // A misread star was shown to the parser as a plus.
@@ -94,7 +94,7 @@ impl Lowering<'_> {
     fn chain(&mut self, node: Node) -> Expr {
         let parts = node.parts();
         let Some((&first, rest)) = parts.split_first() else {
-            return Expr { span: node.span(), kind: ExprKind::Other(Vec::new()) };
+            return Expr { span: node.span(), kind: ExprKind::Other(Box::default()) };
         };
         rest.iter().fold(self.expression(first), |owner, name| Expr {
             span: Span::new(node.start_byte(), name.end_byte()),
@@ -103,8 +103,8 @@ impl Lowering<'_> {
     }
 
     fn comparison(&mut self, node: Node) -> ExprKind {
-        let operator = node.field("operators").map_or("", |operator| operator.kind_name());
-        let comparison = match operator {
+        let operator = node.field("operators").map(Operator::of).unwrap_or_default();
+        let comparison = match operator.as_str() {
             "==" | "is" => Comparison::Equal,
             "!=" | "is not" => Comparison::NotEqual,
             "in" => Comparison::In,
@@ -112,8 +112,8 @@ impl Lowering<'_> {
             _ if node.parts().len() == 2 => return ExprKind::Operation(operator, self.expressions(node)),
             _ => return ExprKind::Other(self.expressions(node)),
         };
-        match <[Expr; 2]>::try_from(self.expressions(node)) {
-            Ok(sides) => ExprKind::Compare(comparison, Box::new(sides)),
+        match self.expressions(node).try_into() {
+            Ok(sides) => ExprKind::Compare(comparison, sides),
             Err(parts) => ExprKind::Other(parts),
         }
     }
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         ExprKind::Comprehension(Box::new(Comprehension { clauses, result: self.field(node, "body") }))
     }
 
-    pub(super) fn arguments(&mut self, list: Node) -> Vec<Argument> {
+    pub(super) fn arguments(&mut self, list: Node) -> Box<[Argument]> {
         let nodes = if list.kind_name() == "generator_expression" { vec![list] } else { list.parts() };
         let mut arguments: Vec<Argument> = Vec::with_capacity(nodes.len());
         let mut keywords = Vec::new();
@@ -159,7 +159,7 @@ impl Lowering<'_> {
             };
             match passed {
                 Passed::Keyword(name) if self.has_real_names && keywords.contains(&name.of(self.text)) => {
-                    self.refuse(name.start, "a keyword argument is repeated");
+                    self.refuse(name.start(), "a keyword argument is repeated");
                 }
                 Passed::Keyword(name) => keywords.push(name.of(self.text)),
                 Passed::Position if !keywords.is_empty() => {
@@ -174,6 +174,6 @@ impl Lowering<'_> {
                 written: value.span(),
             });
         }
-        arguments
+        arguments.into()
     }
 }

@@ -2,6 +2,7 @@
 
 mod expressions;
 
+use smallvec::{SmallVec, smallvec};
 use tree_sitter::Node;
 
 use super::ast::{
@@ -103,7 +104,7 @@ impl Lowering<'_> {
                 let values = clauses.flat_map(NodeExt::parts).filter_map(|item| item.field("value"));
                 StmtKind::With { items: values.map(|value| self.aliased(value)).collect(), body: self.body(node) }
             }
-            "return_statement" => StmtKind::Return(self.expressions(node).pop()),
+            "return_statement" => StmtKind::Return(self.expressions(node).into_iter().next_back()),
             "raise_statement" => StmtKind::Raise(self.expressions(node)),
             "break_statement" => StmtKind::Break,
             "continue_statement" => StmtKind::Continue,
@@ -112,14 +113,14 @@ impl Lowering<'_> {
             "delete_statement" => StmtKind::Delete(self.expressions(node)),
             "print_statement" | "exec_statement" if !node.span().of(self.text).contains(">>") => {
                 self.refuse(node.start_byte(), "this is Python 2 syntax");
-                StmtKind::Other(Vec::new())
+                StmtKind::Other(Box::default())
             }
             _ => StmtKind::Other(self.expressions(node)),
         };
         let mut statement = Stmt::new(node.span(), kind);
         // The grammar counts the comments that follow a block as part of it.
-        if let Some(end) = statement.blocks().map(|block| block_span(block).end).max() {
-            statement.span.end = end.max(statement.span.start);
+        if let Some(end) = statement.blocks().map(|block| block_span(block).end()).max() {
+            statement.span = Span::new(node.start_byte(), end.max(node.start_byte()));
         }
         statement
     }
@@ -132,7 +133,7 @@ impl Lowering<'_> {
             }
             "assignment" => {
                 let annotation = inner.field("type").map(|annotation| Box::new(self.expression(annotation)));
-                let mut targets = vec![self.field(inner, "left")];
+                let mut targets: SmallVec<_> = smallvec![self.field(inner, "left")];
                 while let Some(next) = inner.field("right").filter(|right| right.kind_name() == "assignment") {
                     targets.push(self.field(next, "left"));
                     inner = next;
@@ -187,7 +188,7 @@ impl Lowering<'_> {
         let (parameters, mut annotations) = self.parameters(node);
         annotations.extend(generics);
         annotations.extend(node.field("return_type").map(|returns| self.expression(returns)));
-        let span = Span::new(node.start_byte(), block_span(&body).end);
+        let span = Span::new(node.start_byte(), block_span(&body).end());
         StmtKind::Function(Box::new(Function { span, name, decorators, parameters, annotations, body }))
     }
 
@@ -209,7 +210,7 @@ impl Lowering<'_> {
 
     fn arm(&mut self, clause: Node, test: Option<Expr>, binds: Vec<Span>) -> Arm {
         let body = self.body(clause);
-        Arm { span: Span::new(clause.start_byte(), block_span(&body).end), test, binds, body }
+        Arm { span: Span::new(clause.start_byte(), block_span(&body).end()), test, binds, body }
     }
 
     fn if_arm(&mut self, clause: Node) -> Arm {
@@ -244,7 +245,7 @@ impl Lowering<'_> {
                 _ => self.pattern(child, &mut values, &mut binds),
             }
         }
-        self.arm(clause, Some(Expr { span: clause.span(), kind: ExprKind::Other(values) }), binds)
+        self.arm(clause, Some(Expr { span: clause.span(), kind: ExprKind::Other(values.into()) }), binds)
     }
 
     fn pattern(&mut self, node: Node, values: &mut Vec<Expr>, binds: &mut Vec<Span>) {

@@ -33,10 +33,12 @@ impl Pattern<'_> {
     }
 
     fn literal(&self, span: Span) -> Option<Literal> {
-        let code = self.code.get(span.start..span.end)?;
+        let code = self.code.get(span.range())?;
         let signs = &code[..code.iter().position(|byte| !b"-( ".contains(byte))?];
-        let token =
-            Span::new(span.start + signs.len(), span.start + code.iter().rposition(|byte| !b") ".contains(byte))? + 1);
+        let token = Span::new(
+            span.start() + signs.len(),
+            span.start() + code.iter().rposition(|byte| !b") ".contains(byte))? + 1,
+        );
         let source = self.origin(token).of(self.text);
         let value =
             Literal::content(source).map(|content| Literal::Str(content.into())).or_else(|| Literal::number(source));
@@ -55,40 +57,39 @@ fn atom(text: &str, span: Span) -> ExprKind {
         b"False" => Some(Literal::Bool(false)),
         bytes => {
             let Some(dot) = bytes.iter().rposition(|&byte| byte == b'.') else { return ExprKind::Name };
-            let owner = Span::new(span.start, span.start + dot);
-            let name = Span::new(owner.end + 1, span.end);
+            let owner = Span::new(span.start(), span.start() + dot);
+            let name = Span::new(owner.end() + 1, span.end());
             return ExprKind::Attribute(Box::new(Expr { span: owner, kind: atom(text, owner) }), name);
         }
     };
-    literal.map_or(ExprKind::Other(Vec::new()), ExprKind::Literal)
+    literal.map_or(ExprKind::Other(Box::default()), ExprKind::Literal)
 }
 
 impl Fill<'_> {
     fn span(&self, span: Span) -> Span {
-        let Span { start, end } = self.pattern.origin(span);
-        Span::new(start.saturating_sub(self.shift.get()), end.saturating_sub(self.shift.get()))
+        let (origin, shift) = (self.pattern.origin(span), self.shift.get());
+        Span::new(origin.start().saturating_sub(shift), origin.end().saturating_sub(shift))
     }
 
     /// The items of a list, with the copies that the pattern leaves out.
-    fn list<T>(&self, items: &[T], span: impl Fn(&T) -> Span, fill: impl Fn(&T) -> T) -> Vec<T> {
+    fn list<T, List: FromIterator<T>>(&self, items: &[T], span: impl Fn(&T) -> Span, fill: impl Fn(&T) -> T) -> List {
         let repeats = &self.pattern.repeats;
         if repeats.is_empty() {
             return items.iter().map(fill).collect();
         }
         let mut filled = Vec::new();
         for item in items {
-            let Span { start, end } = span(item);
             if let Ok(found) = repeats.binary_search_by_key(&span(item), |repeat| repeat.item) {
                 self.placed.update(|count| count + 1);
                 for copy in (1..=repeats[found].copies).rev() {
-                    self.shift.set(copy * (end - start + 1));
+                    self.shift.set(copy * (span(item).range().len() + 1));
                     filled.push(fill(item));
                 }
                 self.shift.set(0);
             }
             filled.push(fill(item));
         }
-        filled
+        filled.into_iter().collect()
     }
 
     fn spans(&self, spans: &[Span]) -> Vec<Span> {
@@ -189,7 +190,7 @@ impl Fill<'_> {
             value: self.expression(&argument.value),
             written: self.span(argument.written),
         };
-        let arguments = self.list(&call.arguments, |it| it.span, argument);
+        let arguments: Box<[_]> = self.list(&call.arguments, |it| it.span, argument);
         let keywords = || arguments.iter().filter_map(|argument| argument.keyword(self.pattern.text));
         let is_new = |(count, own)| keywords().take(count).all(|earlier| earlier != own);
         self.require(!self.pattern.has_real_names || keywords().enumerate().all(is_new));
@@ -213,7 +214,8 @@ impl Fill<'_> {
             stars: it.stars,
             default: self.optional(&it.default),
         };
-        let extent = |it: &Parameter| Span::new(it.name.start, it.default.as_ref().map_or(it.name, |it| it.span).end);
+        let extent =
+            |it: &Parameter| Span::new(it.name.start(), it.default.as_ref().map_or(it.name, |it| it.span).end());
         Box::new(Function {
             span: self.span(function.span),
             name: self.span(function.name),
@@ -224,7 +226,7 @@ impl Fill<'_> {
         })
     }
 
-    fn expressions(&self, expressions: &[Expr]) -> Vec<Expr> {
+    fn expressions<List: FromIterator<Expr>>(&self, expressions: &[Expr]) -> List {
         self.list(expressions, |it| it.span, |it| self.expression(it))
     }
 
@@ -269,7 +271,7 @@ impl Fill<'_> {
             ExprKind::Or(pair) => ExprKind::Or(self.parts(pair)),
             ExprKind::Compare(comparison, pair) => ExprKind::Compare(*comparison, self.parts(pair)),
             ExprKind::Conditional(parts) => ExprKind::Conditional(self.parts(parts)),
-            ExprKind::Operation(operator, parts) => ExprKind::Operation(operator, self.expressions(parts)),
+            ExprKind::Operation(operator, parts) => ExprKind::Operation(*operator, self.expressions(parts)),
             ExprKind::Sequence(parts) => ExprKind::Sequence(self.expressions(parts)),
             ExprKind::Other(parts) => ExprKind::Other(self.expressions(parts)),
             ExprKind::Dict(entries) => ExprKind::Dict(self.list(entries, |it| it.span, |it| self.entry(it))),

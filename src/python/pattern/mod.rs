@@ -67,7 +67,7 @@ impl<'t> Pattern<'t> {
     pub fn add_line(&mut self, line: Span, block: Option<Span>) {
         self.add_tokens(line);
         block.into_iter().for_each(|block| self.stand_in(b"pass", block));
-        self.stand_in(b"\n", Span::at(line.end));
+        self.stand_in(b"\n", Span::at(line.end()));
     }
 
     /// None unless the lines are one valid statement.
@@ -98,14 +98,14 @@ impl<'t> Pattern<'t> {
     }
 
     fn copy(&mut self, token: Span) {
-        self.code.extend_from_slice(&self.text.as_bytes()[token.start..token.end]);
-        self.origins.extend((token.start..token.end).map(|at| Span::new(at, at + 1)));
+        self.code.extend_from_slice(&self.text.as_bytes()[token.range()]);
+        self.origins.extend((token.range()).map(|at| Span::new(at, at + 1)));
     }
 
     /// The text that a span of the code stands for.
     fn origin(&self, span: Span) -> Span {
-        let start = self.origins.get(span.start).map_or(0, |first| first.start);
-        let last = self.origins.get(span.start..span.end).and_then(<[Span]>::last);
-        Span::new(start, last.map_or(start, |last| last.end))
+        let start = self.origins.get(span.start()).map_or(0, |first| first.start());
+        let last = self.origins.get(span.range()).and_then(<[Span]>::last);
+        Span::new(start, last.map_or(start, |last| last.end()))
     }
 }

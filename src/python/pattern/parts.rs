@@ -19,10 +19,10 @@ impl Pattern<'_> {
                 outer.copy(Span::new(done, start));
                 outer.parts.push(Span::new(outer.code.len(), outer.code.len() + NAME.len()));
                 outer.stand_in(NAME, part);
-                if code[part.end..].starts_with(|next: char| next.is_alphanumeric() || matches!(next, '"' | '\'')) {
-                    outer.stand_in(b" ", Span::at(part.end));
+                if code[part.end()..].starts_with(|next: char| next.is_alphanumeric() || matches!(next, '"' | '\'')) {
+                    outer.stand_in(b" ", Span::at(part.end()));
                 }
-                done = part.end;
+                done = part.end();
             }
         }
         outer.copy(Span::new(done, code.len()));
@@ -33,7 +33,7 @@ impl Pattern<'_> {
     pub(super) fn parse_part(&self, part: Span) -> Option<Expr> {
         let mut inner = Pattern::of_pattern(self.text);
         inner.copy(part);
-        inner.stand_in(b"\n", Span::at(part.end));
+        inner.stand_in(b"\n", Span::at(part.end()));
         match inner.parse(&|_| None)? {
             StmtKind::Expr(expression) => Some(expression),
             _ => None,

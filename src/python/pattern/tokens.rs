@@ -12,11 +12,11 @@ const MAX_CHAIN_PARTS: usize = 16;
 
 impl Pattern<'_> {
     pub(super) fn add_tokens(&mut self, line: Span) {
-        let bytes = &self.text.as_bytes()[..line.end];
+        let bytes = &self.text.as_bytes()[..line.end()];
         let is_definition = ["def ", "async def ", "class "].iter().any(|start| line.of(self.text).starts_with(start));
-        (self.line_end, self.may_be_type) = (line.end, line.of(self.text).starts_with("type "));
+        (self.line_end, self.may_be_type) = (line.end(), line.of(self.text).starts_with("type "));
         let mut depth = 0;
-        let (mut at, mut previous_end) = (line.start, line.start);
+        let (mut at, mut previous_end) = (line.start(), line.start());
         while let Some(&byte) = bytes.get(at) {
             let is_continuation = byte == b'\\' && matches!(bytes.get(at + 1), Some(b'\n' | b'\r'));
             if byte.is_ascii_whitespace() || is_continuation || byte == b'#' {
@@ -30,7 +30,7 @@ impl Pattern<'_> {
                 b'"' | b'\'' => self.add_string(at, at),
                 b'0'..=b'9' => self.add_number(at),
                 b'.' if bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => self.add_number(at),
-                _ if is_word_byte(byte) => self.add_word(at, at == line.start),
+                _ if is_word_byte(byte) => self.add_word(at, at == line.start()),
                 _ => {
                     depth +=
                         i32::from(matches!(byte, b'(' | b'[' | b'{')) - i32::from(matches!(byte, b')' | b']' | b'}'));
@@ -48,16 +48,16 @@ impl Pattern<'_> {
             Some(code) => self.stand_in(code, token),
             None => self.copy(token),
         }
-        token.end
+        token.end()
     }
 
     fn add_word(&mut self, start: usize, is_first: bool) -> usize {
         let bytes = self.text.as_bytes();
         let token = Span::new(start, start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count());
-        let (word, next) = (token.of(self.text), bytes.get(token.end));
+        let (word, next) = (token.of(self.text), bytes.get(token.end()));
         let is_keyword = match word {
             _ if matches!(next, Some(b'"' | b'\'')) && is_string_prefix(word) => {
-                return self.add_string(start, token.end);
+                return self.add_string(start, token.end());
             }
             "None" | "True" | "False" => return self.add(token, self.reads_as_name(token).then_some(NAME)),
             "print" | "exec" => next != Some(&b'('),
@@ -70,7 +70,7 @@ impl Pattern<'_> {
         self.has_type |= self.may_be_type;
         let follows_dot = self.code.trim_ascii_end().ends_with(b".");
         self.add(
-            if follows_dot || self.may_be_type { token } else { Span::new(start, chain_end(bytes, token.end)) },
+            if follows_dot || self.may_be_type { token } else { Span::new(start, chain_end(bytes, token.end())) },
             Some(NAME),
         )
     }
@@ -78,7 +78,7 @@ impl Pattern<'_> {
     fn add_string(&mut self, start: usize, quote: usize) -> usize {
         let bytes = self.text.as_bytes();
         let token = Span::new(start, string_end(bytes, quote));
-        let is_closed = token.end > quote + 1 && bytes[token.end - 1] == bytes[quote];
+        let is_closed = token.end() > quote + 1 && bytes[token.end() - 1] == bytes[quote];
         // Two strings in a row must not read as a triple quote.
         if self.code.ends_with(b"\"") {
             self.stand_in(b" ", Span::at(start));
@@ -101,23 +101,23 @@ impl Pattern<'_> {
 
     /// Leaves out the plain text of an f-string and the names in its fields, up to the first thing that is neither.
     fn add_formatted(&mut self, token: Span, quote: usize) -> usize {
-        let bytes = &self.text.as_bytes()[..token.end];
-        let mut at = self.add(Span::new(token.start, quote + 1), None);
+        let bytes = &self.text.as_bytes()[..token.end()];
+        let mut at = self.add(Span::new(token.start(), quote + 1), None);
         loop {
-            let plain = bytes[at..token.end - 1].iter().take_while(|byte| !b"{}\\\0".contains(byte)).count();
+            let plain = bytes[at..token.end() - 1].iter().take_while(|byte| !b"{}\\\0".contains(byte)).count();
             if plain > 0 {
                 at = self.add(Span::new(at, at + plain), Some(b" "));
             }
             let field = bytes[at..].strip_prefix(b"{").unwrap_or_default();
             let name = Span::new(at + 1, at + 1 + field.iter().take_while(|&&byte| is_word_byte(byte)).count());
             let is_plain = field.first().is_some_and(u8::is_ascii_alphabetic) && name.of(self.text).is_ascii();
-            let chain = Span::new(name.start, if is_plain { chain_end(bytes, name.end) } else { name.start });
-            if !is_plain || bytes.get(chain.end) != Some(&b'}') || is_reserved(name.of(self.text)) {
-                return self.add(Span::new(at, token.end), None);
+            let chain = Span::new(name.start(), if is_plain { chain_end(bytes, name.end()) } else { name.start() });
+            if !is_plain || bytes.get(chain.end()) != Some(&b'}') || is_reserved(name.of(self.text)) {
+                return self.add(Span::new(at, token.end()), None);
             }
-            self.copy(Span::new(at, chain.start));
+            self.copy(Span::new(at, chain.start()));
             self.stand_in(NAME, chain);
-            at = self.add(Span::new(chain.end, chain.end + 1), None);
+            at = self.add(Span::new(chain.end(), chain.end() + 1), None);
         }
     }
 
@@ -139,7 +139,7 @@ impl Pattern<'_> {
     /// Whether a constant stands where the grammar treats a name just the same.
     fn reads_as_name(&self, constant: Span) -> bool {
         let before = self.code.iter().rfind(|byte| !b" (".contains(byte));
-        let next = self.text.as_bytes()[..self.line_end].get(next_token(self.text, constant.end)).copied();
+        let next = self.text.as_bytes()[..self.line_end].get(next_token(self.text, constant.end())).copied();
         !self.may_be_type
             && before.is_some_and(|byte| !b"-\"'.".contains(byte))
             && next.is_none_or(|next| !is_word_byte(next) && !b"\"'=\\".contains(&next))

@@ -48,8 +48,8 @@ struct Collector<'m, 'a> {
 
 impl Collector<'_, '_> {
     fn sees(&self, span: Span) -> bool {
-        let next = self.focus.get(self.focus.partition_point(|place| place.end <= span.start));
-        next.is_some_and(|place| place.start < span.end)
+        let next = self.focus.get(self.focus.partition_point(|place| place.end() <= span.start()));
+        next.is_some_and(|place| place.start() < span.end())
     }
 
     fn scoped(&mut self, kind: ScopeKind, span: Span, walk: impl FnOnce(&mut Self)) {
@@ -111,7 +111,7 @@ impl Collector<'_, '_> {
             let tested = tested.and_then(Expr::dotted).and_then(|mut parts| parts.pop());
             self.typing_only |= tested.is_some_and(|name| name.of(self.text) == "TYPE_CHECKING");
             self.in_region(arm.span, kind, |inner| {
-                arm.binds.iter().for_each(|&name| inner.bind(name, BindingKind::Other, name.end));
+                arm.binds.iter().for_each(|&name| inner.bind(name, BindingKind::Other, name.end()));
                 inner.block(&arm.body);
             });
             self.typing_only = outer;
@@ -119,7 +119,7 @@ impl Collector<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Stmt) {
-        let end = statement.span.end;
+        let end = statement.span.end();
         match statement.kind() {
             StmtKind::Assign { targets, value, annotation } => {
                 annotation.as_deref().into_iter().chain(value).for_each(|read| self.read(read));
@@ -137,7 +137,7 @@ impl Collector<'_, '_> {
             StmtKind::Import(import) => self.import(import, statement.span),
             StmtKind::Function(function) => {
                 self.function(function);
-                self.bind(function.name, BindingKind::Function, function.span.start);
+                self.bind(function.name, BindingKind::Function, function.span.start());
             }
             StmtKind::Class(class) => {
                 statement.expressions().into_iter().for_each(|read| self.read(read));
@@ -151,9 +151,9 @@ impl Collector<'_, '_> {
             }
             StmtKind::Loop { target, head, body, otherwise } => {
                 self.read(head);
-                let start = if target.is_some() { head.span.end } else { head.span.start };
-                self.in_region(Span::new(start, block_span(body).end), RegionKind::Loop, |inner| {
-                    target.iter().for_each(|target| inner.assign(target, None, head.span.end));
+                let start = if target.is_some() { head.span.end() } else { head.span.start() };
+                self.in_region(Span::new(start, block_span(body).end()), RegionKind::Loop, |inner| {
+                    target.iter().for_each(|target| inner.assign(target, None, head.span.end()));
                     inner.block(body);
                 });
                 self.optional(otherwise);
@@ -167,7 +167,7 @@ impl Collector<'_, '_> {
             StmtKind::With { items, body } => {
                 for (value, target) in items {
                     self.read(value);
-                    target.iter().for_each(|target| self.assign(target, None, target.span.end));
+                    target.iter().for_each(|target| self.assign(target, None, target.span.end()));
                 }
                 self.block(body);
             }
@@ -198,7 +198,7 @@ impl Collector<'_, '_> {
 
     fn import(&mut self, import: &Import, statement: Span) {
         if let (Some(module), []) = (&import.from, &import.names[..]) {
-            self.bind(statement, BindingKind::Star(module.clone()), statement.end);
+            self.bind(statement, BindingKind::Star(module.clone()), statement.end());
         }
         for name in &import.names {
             if !self.wants(name.bound().of(self.text), true) {
@@ -211,7 +211,7 @@ impl Collector<'_, '_> {
                     loaded: name.dotted.clone(),
                 },
             };
-            self.bind(name.bound(), kind, statement.end);
+            self.bind(name.bound(), kind, statement.end());
         }
     }
 
@@ -219,7 +219,7 @@ impl Collector<'_, '_> {
         function.header().for_each(|read| self.read(read));
         self.scoped(ScopeKind::Function, function.span, |inner| {
             for parameter in &function.parameters {
-                inner.bind(parameter.name, BindingKind::Other, function.span.start);
+                inner.bind(parameter.name, BindingKind::Other, function.span.start());
             }
             inner.block(&function.body);
         });
@@ -246,10 +246,10 @@ impl Collector<'_, '_> {
             return;
         }
         if let Some(parts) = expression.dotted() {
-            if self.wanted == Wanted::References && self.sees(Span::new(parts[0].start, parts[0].start + 1)) {
+            if self.wanted == Wanted::References && self.sees(Span::new(parts[0].start(), parts[0].start() + 1)) {
                 self.found.references.push(Reference {
                     parts,
-                    start: expression.span.start,
+                    start: expression.span.start(),
                     scope: self.scope.clone(),
                 });
             }
@@ -264,7 +264,7 @@ impl Collector<'_, '_> {
                 self.scope =
                     inner.chain().find(|scope| scope.kind() != ScopeKind::Comprehension).unwrap_or(&inner).clone();
                 self.in_region(expression.span, RegionKind::Optional, |inner| {
-                    inner.bind(*name, value_kind(value), expression.span.end);
+                    inner.bind(*name, value_kind(value), expression.span.end());
                 });
                 self.scope = inner;
             }
@@ -277,7 +277,7 @@ impl Collector<'_, '_> {
         comprehension.clauses.iter().take(1).for_each(|(_, iterable)| self.read(iterable));
         self.scoped(ScopeKind::Comprehension, span, |inner| {
             for (position, (target, value)) in comprehension.clauses.iter().enumerate() {
-                target.iter().for_each(|target| inner.assign(target, None, span.start));
+                target.iter().for_each(|target| inner.assign(target, None, span.start()));
                 if position > 0 {
                     inner.read(value);
                 }

@@ -126,7 +126,7 @@ impl Reference {
     }
 
     pub fn span(&self) -> Span {
-        Span::new(self.start, self.parts[self.parts.len() - 1].end)
+        Span::new(self.start, self.parts[self.parts.len() - 1].end())
     }
 }
 
@@ -144,7 +144,7 @@ impl Module {
 
     /// The reference that a dotted expression is, or starts with.
     pub fn reference_of(&self, expression: Span) -> Option<Reference> {
-        self.references_in(expression).into_iter().next().filter(|first| first.start <= expression.start)
+        self.references_in(expression).into_iter().next().filter(|first| first.start <= expression.start())
     }
 
     /// The references that start inside `span`, in the order of the text.
@@ -161,8 +161,9 @@ impl Module {
 
     /// The references that start with a name, in the order of the text.
     pub fn references_named(&self, name: &str) -> impl Iterator<Item = Reference> {
-        let roots = self.occurrences(name, self.span()).into_iter().filter(|at| !self.text[..at.start].ends_with('.'));
-        roots.filter_map(|root| self.reference_at(root.start))
+        let roots =
+            self.occurrences(name, self.span()).into_iter().filter(|at| !self.text[..at.start()].ends_with('.'));
+        roots.filter_map(|root| self.reference_at(root.start()))
     }
 
     pub fn imports(&self) -> &[Binding] {
@@ -206,7 +207,7 @@ impl Module {
         let mut focus = self.occurrences(if is_star { "import" } else { name }, part);
         focus.retain(|&at| {
             if is_star {
-                self.text[next_token(&self.text, at.end)..].starts_with(STAR)
+                self.text[next_token(&self.text, at.end())..].starts_with(STAR)
             } else {
                 may_bind(&self.text, at)
             }
@@ -224,10 +225,10 @@ impl Module {
 
 /// False where the text beside a name shows that it is only read.
 fn may_bind(text: &str, name: Span) -> bool {
-    let (before, line) = (&text[..name.start], || &text[line_start(text, name.start)..name.start]);
+    let (before, line) = (&text[..name.start()], || &text[line_start(text, name.start())..name.start()]);
     let follows = |words: &[&str]| words.iter().any(|word| before.trim_end_matches(is_blank).ends_with(word));
     let is_continued = || before[..before.len() - line().len()].trim_end().ends_with('\\');
-    match text.as_bytes().get(name.end) {
+    match text.as_bytes().get(name.end()) {
         _ if before.ends_with('.') => false,
         Some(b'(' | b'[') => follows(&["def", "class"]),
         Some(b'.') => follows(&["import"]) || follows(&[","]) && (line().contains("import") || is_continued()),

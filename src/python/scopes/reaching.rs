@@ -46,7 +46,7 @@ impl Module {
                 }
             }
             if let Some(function) = current.span().filter(|_| current.is_function()) {
-                (deferred, offset) = (true, function.start);
+                (deferred, offset) = (true, function.start());
             }
         }
         found

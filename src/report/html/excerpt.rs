@@ -42,7 +42,7 @@ pub fn render(site: Site) -> String {
 
 fn lines_after(site: Site<'_>) -> impl Iterator<Item = &str> {
     let text = &site.file.text;
-    lines(Span::new(next_line_start(text, site.span.start), text.len()).of(text))
+    lines(Span::new(next_line_start(text, site.span.start()), text.len()).of(text))
 }
 
 /// Brackets in strings count too, which at worst shows a few lines more or less.

@@ -18,10 +18,10 @@ fn without_comment(line: &str) -> &str {
 /// A pin that has `line` to itself. A comment outlives it.
 fn alone(pin: Pin, text: &str, line: &str, list: usize) -> Pin {
     let span = span_of(text, line.trim_start());
-    let rest = rest_of_line(text, span.end).trim_start();
+    let rest = rest_of_line(text, span.end()).trim_start();
     let removal = match rest {
-        "" => Span::new(line_start(text, span.start), next_line_start(text, span.end)),
-        comment => Span::new(span.start, span_of(text, comment).start),
+        "" => Span::new(line_start(text, span.start()), next_line_start(text, span.end())),
+        comment => Span::new(span.start(), span_of(text, comment).start()),
     };
     Pin { removal: Some(removal), list, ..pin }
 }
@@ -29,12 +29,12 @@ fn alone(pin: Pin, text: &str, line: &str, list: usize) -> Pin {
 fn pip_line(text: &str, line: &str, pack: &Pack) -> Option<Pin> {
     let source = line.split(" --").next()?.trim_end_matches('\\');
     let pin = Pin::requirement(text, source, pack)?;
-    let mut end = span_of(text, line).end;
+    let mut end = span_of(text, line).end();
     while text[..end].ends_with('\\') && next_line_start(text, end) > end {
         let start = next_line_start(text, end);
         end = start + text[start..line_end(text, start)].trim_end().len();
     }
-    Some(match &text[span_of(text, source).end..end] {
+    Some(match &text[span_of(text, source).end()..end] {
         options if options.contains("--hash") => pin.held_by(Obstacle::Hashes),
         options if options.contains('\\') => pin.held_by(Obstacle::Unparsed),
         _ => pin,
@@ -117,7 +117,7 @@ fn conda_package(text: &str, item: &str, pack: &Pack) -> Option<Pin> {
 pub fn pipfile_lock(text: &str, pack: &Pack) -> Vec<Pin> {
     let locked = |line: &str| {
         let pin = Pin::named(text, line.trim().strip_suffix("\": {")?.strip_prefix('"')?, pack)?;
-        let entry = text[pin.span.end..].split('}').next()?;
+        let entry = text[pin.span.end()..].split('}').next()?;
         let version = entry.split_once("\"version\"")?.1.split('"').nth(1)?;
         Some(pin.with_range(text, version).held_by(Obstacle::Locked))
     };

@@ -23,7 +23,7 @@ pub fn pins(kind: Kind, text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError
         Kind::Toml => tables::project(text, pack)?,
         Kind::TomlLock => tables::lock(text, pack)?,
     };
-    pins.sort_by_key(|pin| pin.span.start);
-    pins.dedup_by_key(|pin| pin.span.start);
+    pins.sort_by_key(|pin| pin.span.start());
+    pins.dedup_by_key(|pin| pin.span.start());
     Ok(pins)
 }

@@ -23,7 +23,7 @@ pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
             ExprKind::Name if followed.insert(source) => (values(source), is_part),
             ExprKind::Sequence(items) => {
                 let found = items.iter().filter_map(|item| string(text, item, pack));
-                pins.extend(found.map(|pin| Pin { list: expr.span.start, ..pin }));
+                pins.extend(found.map(|pin| Pin { list: expr.span.start(), ..pin }));
                 (items.iter().filter(|item| quoted(item.span.of(text)).is_none()).collect(), false)
             }
             ExprKind::Dict(entries) => (entries.iter().map(|entry| &entry.value).collect(), false),
@@ -36,7 +36,7 @@ pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
             }
             ExprKind::Operation(..) | ExprKind::Attribute(..) => (expr.children().into_vec(), true),
             _ if quoted(source).is_some() => {
-                let pin = string(text, expr, pack).map(|pin| Pin { list: expr.span.start, ..pin });
+                let pin = string(text, expr, pack).map(|pin| Pin { list: expr.span.start(), ..pin });
                 pins.extend(pin.map(|pin| if is_part { computed(pin) } else { pin }));
                 continue;
             }
