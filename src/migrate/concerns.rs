@@ -21,9 +21,9 @@ pub struct Concerns<'a> {
     watch: &'a Watch<'a>,
     auditor: &'a Auditor<'a>,
     /// For each number of a path's parts that are written out.
-    paths: [Memo<String, Concern<'a>>; 16],
+    paths: [Memo<Concern<'a>>; 16],
     /// Whether an import statement matters, by its source.
-    imports: Memo<String, bool>,
+    imports: Memo<bool>,
     /// By name: the members that rules are about, and the changed methods of the classes that the pack describes.
     members: OnceLock<FxHashMap<String, Concern<'a>>>,
     member_sieve: OnceLock<Sieve>,
@@ -34,6 +34,7 @@ pub struct Concern<'a> {
     pub is_always: bool,
     /// It is one of the library's arrays, or a member that only they have.
     pub is_of_array: bool,
+    pub is_library: bool,
     pub names_version: bool,
     pub trigger: Trigger,
     standings: Vec<&'a Standing>,
@@ -85,6 +86,7 @@ impl<'a> Concerns<'a> {
             Some(self.auditor.changed_methods(path)).filter(|all| !all.is_empty() && !self.is_described(path));
         Concern {
             is_of_array: arrays.any(|array| array.rsplit('.').next() == path.rsplit('.').next()),
+            is_library: roles.is_library,
             names_version: path.contains("version"),
             is_always: matches!(standing, Some(Standing::Gone(_)))
                 || roles.makes_setting()
@@ -124,6 +126,7 @@ impl<'a> Concerns<'a> {
         {
             let concern = members.entry(name).or_insert_with_key(|name: &String| Concern {
                 is_always: false,
+                is_library: true,
                 names_version: false,
                 is_of_array: true,
                 trigger: Trigger::new(plan, ruled().filter(|(ruled, _)| ruled == name).map(|(_, planned)| planned)),

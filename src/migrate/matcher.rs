@@ -59,7 +59,7 @@ pub struct Matcher<'p> {
     /// The rules by the release that they start from, and by the canonical path of their API there.
     apis: BTreeMap<Release, FxHashMap<String, Vec<usize>>>,
     /// Each with the position of its rule in the plan.
-    hits: Memo<String, Vec<(usize, usize)>>,
+    hits: Memo<Vec<(usize, usize)>>,
     /// The names of the members that rules are about.
     members: FxHashSet<&'p str>,
 }

@@ -124,7 +124,7 @@ impl Survey<'_, '_> {
                 && self.concerns.is_raised(concern, &Mention::ending_at(text, chain.span.end()));
         self.spots.references.extend(is_raised.then(|| chain.root()));
         self.spots.has_heir |= (is_raised || concern.is_of_array) && may_be_base(text, chain.span);
-        self.spots.may_check_release |= concern.names_version || is_inspected(text, chain.span);
+        self.spots.may_check_release |= concern.is_library && (concern.names_version || is_inspected(text, chain.span));
         if concern.methods.is_some() {
             self.classes.entry(chain.path.into()).or_insert((concern, Vec::new())).1.push(chain.root());
         }

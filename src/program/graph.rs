@@ -1,6 +1,7 @@
 //! Who imports whom, found without parsing whole files.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +15,9 @@ use crate::python::import_scan::{ImportStatement, imports_by_name, scan_imports}
 use crate::python::lexical;
 use crate::python::text::{Span, line_end};
 
+/// So much text is kept from the scan, and need not be read again.
+const KEPT_BYTES: usize = 48 << 20;
+
 pub struct Graph {
     pub(super) layout: Layout,
     /// In the order of each file's text.
@@ -22,6 +26,7 @@ pub struct Graph {
     reaches_library: Vec<bool>,
     statements: Vec<Vec<Arc<ImportStatement>>>,
     has_faulty_import: Vec<bool>,
+    texts: Vec<Mutex<Option<Arc<str>>>>,
 }
 
 #[derive(Default)]
@@ -29,6 +34,7 @@ struct Scan {
     statements: Vec<String>,
     names_library: bool,
     hints: SearchHints,
+    text: Option<Arc<str>>,
 }
 
 impl Scan {
@@ -42,6 +48,7 @@ impl Scan {
                 is_script: lexical::mentions(text, "__main__") || cells::is_joined(text),
                 added_folders: words.filter(|word| !word.is_empty()).map(String::from).collect(),
             },
+            text: None,
         }
     }
 }
@@ -49,14 +56,19 @@ impl Scan {
 impl Graph {
     pub fn new(sources: &dyn Sources, library: &str) -> Self {
         let files = sources.files();
+        let read_bytes = AtomicUsize::new(0);
+        let keep = |text: &str| (read_bytes.fetch_add(text.len(), Ordering::Relaxed) < KEPT_BYTES).then(|| text.into());
         let scan = |file| {
-            let text = || sources.read(file).map_or_else(|fault| fault.lossy, Some);
-            let scan = blame::catch(|| text().map(|text| Scan::new(&text, library)));
+            let scan = blame::catch(|| match sources.read(file) {
+                Ok(text) => Some(Scan { text: keep(&text), ..Scan::new(&text, library) }),
+                Err(fault) => fault.lossy.map(|text| Scan::new(&text, library)),
+            });
             // A file that cannot be opened or scanned may use anything.
             scan.ok().flatten().unwrap_or_else(|| Scan { names_library: true, ..Scan::default() })
         };
-        let scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
-        let layout = Layout::new(files, scans.iter().map(|scan| scan.hints.clone()).collect(), library);
+        let mut scans: Vec<Scan> = (0..files.len()).into_par_iter().map(scan).collect();
+        let layout =
+            Layout::new(files, scans.iter_mut().map(|scan| std::mem::take(&mut scan.hints)).collect(), library);
         let distinct: FxHashSet<&str> = scans.iter().flat_map(|scan| &scan.statements).map(String::as_str).collect();
         let parsed: FxHashMap<&str, Arc<ImportStatement>> = distinct
             .into_par_iter()
@@ -85,12 +97,18 @@ impl Graph {
             importers,
             statements,
             has_faulty_import,
+            texts: scans.iter_mut().map(|scan| scan.text.take().into()).collect(),
             reaches_library: vec![false; files.len()],
         };
         for file in graph.with_importers((0..files.len()).filter(|&file| scans[file].names_library)) {
             graph.reaches_library[file] = true;
         }
         graph
+    }
+
+    /// The text that was scanned, if it was kept and nobody has taken it yet.
+    pub fn take_text(&self, file: FileId) -> Option<Arc<str>> {
+        self.texts[file].lock().ok()?.take()
     }
 
     /// Whether a file names the library, or imports one that does.

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::graph::Graph;
 use super::layout::NodeId;
@@ -30,7 +31,7 @@ pub struct Lexicon<'a> {
 
 #[derive(Clone, Default)]
 struct Names {
-    known: FxHashMap<Box<str>, Vec<Meaning>>,
+    known: FxHashMap<Box<str>, SmallVec<[Meaning; 1]>>,
     /// The names that mean whatever a chain of names does: one in another module, or with none in this file.
     links: Vec<(Box<str>, Option<NodeId>, Box<str>)>,
     stars: Vec<Meaning>,
@@ -72,6 +73,7 @@ impl<'a> Lexicon<'a> {
         let (layout, followed) = (&self.graph.layout, self.followed);
         let is_followed = |path: &str| followed.contains(&top_level(path));
         let names = Arc::make_mut(self.files.entry(file).or_default());
+        names.known.reserve(imports.len());
         for ImportStatement { source, import } in imports.iter().map(Arc::as_ref) {
             let Some(from) = &import.from else {
                 for name in &import.names {
@@ -100,7 +102,9 @@ impl<'a> Lexicon<'a> {
                 }
             }
         }
-        names.link(lines.iter().flat_map(|lines| plain_assignments(lines.of(text))).collect());
+        if !(names.known.is_empty() && names.links.is_empty() && names.stars.is_empty()) {
+            names.link(lines.iter().flat_map(|lines| plain_assignments(lines.of(text))).collect());
+        }
         names.links.sort_unstable();
         names.links.dedup();
         names.stars.dedup();
@@ -140,7 +144,7 @@ impl<'a> Lexicon<'a> {
     /// `starred` are the files whose star imports have been followed.
     fn meanings(&self, file: FileId, name: &str, starred: &mut Vec<FileId>) -> Vec<Meaning> {
         let Some(names) = self.files.get(&file) else { return Vec::new() };
-        let mut meanings = names.known.get(name).cloned().unwrap_or_default();
+        let mut meanings = names.known.get(name).map_or_else(Vec::new, |known| known.to_vec());
         if !names.stars.is_empty() && !starred.contains(&file) {
             starred.push(file);
             meanings.extend(self.members(&names.stars, name, starred));

@@ -203,7 +203,7 @@ impl<'m> Resolver<'m> {
     fn member(&self, owner: &Target<'m>, name: &str) -> Vec<Target<'m>> {
         let graph = self.modules.graph;
         match owner {
-            Target::Outside(path) => vec![Target::Outside(format!("{path}.{name}"))],
+            Target::Outside(path) => vec![Target::Outside([path, ".", name].concat())],
             Target::Module(node) => {
                 self.has_left_file.set(true);
                 let file = graph.layout.file(*node).filter(|&file| graph.reaches_library(file));

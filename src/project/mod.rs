@@ -93,9 +93,11 @@ impl Project {
     /// The pin files in PATH, and those that speak for a file in it.
     pub fn pin_files(&self, pack: &Pack) -> Vec<PinFile> {
         let selected = self.files.iter().filter(|file| file.selected);
-        let folders: FxHashSet<&Path> = selected.filter_map(|file| file.path.parent()).collect();
-        let folders: FxHashSet<&Path> = folders.into_iter().flat_map(Path::ancestors).collect();
-        let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path));
+        let mut folders = FxHashSet::default();
+        for file in selected {
+            file.path.ancestors().skip(1).find(|folder| !folders.insert(folder.as_os_str()));
+        }
+        let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path).as_os_str());
         let read = |(id, file): (FileId, &SourceFile)| {
             let text = if id < self.python_count { self.read(id) } else { PinText::read(&file.path).map(|it| it.text) };
             PinFile::new(id, file.clone(), text, file.path.parent().is_some_and(root::is_marked), pack)

@@ -1,6 +1,7 @@
 //! Which project a PATH belongs to.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::paths::{self, WorkingDirectory};
 
@@ -37,10 +38,11 @@ pub fn above_packages(folder: &Path) -> &Path {
 
 /// Whether a folder holds all kinds of things, and so is no project: a root, a home or the temporary folder.
 pub fn is_shared(folder: &Path) -> bool {
-    let home = std::env::home_dir().and_then(|home| paths::real(&home).ok());
+    static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| paths::real(&std::env::home_dir()?).ok());
+    static TEMPORARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| paths::real(&std::env::temp_dir()).ok());
     folder.parent().is_none()
-        || home.is_some_and(|home| home.starts_with(folder))
-        || paths::real(&std::env::temp_dir()).is_ok_and(|temporary| temporary == folder)
+        || HOME.as_ref().is_some_and(|home| home.starts_with(folder))
+        || TEMPORARY.as_deref() == Some(folder)
 }
 
 pub fn is_repository(folder: &Path) -> bool {

@@ -4,7 +4,7 @@ use super::ast::{Import, StmtKind};
 use super::byte_search::offsets;
 use super::lexical::{self, Mark};
 use super::pattern::Pattern;
-use super::text::Span;
+use super::text::{Span, line_start};
 
 /// To look further back from each `=` of a long line would take quadratic time.
 const MAX_TARGETS_LENGTH: usize = 200;
@@ -50,46 +50,41 @@ pub fn imports_by_name(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// The targets and a value for each `name = a.b`, also with `:=`, several targets or tuples. It errs towards too many.
-pub fn plain_assignments(text: &str) -> impl Iterator<Item = (Targets<'_>, &str)> {
-    let bytes = text.as_bytes();
-    let signs = offsets(b'=', bytes);
-    let signs = signs.filter(|&at| {
-        at > 0
-            && !matches!(bytes[at - 1], b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/')
-            && bytes.get(at + 1) != Some(&b'=')
-    });
-    let sides = signs.filter_map(move |at| {
-        let targets = |is_part: fn(u8) -> bool| {
-            let length = bytes[..at].iter().rev().take(MAX_TARGETS_LENGTH).take_while(|&&byte| is_part(byte)).count();
-            &text[text.ceil_char_boundary(at - length)..at]
-        };
+pub fn plain_assignments(text: &str) -> Vec<(Targets<'_>, &str)> {
+    let (bytes, mut found) = (text.as_bytes(), Vec::new());
+    for at in offsets(b'=', bytes) {
+        let is_operator = matches!(bytes[..at], [] | [.., b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/']);
+        if is_operator || bytes.get(at + 1) == Some(&b'=') {
+            continue;
+        }
         let before = bytes[..at].trim_ascii_end();
         let name = before.iter().rev().take_while(|&&byte| lexical::is_word_byte(byte)).count();
         let (before, is_spaced) = (&before[..before.len() - name], before.len() < at);
         if before.ends_with(b"self.") {
-            return None;
+            continue;
         }
         if let Some(value) = lone_chain(text, at) {
-            return Some((targets(|byte| !matches!(byte, b'\n' | b'\r')), value));
-        }
+            found.extend(is_variable(value).then(|| (Targets(&text[..at]), value.trim_end_matches('.'))));
         // An argument's keyword has a blank after its comma and none before its sign.
-        if !(name == 0 || before.ends_with(b",") || is_spaced && before.ends_with(b", ")) {
-            return None;
+        } else if name == 0 || before.ends_with(b",") || is_spaced && before.ends_with(b", ") {
+            let is_part = |&&byte: &&u8| lexical::is_word_byte(byte) || b" ,.*()[]".contains(&byte);
+            let length = bytes[..at].iter().rev().take(MAX_TARGETS_LENGTH).take_while(is_part).count();
+            let targets = &text[text.ceil_char_boundary(at - length)..at];
+            if is_tuple(targets) {
+                found.extend(dotted_names(rest_of_statement(text, at)).map(|value| (Targets(targets), value)));
+            }
         }
-        let targets = targets(|byte| {
-            lexical::is_word_byte(byte) || matches!(byte, b' ' | b',' | b'.' | b'*' | b'(' | b')' | b'[' | b']')
-        });
-        is_tuple(targets).then(|| (targets, rest_of_statement(text, at)))
-    });
-    sides.flat_map(|(targets, values)| dotted_names(values).map(move |value| (Targets(targets), value)))
+    }
+    found
 }
 
-/// The code before the sign of an assignment.
+/// Text that ends before the sign of an assignment.
 pub struct Targets<'t>(&'t str);
 
 impl<'t> Targets<'t> {
     pub fn names(&self) -> impl Iterator<Item = &'t str> + use<'t> {
-        dotted_names(self.0).filter(|name| !name.contains('.'))
+        let near = &self.0[self.0.ceil_char_boundary(self.0.len().saturating_sub(MAX_TARGETS_LENGTH))..];
+        dotted_names(&near[line_start(near, near.len())..]).filter(|name| !name.contains('.'))
     }
 }
 
@@ -132,10 +127,12 @@ fn dotted_names(code: &str) -> impl Iterator<Item = &str> {
     let pieces =
         code.split_inclusive(|it| it != '.' && !lexical::is_name_char(it)).filter(|it| !it.ends_with(['(', '[']));
     let names = pieces.map(|piece| piece.trim_end_matches(|it| !lexical::is_name_char(it)));
-    names.filter(|name| {
-        name.starts_with(|first: char| first == '_' || first.is_alphabetic())
-            && !matches!(*name, "None" | "True" | "False")
-    })
+    names.filter(|name| is_variable(name))
+}
+
+fn is_variable(dotted: &str) -> bool {
+    dotted.starts_with(|first: char| first == '_' || first.is_alphabetic())
+        && !matches!(dotted, "None" | "True" | "False")
 }
 
 fn add_statements<'t>(line: &'t str, statements: &mut Vec<&'t str>) {

@@ -23,6 +23,7 @@ pub mod undo;
 mod words;
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
@@ -71,7 +72,7 @@ pub struct FileReport {
     pub changed: bool,
     /// The text as it is on disk when the command ends.
     text: String,
-    lines: Lines,
+    lines: OnceLock<Lines>,
     /// The text that `text` replaced, if the file was written.
     replaced: Option<String>,
     /// Each with its place in `text`, in that order.
@@ -109,7 +110,7 @@ impl FileReport {
         Self {
             name,
             changed,
-            lines: Lines::new(&text),
+            lines: OnceLock::new(),
             text,
             replaced,
             findings,
@@ -120,6 +121,10 @@ impl FileReport {
 
     pub fn with_file_lines(self, file_lines: FileLines) -> Self {
         Self { file_lines, ..self }
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.text))
     }
 
     fn sites(&self) -> impl Iterator<Item = Site<'_>> {
@@ -138,7 +143,7 @@ impl FileReport {
 
     /// The line and column of an offset in the text.
     fn position(&self, offset: usize) -> (usize, usize) {
-        (self.lines.line(offset), self.lines.column(&self.text, offset))
+        (self.lines().line(offset), self.lines().column(&self.text, offset))
     }
 }
 
@@ -168,7 +173,7 @@ impl<'a> Site<'a> {
     }
 
     fn cell_and_line(self) -> (Option<usize>, usize) {
-        cells::locate(&self.file.text, &self.file.lines, self.span.start())
+        cells::locate(&self.file.text, self.file.lines(), self.span.start())
     }
 
     /// In a notebook, the line of its JSON, for tools that know nothing of cells.
@@ -178,7 +183,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn column(self) -> usize {
-        self.file.lines.column(&self.file.text, self.span.start())
+        self.file.lines().column(&self.file.text, self.span.start())
     }
 
     /// The line and column just after it.

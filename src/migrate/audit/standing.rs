@@ -37,11 +37,11 @@ pub struct History {
 
 pub struct Auditor<'p> {
     pub plan: &'p Plan<'p>,
-    /// By path, and by the length of its module, which a method has none of.
-    standings: Memo<(String, Option<usize>), Standing>,
-    changed_methods: Memo<String, FxHashSet<String>>,
+    /// By module and attributes with a blank between them, and a method by its path.
+    standings: Memo<Standing>,
+    changed_methods: Memo<FxHashSet<String>>,
     /// The same without what a class inherits.
-    own_changes: Memo<String, Vec<String>>,
+    own_changes: Memo<Vec<String>>,
 }
 
 fn is_public(path: &str) -> bool {
@@ -55,18 +55,20 @@ impl<'p> Auditor<'p> {
 
     /// Of `module`, as an import loads it, followed by the attributes `rest`.
     pub fn standing(&self, module: &str, rest: &str) -> &Standing {
-        let key = (if rest.is_empty() { module.into() } else { format!("{module}.{rest}") }, Some(module.len()));
-        self.standings.get(&key, || match self.trace(module, rest, &key.0) {
-            // Called through its class, a method takes one argument more than its signature shows.
-            Standing::Changed(_) if self.plan.pack.index.is_member(&key.0, self.plan.to) => Standing::Unchanged,
-            standing => standing,
+        self.standings.get(&[module, " ", rest].concat(), || {
+            let path = if rest.is_empty() { module } else { &[module, ".", rest].concat() };
+            match self.trace(module, rest, path) {
+                // Called through its class, a method takes one argument more than its signature shows.
+                Standing::Changed(_) if self.plan.pack.index.is_member(path, self.plan.to) => Standing::Unchanged,
+                standing => standing,
+            }
         })
     }
 
     /// Of a method that is called on an object. That its whole class is gone is told where the class is named.
     pub fn method_standing(&self, path: &str) -> &Standing {
         let (module, rest) = path.split_once('.').unwrap_or((path, ""));
-        self.standings.get(&(path.into(), None), || match self.trace(module, rest, path) {
+        self.standings.get(path, || match self.trace(module, rest, path) {
             Standing::Gone(gone) if gone.missing != path => Standing::Unchanged,
             standing => standing,
         })

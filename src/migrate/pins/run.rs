@@ -1,9 +1,10 @@
 //! A run that heeds pins: each file starts from the nearest ones above it, and they follow its fixes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::start::{self, Start};
 use super::update::Update;
@@ -24,8 +25,8 @@ pub struct Pins<'a> {
     plan: &'a Plan<'a>,
     files: &'a [PinFile],
     /// Each folder that has pins, with the start that they give. With `--from` they give none.
-    scopes: BTreeMap<&'a Path, Option<Start>>,
-    tops: BTreeSet<&'a Path>,
+    scopes: FxHashMap<&'a OsStr, Option<Start>>,
+    tops: FxHashSet<&'a OsStr>,
 }
 
 pub struct Migrated {
@@ -43,8 +44,13 @@ impl<'a> Pins<'a> {
             scopes.entry(kind::scope(&file.source.path)).or_default().push(file);
         }
         let start = |files: Vec<_>| Start::of(files.into_iter(), plan).filter(|_| plan.from.is_none());
-        let scopes = scopes.into_iter().map(|(folder, files)| (folder, start(files))).collect();
-        let tops = files.iter().filter(|file| file.is_at_top).filter_map(|file| file.source.path.parent()).collect();
+        let scopes = scopes.into_iter().map(|(folder, files)| (folder.as_os_str(), start(files))).collect();
+        let tops = files
+            .iter()
+            .filter(|file| file.is_at_top)
+            .filter_map(|file| file.source.path.parent())
+            .map(Path::as_os_str)
+            .collect();
         Self { plan, files, scopes, tops }
     }
 
@@ -97,9 +103,10 @@ impl<'a> Pins<'a> {
 
     /// The folders with pins that a file lies in, nearest first, up to the top of its project.
     fn scopes_of(&self, path: &Path) -> impl Iterator<Item = (&'a Path, Option<&Start>)> {
-        let count = path.ancestors().position(|folder| self.tops.contains(folder)).map_or(usize::MAX, |top| top + 1);
-        let scopes = path.ancestors().take(count).filter_map(|folder| self.scopes.get_key_value(folder));
-        scopes.map(|(folder, start)| (*folder, start.as_ref()))
+        let folders = || path.ancestors().map(Path::as_os_str);
+        let count = folders().position(|folder| self.tops.contains(folder)).map_or(usize::MAX, |top| top + 1);
+        let scopes = folders().take(count).filter_map(|folder| self.scopes.get_key_value(folder));
+        scopes.map(|(folder, start)| (Path::new(*folder), start.as_ref()))
     }
 
     fn start_of(&self, path: &Path) -> Option<(&'a Path, &Start)> {

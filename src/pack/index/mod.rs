@@ -26,7 +26,7 @@ pub struct Index {
     body_start: usize,
     releases: Releases,
     /// The rows of each path that has been asked for. A run asks for the same few again and again.
-    known: Memo<String, Box<[Located]>>,
+    known: Memo<Box<[Located]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

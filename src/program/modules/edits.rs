@@ -1,7 +1,7 @@
 //! The modules after a pass, and the way back from their texts to the originals.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::program::interest::{Rescan, Spots};
 use crate::program::sources::FileId;
 use crate::python::import_scan::{ImportStatement, scan_imports};
 use crate::python::lexical::next_token;
-use crate::python::revision::Revision;
+use crate::python::revision::{Revision, lines_after};
 use crate::python::text::{Edit, Span, apply, line_end, line_start};
 
 /// To look for an import among more takes longer than to parse it.
@@ -65,7 +65,10 @@ impl Modules<'_> {
         let rescan =
             Rescan { lines: whole_lines(&text, &touched), references: spots.filter(|_| !edits.is_empty()).map(moved) };
         let edited = Some(Edited { original, revision, imports, new_imports, touched, rescan });
-        Some((Slot { edited, text: Ok(text.into()).into(), ..Slot::default() }, step))
+        let old_lines = self.logical_lines(file).filter(|_| self.takes_shortcuts());
+        let lines = old_lines.and_then(|old| lines_after(old, edits, &text));
+        let logical_lines = lines.map_or_else(OnceLock::new, |lines| Some(lines).into());
+        Some((Slot { edited, logical_lines, text: Ok(text.into()).into(), ..Slot::default() }, step))
     }
 
     /// The original of an edited file, and the way from it to the present text.

@@ -178,7 +178,8 @@ impl<'a> Modules<'a> {
     }
 
     fn read(&self, file: FileId) -> Option<&Result<Arc<str>, Unreadable>> {
-        Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, || self.sources.read(file).map(Arc::from))))
+        let read = || self.graph.take_text(file).map_or_else(|| self.sources.read(file).map(Arc::from), Ok);
+        Some(self.slots.get(&file)?.text.get_or_init(|| blame::on(file, read)))
     }
 
     /// The present text, which costs no parse. Empty if the file cannot be read.

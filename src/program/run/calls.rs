@@ -35,6 +35,7 @@ impl Arguments<'_> {
 /// What the earlier calls of a function did, so that later ones need not be followed.
 #[derive(Clone, Copy, Default)]
 pub struct History {
+    pub name: Span,
     calls: usize,
     has_events: bool,
     is_loud: bool,
@@ -55,7 +56,7 @@ impl<'m> Machine<'_, 'm> {
         let arguments = self.arguments(frame, call);
         let (outer, relevant_calls) = (std::mem::take(&mut self.effect), self.relevant_calls);
         let result = self.for_each(callee, |machine, callee| match (machine.values.term(callee), method) {
-            (Term::Outside(path), _) if &**path == "super" => machine.super_of(frame),
+            (Term::Outside(path), _) if &***path == "super" => machine.super_of(frame),
             (Term::Outside(path), _) if super::stdlib::is_dynamic_import(path) => {
                 machine.import_by_name(frame, at, &arguments)
             }
@@ -112,7 +113,7 @@ impl<'m> Machine<'_, 'm> {
             return self.anything();
         };
         let node = self.load_module(frame, 0, dotted).pop();
-        self.values.of(node.map_or_else(|| Term::Outside(dotted.into()), Term::Module))
+        self.values.of(node.map_or_else(|| Term::Outside(self.watch.name(dotted)), Term::Module))
     }
 
     pub(super) fn call(&mut self, at: At, callee: Value, arguments: &Arguments<'m>) -> Value {
@@ -154,7 +155,7 @@ impl<'m> Machine<'_, 'm> {
                 Some(result) => result,
                 None => self.call_unknown(at, self.is_object(callee), arguments),
             },
-            Term::Outside(path) => self.call_outside(at, &path, arguments),
+            Term::Outside(path) => self.call_outside(at, path, arguments),
             Term::Object(_) => self.call_unknown(at, true, arguments),
             Term::ObjectMember(name) => self.call_object_member(at, name, arguments),
             Term::Literal(_) | Term::Sequence(..) => self.values.opaque(),
@@ -180,6 +181,9 @@ impl<'m> Machine<'_, 'm> {
 
     /// A method of a value whose class is not known may be any method of that name which makes a setting.
     pub(super) fn call_methods_named(&mut self, at: At, receiver: Value, name: &str, arguments: &Arguments<'m>) {
+        if !self.relevant.names.contains(name) {
+            return;
+        }
         for closure in 0..self.closures.len() {
             let Closure { at: function, name: own_name, frame, .. } = self.closures[closure];
             if self.frames[frame].class.is_some()
@@ -220,7 +224,7 @@ impl<'m> Machine<'_, 'm> {
                     let maybe = self.values.logic.unknown();
                     self.under(maybe, |machine| machine.iterate(at, value));
                 }
-                Term::Outside(path) if !self.watch.roles(path).writes.is_empty() => self.call_back(at, when, value),
+                Term::Outside(path) if !self.watch.roles_of(path).writes.is_empty() => self.call_back(at, when, value),
                 _ => {}
             }
         }
@@ -241,7 +245,8 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn run_uncalled(&mut self, function: At) {
-        let Some(&closure) = self.latest_closures.get(&function).filter(|_| !self.history.contains_key(&function))
+        let Some(&Some(closure)) =
+            self.latest_closures.get(&function).filter(|_| !self.history.contains_key(&function))
         else {
             return;
         };
@@ -291,7 +296,7 @@ impl<'m> Machine<'_, 'm> {
         }
         self.relevant_calls += usize::from(is_relevant);
         let Some(function) = self.closures[closure].function() else { return self.values.opaque() };
-        let mut history = self.history.get(&key).copied().unwrap_or_default();
+        let mut history = self.history.get(&key).copied().unwrap_or(History { name, ..History::default() });
         let is_recursing = self.stack.iter().filter(|&&open| open == key).count() >= 2;
         let is_news =
             history.has_events || (!history.is_loud && !history.returns_object && function.parameters.is_empty());
@@ -299,7 +304,7 @@ impl<'m> Machine<'_, 'm> {
         if is_recursing || (history.calls >= limit && !is_news) {
             return self.replay(at, history, arguments);
         }
-        self.history.entry(key).or_default().calls += 1;
+        self.history.entry(key).or_insert(history).calls += 1;
         let (events, loud_steps, effect) = (self.events.len(), self.loud_steps, std::mem::take(&mut self.effect));
         let closures = self.closures.len();
         let frame = self.enter(closure, function, arguments);

@@ -6,12 +6,12 @@ use super::values::{Term, Value};
 use super::{Event, EventKind, Machine, Write};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
-use crate::program::settings::watch::SettingId;
+use crate::program::settings::watch::{Name, SettingId};
 use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
-    pub(super) fn call_outside(&mut self, at: At, path: &str, arguments: &Arguments<'m>) -> Value {
-        let (roles, relevant) = (self.watch.roles(path), self.relevant);
+    pub(super) fn call_outside(&mut self, at: At, path: &'m Name, arguments: &Arguments<'m>) -> Value {
+        let (roles, relevant) = (self.watch.roles_of(path), self.relevant);
         for &(setting, blocker) in &roles.blocks {
             self.blockers.insert(at);
             let is_at_stake = |event: &Event| match event.kind {

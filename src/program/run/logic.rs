@@ -1,5 +1,7 @@
 //! Conditions under which code runs, as binary decision diagrams: equal conditions are the same number.
 
+use std::num::NonZeroU32;
+
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,20 +14,25 @@ impl Cond {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Decision {
-    /// Newer unknowns are larger and stand nearer the root, so entering a branch adds one node.
+    /// The condition that it holds. Newer unknowns are larger and stand nearer the root, so entering a branch adds one node.
     unknown: u32,
     if_false: Cond,
     if_true: Cond,
 }
 
+#[derive(Clone, Copy)]
+struct Node {
+    decision: Decision,
+    /// How many ways there are through its diagram.
+    weight: u32,
+    /// The first few decisions on an unknown are listed from its own node, since most unknowns have no more.
+    next: Option<NonZeroU32>,
+}
+
 pub struct Logic {
-    decisions: Vec<Decision>,
-    known: FxHashMap<Decision, Cond>,
+    nodes: Vec<Node>,
+    unlisted: FxHashMap<Decision, Cond>,
     choices: FxHashMap<[Cond; 3], Cond>,
-    /// For each unknown, the condition that it holds.
-    unknowns: Vec<Cond>,
-    /// For each condition, how many ways there are through its diagram.
-    weights: Vec<u32>,
     stand_ins: FxHashMap<Cond, Cond>,
 }
 
@@ -36,18 +43,25 @@ impl Logic {
     const MAX_WORK: usize = 400_000;
 
     pub fn new() -> Self {
-        let leaf = |value| Decision { unknown: 0, if_false: value, if_true: value };
-        let (mut decisions, mut weights) = (Vec::with_capacity(512), Vec::with_capacity(512));
-        decisions.extend([leaf(Cond::NEVER), leaf(Cond::ALWAYS)]);
-        weights.extend([1, 1]);
-        Self {
-            decisions,
-            known: FxHashMap::with_capacity_and_hasher(448, FxBuildHasher),
+        let mut logic = Self {
+            nodes: Vec::with_capacity(512),
+            unlisted: FxHashMap::default(),
             choices: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
-            unknowns: vec![Cond::NEVER],
-            weights,
             stand_ins: FxHashMap::default(),
+        };
+        for value in [Cond::NEVER, Cond::ALWAYS] {
+            logic.add(Decision { unknown: 0, if_false: value, if_true: value }, 1);
         }
+        logic
+    }
+
+    fn add(&mut self, decision: Decision, weight: u32) -> Cond {
+        self.nodes.push(Node { decision, weight, next: None });
+        Cond(self.nodes.len() as u32 - 1)
+    }
+
+    fn node(&self, condition: Cond) -> &Node {
+        &self.nodes[condition.0 as usize]
     }
 
     /// Once this holds, answers mean nothing.
@@ -56,21 +70,13 @@ impl Logic {
     }
 
     pub fn unknown(&mut self) -> Cond {
-        let holds = Cond(self.decisions.len() as u32);
-        self.decisions.push(Decision {
-            unknown: self.unknowns.len() as u32,
-            if_false: Cond::NEVER,
-            if_true: Cond::ALWAYS,
-        });
-        self.weights.push(2);
-        self.unknowns.push(holds);
-        holds
+        self.add(Decision { unknown: self.nodes.len() as u32, if_false: Cond::NEVER, if_true: Cond::ALWAYS }, 2)
     }
 
     /// The condition, or if it is heavier than `limit` an unknown that stands for it.
     /// That forgets what it says, which can cost a fix but cannot make one wrong.
     pub fn lightened(&mut self, condition: Cond, limit: u32) -> Cond {
-        if self.weights[condition.0 as usize] <= limit {
+        if self.node(condition).weight <= limit {
             return condition;
         }
         self.stand_ins.get(&condition).copied().unwrap_or_else(|| {
@@ -115,7 +121,7 @@ impl Logic {
     /// Whether walking both diagrams costs less than building a third.
     fn are_light(&self, one: Cond, other: Cond) -> bool {
         const MAX_WAYS: u32 = 400;
-        self.weights[one.0 as usize].saturating_mul(self.weights[other.0 as usize]) <= MAX_WAYS
+        self.node(one).weight.saturating_mul(self.node(other).weight) <= MAX_WAYS
     }
 
     /// Whether `other` can come out as the constant `outcome` where `one` holds.
@@ -127,25 +133,40 @@ impl Logic {
             _ if one == other => return outcome == Cond::ALWAYS,
             _ => {}
         }
-        let (own, theirs) = (self.decisions[one.0 as usize], self.decisions[other.0 as usize]);
-        let own_sides = if own.unknown >= theirs.unknown { [own.if_false, own.if_true] } else { [one; 2] };
-        let their_sides = if theirs.unknown >= own.unknown { [theirs.if_false, theirs.if_true] } else { [other; 2] };
-        (0..2).any(|side| self.can_give(own_sides[side], their_sides[side], outcome))
+        let unknown = self.node(one).decision.unknown.max(self.node(other).decision.unknown);
+        let (own, theirs) = (self.sides(one, unknown), self.sides(other, unknown));
+        self.can_give(own.0, theirs.0, outcome) || self.can_give(own.1, theirs.1, outcome)
+    }
+
+    /// A condition where an unknown fails, and where it holds. None of its own unknowns is newer.
+    fn sides(&self, condition: Cond, unknown: u32) -> (Cond, Cond) {
+        let own = self.node(condition).decision;
+        if own.unknown == unknown { (own.if_false, own.if_true) } else { (condition, condition) }
     }
 
     fn intern(&mut self, decision: Decision) -> Cond {
         if decision.if_false == decision.if_true {
             return decision.if_true;
         }
-        if (decision.if_false, decision.if_true) == (Cond::NEVER, Cond::ALWAYS) {
-            return self.unknowns[decision.unknown as usize];
+        const MAX_LISTED: usize = 6;
+        let weight = self.node(decision.if_false).weight.saturating_add(self.node(decision.if_true).weight);
+        let mut listed = Cond(decision.unknown);
+        for _ in 0..MAX_LISTED {
+            match *self.node(listed) {
+                Node { decision: known, .. } if known == decision => return listed,
+                Node { next: Some(next), .. } => listed = Cond(next.get()),
+                Node { next: None, .. } => {
+                    self.nodes[listed.0 as usize].next = NonZeroU32::new(self.nodes.len() as u32);
+                    return self.add(decision, weight);
+                }
+            }
         }
-        *self.known.entry(decision).or_insert_with(|| {
-            let [one, other] = [decision.if_false, decision.if_true].map(|side| self.weights[side.0 as usize]);
-            self.weights.push(one.saturating_add(other));
-            self.decisions.push(decision);
-            Cond(self.decisions.len() as u32 - 1)
-        })
+        if self.node(listed).decision == decision {
+            return listed;
+        }
+        let new = Cond(self.nodes.len() as u32);
+        let known = *self.unlisted.entry(decision).or_insert(new);
+        if known == new { self.add(decision, weight) } else { known }
     }
 
     fn choose(&mut self, test: Cond, then: Cond, otherwise: Cond) -> Cond {
@@ -154,12 +175,16 @@ impl Logic {
             Err(_) if self.is_exhausted() => return then,
             Err(parts) => parts,
         };
-        let decisions = parts.map(|part| self.decisions[part.0 as usize]);
-        let unknown = decisions[0].unknown.max(decisions[1].unknown).max(decisions[2].unknown);
-        let side = |pick: fn(&Decision) -> Cond| {
-            std::array::from_fn(|it| if decisions[it].unknown == unknown { pick(&decisions[it]) } else { parts[it] })
-        };
-        let sides = [side(|it| it.if_false), side(|it| it.if_true)];
+        let [test, then, otherwise] = parts;
+        let unknown = self
+            .node(test)
+            .decision
+            .unknown
+            .max(self.node(then).decision.unknown)
+            .max(self.node(otherwise).decision.unknown);
+        let (test, then, otherwise) =
+            (self.sides(test, unknown), self.sides(then, unknown), self.sides(otherwise, unknown));
+        let sides = [[test.0, then.0, otherwise.0], [test.1, then.1, otherwise.1]];
         // Entering and leaving a branch, the commonest cases, need no search.
         if let (Ok(if_false), Ok(if_true)) = (simplified(sides[0]), simplified(sides[1])) {
             return self.intern(Decision { unknown, if_false, if_true });

@@ -1,6 +1,9 @@
 //! Variables, attributes and dict keys. Every assignment is kept, with the condition under which it was made.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::logic::{Cond, Logic};
 use super::values::{Term, Value};
@@ -25,11 +28,20 @@ struct Assignment {
 pub struct Memory<'m> {
     /// In the order in which they were made.
     assignments: Vec<Assignment>,
-    latest: FxHashMap<(Value, &'m str), u32>,
-    /// Each with the position of the one that its owner had before it.
-    keys: Vec<(&'m str, Option<u32>)>,
+    keys: Vec<Key<'m>>,
+    /// Positions in `keys`.
+    table: HashTable<u32>,
     /// By value.
     owners: Vec<Owner>,
+}
+
+struct Key<'m> {
+    owner: Value,
+    name: &'m str,
+    hash: u64,
+    latest: u32,
+    /// The position of the one that its owner had before it.
+    earlier: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +55,7 @@ impl<'m> Memory<'m> {
     pub fn new() -> Self {
         Self {
             assignments: Vec::with_capacity(256),
-            latest: FxHashMap::with_capacity_and_hasher(224, FxBuildHasher),
+            table: HashTable::with_capacity(448),
             keys: Vec::with_capacity(256),
             owners: Vec::with_capacity(512),
         }
@@ -55,8 +67,8 @@ impl<'m> Memory<'m> {
 
     /// In the order of their first assignment.
     pub fn keys(&self, owner: Value) -> Vec<&'m str> {
-        let positions = std::iter::successors(self.owner(owner).newest_key, |&key| self.keys[key as usize].1);
-        let mut keys: Vec<&str> = positions.map(|key| self.keys[key as usize].0).collect();
+        let positions = std::iter::successors(self.owner(owner).newest_key, |&key| self.keys[key as usize].earlier);
+        let mut keys: Vec<&str> = positions.map(|key| self.keys[key as usize].name).collect();
         keys.reverse();
         keys
     }
@@ -70,7 +82,27 @@ impl<'m> Memory<'m> {
     }
 
     fn latest(&self, owner: Value, key: &'m str) -> Option<u32> {
-        self.owner(owner).newest_key.and_then(|_| self.latest.get(&(owner, key)).copied())
+        let position =
+            self.owner(owner).newest_key.and_then(|_| self.find(owner, key, FxBuildHasher.hash_one((owner, key))))?;
+        Some(self.keys[position].latest)
+    }
+
+    fn find(&self, owner: Value, name: &str, hash: u64) -> Option<usize> {
+        let is_same = |key: &Key| key.owner == owner && key.name == name;
+        self.table.find(hash, |&position| is_same(&self.keys[position as usize])).map(|&position| position as usize)
+    }
+
+    /// Makes an assignment the latest to a key, and returns the one that was.
+    fn replace_latest(&mut self, owner: Value, name: &'m str, latest: u32) -> Option<u32> {
+        let hash = FxBuildHasher.hash_one((owner, name));
+        if let Some(position) = self.find(owner, name, hash) {
+            return Some(std::mem::replace(&mut self.keys[position].latest, latest));
+        }
+        let position = self.keys.len() as u32;
+        let earlier = self.owners[owner.position()].newest_key.replace(position);
+        self.keys.push(Key { owner, name, hash, latest, earlier });
+        self.table.insert_unique(hash, position, |&position| self.keys[position as usize].hash);
+        None
     }
 
     /// The positions of an assignment and of those before it to the same key.
@@ -81,13 +113,12 @@ impl<'m> Memory<'m> {
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn store(&mut self, owner: Value, key: &'m str, value: Value) {
-        let Memory { assignments, latest, keys, owners } = &mut self.memory;
-        owners.resize(owners.len().max(owner.position() + 1), Owner::default());
-        let (position, state) = (assignments.len() as u32, &mut owners[owner.position()]);
-        let mut assignment = Assignment { when: self.path, value, earlier: latest.insert((owner, key), position) };
-        if assignment.earlier.is_none() {
-            keys.push((key, state.newest_key.replace(keys.len() as u32)));
-        }
+        let memory = &mut self.memory;
+        memory.owners.resize(memory.owners.len().max(owner.position() + 1), Owner::default());
+        let position = memory.assignments.len() as u32;
+        let mut assignment =
+            Assignment { when: self.path, value, earlier: memory.replace_latest(owner, key, position) };
+        let (assignments, state) = (&mut memory.assignments, &mut memory.owners[owner.position()]);
         // Changes of unknown keys in a row say no more than one does.
         if let Some((last, true)) = state.any_key.filter(|_| key == ANY_KEY) {
             let Assignment { when, earlier, .. } = assignments[last as usize];

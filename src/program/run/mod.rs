@@ -14,7 +14,7 @@ mod statements;
 mod stdlib;
 pub mod values;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::modules::{At, Modules};
 use super::settings::Effect;
@@ -152,13 +152,15 @@ impl<'m> Runner<'m> {
             is_catching_up: false,
             is_calling_back: false,
             closures: Vec::with_capacity(64),
-            latest_closures: FxHashMap::with_capacity_and_hasher(56, FxBuildHasher),
+            latest_closures: uncalled.iter().map(|&function| (function, None)).collect(),
+            twins: FxHashMap::default(),
             classes: Vec::new(),
             frames: Vec::with_capacity(32),
             history: FxHashMap::default(),
             stack: Vec::with_capacity(32),
             handed_over: Vec::new(),
             steps: 0,
+            spare_path: String::with_capacity(128),
         };
         machine.run_script(!uncalled.is_empty());
         machine.run_callbacks();
@@ -209,8 +211,11 @@ struct Machine<'r, 'm> {
     /// Whether outside code is calling a function that it was given.
     is_calling_back: bool,
     closures: Vec<Closure<'m>>,
-    /// For each function, the position of its newest closure.
-    latest_closures: FxHashMap<At, usize>,
+    /// For each function that is called once the script has ended, the position of its newest closure.
+    latest_closures: FxHashMap<At, Option<usize>>,
+    /// The functions of modules that were imported on some paths. On the other paths they are the same ones, so
+    /// that a call is followed once for all.
+    twins: FxHashMap<At, (usize, Value)>,
     classes: Vec<Class>,
     frames: Vec<Frame<'m>>,
     history: FxHashMap<At, calls::History>,
@@ -218,6 +223,8 @@ struct Machine<'r, 'm> {
     /// Functions given to outside code, which may call them at any later time.
     handed_over: Vec<(Cond, Value)>,
     steps: usize,
+    /// Room to join a dotted name in.
+    spare_path: String,
 }
 
 #[derive(Clone, Copy)]
@@ -264,6 +271,15 @@ enum Definition<'m> {
     Evaluated(&'m Function, Vec<Option<Value>>),
     /// Its defaults are constants, so it is not parsed unless it is called.
     Unread(&'m Stmt),
+}
+
+impl Definition<'_> {
+    fn defaults(&self) -> &[Option<Value>] {
+        match self {
+            Self::Evaluated(_, defaults) => defaults,
+            Self::Unread(_) => &[],
+        }
+    }
 }
 
 impl<'m> Closure<'m> {
@@ -359,9 +375,7 @@ impl<'m> Machine<'_, 'm> {
                 .entry(event.setting)
                 .or_insert_with(|| expressions.iter().map(|it| self.default_value(it)).collect());
         }
-        let closure = |function| self.latest_closures.get(function).map(|&closure| self.closures[closure].name);
-        let entered =
-            self.history.keys().filter_map(|function| Some(At { span: closure(function)?, ..*function })).collect();
+        let entered = self.history.iter().map(|(function, history)| At { span: history.name, ..*function }).collect();
         Trace {
             events,
             values: self.values,

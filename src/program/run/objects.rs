@@ -1,6 +1,7 @@
 //! Functions, classes and their instances, and the attributes of every kind of value.
 
 use super::calls::Arguments;
+use super::logic::Cond;
 use super::values::{Operands, Term, Value};
 use super::{Class, Closure, Definition, FrameId, Machine};
 use crate::program::modules::At;
@@ -8,6 +9,19 @@ use crate::python::ast::{self, Expr, Few, Function, Stmt};
 use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
+    pub(super) fn outside(&mut self, path: &str) -> Value {
+        self.values.of(Term::Outside(self.watch.name(path)))
+    }
+
+    pub(super) fn outside_member(&mut self, owner: &str, name: &str) -> Value {
+        let mut path = std::mem::take(&mut self.spare_path);
+        path.clear();
+        path.extend([owner, ".", name]);
+        let member = self.outside(&path);
+        self.spare_path = path;
+        member
+    }
+
     pub(super) fn closure(&mut self, frame: FrameId, function: &'m Function) -> Value {
         let defaults = function.parameters.iter().map(|parameter| parameter.default.as_ref());
         let defaults = defaults.map(|default| Some(self.evaluate(frame, default?))).collect();
@@ -21,9 +35,22 @@ impl<'m> Machine<'_, 'm> {
 
     fn add_closure(&mut self, frame: FrameId, span: Span, name: Span, definition: Definition<'m>) -> Value {
         let at = self.at(frame, span);
-        self.latest_closures.insert(at, self.closures.len());
+        let may_have_twin = self.path != Cond::ALWAYS && self.frames[frame].outer.is_none();
+        let is_twin = |&&(closure, _): &&(usize, Value)| {
+            self.closures[closure].frame != frame
+                && self.closures[closure].definition.defaults() == definition.defaults()
+        };
+        if may_have_twin && let Some(&(_, twin)) = self.twins.get(&at).filter(is_twin) {
+            return twin;
+        }
+        let closure = self.closures.len();
+        if let Some(latest) = self.latest_closures.get_mut(&at) {
+            *latest = Some(closure);
+        }
         self.closures.push(Closure { at, name, frame, definition });
-        self.values.fresh(|_| Term::Function(self.closures.len() - 1))
+        let value = self.values.fresh(|_| Term::Function(closure));
+        self.twins.extend(may_have_twin.then_some((at, (closure, value))));
+        value
     }
 
     pub(super) fn define_function(&mut self, frame: FrameId, function: &'m Function) {
@@ -114,7 +141,7 @@ impl<'m> Machine<'_, 'm> {
     /// The attribute that a value has when nothing was assigned to it.
     fn inherent(&mut self, at: At, owner: Value, name: &'m str) -> Option<Value> {
         let (class, member, receiver) = match *self.values.term(owner) {
-            Term::Outside(_) => return Some(self.values.outside_name(Some(owner), name)),
+            Term::Outside(path) => return Some(self.outside_member(path, name)),
             Term::Module(node) => {
                 let child = self.modules.graph.layout.child(node, name);
                 return child.map(|child| self.values.of(Term::Module(child)));

@@ -241,7 +241,9 @@ impl<'m> Machine<'_, 'm> {
                 let bound = self.text(frame, name.bound());
                 let (node, path) =
                     if name.alias.is_some() { (chain.last(), &*name.dotted) } else { (chain.first(), bound) };
-                let value = self.values.of(node.map_or_else(|| Term::Outside(path.into()), |&node| Term::Module(node)));
+                let value = self
+                    .values
+                    .of(node.map_or_else(|| Term::Outside(self.watch.name(path)), |&node| Term::Module(node)));
                 self.set_variable(frame, bound, value);
             }
             return;
@@ -249,7 +251,7 @@ impl<'m> Machine<'_, 'm> {
         let module = match self.load_module(frame, from.level, &from.dotted).pop() {
             Some(node) if import.names.is_empty() => return self.import_all(frame, node),
             Some(node) => self.values.of(Term::Module(node)),
-            None if from.level == 0 => self.values.outside(&from.dotted),
+            None if from.level == 0 => self.outside(&from.dotted),
             None => self.values.opaque(),
         };
         for name in &import.names {
@@ -293,7 +295,7 @@ impl<'m> Machine<'_, 'm> {
     pub(super) fn starred_or_builtin(&mut self, frame: FrameId, name: &'m str) -> Value {
         let (file, module) = (self.frames[frame].file, self.frames[frame].module);
         if !module.has_star() {
-            return self.values.outside_name(None, name);
+            return self.outside(name);
         }
         let stars = module.bindings_of(&Scope::MODULE, STAR).iter().filter_map(|import| match &import.kind {
             BindingKind::Star(from) if from.level == 0 && self.modules.is_library(&from.dotted) => Some(from),
@@ -302,8 +304,8 @@ impl<'m> Machine<'_, 'm> {
         let stars: Vec<&ModuleName> = stars.collect();
         let known = stars.iter().rfind(|from| Resolver::new(self.modules).star_brings(file, from, name));
         match known.or(stars.last().filter(|_| !super::stdlib::is_builtin(name))) {
-            Some(from) => self.values.outside(&format!("{}.{name}", from.dotted)),
-            None => self.values.outside_name(None, name),
+            Some(from) => self.outside_member(&from.dotted, name),
+            None => self.outside(name),
         }
     }
 }

@@ -126,7 +126,7 @@ impl<'m> Machine<'_, 'm> {
             }
             ("functools.partial", &[function]) => function,
             _ if path.starts_with("os.environ.") || path == "os.putenv" => {
-                let environment = self.values.outside("os.environ");
+                let environment = self.outside("os.environ");
                 let name = path.rsplit('.').next().filter(|&name| name != "putenv").unwrap_or("set");
                 self.change_by_method(environment, name, arguments);
                 self.call_unknown(at, false, arguments)
@@ -176,8 +176,7 @@ impl<'m> Machine<'_, 'm> {
     }
 
     pub(super) fn environment_variable(&mut self, name: Value, fallback: Option<Value>) -> Value {
-        let (environment, inherited) =
-            (self.values.outside("os.environ"), self.values.of(Term::Variable(name, fallback)));
+        let (environment, inherited) = (self.outside("os.environ"), self.values.of(Term::Variable(name, fallback)));
         let Some(key) = self.values.string(name) else { return self.values.opaque() };
         self.load(environment, key, |_| Some(inherited)).unwrap_or(inherited)
     }

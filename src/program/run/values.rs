@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::logic::{Cond, Logic};
 use crate::program::layout::NodeId;
+use crate::program::settings::watch::Name;
 use crate::python::ast::Few;
 use crate::python::literal::Literal;
 
@@ -23,7 +24,7 @@ impl Value {
 
 pub type Operands = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term<'m> {
     /// Something of which nothing is known, or the variables of one call.
     Opaque(u32),
@@ -32,8 +33,7 @@ pub enum Term<'m> {
     Truth(Cond),
     /// `__name__`, and whether it is `"__main__"`.
     ModuleName(bool),
-    /// A dotted name outside the project, or a builtin.
-    Outside(std::sync::Arc<str>),
+    Outside(&'m Name),
     Module(NodeId),
     /// What was imported by this name from a module that has not run yet. No expression has it as its value.
     Pending(NodeId, &'m str),
@@ -68,8 +68,6 @@ pub struct Values<'m> {
     /// The values that are told apart by their terms, each with a hash of that.
     known: HashTable<(u32, Value)>,
     identities: u32,
-    /// Spares building and hashing a dotted path each time that it is read.
-    outside: FxHashMap<(Option<Value>, &'m str), Value>,
     truths: FxHashMap<Value, Cond>,
     /// For each value, the constants that it was compared with. At most one of these conditions holds.
     cases: FxHashMap<Value, Vec<(Value, Cond)>>,
@@ -85,7 +83,6 @@ impl<'m> Values<'m> {
             terms: Vec::with_capacity(512),
             known: HashTable::with_capacity(448),
             identities: 0,
-            outside: FxHashMap::with_capacity_and_hasher(112, FxBuildHasher),
             truths: FxHashMap::default(),
             cases: FxHashMap::default(),
             exceeds: FxHashMap::default(),
@@ -117,23 +114,6 @@ impl<'m> Values<'m> {
 
     pub fn opaque(&mut self) -> Value {
         self.fresh(Term::Opaque)
-    }
-
-    pub fn outside(&mut self, path: &str) -> Value {
-        self.of(Term::Outside(path.into()))
-    }
-
-    /// A name from outside the project, perhaps as an attribute of another.
-    pub fn outside_name(&mut self, owner: Option<Value>, name: &'m str) -> Value {
-        if let Some(&known) = self.outside.get(&(owner, name)) {
-            return known;
-        }
-        let value = match owner.map(|owner| self.term(owner)) {
-            Some(Term::Outside(path)) => self.outside(&[path, ".", name].concat()),
-            _ => self.outside(name),
-        };
-        self.outside.insert((owner, name), value);
-        value
     }
 
     pub fn literal(&self, value: Value) -> Option<&'m Literal> {

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::programs::Start;
 use super::site::{Site, SiteKey};
-use super::watch::Watch;
+use super::watch::{SettingId, Watch};
 use super::{Judgement, Verdict};
 use crate::pack::setting::Role;
 use crate::program::modules::{At, Modules};
 use crate::program::run::{Event, EventKind, Trace, Write};
 use crate::program::sources::FileId;
+use crate::python::lexical::mentions;
 use crate::python::text::{Span, line_start};
 
 pub type Traces<'m> = BTreeMap<Start, Trace<'m>>;
@@ -41,12 +42,17 @@ struct Carrier<'a> {
     new: &'a Modules<'a>,
     watch: &'a Watch<'a>,
     fates: FxHashMap<SiteKey, Fate>,
+    /// The fixed settings that go into an environment variable which the programs do not name.
+    unread: BTreeSet<SettingId>,
 }
 
 impl<'m> Judgement<'m> {
     /// `new` are the modules after the fixes.
     pub fn carry(self, old: &Modules, new: &Modules, watch: &Watch, fixes: &Fixes) -> Traces<'m> {
-        let mut carrier = Carrier { new, watch, fates: FxHashMap::default() };
+        let mut unread: BTreeSet<_> = fixes.sites.iter().map(|site| site.setting).collect();
+        let is_named = |variable| old.files.iter().any(|&file| mentions(old.text(file), variable));
+        unread.retain(|&setting| watch.settings[setting].variable().is_some_and(|it| !is_named(it)));
+        let mut carrier = Carrier { new, watch, fates: FxHashMap::default(), unread };
         let fixed: Vec<_> = self.sites.iter().filter(|(site, _)| fixes.sites.contains(&site.key)).collect();
         for in_file in fixed.chunk_by(|one, next| one.0.key.call.file == next.0.key.call.file) {
             let calls = carrier.new_calls(in_file[0].0.key.call.file);
@@ -126,7 +132,8 @@ impl Carrier<'_> {
         let watched = &self.watch.settings[site.key.setting];
         let Verdict::Convert { value, route, .. } = verdict else { return Fate::Dropped };
         let is_plain = site.slot.is_some_and(|slot| slot.value.is_plain());
-        if watched.new_call.is_none() || route.is_none() && !is_plain {
+        let is_foreseen = watched.new_call.is_some() || self.unread.contains(&site.key.setting);
+        if !is_foreseen || route.is_none() && !is_plain {
             return Fate::Unforeseen;
         }
         let leads = watched.conversion().is_some_and(|conversion| matches!(conversion.role, Role::Leads { .. }));

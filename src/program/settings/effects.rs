@@ -1,6 +1,8 @@
 //! What evaluating an expression can do, as seen in every program that evaluates it.
 
-use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::program::modules::At;
 use crate::program::sources::FileId;
@@ -18,22 +20,31 @@ pub enum Effect {
 
 #[derive(Default)]
 pub struct Effects {
-    calls: FxHashMap<At, Effect>,
+    seen: Vec<(At, Effect)>,
+    /// Most passes ask about no call.
+    strongest: OnceLock<FxHashMap<At, Effect>>,
 }
 
 impl Effects {
-    pub fn new<'a>(seen: impl Iterator<Item = &'a (At, Effect)>) -> Self {
-        let mut calls = FxHashMap::<At, Effect>::default();
-        for &(call, effect) in seen {
-            calls.entry(call).and_modify(|known| *known = effect.max(*known)).or_insert(effect);
-        }
-        Self { calls }
+    pub fn new<'a>(traces: impl Iterator<Item = &'a [(At, Effect)]>) -> Self {
+        Self { seen: traces.collect::<Vec<_>>().concat(), strongest: OnceLock::new() }
+    }
+
+    fn of_call(&self, call: At) -> Option<Effect> {
+        let gather = || {
+            let mut calls = FxHashMap::<At, Effect>::with_capacity_and_hasher(self.seen.len(), FxBuildHasher);
+            for &(call, effect) in &self.seen {
+                calls.entry(call).and_modify(|known| *known = effect.max(*known)).or_insert(effect);
+            }
+            calls
+        };
+        self.strongest.get_or_init(gather).get(&call).copied()
     }
 
     /// A call that was never followed can do anything.
     pub fn of(&self, file: FileId, expression: &Expr) -> Effect {
         let own = |part: &Expr| match &part.kind {
-            ExprKind::Call(_) => self.calls.get(&At { file, span: part.span }).copied().unwrap_or(Effect::Shared),
+            ExprKind::Call(_) => self.of_call(At { file, span: part.span }).unwrap_or(Effect::Shared),
             ExprKind::Walrus(..) => Effect::Shared,
             ExprKind::Operation(operator, _) if operator.suspends() => Effect::Shared,
             _ => Effect::None,

@@ -17,7 +17,7 @@ mod witnesses;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use effects::{Effect, Effects};
 pub use reads::Read;
@@ -33,7 +33,7 @@ use carry::Traces;
 use conflicts::{Examiner, Observed};
 use obstacle::{Cause, Obstacle};
 use programs::{Programs, Start};
-use reads::FileFacts;
+use reads::{FileFacts, Seen};
 use route::Route;
 use site::{Site, SiteKey};
 use watch::{SettingId, Watch};
@@ -78,7 +78,7 @@ pub fn judge<'m>(
 ) -> Judgement<'m> {
     let mut sites = spelled_sites(modules, watch, calls);
     let Programs { chosen: mut programs, superseded } = programs::run(modules, watch, calls, &sites, carried);
-    let effects = Effects::new(programs.iter().flat_map(|(_, trace)| &trace.effects));
+    let effects = Effects::new(programs.iter().map(|(_, trace)| &trace.effects[..]));
     let mut judgement = Judgement { effects, ..Judgement::default() };
     for (_, trace) in &programs {
         add_traced_sites(modules, watch, trace, &mut sites, &mut judgement.unchecked);
@@ -184,8 +184,12 @@ fn consult_files(
     sites: &BTreeMap<SiteKey, Site>,
     observed: &mut BTreeMap<SiteKey, Observed>,
 ) -> BTreeMap<Read, Impact> {
-    let ran: FxHashSet<At> = programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect();
-    let scripts: Vec<FileId> = programs.iter().map(|(start, _)| start.script).collect();
+    let is_constant = |key: &SiteKey| sites.get(key).is_some_and(Site::is_constant);
+    let shown = Seen {
+        ran: programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect(),
+        scripts: programs.iter().map(|(start, _)| start.script).collect(),
+        computed: observed.keys().filter(|key| !is_constant(key)).map(|key| key.setting).collect(),
+    };
     let mut facts: FxHashMap<FileId, FileFacts> = FxHashMap::default();
     let mut reported = BTreeMap::new();
     for (Start { script, .. }, trace) in programs {
@@ -203,13 +207,11 @@ fn consult_files(
             }
         }
         for file in modules.graph.with_imports([*script]) {
-            let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts));
+            let facts = facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &shown));
             for &(key, is_new) in &writes {
-                let is_constant = sites.get(&key).is_some_and(Site::is_constant);
-                let raised = facts
-                    .obstacles
-                    .iter()
-                    .filter(|(setting, if_computed, _)| *setting == key.setting && !(*if_computed && is_constant));
+                let raised = facts.obstacles.iter().filter(|(setting, if_computed, _)| {
+                    *setting == key.setting && !(*if_computed && is_constant(&key))
+                });
                 let Some(seen) = observed.get_mut(&key).filter(|_| !is_new) else {
                     reported.extend(stale_reads(watch, facts, key.setting).map(|read| (read, Impact::Behaviour)));
                     continue;
@@ -227,7 +229,7 @@ fn consult_files(
     let is_dropped = |setting: SettingId| watch.settings[setting].planned.impact == Impact::Breaks;
     let has_read = |&&file: &&FileId| modules.uses(file).iter().any(|used| !watch.roles(&used.path).reads.is_empty());
     for &file in modules.files.iter().filter(has_read) {
-        let reads = &facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &ran, &scripts)).reads;
+        let reads = &facts.entry(file).or_insert_with(|| FileFacts::new(modules, watch, file, &shown)).reads;
         let failing = reads.iter().filter(|read| {
             read.is_certain && is_dropped(read.setting) && watch.settings[read.setting].setting.entry.is_none()
         });

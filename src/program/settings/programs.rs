@@ -14,7 +14,7 @@ use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::run::{Runner, Trace};
 use crate::program::sources::FileId;
-use crate::python::ast::{ExprKind, Passed};
+use crate::python::ast::{Call, ExprKind, Passed};
 use crate::python::lexical::occurrences;
 use crate::python::text::Span;
 
@@ -120,15 +120,17 @@ fn watched_settings(modules: &Modules, watch: &Watch, calls: &[WriterCall], has_
 /// Whether a file may use a writer other than by a plain call, or reads a setting that a new call would not update.
 fn is_suspect(modules: &Modules, watch: &Watch, file: FileId) -> bool {
     let Some(module) = modules.is_of_interest(file).then(|| modules.get(file)).flatten() else { return false };
+    let resolved: FxHashSet<Span> = modules.uses(file).iter().map(|used| used.reference.span()).collect();
     let is_indirect = |name: Span| {
         let is_code = module.expressions_at(name).last().is_some_and(|inner| match inner.kind {
             ExprKind::Name | ExprKind::Attribute(..) => true,
             _ => inner.as_str() == Some(module.source(name)),
         });
-        is_code && module.call_of(name).is_none_or(|call| modules.callee(file, call).is_none())
+        let is_known = |call: &Call| resolved.contains(&call.callee.span) || modules.callee(file, call).is_some();
+        is_code && !module.call_of(name).is_some_and(is_known)
     };
     let names_writer =
-        |name: &str| occurrences(&module.text, name).any(|at| is_indirect(Span::new(at, at + name.len())));
+        |name: &str| occurrences(&module.text, name).map(|at| Span::new(at, at + name.len())).any(is_indirect);
     let is_unusual = |used: &Use, span: Span| {
         let roles = watch.roles(&used.path);
         let key = || module.call_of(span)?.arguments.first()?.value.as_str();

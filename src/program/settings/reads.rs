@@ -1,5 +1,7 @@
 //! What the text of a program's files says about its settings, whether or not that text is seen to run.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::conflicts::blocked;
@@ -28,17 +30,26 @@ pub struct FileFacts {
     pub obstacles: Vec<(SettingId, bool, Obstacle)>,
 }
 
+/// What the programs of a cluster have shown.
+pub struct Seen {
+    /// The calls of blockers that one of the scripts has made.
+    pub ran: FxHashSet<At>,
+    pub scripts: Vec<FileId>,
+    /// The settings that some site gives a value which is no constant.
+    pub computed: BTreeSet<SettingId>,
+}
+
 impl FileFacts {
-    /// `ran` holds the calls of blockers that one of the `scripts` was seen to make.
-    pub fn new(modules: &Modules, watch: &Watch, file: FileId, ran: &FxHashSet<At>, scripts: &[FileId]) -> Self {
+    pub fn new(modules: &Modules, watch: &Watch, file: FileId, Seen { ran, scripts, computed }: &Seen) -> Self {
         let mut facts = Self::default();
-        facts.find_special_values(modules, watch, file);
+        facts.find_special_values(modules, watch, file, computed);
         let Some(module) = modules.checked(file) else {
-            let reason =
-                format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display);
+            let reason = || {
+                format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display)
+            };
             let is_broken = modules.graph.reaches_library(file) && modules.is_of_interest(file);
             let all = (0..watch.settings.len()).filter(|_| is_broken);
-            facts.obstacles.extend(all.map(|setting| (setting, false, Cause::UnknownWrite.doubts(&reason))));
+            facts.obstacles.extend(all.map(|setting| (setting, false, Cause::UnknownWrite.doubts(reason()))));
             return facts;
         };
         for used in modules.uses(file) {
@@ -73,9 +84,9 @@ impl FileFacts {
     }
 
     /// A string that needs converting, written anywhere but at a site, may reach one through a variable.
-    fn find_special_values(&mut self, modules: &Modules, watch: &Watch, file: FileId) {
-        for (setting, watched) in watch.settings.iter().enumerate() {
-            let passes_on = watched.conversion().filter(|it| it.passes_value_on());
+    fn find_special_values(&mut self, modules: &Modules, watch: &Watch, file: FileId, computed: &BTreeSet<SettingId>) {
+        for &setting in computed {
+            let passes_on = watch.settings[setting].conversion().filter(|it| it.passes_value_on());
             for special in
                 passes_on.iter().flat_map(|conversion| &conversion.cases).filter_map(|case| case.when.as_str())
             {

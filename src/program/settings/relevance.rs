@@ -17,6 +17,8 @@ pub struct Relevant {
     /// For each setting, whether its events matter.
     pub settings: Vec<bool>,
     pub functions: FxHashSet<At>,
+    /// Those of the functions.
+    pub names: FxHashSet<Box<str>>,
     /// By function, and with an empty span by module.
     pub horizons: FxHashMap<At, Horizon>,
 }
@@ -186,6 +188,7 @@ impl<'m> Search<'m> {
             match place.statement().kind() {
                 StmtKind::Function(function) => {
                     self.found.functions.insert(At { file, span: function.span });
+                    self.found.names.insert(module.source(function.name).into());
                     // A decorator may call it at once.
                     if !function.decorators.is_empty() {
                         self.found.extend_horizon(file, &places[..=depth], Keeps::Nothing);

@@ -1,6 +1,9 @@
 //! The settings of a plan, and the part that each outside name plays in them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::OnceLock;
 
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
@@ -20,7 +23,7 @@ pub struct Watch<'p> {
     pub plan: &'p Plan<'p>,
     pub settings: Vec<Watched<'p>>,
     writer_names: BTreeSet<&'p str>,
-    roles: Memo<String, Roles>,
+    names: Memo<Name>,
 }
 
 pub struct Watched<'p> {
@@ -41,6 +44,34 @@ pub struct NewCall {
     pub signature: Option<Signature>,
     /// The parameter that takes the value.
     pub parameter: Option<String>,
+}
+
+/// A dotted name outside the project, or a builtin. A watch has each once, so its address tells it apart.
+pub struct Name {
+    path: Box<str>,
+    roles: OnceLock<Box<Roles>>,
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.path
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
 }
 
 /// What calling one dotted name does.
@@ -95,6 +126,11 @@ impl<'p> Watched<'p> {
         self.conversion().is_some_and(|conversion| !conversion.read_back)
     }
 
+    /// The environment variable that the new statement sets.
+    pub fn variable(&self) -> Option<&'p str> {
+        self.conversion()?.replace.source.strip_prefix("os.environ")?.split(['"', '\'']).nth(1)
+    }
+
     pub fn conversion(&self) -> Option<&'p Conversion> {
         self.setting.conversion.as_ref()
     }
@@ -135,7 +171,7 @@ impl<'p> Watch<'p> {
             settings[id].host = settings.iter().position(|other| Some(other.planned.rule.id.as_str()) == host);
         }
         let writer_names = settings.iter().filter_map(|watched| watched.planned.rule.api.rsplit('.').next()).collect();
-        Self { plan, settings, writer_names, roles: Memo::default() }
+        Self { plan, settings, writer_names, names: Memo::default() }
     }
 
     /// Whether two settings are made by one and the same new call, neither of which joins the other.
@@ -172,7 +208,15 @@ impl<'p> Watch<'p> {
     }
 
     pub fn roles(&self, path: &str) -> &Roles {
-        self.roles.get(path, || self.classify(path))
+        self.roles_of(self.name(path))
+    }
+
+    pub fn name(&self, path: &str) -> &Name {
+        self.names.get(path, || Name { path: path.into(), roles: OnceLock::new() })
+    }
+
+    pub fn roles_of<'n>(&self, name: &'n Name) -> &'n Roles {
+        name.roles.get_or_init(|| self.classify(name).into())
     }
 
     /// Whether an argument of a writer can make a setting.

@@ -1,5 +1,6 @@
 //! Finds the one configuration of a run.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -22,7 +23,7 @@ pub struct Search {
     working: WorkingDirectory,
     limit: Option<PathBuf>,
     /// The file that governs each folder seen so far.
-    known: FxHashMap<PathBuf, Option<PathBuf>>,
+    known: FxHashMap<OsString, Option<PathBuf>>,
 }
 
 impl Search {
@@ -70,7 +71,7 @@ impl Search {
     }
 
     fn governing(&mut self, folder: &Path) -> Result<Option<PathBuf>, Error> {
-        if let Some(known) = self.known.get(folder) {
+        if let Some(known) = self.known.get(folder.as_os_str()) {
             return Ok(known.clone());
         }
         let is_beyond = root::is_shared(folder) || self.limit.as_ref().is_some_and(|top| !folder.starts_with(top));

@@ -19,7 +19,7 @@ pub(super) struct AddedImport {
 pub(super) fn imported_path(binding: &Binding) -> Option<String> {
     match &binding.kind {
         BindingKind::Module { dotted, .. } => Some(dotted.clone()),
-        BindingKind::Member { module, name } if module.level == 0 => Some(format!("{}.{name}", module.dotted)),
+        BindingKind::Member { module, name } if module.level == 0 => Some([&module.dotted, ".", name].concat()),
         _ => None,
     }
 }

@@ -23,7 +23,7 @@ use repeats::Repeat;
 const MAX_KNOWN: usize = 20_000;
 const MAX_KNOWN_LENGTH: usize = 256;
 
-static KNOWN: LazyLock<Memo<Vec<u8>, Option<StmtKind>>> = LazyLock::new(Memo::default);
+static KNOWN: LazyLock<Memo<Option<StmtKind>>> = LazyLock::new(Memo::default);
 
 pub struct Pattern<'t> {
     text: &'t str,
