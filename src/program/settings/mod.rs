@@ -188,6 +188,7 @@ fn consult_files(
     let shown = Seen {
         ran: programs.iter().flat_map(|(_, trace)| &trace.blockers).copied().collect(),
         scripts: programs.iter().map(|(start, _)| start.script).collect(),
+        written: observed.keys().map(|key| key.setting).collect(),
         computed: observed.keys().filter(|key| !is_constant(key)).map(|key| key.setting).collect(),
     };
     let mut facts: FxHashMap<FileId, FileFacts> = FxHashMap::default();

@@ -9,7 +9,7 @@ use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch};
 use crate::program::modules::{At, Modules};
 use crate::program::sources::FileId;
-use crate::python::ast::StmtKind;
+use crate::python::ast::{Call, StmtKind};
 use crate::python::lexical::{mentions, occurrences};
 use crate::python::text::Span;
 
@@ -35,14 +35,18 @@ pub struct Seen {
     /// The calls of blockers that one of the scripts has made.
     pub ran: FxHashSet<At>,
     pub scripts: Vec<FileId>,
-    /// The settings that some site gives a value which is no constant.
+    /// The settings that have a site.
+    pub written: BTreeSet<SettingId>,
+    /// Those that some site gives a value which is no constant.
     pub computed: BTreeSet<SettingId>,
 }
 
 impl FileFacts {
-    pub fn new(modules: &Modules, watch: &Watch, file: FileId, Seen { ran, scripts, computed }: &Seen) -> Self {
+    pub fn new(modules: &Modules, watch: &Watch, file: FileId, seen: &Seen) -> Self {
+        let Seen { ran, scripts, written, computed } = seen;
         let mut facts = Self::default();
         facts.find_special_values(modules, watch, file, computed);
+        facts.find_variables(modules, watch, file, written);
         let Some(module) = modules.checked(file) else {
             let reason = || {
                 format!("{} is part of its program, and could not be checked", modules.sources.files()[file].display)
@@ -90,10 +94,7 @@ impl FileFacts {
             for special in
                 passes_on.iter().flat_map(|conversion| &conversion.cases).filter_map(|case| case.when.as_str())
             {
-                let strings = occurrences(modules.text(file), special)
-                    .filter_map(|at| modules.get(file)?.expressions_at(Span::at(at)).pop());
-                if let Some(string) = strings.into_iter().find(|string| string.as_str() == Some(special)) {
-                    let place = modules.describe(At { file, span: string.span });
+                if let Some(place) = mention_in_code(modules, file, special).map(|at| modules.describe(at)) {
                     let reason = format!(
                         "{place} suggests that the value can be \"{special}\", which the new call does not take"
                     );
@@ -102,6 +103,28 @@ impl FileFacts {
             }
         }
     }
+
+    /// Code that reads, sets or deletes an environment variable would meet the value that a fix puts there.
+    fn find_variables(&mut self, modules: &Modules, watch: &Watch, file: FileId, written: &BTreeSet<SettingId>) {
+        self.obstacles.extend(written.iter().filter_map(|&setting| {
+            let variable = watch.settings[setting].variable()?;
+            let place = modules.describe(mention_in_code(modules, file, variable)?);
+            let reason = format!("{place} uses the variable {variable}, which the fix would set");
+            Some((setting, false, Cause::ReadBack.doubts(reason)))
+        }));
+    }
+}
+
+/// The first string or keyword that is just this word.
+fn mention_in_code(modules: &Modules, file: FileId, word: &str) -> Option<At> {
+    let mention = |at: usize| {
+        let module = modules.get(file)?;
+        let inner = module.expressions_at(Span::at(at)).pop()?;
+        let is_keyword = |call: &Call| call.arguments.iter().any(|it| it.keyword(&module.text) == Some(word));
+        (inner.as_str() == Some(word) || inner.as_call().is_some_and(is_keyword))
+            .then_some(At { file, span: inner.span })
+    };
+    occurrences(modules.text(file), word).find_map(mention)
 }
 
 /// Whether a call stands in a function that no file but the `scripts` names. Such a function is taken to run.
