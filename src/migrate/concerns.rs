@@ -84,8 +84,9 @@ impl<'a> Concerns<'a> {
         let mut arrays = arrays.flat_map(|known| known.alike.iter().chain([&known.name]));
         let methods =
             Some(self.auditor.changed_methods(path)).filter(|all| !all.is_empty() && !self.is_described(path));
+        let name = path.rsplit('.').next().unwrap_or(path);
         Concern {
-            is_of_array: arrays.any(|array| array.rsplit('.').next() == path.rsplit('.').next()),
+            is_of_array: arrays.any(|array| array.strip_suffix(name).is_some_and(|owner| owner.ends_with('.'))),
             is_library: roles.is_library,
             names_version: path.contains("version"),
             is_always: matches!(standing, Some(Standing::Gone(_)))

@@ -1,7 +1,7 @@
 //! Comments of the form `# msmigrate: ignore[id, ...]`. Each holds for all lines of its statement.
 
 use super::lexical::{Mark, marks};
-use super::text::{Span, line_end};
+use super::text::Span;
 
 const TOOL: &str = "msmigrate";
 
@@ -67,7 +67,7 @@ impl Ignores {
 }
 
 pub fn may_hold_directive(text: &str) -> bool {
-    memchr::memchr_iter(b'#', text.as_bytes()).any(|at| addressed(&text[at + 1..line_end(text, at)]).is_some())
+    memchr::memchr_iter(b'#', text.as_bytes()).any(|at| addressed(&text[at + 1..]).is_some())
 }
 
 /// What follows the tool's name, if the text after a `#` is meant for it, however it is mistyped.
