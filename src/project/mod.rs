@@ -95,7 +95,12 @@ impl Project {
         let selected = self.files.iter().filter(|file| file.selected);
         let mut folders = FxHashSet::default();
         for file in selected {
-            file.path.ancestors().skip(1).find(|folder| !folders.insert(folder.as_os_str()));
+            for folder in file.path.ancestors().skip(1) {
+                // The folders above a known one are known too.
+                if !folders.insert(folder.as_os_str()) {
+                    break;
+                }
+            }
         }
         let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path).as_os_str());
         let read = |(id, file): (FileId, &SourceFile)| {

@@ -92,9 +92,11 @@ pub fn lines_after(old: &[Span], mut edits: &[Edit], text: &str) -> Option<Vec<S
     let above = |edit: &Edit| old.partition_point(|line| line.start() < edit.span.start()).checked_sub(2);
     let (mut lines, mut done, mut growth) = (Vec::with_capacity(old.len() + edits.len()), 0, 0);
     while let Some(edit) = edits.first() {
-        let start = above(edit).map_or(0, |line| moved(&old[line], growth).start());
-        lines.extend(old[done..above(edit).unwrap_or(0)].iter().map(|line| moved(line, growth)));
-        done = above(edit).unwrap_or(0);
+        let first = above(edit);
+        let start = first.map_or(0, |line| moved(&old[line], growth).start());
+        let untouched = done..first.unwrap_or(0);
+        done = untouched.end;
+        lines.extend(old[untouched].iter().map(|line| moved(line, growth)));
         while let Some(edit) = edits.first().filter(|edit| above(edit).unwrap_or(0) <= done) {
             growth += edit.text.len().cast_signed() - edit.span.range().len().cast_signed();
             done = old.len().min(old.partition_point(|line| line.start() <= edit.span.end()) + 1);

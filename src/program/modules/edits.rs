@@ -65,7 +65,7 @@ impl Modules<'_> {
         let rescan =
             Rescan { lines: whole_lines(&text, &touched), references: spots.filter(|_| !edits.is_empty()).map(moved) };
         let edited = Some(Edited { original, revision, imports, new_imports, touched, rescan });
-        let old_lines = self.logical_lines(file).filter(|_| self.takes_shortcuts());
+        let old_lines = self.takes_shortcuts().then(|| self.logical_lines(file)).flatten();
         let lines = old_lines.and_then(|old| lines_after(old, edits, &text));
         let logical_lines = lines.map_or_else(OnceLock::new, |lines| Some(lines).into());
         Some((Slot { edited, logical_lines, text: Ok(text.into()).into(), ..Slot::default() }, step))

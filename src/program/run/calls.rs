@@ -113,7 +113,7 @@ impl<'m> Machine<'_, 'm> {
             return self.anything();
         };
         let node = self.load_module(frame, 0, dotted).pop();
-        self.values.of(node.map_or_else(|| Term::Outside(self.watch.name(dotted)), Term::Module))
+        self.module_or_outside(node, dotted)
     }
 
     pub(super) fn call(&mut self, at: At, callee: Value, arguments: &Arguments<'m>) -> Value {

@@ -133,9 +133,13 @@ impl Logic {
             _ if one == other => return outcome == Cond::ALWAYS,
             _ => {}
         }
-        let unknown = self.node(one).decision.unknown.max(self.node(other).decision.unknown);
+        let unknown = self.newest_unknown(one).max(self.newest_unknown(other));
         let (own, theirs) = (self.sides(one, unknown), self.sides(other, unknown));
         self.can_give(own.0, theirs.0, outcome) || self.can_give(own.1, theirs.1, outcome)
+    }
+
+    fn newest_unknown(&self, condition: Cond) -> u32 {
+        self.node(condition).decision.unknown
     }
 
     /// A condition where an unknown fails, and where it holds. None of its own unknowns is newer.
@@ -151,18 +155,16 @@ impl Logic {
         const MAX_LISTED: usize = 6;
         let weight = self.node(decision.if_false).weight.saturating_add(self.node(decision.if_true).weight);
         let mut listed = Cond(decision.unknown);
-        for _ in 0..MAX_LISTED {
+        for position in 0..=MAX_LISTED {
             match *self.node(listed) {
                 Node { decision: known, .. } if known == decision => return listed,
+                _ if position == MAX_LISTED => break,
                 Node { next: Some(next), .. } => listed = Cond(next.get()),
                 Node { next: None, .. } => {
                     self.nodes[listed.0 as usize].next = NonZeroU32::new(self.nodes.len() as u32);
                     return self.add(decision, weight);
                 }
             }
-        }
-        if self.node(listed).decision == decision {
-            return listed;
         }
         let new = Cond(self.nodes.len() as u32);
         let known = *self.unlisted.entry(decision).or_insert(new);
@@ -176,12 +178,7 @@ impl Logic {
             Err(parts) => parts,
         };
         let [test, then, otherwise] = parts;
-        let unknown = self
-            .node(test)
-            .decision
-            .unknown
-            .max(self.node(then).decision.unknown)
-            .max(self.node(otherwise).decision.unknown);
+        let unknown = self.newest_unknown(test).max(self.newest_unknown(then)).max(self.newest_unknown(otherwise));
         let (test, then, otherwise) =
             (self.sides(test, unknown), self.sides(then, unknown), self.sides(otherwise, unknown));
         let sides = [[test.0, then.0, otherwise.0], [test.1, then.1, otherwise.1]];

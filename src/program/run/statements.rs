@@ -241,9 +241,7 @@ impl<'m> Machine<'_, 'm> {
                 let bound = self.text(frame, name.bound());
                 let (node, path) =
                     if name.alias.is_some() { (chain.last(), &*name.dotted) } else { (chain.first(), bound) };
-                let value = self
-                    .values
-                    .of(node.map_or_else(|| Term::Outside(self.watch.name(path)), |&node| Term::Module(node)));
+                let value = self.module_or_outside(node.copied(), path);
                 self.set_variable(frame, bound, value);
             }
             return;
@@ -267,6 +265,13 @@ impl<'m> Machine<'_, 'm> {
                 _ => self.attribute(self.at(frame, name.span), module, &name.dotted),
             };
             self.set_variable(frame, self.text(frame, name.bound()), value);
+        }
+    }
+
+    pub(super) fn module_or_outside(&mut self, node: Option<NodeId>, dotted: &str) -> Value {
+        match node {
+            Some(node) => self.values.of(Term::Module(node)),
+            None => self.outside(dotted),
         }
     }
 
