@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, IsTerminal};
 
 use super::output::Stream;
-use crate::migrate::review::{Answer, Question};
+use crate::base::sources::SourceFile;
+use crate::engine::review::{Answer, Question};
 use crate::pack::Pack;
-use crate::program::sources::SourceFile;
 use crate::project::error::Error;
 use crate::report::question;
 

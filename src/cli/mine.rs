@@ -7,12 +7,12 @@ use clap::Args;
 
 use super::Exit;
 use super::output::Stream;
+use crate::base::release::Release;
 use crate::mine::distribution::Distribution;
 use crate::mine::draft::Draft;
 use crate::mine::proposals::{self, Earlier};
 use crate::mine::{diff, index_merge, index_writer, releases, render};
 use crate::pack::index::Index;
-use crate::pack::release::Release;
 use crate::pack::{Pack, PackError};
 use crate::project::distribution;
 use crate::project::error::Error;

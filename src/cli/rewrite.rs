@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::migrate::finding::{FileOutcome, Left};
-use crate::migrate::pins::run::Migrated;
-use crate::program::sources::{FileId, Sources};
+use crate::base::sources::{FileId, Sources};
+use crate::engine::finding::{FileOutcome, Left};
+use crate::engine::pins::run::Migrated;
 use crate::project::Project;
 use crate::project::change::Change;
 use crate::project::error::Error;

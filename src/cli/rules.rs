@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use super::Exit;
 use super::output::Stream;
 use super::packs::{self, PackOptions};
-use crate::migrate::{examples, proof};
+use crate::base::release::Release;
+use crate::engine::examples;
+use crate::execute::interpreter::{Claim, Interpreter};
+use crate::execute::proof;
 use crate::pack::Pack;
-use crate::pack::release::Release;
 use crate::pack::rule::Rule;
 use crate::project::error::Error;
-use crate::project::interpreter::{Claim, Interpreter};
 use crate::project::pack_folder;
 use crate::report;
 

@@ -12,17 +12,17 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use crate::migrate::pins::{PinFile, run::Pins};
-use crate::migrate::{self, examples};
+use crate::base::release::Release;
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::text::apply;
+use crate::batch::list;
+use crate::engine::pins::{PinFile, run::Pins};
+use crate::engine::{self, examples};
 use crate::mine::diff;
 use crate::pack::index::Index;
 use crate::pack::plan::{Plan, Selection};
-use crate::pack::release::Release;
 use crate::pack::{Pack, PackFile};
-use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
-use crate::project::batch::list;
 use crate::project::notebook::Notebook;
-use crate::python::text::apply;
 
 const GARDEN: [(&str, &str); 4] = [
     ("index.txt", include_str!("../../tests/cases/garden/index.txt")),

@@ -1,8 +1,8 @@
 //! A proposed rule, as plain data. Every signal of the miner produces these.
 
-use crate::pack::release::Release;
+use crate::base::release::Release;
 use crate::pack::rule::{Change, Evidence};
-use crate::python::signature::Signature;
+use crate::syntax::signature::Signature;
 
 #[derive(Clone, Debug)]
 pub struct Candidate {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 #[derive(Clone, Debug)]
 pub struct Distribution {

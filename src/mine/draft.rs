@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal};
 use super::public_surface::is_public;
+use crate::base::release::Release;
 use crate::pack::index::Index;
-use crate::pack::release::Release;
 use crate::pack::rule::{Change, Evidence};
 
 /// A candidate on its way to being a rule.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 /// The text of an index, split into its releases and its lines by path.
 struct Table<'t> {

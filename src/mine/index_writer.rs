@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::distribution::Distribution;
 use super::surface;
+use crate::base::release::Release;
 use crate::pack::index::Index;
-use crate::pack::release::Release;
 
 /// Each form that a path has, with the releases in which it has it.
 type History = Vec<(String, Vec<Release>)>;

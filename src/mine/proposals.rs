@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::curation::Curation;
 use super::draft::{self, Draft};
 use super::render::{self, RULE_HEADER, example};
-use crate::migrate::examples;
-use crate::pack::release::Release;
+use crate::base::release::Release;
+use crate::engine::examples;
 use crate::pack::rule::{Example, Rule};
 use crate::pack::{Pack, PackFile};
 

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::distribution::Distribution;
+use crate::base::release::Release;
 use crate::pack::index::{Entry, Index, Kind, Lookup};
-use crate::pack::release::Release;
 
 pub struct Surface<'a> {
     pub index: &'a Index,

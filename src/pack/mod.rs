@@ -8,7 +8,6 @@ pub mod index;
 mod load;
 pub mod plan;
 pub mod query;
-pub mod release;
 pub mod rule;
 pub mod setting;
 #[cfg(test)]
@@ -17,10 +16,10 @@ mod tests;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::base::release::Release;
 use class::KnownClass;
 pub use error::PackError;
 use index::Index;
-use release::Release;
 use rule::Rule;
 use setting::{Milestone, NamePattern};
 

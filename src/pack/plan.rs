@@ -4,11 +4,11 @@ use std::fmt;
 
 use super::Pack;
 use super::index::Lookup;
-use super::release::Release;
 use super::rule::{
     Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule,
     is_engine_id,
 };
+use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
 const LIKE_RULES: [&str; 4] = [REMOVED_NAME, CHANGED_ARGUMENTS, PINNED_RELEASE, RENAMED_DISTRIBUTION];

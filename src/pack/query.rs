@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use tree_sitter::Query;
 
-use crate::python::lexical::is_name_char;
-use crate::python::syntax::LANGUAGE;
+use crate::syntax::lexical::is_name_char;
+use crate::syntax::parse::LANGUAGE;
 
 #[derive(Debug)]
 pub struct RuleQuery {

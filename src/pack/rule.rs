@@ -2,11 +2,11 @@
 
 use super::hazard::Hazard;
 use super::query::RuleQuery;
-use super::release::{Release, Releases};
 use super::setting::{Conversion, Role, Setting};
-use crate::python::literal::Literal;
-use crate::python::signature::Signature;
-use crate::python::template::Template;
+use crate::base::release::{Release, Releases};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::Signature;
+use crate::syntax::template::Template;
 
 pub const UNREADABLE_FILE: &str = "unreadable-file";
 pub const SYNTAX_ERROR: &str = "syntax-error";

@@ -1,7 +1,7 @@
 //! Process-wide settings that move from a keyword of the rule's API to a statement of their own.
 
-use crate::python::literal::Literal;
-use crate::python::template::Template;
+use crate::syntax::literal::Literal;
+use crate::syntax::template::Template;
 
 #[derive(Debug)]
 pub struct Setting {

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::sources::FileId;
+use crate::base::sources::FileId;
 
 struct Culprit(FileId);
 

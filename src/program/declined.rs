@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::settings::obstacle::{Cause, Obstacle};
-use super::sources::FileId;
+use crate::base::sources::FileId;
 
 /// Names a fix in a way that holds from one run to the next.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,12 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame;
 use super::layout::{Layout, SearchHints};
-use super::sources::{FileId, Sources};
-use crate::python::ast::Import;
-use crate::python::cells;
-use crate::python::import_scan::{ImportStatement, imports_by_name, scan_imports};
-use crate::python::lexical;
-use crate::python::text::{Span, line_end};
+use crate::base::sources::{FileId, Sources};
+use crate::base::text::{Span, line_end};
+use crate::syntax::ast::Import;
+use crate::syntax::cells;
+use crate::syntax::import_scan::{ImportStatement, imports_by_name, scan_imports};
+use crate::syntax::lexical;
 
 /// So much text is kept from the scan, and need not be read again.
 const KEPT_BYTES: usize = 48 << 20;

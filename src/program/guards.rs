@@ -2,12 +2,12 @@
 
 use super::modules::Modules;
 use super::names::{Resolver, Target};
-use super::sources::FileId;
-use crate::python::ast::{self, Arm, Expr, ExprKind, Few, Stmt, StmtKind, block_span};
-use crate::python::lexical::{mentions, words};
-use crate::python::module::Module;
-use crate::python::scopes::{Binding, BindingKind};
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::semantic::module::Module;
+use crate::semantic::scopes::{Binding, BindingKind};
+use crate::syntax::ast::{self, Arm, Expr, ExprKind, Few, Stmt, StmtKind, block_span};
+use crate::syntax::lexical::{mentions, words};
 
 /// How many variables and helper functions a test is followed through.
 const MAX_STEPS: usize = 4;

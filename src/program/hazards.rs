@@ -2,12 +2,12 @@
 
 use super::modules::Modules;
 use super::names::Use;
-use super::sources::FileId;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::pack::hazard::Hazard;
 use crate::pack::setting::NamePattern;
-use crate::python::ast::{Expr, ExprKind, StmtKind};
-use crate::python::module::Module;
-use crate::python::text::Span;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{Expr, ExprKind, StmtKind};
 
 struct Scan<'m> {
     modules: &'m Modules<'m>,

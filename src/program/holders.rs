@@ -3,14 +3,14 @@
 use super::modules::{At, Modules};
 use super::neighbours::Neighbours;
 use super::settings::obstacle::{Cause, Obstacle};
-use super::sources::FileId;
-use crate::python::ast::{Call, Class, Expr, ExprKind, Stmt, StmtKind};
-use crate::python::edit::Surroundings;
-use crate::python::lexical::{self, is_name_char};
-use crate::python::literal::Literal;
-use crate::python::module::{Module, Place};
-use crate::python::scopes::{Binding, BindingKind, Reference, Scope};
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::edit::Surroundings;
+use crate::semantic::module::{Module, Place};
+use crate::semantic::scopes::{Binding, BindingKind, Reference, Scope};
+use crate::syntax::ast::{Call, Class, Expr, ExprKind, Stmt, StmtKind};
+use crate::syntax::lexical::{self, is_name_char};
+use crate::syntax::literal::Literal;
 
 /// All that is put into one variable or attribute, and all that is done with it.
 #[derive(Default)]

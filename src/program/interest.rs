@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::lexicon::Lexicon;
-use super::sources::FileId;
-use crate::python::import_scan::ImportStatement;
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::syntax::import_scan::ImportStatement;
 
 /// What a plan is about.
 pub trait Subjects: Sync {

@@ -4,9 +4,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sources::{FileId, SourceFile, is_notebook};
-use crate::python::ast::{Few, ModuleName};
-use crate::python::lexical::top_level;
+use crate::base::sources::{FileId, SourceFile, is_notebook};
+use crate::syntax::ast::{Few, ModuleName};
+use crate::syntax::lexical::top_level;
 
 /// A module, a package, or a folder of Python files.
 pub type NodeId = usize;

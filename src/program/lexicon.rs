@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 use super::graph::Graph;
 use super::layout::NodeId;
-use super::sources::FileId;
-use crate::python::import_scan::{ImportStatement, Targets, plain_assignments};
-use crate::python::lexical::{chains, occurrences, top_level, words};
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::syntax::import_scan::{ImportStatement, Targets, plain_assignments};
+use crate::syntax::lexical::{chains, occurrences, top_level, words};
 
 /// Past so many meanings of a name, or steps from one name to the next, the texts are taken to show nothing.
 const MAX_STEPS: usize = 32;

@@ -15,4 +15,3 @@ pub mod neighbours;
 pub mod objects;
 mod run;
 pub mod settings;
-pub mod sources;

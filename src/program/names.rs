@@ -4,12 +4,12 @@ use std::cell::{Cell, RefCell};
 
 use super::layout::NodeId;
 use super::modules::{At, Modules};
-use super::sources::FileId;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::pack::index::Lookup;
-use crate::python::ast::{Expr, ModuleName};
-use crate::python::module::Module;
-use crate::python::scopes::{Binding, BindingKind, Reference, Scope};
-use crate::python::text::Span;
+use crate::semantic::module::Module;
+use crate::semantic::scopes::{Binding, BindingKind, Reference, Scope};
+use crate::syntax::ast::{Expr, ModuleName};
 
 /// A reference that means something outside the project.
 #[derive(Clone, Debug)]

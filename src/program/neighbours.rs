@@ -3,13 +3,13 @@
 use super::modules::Modules;
 use super::names::{Resolver, Target};
 use super::settings::{Effect, Effects};
-use super::sources::FileId;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::edit::Surroundings;
 use crate::pack::index::Lookup;
-use crate::python::ast::{self, Expr, ExprKind, Import, ModuleName, StmtKind};
-use crate::python::edit::Surroundings;
-use crate::python::lexical::{is_blank, mentions};
-use crate::python::scopes::{Binding, BindingKind, STAR, Scope};
-use crate::python::text::Span;
+use crate::semantic::scopes::{Binding, BindingKind, STAR, Scope};
+use crate::syntax::ast::{self, Expr, ExprKind, Import, ModuleName, StmtKind};
+use crate::syntax::lexical::{is_blank, mentions};
 
 pub struct Neighbours<'m> {
     pub modules: &'m Modules<'m>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::codec::Codec;
 use super::document::Document;
 use super::paths;
-use crate::migrate::finding::{FileOutcome, Left};
+use crate::engine::finding::{FileOutcome, Left};
 
 pub struct Change {
     pub path: PathBuf,

@@ -9,9 +9,9 @@ use encoding_rs::Encoding;
 use super::codec::Codec;
 use super::error;
 use super::notebook::Notebook;
-use crate::program::sources::{Unreadable, is_notebook};
-use crate::python::limits::{MAX_TOKENS, has_too_many_tokens};
-use crate::python::text::{self, Edit, Span};
+use crate::base::sources::{Unreadable, is_notebook};
+use crate::base::text::{self, Edit, Span};
+use crate::syntax::limits::{MAX_TOKENS, has_too_many_tokens};
 
 const MAX_MEGABYTES: u64 = 64;
 /// Most of a notebook is output, which costs little.

@@ -11,8 +11,8 @@ use super::exclude::Exclusions;
 use super::paths::WorkingDirectory;
 use super::root::{self, Target};
 use super::walk::{self, Entry};
-use crate::migrate::pins::kind::is_only_pins;
-use crate::program::sources::SourceFile;
+use crate::base::sources::SourceFile;
+use crate::engine::pins::kind::is_only_pins;
 
 /// How many files and folders are looked at around a PATH. PATH itself has no limit.
 const MAX_SURROUNDINGS: usize = 200_000;

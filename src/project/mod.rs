@@ -1,7 +1,6 @@
 //! All file I/O: walking, decoding, writing and undo.
 
-mod atomic;
-pub mod batch;
+pub mod atomic;
 pub mod change;
 pub mod codec;
 pub mod config;
@@ -9,7 +8,6 @@ pub mod distribution;
 pub mod document;
 pub mod error;
 mod exclude;
-pub mod interpreter;
 mod listing;
 pub mod lock;
 pub mod notebook;
@@ -18,9 +16,9 @@ pub mod paths;
 mod pin_file;
 mod record;
 pub mod report_file;
-mod root;
+pub mod root;
 pub mod undo;
-mod walk;
+pub mod walk;
 pub mod write;
 
 use std::path::{Path, PathBuf};
@@ -38,11 +36,11 @@ use self::paths::WorkingDirectory;
 use self::pin_file::PinText;
 use self::root::Target;
 use self::write::Attempt;
-use crate::migrate::finding::{FileOutcome, Left};
-use crate::migrate::pins::PinFile;
-use crate::migrate::pins::kind::{self, Kind};
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook};
+use crate::engine::finding::{FileOutcome, Left};
+use crate::engine::pins::PinFile;
+use crate::engine::pins::kind::{self, Kind};
 use crate::pack::Pack;
-use crate::program::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook};
 
 /// The files of one run.
 pub struct Project {

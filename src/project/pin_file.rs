@@ -8,9 +8,9 @@ use super::change::Change;
 use super::codec::Codec;
 use super::document::read_limited;
 use super::paths;
-use crate::migrate::finding::{FileOutcome, Left};
-use crate::program::sources::Unreadable;
-use crate::python::text::apply;
+use crate::base::sources::Unreadable;
+use crate::base::text::apply;
+use crate::engine::finding::{FileOutcome, Left};
 
 /// A larger file is data with the name of a pin file.
 const MAX_MEGABYTES: u64 = 16;

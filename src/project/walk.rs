@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use ignore::{DirEntry, WalkBuilder};
 
 use super::{record, root};
-use crate::migrate::pins::kind::is_only_pins;
-use crate::program::sources::is_notebook;
+use crate::base::sources::is_notebook;
+use crate::engine::pins::kind::is_only_pins;
 
 /// Folders that hold other people's code, or a tool's copies of ours.
 const FOREIGN_FOLDERS: &[&str] = &[

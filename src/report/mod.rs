@@ -25,13 +25,13 @@ mod words;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use crate::migrate::finding::{FileOutcome, Finding, Left, Status};
+use crate::base::text::{self as source_text, Edit, Lines, Span};
+use crate::engine::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::project::error::Error;
 use crate::project::notebook::FileLines;
 use crate::project::write::Receipt;
-use crate::python::cells;
-use crate::python::text::{self as source_text, Edit, Lines, Span};
+use crate::syntax::cells;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

@@ -1,9 +1,9 @@
 //! Shows a notebook's cells as their author wrote them.
 
-use crate::migrate::finding::FileOutcome;
-use crate::python::cells;
-use crate::python::revision::Revision;
-use crate::python::text::{Edit, Span, apply};
+use crate::base::revision::Revision;
+use crate::base::text::{Edit, Span, apply};
+use crate::engine::finding::FileOutcome;
+use crate::syntax::cells;
 
 /// The outcome without the scaffolding around magics.
 pub fn as_written(mut outcome: FileOutcome) -> FileOutcome {

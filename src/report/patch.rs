@@ -9,7 +9,7 @@ use similar::{Algorithm, ChangeTag, DiffOp};
 use super::style::{self, paint};
 use super::words::visible;
 use crate::project::change::Change;
-use crate::python::byte_search::offsets;
+use crate::syntax::byte_search::offsets;
 
 const CONTEXT_LINES: usize = 3;
 

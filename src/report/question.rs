@@ -3,10 +3,10 @@
 use super::style::{self, paint};
 use super::words::{one_line, visible};
 use super::{notebook, patch};
-use crate::migrate::review::Question;
+use crate::base::sources::SourceFile;
+use crate::engine::review::Question;
 use crate::pack::Pack;
 use crate::pack::rule::Safety;
-use crate::program::sources::SourceFile;
 
 pub const HELP: &str = "\
 y  make this change

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::annotation::{describe, level, open_sites};
 use super::json::escape_commands;
 use super::{FileReport, Report, Site};
+use crate::base::text::Edit;
 use crate::pack::rule::{ENGINE_RULES, Impact};
 use crate::project::codec::Codec;
 use crate::project::document::codec_of;
-use crate::python::text::Edit;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// How many bytes the copies of one file's fix may take. Without a bound, the log would grow quadratically.

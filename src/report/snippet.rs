@@ -7,8 +7,8 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use super::paragraph::{Width, with_code_painted};
 use super::words::{one_line, visible, visible_lines};
 use super::{Site, style};
-use crate::migrate::finding::Left;
-use crate::python::text::{Span, line_end, line_start};
+use crate::base::text::{Span, line_end, line_start};
+use crate::engine::finding::Left;
 
 pub fn render(site: Site, left: &Left, width: Width) -> String {
     let finding = site.finding;

@@ -6,7 +6,7 @@ use super::paragraph::Width;
 use super::style::{self, paint};
 use super::words::{counted, one_line, visible};
 use super::{Report, Site, snippet, summary};
-use crate::migrate::finding::Left;
+use crate::engine::finding::Left;
 use crate::pack::rule::Impact;
 
 /// Up to this many findings are each shown in full.

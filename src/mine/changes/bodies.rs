@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::text::indentation;
 use crate::mine::public_surface::{Object, Surface, last_part};
-use crate::python::lexical::{is_name_char, logical_lines};
-use crate::python::text::indentation;
+use crate::syntax::lexical::{is_name_char, logical_lines};
 
 /// Shorter definitions are alike by chance.
 const MIN_CODE_BYTES: usize = 60;

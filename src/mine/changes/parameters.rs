@@ -1,11 +1,11 @@
 //! Renamed, dropped and reordered parameters, and changed defaults.
 
+use crate::base::release::Release;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal, Signal};
 use crate::mine::public_surface::{Surface, last_part};
-use crate::pack::release::Release;
 use crate::pack::rule::Change;
-use crate::python::literal::Literal;
-use crate::python::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 pub const ARGUMENTS: &str = "the two signatures were compared, and not what the parameters mean";
 pub const DEFAULTS: &str = "the old default may no longer be valid, or the new one may mean the same";

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::aliases::Resolver;
 use super::fragment::{Fragment, Statement};
-use crate::python::ast::{Argument, Call, Expr, Passed};
-use crate::python::module::Module;
-use crate::python::text::Span;
+use crate::base::text::Span;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{Argument, Call, Expr, Passed};
 
 /// A change with more calls than this on a side is a rewrite, in which equal arguments meet by chance.
 const MAX_CALLS_IN_A_LIFT: usize = 16;

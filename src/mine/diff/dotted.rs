@@ -1,6 +1,6 @@
 //! Dotted paths.
 
-use crate::python::lexical::is_name_char;
+use crate::syntax::lexical::is_name_char;
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_numeric()) && text.chars().all(is_name_char)

@@ -2,8 +2,8 @@
 
 use super::dotted;
 use super::listing::Listing;
+use crate::base::release::Release;
 use crate::pack::index::{Entry, Index, Lookup};
-use crate::pack::release::Release;
 
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {

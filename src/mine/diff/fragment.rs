@@ -5,9 +5,9 @@
 use std::cell::OnceCell;
 
 use super::hunk::{Hunk, Tag};
-use crate::python::ast::Stmt;
-use crate::python::lexical::{Mark, marks};
-use crate::python::module::Module;
+use crate::semantic::module::Module;
+use crate::syntax::ast::Stmt;
+use crate::syntax::lexical::{Mark, marks};
 
 const QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::dotted;
 use super::file::Side;
 use super::outline::Meaning;
+use crate::base::release::Release;
 use crate::pack::index::{Index, Kind, Lookup};
-use crate::pack::release::Release;
-use crate::python::signature::Signature;
+use crate::syntax::signature::Signature;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Shown {

@@ -3,7 +3,7 @@
 use super::dotted;
 use super::fragment::Statement;
 use crate::mine::candidate::Signal;
-use crate::python::lexical::{chains, mentions, words};
+use crate::syntax::lexical::{chains, mentions, words};
 
 /// Words after which a message names the substitute.
 const LEADS: [&str; 5] = ["use ", "in favor of ", "in favour of ", "replaced by ", "renamed to "];

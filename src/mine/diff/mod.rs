@@ -40,8 +40,8 @@ pub use releases::edits;
 
 use super::candidate::Candidate;
 use super::candidate::Proposal::{Advice, Rename};
+use crate::base::release::Release;
 use crate::pack::index::Index;
-use crate::pack::release::Release;
 
 #[derive(Debug)]
 pub struct Mined {

@@ -9,8 +9,8 @@ use super::hunk::{Hunk, Tag};
 use super::markers::Marker;
 use super::package::ModulePath;
 use super::parameter_list::ParameterList;
-use crate::python::ast::{Expr, StmtKind};
-use crate::python::lexical::is_name_char;
+use crate::syntax::ast::{Expr, StmtKind};
+use crate::syntax::lexical::is_name_char;
 
 /// The deepest indentation, below that of its owner, at which a statement is taken to be directly inside it.
 const BLOCK_INDENT: usize = 4;

@@ -4,8 +4,8 @@ use super::fragment::{Statement, indent_of, side_lines};
 use super::hunk::{Hunk, Tag};
 use super::outline::{defined_name, is_method};
 use crate::mine::changes::parameters::is_named;
-use crate::python::lexical::{Mark, marks};
-use crate::python::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::lexical::{Mark, marks};
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 /// The column of parameters that are aligned with the parenthesis of a constructor.
 const CONSTRUCTOR_COLUMN: usize = "    def __init__(".len();

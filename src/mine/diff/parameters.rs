@@ -8,7 +8,7 @@ use super::parameter_list::ParameterList;
 use crate::mine::candidate::{Candidate, Proposal, Signal};
 use crate::mine::changes::parameters::{ARGUMENTS, DEFAULTS, arguments, old_defaults};
 use crate::pack::rule::Change;
-use crate::python::signature::{ParameterKind, Signature};
+use crate::syntax::signature::{ParameterKind, Signature};
 
 pub fn find(old: &Side, new: &Side, facts: Facts) -> Vec<Candidate> {
     let mut found = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::error::DiffError;
 use super::hunk::{Header, Hunk};
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 pub const MAX_BYTES: usize = 64 << 20;
 

@@ -8,7 +8,7 @@ use super::listing::Shown;
 use super::outline::{Binding, Meaning, defined_name};
 use crate::mine::candidate::{Candidate, Confidence, Proposal, Signal};
 use crate::pack::rule::Change;
-use crate::python::lexical::{is_name_char, mentions};
+use crate::syntax::lexical::{is_name_char, mentions};
 
 /// A path that the old release has and the new one lacks.
 pub struct Removal {

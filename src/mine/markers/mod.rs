@@ -10,7 +10,7 @@ use self::scan::Marker;
 use super::candidate::{Candidate, Confidence, Proposal, Signal};
 use super::draft::Draft;
 use super::public_surface::{Object, Surface, last_part};
-use crate::pack::release::Release;
+use crate::base::release::Release;
 use crate::pack::rule::{Change, Evidence};
 
 const RISK: &str = "the library recommends the substitute, but it may take other values or give other results";

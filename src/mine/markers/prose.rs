@@ -1,7 +1,7 @@
 //! Reads the English of a deprecation notice: what it is about, since when, and what it recommends.
 
-use crate::pack::release::Release;
-use crate::python::lexical::is_name_char;
+use crate::base::release::Release;
+use crate::syntax::lexical::is_name_char;
 
 const STEM: &str = "deprecat";
 const CUES: [&str; 8] =

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::prose::{self, says_deprecated};
+use crate::base::release::Release;
 use crate::mine::candidate::Signal;
 use crate::mine::distribution::Distribution;
 use crate::mine::public_surface::{last_part, only};
-use crate::pack::release::Release;
-use crate::python::ast::{self, Call, Comparison, Expr, ExprKind, Function, Stmt, StmtKind};
-use crate::python::lexical::mentions;
-use crate::python::module::Module;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{self, Call, Comparison, Expr, ExprKind, Function, Stmt, StmtKind};
+use crate::syntax::lexical::mentions;
 
 /// Where the part of a docstring ends that is about the object as a whole.
 const SECTIONS: [&str; 7] = ["Args:", "Arguments:", "Parameters", ":param ", "Inputs:", "Returns", "Example"];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::mine::candidate::{ArgumentProposal, Proposal};
 use crate::mine::public_surface::{Object, Surface, is_public, last_part, only, parent};
 use crate::pack::index::Kind;
-use crate::python::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 /// A public name that exists.
 pub struct Substitute<'s> {

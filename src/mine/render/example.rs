@@ -1,15 +1,15 @@
 //! A small program that a candidate matches, and what the engine makes of it.
 
-use crate::migrate::migrate;
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::text::apply;
+use crate::engine::migrate;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal};
 use crate::mine::public_surface::{entry, last_part, parent};
 use crate::pack::Pack;
 use crate::pack::index::{Index, Kind};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Change, Example, Rule};
-use crate::program::sources::{FileId, SourceFile, Sources, Unreadable};
-use crate::python::signature::{Parameter, ParameterKind, Signature};
-use crate::python::text::apply;
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 pub fn before(candidate: &Candidate, index: &Index) -> String {
     let api = &candidate.api;

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::objects::{Class, Constructor, Function, Id, Nature, Receiver};
 use super::{Frame, Library, parameters};
-use crate::python::ast::{self, Expr, ExprKind, StmtKind};
-use crate::python::literal::Literal;
-use crate::python::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::ast::{self, Expr, ExprKind, StmtKind};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 /// Bases that bring no public member and no constructor.
 const EMPTY_BASES: [&str; 5] = ["builtins.object", "abc.ABC", "abc.ABCMeta", "typing.Generic", "typing.Protocol"];

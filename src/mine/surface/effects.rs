@@ -3,8 +3,8 @@
 use super::names::Names;
 use super::objects::{Id, Nature};
 use super::{Frame, Library};
-use crate::python::ast::{self, Call, Expr, ExprKind, StmtKind};
-use crate::python::lexical::is_name;
+use crate::syntax::ast::{self, Call, Expr, ExprKind, StmtKind};
+use crate::syntax::lexical::is_name;
 
 /// What a function writes in order to add to its module.
 const MODULE_WRITES: [&str; 4] = ["globals()[", "globals().update", "globals().setdefault", "= globals()"];

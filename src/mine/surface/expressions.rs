@@ -2,7 +2,7 @@
 
 use super::objects::{Id, Nature};
 use super::{Frame, Library};
-use crate::python::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind};
 
 impl<'d> Library<'d> {
     pub(super) fn evaluate(&mut self, expression: &Expr, frame: Frame<'d>) -> Id {

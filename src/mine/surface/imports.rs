@@ -2,7 +2,7 @@
 
 use super::objects::{Id, Nature};
 use super::{Frame, Library};
-use crate::python::ast::{Import, ModuleName};
+use crate::syntax::ast::{Import, ModuleName};
 
 /// Python's own limit on recursion ends a chain of imports before this.
 const MAX_IMPORT_DEPTH: usize = 300;

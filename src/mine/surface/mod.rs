@@ -19,8 +19,8 @@ use rayon::prelude::*;
 
 use self::objects::{Heap, Id, Nature};
 use super::distribution::Distribution;
-use crate::python::lexical::logical_lines;
-use crate::python::module::Module;
+use crate::semantic::module::Module;
+use crate::syntax::lexical::logical_lines;
 
 /// Each dotted path of the release, with the columns of its row that follow the range.
 pub fn describe(distribution: &Distribution) -> BTreeMap<String, String> {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::objects::{Id, Nature};
 use super::{Frame, Library};
-use crate::python::ast::{Call, Comparison, Comprehension, Expr, ExprKind};
-use crate::python::literal::Literal;
+use crate::syntax::ast::{Call, Comparison, Comprehension, Expr, ExprKind};
+use crate::syntax::literal::Literal;
 
 #[derive(Clone, Default)]
 pub struct Names {

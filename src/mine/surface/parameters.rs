@@ -1,9 +1,9 @@
 //! Signatures in one spelling, so that a change of layout or of quotes is no change.
 
-use crate::python::ast::{Expr, Function, block_span};
-use crate::python::lexical::{self, is_name_char};
-use crate::python::literal::Literal;
-use crate::python::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::ast::{Expr, Function, block_span};
+use crate::syntax::lexical::{self, is_name_char};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 pub fn signature(function: &Function, text: &str) -> Signature {
     // The tree keeps no bare `*` or `/`, so they are read from the text between the parameters.

@@ -8,8 +8,8 @@ use super::objects::{Id, Nature, Receiver};
 use super::{Library, parameters};
 use crate::pack::index::Kind;
 use crate::pack::index::row::{Columns, Meaning};
-use crate::python::lexical::is_name;
-use crate::python::signature::Signature;
+use crate::syntax::lexical::is_name;
+use crate::syntax::signature::Signature;
 
 /// A name in a module or class.
 struct Binding {

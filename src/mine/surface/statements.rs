@@ -2,8 +2,8 @@
 
 use super::objects::{Id, Namespace, Nature};
 use super::{Frame, Library};
-use crate::python::ast::{Arm, Block, Expr, ExprKind, Stmt, StmtKind};
-use crate::python::literal::Literal;
+use crate::syntax::ast::{Arm, Block, Expr, ExprKind, Stmt, StmtKind};
+use crate::syntax::literal::Literal;
 
 impl<'d> Library<'d> {
     pub(super) fn run(&mut self, block: &[Stmt], frame: Frame<'d>) {

@@ -10,12 +10,12 @@ use super::{
     Context, Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template,
     value_template,
 };
+use crate::base::release::Release;
 use crate::pack::error::Fault;
 use crate::pack::index::Lookup;
 use crate::pack::query::RuleQuery;
-use crate::pack::release::Release;
 use crate::pack::rule::{Action, ArgumentEdit, Called, Change, RECEIVER};
-use crate::python::signature::Signature;
+use crate::syntax::signature::Signature;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Text, document, dotted_name, each, id, name, pattern, prose};
+use crate::base::release::Release;
 use crate::pack::class::KnownClass;
 use crate::pack::error::Fault;
-use crate::pack::release::Release;
 use crate::pack::setting::{Milestone, NamePattern};
 use crate::pack::{Distribution, Pack};
 

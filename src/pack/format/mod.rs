@@ -15,9 +15,9 @@ pub(super) use self::rule::{check_links, rules};
 use super::Pack;
 use super::error::Fault;
 use super::setting::{Milestone, NamePattern};
-use crate::python::lexical::is_name_char;
-use crate::python::literal::Literal;
-use crate::python::template::Template;
+use crate::syntax::lexical::is_name_char;
+use crate::syntax::literal::Literal;
+use crate::syntax::template::Template;
 
 const VERSION: u32 = 1;
 

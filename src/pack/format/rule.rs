@@ -7,8 +7,8 @@ use super::action::{self, ArgumentTable, CalledTable, Subject};
 use super::hazard::HazardTable;
 use super::setting::{BlockerTable, SettingTable};
 use super::{Context, Text, document, dotted_name, each, id, offset, prose};
+use crate::base::release::Release;
 use crate::pack::error::Fault;
-use crate::pack::release::Release;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 
 #[derive(Deserialize)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::pack::error::Fault;
 use crate::pack::setting::{Blocker, Case, Conversion, Redundant, Repeat, Role, Setting};
-use crate::python::template::Template;
+use crate::syntax::template::Template;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -16,9 +16,9 @@ use self::row::{Located, Meaning, Row};
 use self::walk::{Found, Gap, Stop, Walk};
 use super::error::Fault;
 use super::format::check_version;
-use super::release::{Release, Releases};
-use crate::python::memo::Memo;
-use crate::python::signature::Signature;
+use crate::base::memo::Memo;
+use crate::base::release::{Release, Releases};
+use crate::syntax::signature::Signature;
 
 #[derive(Debug)]
 pub struct Index {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::Kind;
-use crate::pack::release::Release;
-use crate::python::text::Span;
+use crate::base::release::Release;
+use crate::base::text::Span;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'i> {

@@ -6,7 +6,7 @@ use super::row::{Meaning, Row};
 use super::{Index, Kind};
 use crate::pack::error::Fault;
 use crate::pack::format::is_dotted_name;
-use crate::python::signature::Signature;
+use crate::syntax::signature::Signature;
 
 impl Index {
     pub(in crate::pack) fn validate(&self) -> Result<(), Fault> {

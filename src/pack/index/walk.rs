@@ -2,7 +2,7 @@
 
 use super::row::{Meaning, Row};
 use super::{Index, Kind};
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 /// How many aliases and base classes one lookup may visit, so that a cycle ends.
 const MAX_HOPS: usize = 64;

@@ -2,7 +2,7 @@ use crate::pack::Pack;
 use crate::pack::index::Lookup;
 use crate::pack::load::builtin_files;
 use crate::pack::plan::Plan;
-use crate::python::syntax::Syntax;
+use crate::syntax::parse::Syntax;
 
 #[test]
 fn passes_the_checks_that_a_run_skips() {

@@ -7,8 +7,8 @@ mod index;
 mod plan;
 mod release;
 
-use super::release::Release;
 use super::{Pack, PackError, PackFile};
+use crate::base::release::Release;
 
 const MANIFEST: &str = r#"format = 1
 library = "garden"

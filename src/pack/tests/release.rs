@@ -1,5 +1,5 @@
 use super::{garden, release};
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 #[test]
 fn numbers_compare_as_numbers() {

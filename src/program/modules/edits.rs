@@ -6,13 +6,13 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::{Edited, Modules, Slot};
+use crate::base::revision::{Revision, lines_after};
+use crate::base::sources::FileId;
+use crate::base::text::{Edit, Span, apply, line_end, line_start};
 use crate::program::blame;
 use crate::program::interest::{Rescan, Spots};
-use crate::program::sources::FileId;
-use crate::python::import_scan::{ImportStatement, scan_imports};
-use crate::python::lexical::next_token;
-use crate::python::revision::{Revision, lines_after};
-use crate::python::text::{Edit, Span, apply, line_end, line_start};
+use crate::syntax::import_scan::{ImportStatement, scan_imports};
+use crate::syntax::lexical::next_token;
 
 /// To look for an import among more takes longer than to parse it.
 const MANY_IMPORTS: usize = 100;

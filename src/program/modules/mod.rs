@@ -16,18 +16,18 @@ use super::interest::{Rescan, Spots, Subjects};
 use super::lexicon::Lexicon;
 use super::names::{self, Use};
 use super::settings::obstacle::{Cause, Obstacle};
-use super::sources::{FileId, Sources, Unreadable};
+use crate::base::revision::Revision;
+use crate::base::sources::{FileId, Sources, Unreadable};
+use crate::base::text::{Lines, Span};
 use crate::pack::plan::Plan;
-use crate::python::ast::{block_span, statements_at};
-use crate::python::cells;
-use crate::python::ignores::Ignores;
-use crate::python::import_scan::ImportStatement;
-use crate::python::lexical::{logical_lines, mentions, top_level};
-use crate::python::module::{Module, Place};
-use crate::python::revision::Revision;
-use crate::python::scopes::Reference;
-use crate::python::syntax::SyntaxError;
-use crate::python::text::{Lines, Span};
+use crate::semantic::module::{Module, Place};
+use crate::semantic::scopes::Reference;
+use crate::syntax::ast::{block_span, statements_at};
+use crate::syntax::cells;
+use crate::syntax::ignores::Ignores;
+use crate::syntax::import_scan::ImportStatement;
+use crate::syntax::lexical::{logical_lines, mentions, top_level};
+use crate::syntax::parse::SyntaxError;
 
 #[derive(Debug)]
 pub enum Fault {

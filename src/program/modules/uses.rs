@@ -1,15 +1,15 @@
 //! Which files and places a plan is about, and what the names there mean.
 
 use super::Modules;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::blame;
 use crate::program::interest::{Spots, Text};
 use crate::program::names::{self, Use};
-use crate::program::sources::FileId;
-use crate::python::ast::Call;
-use crate::python::cells;
-use crate::python::lexical::attributes;
-use crate::python::module::Module;
-use crate::python::text::Span;
+use crate::semantic::module::Module;
+use crate::syntax::ast::Call;
+use crate::syntax::cells;
+use crate::syntax::lexical::attributes;
 
 impl Modules<'_> {
     /// None for a file that cannot be read.

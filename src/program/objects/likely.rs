@@ -2,9 +2,9 @@
 
 use super::Objects;
 use super::lineage::Lineage;
+use crate::base::text::Span;
 use crate::pack::class::KnownClass;
-use crate::python::ast::{Call, Expr, Function, Stmt, statements};
-use crate::python::text::Span;
+use crate::syntax::ast::{Call, Expr, Function, Stmt, statements};
 
 impl<'m> Objects<'m> {
     pub(super) fn likely(&self, place: Span, call: Option<&Call>) -> Option<Lineage<'m>> {

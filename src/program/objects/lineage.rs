@@ -1,11 +1,11 @@
 //! The library's class behind a name, perhaps with classes of the project in between.
 
 use super::Objects;
+use crate::base::sources::FileId;
 use crate::pack::class::KnownClass;
 use crate::pack::index::Kind;
 use crate::program::names::Target;
-use crate::program::sources::FileId;
-use crate::python::ast::{Class, Expr, ExprKind};
+use crate::syntax::ast::{Class, Expr, ExprKind};
 
 /// Ends a circle of base classes.
 const MAX_ANCESTORS: usize = 16;

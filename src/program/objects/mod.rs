@@ -12,11 +12,11 @@ use self::lineage::Lineage;
 use self::values::Value;
 use super::modules::Modules;
 use super::names::Resolver;
-use super::sources::FileId;
-use crate::python::ast::{Call, Expr, ExprKind};
-use crate::python::lexical;
-use crate::python::module::Module;
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{Call, Expr, ExprKind};
+use crate::syntax::lexical;
 
 const CONSTRUCTOR: &str = "__init__";
 

@@ -2,12 +2,12 @@
 
 use super::Objects;
 use super::lineage::Lineage;
+use crate::base::text::Span;
 use crate::pack::class::KnownClass;
 use crate::program::names::Target;
-use crate::python::ast::{Call, Expr, ExprKind, Function, Stmt, StmtKind, statements};
-use crate::python::literal::Literal;
-use crate::python::scopes::{Binding, BindingKind};
-use crate::python::text::Span;
+use crate::semantic::scopes::{Binding, BindingKind};
+use crate::syntax::ast::{Call, Expr, ExprKind, Function, Stmt, StmtKind, statements};
+use crate::syntax::literal::Literal;
 
 /// A value that is further than this from its origin is unknown.
 const MAX_DEPTH: usize = 100;

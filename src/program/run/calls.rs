@@ -3,11 +3,11 @@
 use super::logic::Cond;
 use super::values::{Term, Value};
 use super::{Closure, Definition, FrameId, Machine};
+use crate::base::text::Span;
 use crate::program::modules::At;
 use crate::program::settings::Effect;
-use crate::python::ast::{Call, ExprKind, Few, Function, Passed};
-use crate::python::lexical::mentions;
-use crate::python::text::Span;
+use crate::syntax::ast::{Call, ExprKind, Few, Function, Passed};
+use crate::syntax::lexical::mentions;
 
 #[derive(Clone, Default)]
 pub struct Arguments<'m> {

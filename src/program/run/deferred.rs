@@ -4,9 +4,9 @@ use super::Machine;
 use super::logic::Cond;
 use super::outlook::Reach;
 use super::values::{Term, Value};
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::modules::At;
-use crate::program::sources::FileId;
-use crate::python::text::Span;
 
 impl Machine<'_, '_> {
     pub(super) fn can_defer(&self, file: FileId) -> bool {

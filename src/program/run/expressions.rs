@@ -8,8 +8,8 @@ use super::memory::{ANY_KEY, ITEMS};
 use super::values::{Operands, Term, Value};
 use super::{FrameId, Machine};
 use crate::program::modules::At;
-use crate::python::ast::{Comparison, Entry, Expr, ExprKind};
-use crate::python::literal::Literal;
+use crate::syntax::ast::{Comparison, Entry, Expr, ExprKind};
+use crate::syntax::literal::Literal;
 
 const OPERATOR_METHODS: [(&str, &str); 7] = [
     ("+", "__add__"),

@@ -4,11 +4,11 @@ use super::logic::Cond;
 use super::outlook::Reach;
 use super::values::Term;
 use super::{FrameId, Import, Machine};
-use crate::program::sources::FileId;
-use crate::python::cells;
-use crate::python::lexical::mentions;
-use crate::python::module::Module;
-use crate::python::text::Span;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::semantic::module::Module;
+use crate::syntax::cells;
+use crate::syntax::lexical::mentions;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn import_file(&mut self, file: FileId) {

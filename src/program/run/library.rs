@@ -4,10 +4,10 @@ use super::calls::Arguments;
 use super::logic::Cond;
 use super::values::{Term, Value};
 use super::{Event, EventKind, Machine, Write};
+use crate::base::text::Span;
 use crate::program::modules::At;
 use crate::program::settings::Effect;
 use crate::program::settings::watch::{Name, SettingId};
-use crate::python::text::Span;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn call_outside(&mut self, at: At, path: &'m Name, arguments: &Arguments<'m>) -> Value {

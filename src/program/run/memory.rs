@@ -9,7 +9,7 @@ use super::logic::{Cond, Logic};
 use super::values::{Term, Value};
 use super::{FrameId, Machine};
 use crate::program::settings::Effect;
-use crate::python::ast::Few;
+use crate::syntax::ast::Few;
 
 /// Stands for any key: what is stored under it may have changed them all.
 pub const ANY_KEY: &str = "\0any";

@@ -4,9 +4,9 @@ use super::calls::Arguments;
 use super::logic::Cond;
 use super::values::{Operands, Term, Value};
 use super::{Class, Closure, Definition, FrameId, Machine};
+use crate::base::text::Span;
 use crate::program::modules::At;
-use crate::python::ast::{self, Expr, Few, Function, Stmt};
-use crate::python::text::Span;
+use crate::syntax::ast::{self, Expr, Few, Function, Stmt};
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn outside(&mut self, path: &str) -> Value {

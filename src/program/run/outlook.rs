@@ -3,10 +3,10 @@
 use super::logic::Cond;
 use super::values::{Term, Value};
 use super::{Closure, Event, Frame, FrameId, Machine};
+use crate::base::text::Span;
 use crate::program::modules::At;
 use crate::program::settings::watch::SettingId;
-use crate::python::ast::touched;
-use crate::python::text::Span;
+use crate::syntax::ast::touched;
 
 /// Where the code of a function or a module last names something that can lead to an event.
 #[derive(Clone, Copy, Default)]

@@ -8,9 +8,9 @@ use super::values::{Term, Value};
 use super::{FrameId, Machine};
 use crate::program::layout::NodeId;
 use crate::program::names::{Resolver, listed_in_all};
-use crate::python::ast::{Arm, Expr, ExprKind, Few, Import, ModuleName, Stmt, StmtKind};
-use crate::python::lexical::is_plain_string;
-use crate::python::scopes::{BindingKind, STAR, Scope};
+use crate::semantic::scopes::{BindingKind, STAR, Scope};
+use crate::syntax::ast::{Arm, Expr, ExprKind, Few, Import, ModuleName, Stmt, StmtKind};
+use crate::syntax::lexical::is_plain_string;
 
 impl<'m> Machine<'_, 'm> {
     pub(super) fn block(&mut self, frame: FrameId, block: &'m [Stmt]) {

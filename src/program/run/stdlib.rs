@@ -7,7 +7,7 @@ use super::calls::Arguments;
 use super::values::{Operands, Term, Value};
 use crate::program::modules::At;
 use crate::program::settings::Effect;
-use crate::python::literal::Literal;
+use crate::syntax::literal::Literal;
 
 /// Their result depends on their arguments alone.
 const PURE: &[&str] = &[

@@ -9,8 +9,8 @@ use smallvec::{SmallVec, smallvec};
 use super::logic::{Cond, Logic};
 use crate::program::layout::NodeId;
 use crate::program::settings::watch::Name;
-use crate::python::ast::Few;
-use crate::python::literal::Literal;
+use crate::syntax::ast::Few;
+use crate::syntax::literal::Literal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(u32);

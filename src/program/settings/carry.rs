@@ -10,12 +10,12 @@ use super::programs::Start;
 use super::site::{Site, SiteKey};
 use super::watch::{SettingId, Watch};
 use super::{Judgement, Verdict};
+use crate::base::sources::FileId;
+use crate::base::text::{Span, line_start};
 use crate::pack::setting::Role;
 use crate::program::modules::{At, Modules};
 use crate::program::run::{Event, EventKind, Trace, Write};
-use crate::program::sources::FileId;
-use crate::python::lexical::mentions;
-use crate::python::text::{Span, line_start};
+use crate::syntax::lexical::mentions;
 
 pub type Traces<'m> = BTreeMap<Start, Trace<'m>>;
 

@@ -12,8 +12,8 @@ use crate::program::modules::{At, Modules};
 use crate::program::run::logic::Cond;
 use crate::program::run::values::{Term, Value, Values};
 use crate::program::run::{Event, EventKind, Trace, Write};
-use crate::python::cells;
-use crate::python::literal::Literal;
+use crate::syntax::cells;
+use crate::syntax::literal::Literal;
 
 /// What is seen of one site, in one program or in all.
 #[derive(Default)]

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::base::sources::FileId;
 use crate::program::modules::At;
-use crate::program::sources::FileId;
-use crate::python::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {

@@ -24,11 +24,11 @@ pub use reads::Read;
 
 use super::modules::{At, Modules};
 use super::run::{EventKind, Trace};
-use super::sources::FileId;
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
-use crate::python::template::Template;
-use crate::python::text::Span;
+use crate::syntax::template::Template;
 use carry::Traces;
 use conflicts::{Examiner, Observed};
 use obstacle::{Cause, Obstacle};

@@ -2,10 +2,10 @@
 
 use super::obstacle::{Cause, Obstacle};
 use super::watch::Watch;
+use crate::base::sources::FileId;
 use crate::program::modules::{At, Modules};
-use crate::program::sources::FileId;
-use crate::python::cells::{Hidden, hidden_lines};
-use crate::python::lexical::mentions;
+use crate::syntax::cells::{Hidden, hidden_lines};
+use crate::syntax::lexical::mentions;
 
 /// A doubt about every site of the program that `script` starts.
 pub fn doubt(modules: &Modules, watch: &Watch, script: FileId) -> Option<Obstacle> {

@@ -10,13 +10,13 @@ use super::carry::Traces;
 use super::site::{Site, SiteKey};
 use super::watch::Watch;
 use super::{WriterCall, relevance, uncalled};
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::modules::{At, Modules};
 use crate::program::names::Use;
 use crate::program::run::{Runner, Trace};
-use crate::program::sources::FileId;
-use crate::python::ast::{Call, ExprKind, Passed};
-use crate::python::lexical::occurrences;
-use crate::python::text::Span;
+use crate::syntax::ast::{Call, ExprKind, Passed};
+use crate::syntax::lexical::occurrences;
 
 /// How a program is entered.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

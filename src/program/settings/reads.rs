@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::conflicts::blocked;
 use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch};
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::modules::{At, Modules};
-use crate::program::sources::FileId;
-use crate::python::ast::{Call, StmtKind};
-use crate::python::lexical::{mentions, occurrences};
-use crate::python::text::Span;
+use crate::syntax::ast::{Call, StmtKind};
+use crate::syntax::lexical::{mentions, occurrences};
 
 /// A call that reads a setting back.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

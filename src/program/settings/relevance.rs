@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::watch::{SettingId, Watch};
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::modules::{At, Modules};
 use crate::program::run::outlook::{Horizon, Keeps};
-use crate::program::sources::FileId;
-use crate::python::ast::{Argument, Expr, ExprKind, Function, StmtKind};
-use crate::python::lexical::{mentions, next_token, occurrences};
-use crate::python::module::{Module, Place};
-use crate::python::scopes::{Binding, STAR, Scope};
-use crate::python::text::Span;
+use crate::semantic::module::{Module, Place};
+use crate::semantic::scopes::{Binding, STAR, Scope};
+use crate::syntax::ast::{Argument, Expr, ExprKind, Function, StmtKind};
+use crate::syntax::lexical::{mentions, next_token, occurrences};
 
 #[derive(Default)]
 pub struct Relevant {

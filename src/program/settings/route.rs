@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::effects::{Effect, Effects};
 use super::site::{Site, SiteKey};
 use super::watch::{Watch, Watched};
+use crate::base::text::{Span, rest_of_line, starts_its_line};
 use crate::pack::setting::Role;
 use crate::program::modules::{At, Modules};
-use crate::python::arguments::Bound;
-use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind};
-use crate::python::cells;
-use crate::python::lexical::mentions;
-use crate::python::module::Place;
-use crate::python::text::{Span, rest_of_line, starts_its_line};
+use crate::semantic::module::Place;
+use crate::syntax::arguments::Bound;
+use crate::syntax::ast::{Call, Expr, ExprKind, Stmt, StmtKind};
+use crate::syntax::cells;
+use crate::syntax::lexical::mentions;
 
 /// How a setting and its host become one call.
 #[derive(Clone, Copy)]

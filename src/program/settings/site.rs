@@ -3,12 +3,12 @@
 use super::effects::{Effect, Effects};
 use super::obstacle::{Cause, Obstacle};
 use super::watch::{SettingId, Watch, Watched};
+use crate::base::text::Span;
 use crate::pack::rule::Safety;
 use crate::program::modules::{At, Modules};
-use crate::python::ast::{Call, Expr, ExprKind, Stmt, StmtKind, excludes_rest};
-use crate::python::module::{Module, Place};
-use crate::python::template::Template;
-use crate::python::text::Span;
+use crate::semantic::module::{Module, Place};
+use crate::syntax::ast::{Call, Expr, ExprKind, Stmt, StmtKind, excludes_rest};
+use crate::syntax::template::Template;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SiteKey {

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::program::modules::{At, Modules};
-use crate::program::sources::FileId;
-use crate::python::ast::{Stmt, StmtKind, block_span};
-use crate::python::lexical::words;
-use crate::python::text::Span;
+use crate::syntax::ast::{Stmt, StmtKind, block_span};
+use crate::syntax::lexical::words;
 
 struct Candidate<'m> {
     at: At,

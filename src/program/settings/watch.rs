@@ -5,16 +5,16 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use crate::base::memo::Memo;
 use crate::pack::index::Lookup;
 use crate::pack::plan::{Plan, Planned};
 use crate::pack::setting::{Conversion, NamePattern, Redundant, Setting};
-use crate::python::arguments::Bound;
-use crate::python::ast::Stmt;
-use crate::python::lexical::top_level;
-use crate::python::literal::Literal;
-use crate::python::memo::Memo;
-use crate::python::module::Module;
-use crate::python::signature::{ParameterKind, Signature};
+use crate::semantic::module::Module;
+use crate::syntax::arguments::Bound;
+use crate::syntax::ast::Stmt;
+use crate::syntax::lexical::top_level;
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{ParameterKind, Signature};
 
 /// A position in [`Watch::settings`].
 pub type SettingId = usize;

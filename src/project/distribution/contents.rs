@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::project::document::Document;
 use crate::project::error::Error;
-use crate::python::lexical::is_name;
+use crate::syntax::lexical::is_name;
 
 pub const MAX_ENTRIES: usize = 200_000;
 const MAX_FILE_MEGABYTES: u64 = 32;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{self, Contents, MAX_ENTRIES};
 use super::version;
-use crate::pack::release::Release;
+use crate::base::release::Release;
 use crate::project::error::Error;
-use crate::python::lexical::is_name;
+use crate::syntax::lexical::is_name;
 
 pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
     let given = dunce::canonicalize(path).map_err(|error| Error::io("read", path, &error))?;

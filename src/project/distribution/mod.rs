@@ -9,8 +9,8 @@ use std::fs;
 use std::path::Path;
 
 use super::error::Error;
+use crate::base::release::Release;
 use crate::mine::distribution::Distribution;
-use crate::pack::release::Release;
 
 /// A `release` that is given overrides the one that the files state.
 pub fn read(path: &Path, release: Option<Release>) -> Result<Distribution, Error> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::contents::Contents;
-use crate::pack::release::Release;
+use crate::base::release::Release;
 
 const VERSION_FILES: [&str; 5] = ["__init__", "version", "_version", "__version__", "__about__"];
 

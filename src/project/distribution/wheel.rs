@@ -9,7 +9,7 @@ use zip::ZipArchive;
 
 use super::contents::{self, Contents, MAX_ENTRIES};
 use super::version;
-use crate::pack::release::Release;
+use crate::base::release::Release;
 use crate::project::error::Error;
 
 pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {

@@ -11,9 +11,9 @@ use serde_json::value::RawValue;
 
 use self::source::Source;
 use super::document::Document;
-use crate::program::sources::Unreadable;
-use crate::python::cells;
-use crate::python::text::{self, Edit, Lines, Span};
+use crate::base::sources::Unreadable;
+use crate::base::text::{self, Edit, Lines, Span};
+use crate::syntax::cells;
 
 /// For each cell's number, the line of the file on which each of its lines stands.
 pub type FileLines = BTreeMap<usize, Vec<usize>>;

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::project::batch::list::Entry;
-use crate::project::batch::outcome::{Cause, Outcome};
+use crate::batch::list::Entry;
+use crate::batch::outcome::{Cause, Outcome};
 
 pub struct Summary<'a> {
     to: &'a str,

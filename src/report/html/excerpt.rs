@@ -2,7 +2,7 @@
 
 use super::escape;
 use super::markup::{lines, marked};
-use crate::python::text::{Span, next_line_start};
+use crate::base::text::{Span, next_line_start};
 use crate::report::{Site, snippet};
 
 /// How many characters of a line are shown on each side of a finding, and of the finding itself.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::markup::{file_anchor, prose, site_anchor};
 use super::{escape, excerpt};
-use crate::migrate::finding::Left;
+use crate::engine::finding::Left;
 use crate::pack::rule::Impact;
 use crate::report::{Report, Site, summary};
 

@@ -1,8 +1,8 @@
 //! Small pieces that the parts of a report share.
 
 use super::escape;
+use crate::base::text::{line_end, next_line_start};
 use crate::pack::rule::Impact;
-use crate::python::text::{line_end, next_line_start};
 use crate::report::Site;
 use crate::report::words::one_line;
 

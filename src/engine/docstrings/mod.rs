@@ -1,0 +1,181 @@
+//! `--include-docs`: each docstring with `>>>` is migrated as a script that lies beside its file.
+//!
+//! The real code is migrated first and alone, so no example can hold up one of its fixes.
+
+mod example;
+mod merge;
+mod places;
+mod prelude;
+mod session;
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use similar::{DiffTag, TextDiff};
+
+use super::finding::FileOutcome;
+use super::migrate_attended;
+use super::review::{Answer, Ask, Question};
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::text::{Edit, Span, apply};
+use crate::pack::Pack;
+use crate::pack::plan::Plan;
+use crate::program::graph::Graph;
+use crate::semantic::module::Module;
+use example::{Example, Refusal};
+use prelude::Host;
+
+/// How a reason names an example's own program, until its line in the file is known.
+const EXAMPLE_NAME: &str = "<example>";
+
+/// A file with examples.
+struct Documented {
+    file: FileId,
+    module: Module,
+    examples: Vec<Example>,
+}
+
+/// The migrated project, which is now only read, followed by the examples.
+struct WithExamples<'a> {
+    project: &'a dyn Sources,
+    code: &'a BTreeMap<FileId, FileOutcome>,
+    files: Vec<SourceFile>,
+    examples: Vec<(&'a Documented, &'a Example)>,
+}
+
+/// As [`migrate_attended`], with the examples in docstrings.
+pub fn migrate(
+    sources: &dyn Sources,
+    plan: &Plan,
+    advance: &(dyn Fn(usize) + Sync),
+    ask: Option<Ask>,
+) -> Vec<FileOutcome> {
+    let is_attended = ask.is_some();
+    let mut ask = remembering(ask);
+    let code = migrate_attended(sources, plan, advance, is_attended.then_some(&mut ask));
+    let mut code: BTreeMap<FileId, FileOutcome> = code.into_iter().map(|outcome| (outcome.file, outcome)).collect();
+    let documented: Vec<Documented> = (0..sources.files().len())
+        .into_par_iter()
+        .filter_map(|file| Documented::read(sources, plan.pack, file))
+        .collect();
+    if documented.is_empty() {
+        return code.into_values().collect();
+    }
+    let all = WithExamples::new(sources, &code, &documented);
+    let mut ask_in_place = |question: &Question| ask(&all.in_place(question));
+    let found = migrate_attended(&all, plan, &|_| {}, is_attended.then_some(&mut ask_in_place));
+    let mut found: BTreeMap<FileId, FileOutcome> = found.into_iter().map(|outcome| (outcome.file, outcome)).collect();
+    let graph = LazyCell::new(|| Graph::new(sources, &plan.pack.library));
+    let mut ids = sources.files().len()..;
+    let parts: Vec<_> = documented
+        .iter()
+        .map(|host| {
+            let outcomes = ids.by_ref().take(host.examples.len()).map(|id| found.remove(&id)).collect();
+            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes, &|| graph.reaches_library(host.file))
+        })
+        .collect();
+    merge::merge(sources, &mut code, parts);
+    code.into_values().filter(|outcome| !outcome.findings.is_empty()).collect()
+}
+
+/// Carries "all" and "quit" over from the questions about code to those about examples.
+fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
+    let mut accepted = BTreeSet::new();
+    move |question| {
+        let rules = || question.fixes.iter().map(|(_, fix)| fix.rule.clone());
+        let answer = match &mut ask {
+            _ if rules().next().is_some() && rules().all(|rule| accepted.contains(&rule)) => Answer::All,
+            Some(ask) => ask(question),
+            None => Answer::Quit,
+        };
+        match answer {
+            Answer::All => accepted.extend(rules()),
+            Answer::Quit => ask = None,
+            Answer::Yes | Answer::No => {}
+        }
+        answer
+    }
+}
+
+impl Documented {
+    /// None also for a file that cannot be read or parsed, which the run on the code has reported.
+    fn read(sources: &dyn Sources, pack: &Pack, file: FileId) -> Option<Self> {
+        let source = Some(&sources.files()[file]).filter(|source| source.selected)?;
+        let text = sources.read(file).ok().filter(|text| text.contains(session::PROMPT))?;
+        let sessions = Some(session::find(&text)).filter(|sessions| !sessions.is_empty())?;
+        let module = Module::parse(&text).ok()?;
+        let host = Host::new(&module, &source.path, sources.files(), pack);
+        let example = |session: session::Session| {
+            let prelude = Module::parse(&session.program(&text)).map(|example| host.prelude(&example));
+            Example::new(&text, session, prelude.unwrap_or_default())
+        };
+        let examples = sessions.into_iter().map(example).collect();
+        Some(Self { file, module, examples })
+    }
+}
+
+impl<'a> WithExamples<'a> {
+    fn new(project: &'a dyn Sources, code: &'a BTreeMap<FileId, FileOutcome>, documented: &'a [Documented]) -> Self {
+        let examples: Vec<_> =
+            documented.iter().flat_map(|host| host.examples.iter().map(move |example| (host, example))).collect();
+        let read_only = project.files().iter().map(|file| SourceFile { selected: false, ..file.clone() });
+        let scripts = examples.iter().enumerate().map(|(number, (host, _))| SourceFile {
+            path: project.files()[host.file].path.with_file_name(format!("example {number}.py")),
+            display: EXAMPLE_NAME.into(),
+            selected: true,
+        });
+        Self { project, code, files: read_only.chain(scripts).collect(), examples }
+    }
+
+    fn example(&self, file: FileId) -> Option<(&'a Documented, &'a Example)> {
+        self.examples.get(file.checked_sub(self.project.files().len())?).copied()
+    }
+
+    /// A question about examples, shown as a change of their files.
+    fn in_place<'q>(&self, question: &Question<'q>) -> Question<'q> {
+        let texts = question.texts.iter().filter_map(|(file, without, with)| {
+            let (host, example) = self.example(*file)?;
+            let shown = |program: &str| -> Result<String, Refusal> {
+                let (text, edits) = (&host.module.text, line_edits(&example.program, program));
+                let prelude = example.edited_prelude(&edits);
+                let added = prelude.lines().map(String::from).filter(|line| !example.prelude.contains(line));
+                Ok(apply(text, &example.write_back(text, &edits, &added.collect(), &[])?))
+            };
+            let (without, with) = shown(without).ok().zip(shown(with).ok()).unwrap_or((without.clone(), with.clone()));
+            Some((host.file, without, with))
+        });
+        let fixes = question.fixes.iter().filter_map(|&(file, fix)| Some((self.example(file)?.0.file, fix)));
+        Question { fixes: fixes.collect(), texts: texts.collect(), progress: question.progress }
+    }
+}
+
+fn line_edits(old: &str, new: &str) -> Vec<Edit> {
+    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
+        (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let offset = |line: usize| old_lines.iter().take(line).map(|line| line.len()).sum();
+    let diff = TextDiff::from_lines(old, new);
+    let changes = diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    changes
+        .map(|(_, old, new)| {
+            Edit::replace(
+                Span::new(offset(old.start), offset(old.end)),
+                new_lines.get(new).unwrap_or_default().concat(),
+            )
+        })
+        .collect()
+}
+
+impl Sources for WithExamples<'_> {
+    fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    fn read(&self, file: FileId) -> Result<String, Unreadable> {
+        match (self.example(file), self.code.get(&file).filter(|outcome| !outcome.edits.is_empty())) {
+            (Some((_, example)), _) => Ok(example.program.clone()),
+            (None, Some(outcome)) => Ok(apply(&outcome.text, &outcome.edits)),
+            (None, None) => self.project.read(file),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Upgrades Python projects across the releases of a library.
+//!
+//! This API serves the binary, the tests and the fuzz targets. It changes freely.
+
+mod base;
+mod batch;
+pub mod cli;
+mod edit;
+mod engine;
+mod execute;
+#[cfg(test)]
+mod fuzz;
+mod mine;
+mod pack;
+mod program;
+mod project;
+mod report;
+mod semantic;
+mod syntax;
