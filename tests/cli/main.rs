@@ -2,7 +2,6 @@
 
 mod arguments;
 mod batch;
-mod cases;
 mod config;
 mod corpus;
 mod docstrings;

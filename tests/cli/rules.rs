@@ -111,3 +111,9 @@ fn the_reference_page_is_in_step_with_the_rules() {
     let is_in_step = fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page;
     assert!(is_in_step, "docs/reference.md is out of date; run `UPDATE_REFERENCE=1 cargo test --test cli reference`");
 }
+
+#[test]
+fn the_examples_of_the_garden_pack_hold() {
+    let garden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/garden");
+    Project::new(&[("empty.py", "")]).run(&["rules", "test", garden]).exits(0);
+}

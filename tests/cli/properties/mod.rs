@@ -65,8 +65,8 @@ impl State {
     }
 }
 
-fn migrate(project: &Project, fold: &str, arguments: &[&str]) -> Output {
-    let output = Output::of(project.command(".").env("MSMIGRATE_FOLD", fold).args(OPTIONS).args(arguments));
+fn migrate(project: &Project, arguments: &[&str]) -> Output {
+    let output = Output::of(project.command(".").args(OPTIONS).args(arguments));
     assert!(matches!(output.code, Some(0 | 1)), "{}", output.stderr);
     output
 }
@@ -89,12 +89,12 @@ fn generated_programs_are_fixed_and_not_damaged() {
         sample.paths().iter().zip(contents).for_each(|(path, content)| project.write(path, content));
     }
     let before = State::of(&project);
-    let report = migrate(&project, "never", &["--format", "json"]).json();
+    let report = migrate(&project, &["--format", "json"]).json();
     let after = State::of(&project);
-    let second_report = migrate(&project, "never", &["--check", "--format", "json"]).json();
+    let second_report = migrate(&project, &["--check", "--format", "json"]).json();
     project.run(&["undo"]).exits(0);
     let undone = project.snapshot();
-    project.write("../up.patch", migrate(&project, "always", &["--dry-run"]).stdout_bytes);
+    project.write("../up.patch", migrate(&project, &["--dry-run"]).stdout_bytes);
     project.git(".", &["apply", "../up.patch"]);
     let patched = project.snapshot();
 
@@ -126,7 +126,7 @@ fn generated_programs_are_fixed_and_not_damaged() {
             ("saving does not move a finding", places(&report, saved) == places(&report, clean)),
             ("a second run changes nothing", each(&is_stable)),
             ("undo restores every byte", is_same(&undone, &before.files)),
-            ("the patch, made with the shortcuts, gives the same", is_same(&patched, &after.files)),
+            ("the patch gives the same", is_same(&patched, &after.files)),
         ];
         if let Some((broken, _)) = properties.iter().find(|(_, holds)| !holds) {
             let left = paths.iter().flat_map(|path| findings(&report, path)).filter_map(|left| left["reason"].as_str());
@@ -163,7 +163,7 @@ fn a_damaged_program_is_left_whole_and_its_fault_is_placed() {
         expected.push((path, line, is_undecodable.then_some(column)));
     }
     let before = project.snapshot();
-    let report = migrate(&project, "always", &["--format", "json"]).exits(1).json();
+    let report = migrate(&project, &["--format", "json"]).exits(1).json();
     assert!(project.snapshot() == before);
     let mut faults = Vec::new();
     for (path, line, column) in expected {
