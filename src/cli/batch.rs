@@ -52,7 +52,7 @@ pub struct Arguments {
     /// Also make the fixes that could change what the program does
     #[arg(long, help_heading = EACH_RUN)]
     unsafe_fixes: bool,
-    /// Write the old values into the calls that rely on a default which has changed
+    /// Write the old values into the calls that rely on a changed default [default]
     #[arg(long, help_heading = EACH_RUN)]
     keep_defaults: bool,
     /// Also migrate the `>>>` examples in docstrings

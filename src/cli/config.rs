@@ -19,7 +19,7 @@ pub struct ConfigOptions {
     /// Make no unsafe fixes, whatever the configuration says
     #[arg(long, conflicts_with = "unsafe_fixes")]
     no_unsafe_fixes: bool,
-    /// Write in no old defaults, whatever the configuration says
+    /// Accept the new defaults: report each changed one once, and write in no old value
     #[arg(long, conflicts_with = "keep_defaults")]
     no_keep_defaults: bool,
     /// Leave docstrings alone, whatever the configuration says
@@ -60,7 +60,7 @@ impl ConfigOptions {
         chosen.ignore.extend(config.ignore.iter().map(|id| id.value.clone()).filter(|id| !chosen.select.contains(id)));
         chosen.select.extend(select.iter().map(|id| id.value.clone()));
         chosen.unsafe_fixes |= config.unsafe_fixes && !self.no_unsafe_fixes;
-        chosen.keep_defaults |= config.keep_defaults && !self.no_keep_defaults;
+        chosen.keep_defaults |= config.keep_defaults.unwrap_or(true) && !self.no_keep_defaults;
         Ok(chosen)
     }
 }

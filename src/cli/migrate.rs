@@ -50,7 +50,7 @@ pub struct Arguments {
     /// Also make the fixes that could change what the program does
     #[arg(long)]
     unsafe_fixes: bool,
-    /// Write the old values into the calls that rely on a default which has changed
+    /// Write the old values into the calls that rely on a changed default [default]
     #[arg(long)]
     keep_defaults: bool,
     /// Also migrate the `>>>` examples in docstrings
@@ -165,7 +165,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, include_docs))?;
     // A pager may keep the output waiting for long.
     drop(lock);
-    let plan = start.map(|start| plan.pinned_at(start)).unwrap_or(plan);
+    let plan = start.map(|start| plan.starting(crate::pack::start::Start::exactly(Some(start)))).unwrap_or(plan);
     let changes: Vec<&Change> = changes.iter().collect();
     if let Some(file) = &arguments.save_patch {
         batch::save_patch(file, &patch::render(&changes))?;

@@ -30,6 +30,19 @@ pub fn hidden() -> Obstacle {
     Cause::Indirect.forbids("the arguments cannot all be matched with their parameters")
 }
 
+/// Whether an argument that would be moved or dropped stands where the new signature has another parameter.
+fn fills_new_position(call: &Call, bound: &Bound, edits: &[ArgumentEdit], new: Option<&Signature>) -> bool {
+    let mut moves =
+        edits.iter().filter(|edit| matches!(edit, ArgumentEdit::Keyword { .. } | ArgumentEdit::Drop { .. }));
+    moves.any(|edit| {
+        let Some(position) = bound.position(edit.subject()) else { return false };
+        let Some(parameter) = new.and_then(|new| new.parameters.get(position)) else { return false };
+        call.arguments[position].passed == Passed::Position
+            && parameter.kind <= crate::syntax::signature::ParameterKind::Either
+            && parameter.name != edit.subject()
+    })
+}
+
 impl<'m> Work<'m> {
     pub fn attempt_call(&mut self, found: &Match, call: &'m Call) -> Attempt {
         let plan = self.pass.modules.plan;
@@ -40,7 +53,8 @@ impl<'m> Work<'m> {
         // Code that starts after the change gives its positions their new meaning, and only old keywords are left.
         let is_later =
             matches!(found.planned.rule.action, Action::Arguments { rename: None, .. } | Action::Advice { .. });
-        let since = plan.from.filter(|&from| is_later && from > found.planned.old);
+        let since =
+            plan.start.earliest_for(&found.planned.rule.id).filter(|&from| is_later && from > found.planned.old);
         let old = since.and_then(|from| signature(found.planned.api, from));
         let old = old.or_else(|| signature(found.planned.api, found.planned.old));
         let bound = Bound::new(call, &self.rewrite.module().text, old.as_ref());
@@ -73,6 +87,10 @@ impl<'m> Work<'m> {
                 let new = signature(rename.as_deref().unwrap_or(found.planned.api), release);
                 if may_pass_unlisted(&bound, old.as_ref(), edits) {
                     return Attempt::Left(hidden());
+                }
+                let is_ambiguous = rename.is_none() && fills_new_position(call, &bound, edits, new.as_ref());
+                if is_ambiguous && let Some(reason) = plan.start_doubt(found.planned.rule) {
+                    return Attempt::Left(Cause::Start.forbids(reason));
                 }
                 match fates(call, &bound, edits, new.as_ref()) {
                     Ok(fates) => self.edit_call(found, call, &bound, &fates, (rename.as_deref(), edits)),

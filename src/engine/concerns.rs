@@ -171,9 +171,9 @@ impl<'a> Concerns<'a> {
 
     fn misfits(&self, standing: &Standing, mention: &Mention) -> bool {
         match (standing, mention) {
-            (Standing::Changed(history), Mention::Call(shape, _)) => {
-                history.misfit(shape, self.watch.plan.from).is_some()
-            }
+            (Standing::Changed(history), Mention::Call(shape, _)) => history
+                .misfit(shape, self.watch.plan.start.earliest_for(crate::pack::rule::CHANGED_ARGUMENTS))
+                .is_some(),
             (Standing::Unchanged, _) | (_, Mention::Idle) => false,
             _ => true,
         }

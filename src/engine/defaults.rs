@@ -4,7 +4,11 @@ use super::finding::{FileOutcome, Status};
 use crate::pack::plan::Plan;
 
 pub fn tell_once(plan: &Plan, outcomes: &mut Vec<FileOutcome>) {
-    for rule in plan.pack.rules.iter().filter(|rule| rule.pins_defaults() && !plan.keep_defaults) {
+    for rule in plan.pack.rules.iter().filter(|rule| rule.pins_defaults()) {
+        let doubt = plan.start_doubt(rule);
+        if plan.keep_defaults && doubt.is_none() {
+            continue;
+        }
         let per_file =
             outcomes.iter().map(|outcome| outcome.findings.iter().filter(|found| found.rule == rule.id).count());
         let (calls, files) =
@@ -21,6 +25,9 @@ pub fn tell_once(plan: &Plan, outcomes: &mut Vec<FileOutcome>) {
                         1 => "this call relies on the default".into(),
                         _ => format!("this is the first of {calls} calls in {in_files} that rely on the default"),
                     };
+                    if let Some(doubt) = doubt.as_ref().filter(|_| plan.keep_defaults) {
+                        left.reason += &format!("; {doubt}");
+                    }
                 }
                 std::mem::take(&mut is_first)
             });

@@ -7,7 +7,7 @@ use super::matcher::{Match, Shape};
 use super::pass::Work;
 use crate::base::text::Span;
 use crate::edit::Filler;
-use crate::pack::rule::{Action, Safety};
+use crate::pack::rule::{Action, Impact, Safety};
 use crate::program::hazards;
 use crate::program::modules::At;
 use crate::program::settings::obstacle::{Cause, Obstacle};
@@ -98,6 +98,11 @@ impl<'m> Work<'m> {
             }
             _ if found.planned.rule.pins_defaults() && !self.pass.modules.plan.keep_defaults => {
                 Some(Cause::Default.forbids("it relies on the default"))
+            }
+            _ if found.planned.impact == Impact::Behaviour
+                && let Some(reason) = self.pass.modules.plan.start_doubt(found.planned.rule) =>
+            {
+                Some(Cause::Start.forbids(reason))
             }
             _ if !found.is_certain => Some(Cause::Indirect.forbids("the name may also mean something else here")),
             _ if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !found.planned.rule.any_receiver => {

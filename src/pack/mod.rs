@@ -10,6 +10,7 @@ pub mod plan;
 pub mod query;
 pub mod rule;
 pub mod setting;
+pub mod start;
 #[cfg(test)]
 mod tests;
 

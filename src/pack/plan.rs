@@ -8,6 +8,7 @@ use super::rule::{
     Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule,
     is_engine_id,
 };
+use super::start::Start;
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
@@ -25,7 +26,9 @@ pub struct Selection {
 #[derive(Debug)]
 pub struct Plan<'p> {
     pub pack: &'p Pack,
+    /// The oldest release that the code may be written for.
     pub from: Option<Release>,
+    pub start: Start,
     pub to: Release,
     pub unsafe_fixes: bool,
     pub keep_defaults: bool,
@@ -35,21 +38,6 @@ pub struct Plan<'p> {
     pub skipped_meanings: usize,
     reported_engine_ids: Vec<&'static str>,
     selection: Selection,
-}
-
-/// The releases after which each kind of change counts.
-#[derive(Clone, Copy)]
-struct Since {
-    /// None leaves them all out.
-    meanings: Option<Release>,
-    /// None takes them all.
-    deprecations: Option<Release>,
-}
-
-impl Since {
-    fn both(from: Option<Release>) -> Self {
-        Self { meanings: from, deprecations: from }
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,14 +78,19 @@ impl<'p> Plan<'p> {
             return Err(PlanError::Backwards { from, to });
         }
         selection.select.iter().chain(&selection.ignore).try_for_each(|id| pack.require_id(id))?;
-        Ok(Self::build(pack, (Since::both(from), to), selection, |_| true))
+        Ok(Self::build(pack, (Start::exactly(from), from, to), selection, |_| true))
     }
 
-    /// This plan, for code whose pins start at `start`. A pin tells what the code means, but not that it is free of
-    /// older deprecations.
-    pub fn pinned_at(&self, start: Release) -> Self {
-        let since = Since { meanings: Some(start), deprecations: None };
-        Self::build(self.pack, (since, self.to), &self.selection, |_| true)
+    /// This plan, for code of which `start` is known. A pin tells what the code means, but not that it is free of
+    /// older deprecations, so those count from this plan's own start, unless `start` reaches back further.
+    pub fn starting(&self, start: Start) -> Self {
+        let deprecations = self.from.filter(|from| start.earliest().is_none_or(|earliest| *from <= earliest));
+        Self::build(self.pack, (start, deprecations, self.to), &self.selection, |_| true)
+    }
+
+    /// Why the code may already be written for this rule's change. Then no fix may keep the old meaning.
+    pub fn start_doubt(&self, rule: &Rule) -> Option<String> {
+        self.start.doubt(&rule.id, rule.change.release())
     }
 
     /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
@@ -118,7 +111,8 @@ impl<'p> Plan<'p> {
         let matters = |other: &Rule| {
             other.id == rule.id || moves_it(other) || other.setting().is_some() && rule.setting().is_some()
         };
-        Self::build(pack, (Since::both(Some(from)), rule.change.new_release(releases)), &selection, matters)
+        let range = (Start::exactly(Some(from)), Some(from), rule.change.new_release(releases));
+        Self::build(pack, range, &selection, matters)
     }
 
     /// Whether the run reports findings with this id, be it the engine's or a rule's.
@@ -127,20 +121,20 @@ impl<'p> Plan<'p> {
             || self.rules.iter().any(|planned| planned.selected && planned.rule.id == id)
     }
 
+    /// Deprecations count after the release `deprecations`, and all of them without one.
     fn build(
         pack: &'p Pack,
-        (since, to): (Since, Release),
+        (start, deprecations, to): (Start, Option<Release>, Release),
         selection: &Selection,
         matters: impl Fn(&Rule) -> bool,
     ) -> Self {
-        let from = since.meanings;
         let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
             let old = rule.change.old_release(pack.index.releases());
             Some(Planned {
                 rule,
                 api,
-                impact: impact(rule.change, since, to)?,
+                impact: impact(rule.change, start.earliest_for(&rule.id), deprecations, to)?,
                 selected: selection.has_rule(&rule.id),
                 old,
                 is_member: pack.index.is_member(api, old),
@@ -148,13 +142,14 @@ impl<'p> Plan<'p> {
             })
         };
         let is_skipped = |rule: &&Rule| {
-            from.is_none() && matches!(rule.change, Change::Meaning(at) if at <= to) && selection.has_rule(&rule.id)
+            let is_meaning = matches!(rule.change, Change::Meaning(at) if at <= to);
+            is_meaning && start.earliest_for(&rule.id).is_none() && selection.has_rule(&rule.id)
         };
         let offered =
             || pack.rules.iter().filter(|rule| matters(rule) && (!rule.opt_in || lists(&selection.select, &rule.id)));
         Self {
             pack,
-            from,
+            from: start.earliest(),
             to,
             unsafe_fixes: selection.unsafe_fixes,
             keep_defaults: selection.keep_defaults,
@@ -166,21 +161,20 @@ impl<'p> Plan<'p> {
                 .filter(|id| selection.has_engine_id(id))
                 .collect(),
             selection: selection.clone(),
+            start,
         }
     }
 }
 
 /// What the change does to code that moves over the range, if anything.
-fn impact(change: Change, from: Since, to: Release) -> Option<Impact> {
+fn impact(change: Change, meanings: Option<Release>, deprecations: Option<Release>, to: Release) -> Option<Impact> {
     let is_crossed = |from: Option<Release>, release: Release| from.is_none_or(|from| from < release) && release <= to;
     match change {
         Change::Removed(removed) | Change::Deprecated { removed: Some(removed), .. } if removed <= to => {
             Some(Impact::Breaks)
         }
-        Change::Deprecated { since, .. } if is_crossed(from.deprecations, since) => Some(Impact::Deprecated),
-        Change::Meaning(release) if from.meanings.is_some() && is_crossed(from.meanings, release) => {
-            Some(Impact::Behaviour)
-        }
+        Change::Deprecated { since, .. } if is_crossed(deprecations, since) => Some(Impact::Deprecated),
+        Change::Meaning(release) if meanings.is_some() && is_crossed(meanings, release) => Some(Impact::Behaviour),
         _ => None,
     }
 }

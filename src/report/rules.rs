@@ -97,7 +97,7 @@ fn fix(rule: &Rule) -> &'static str {
 pub(super) fn fix_in_full(rule: &Rule) -> String {
     match (&rule.safety, rule.has_fix()) {
         (_, false) => "none; the rule only reports".into(),
-        (Safety::Safe, true) if rule.pins_defaults() => "safe; made with --keep-defaults".into(),
+        (Safety::Safe, true) if rule.pins_defaults() => "safe; not made with --no-keep-defaults".into(),
         (Safety::Safe, true) => "safe; made by default, except where a finding gives a reason".into(),
         (Safety::Unsafe { risk }, true) => format!("unsafe; made with --unsafe-fixes. {}", one_line(risk)),
     }

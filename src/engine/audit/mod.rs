@@ -129,7 +129,9 @@ impl Audit<'_> {
     }
 
     fn call(&mut self, history: &History, path: &str, span: Span, call: &Call, is_certain: bool) {
-        let Some(misfit) = history.misfit(&CallShape::of(call, &self.module.text), self.auditor.plan.from) else {
+        let Some(misfit) = history
+            .misfit(&CallShape::of(call, &self.module.text), self.auditor.plan.start.earliest_for(CHANGED_ARGUMENTS))
+        else {
             return;
         };
         if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start()) {

@@ -86,7 +86,7 @@ impl<'a> Pins<'a> {
         };
         let mut outcomes = Vec::new();
         for (start, group) in &groups {
-            let pinned = start.map(|start| self.plan.pinned_at(start));
+            let pinned = start.map(|start| self.plan.starting(crate::pack::start::Start::exactly(Some(start))));
             let part = (groups.len() > 1).then(|| Part::new(sources, group));
             let sources = part.as_ref().map_or(sources, |part| part);
             let plan = pinned.as_ref().unwrap_or(self.plan);

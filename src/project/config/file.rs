@@ -99,7 +99,7 @@ impl ConfigFile {
                 "ignore" => config.ignore = entry.list(Entry::string)?,
                 "exclude" => config.exclude = Some(entry.globs()?),
                 "unsafe-fixes" => config.unsafe_fixes = entry.switch()?,
-                "keep-defaults" => config.keep_defaults = entry.switch()?,
+                "keep-defaults" => config.keep_defaults = Some(entry.switch()?),
                 "include-docs" => config.include_docs = entry.switch()?,
                 "fail-on" => config.fail_on = Some(entry.string()?),
                 "rules" => config.rules = Some(entry.rule_folder(limit)?),

@@ -34,7 +34,7 @@ pub struct Config {
     pub ignore: Vec<Given<String>>,
     pub exclude: Option<Gitignore>,
     pub unsafe_fixes: bool,
-    pub keep_defaults: bool,
+    pub keep_defaults: Option<bool>,
     pub include_docs: bool,
     pub fail_on: Option<Given<String>>,
     pub rules: Option<PathBuf>,
