@@ -121,7 +121,7 @@ fn read_pins(name: &str, text: &str, plan: &Plan) -> bool {
 }
 
 fn migrated(name: &str, text: &str, plan: &Plan) -> String {
-    migrate::migrate(&OneFile::new(name, text), plan).pop().map_or(text.into(), |outcome| apply(text, &outcome.edits))
+    engine::migrate(&OneFile::new(name, text), plan).pop().map_or(text.into(), |outcome| apply(text, &outcome.edits))
 }
 
 struct OneFile<'t>([SourceFile; 1], &'t str);
