@@ -1,21 +1,26 @@
 //! An ordinary dry run in a folder, as a process of its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use serde::Deserialize;
 
 use super::outcome::{Cause, Tally};
 use super::worker;
+use crate::project::atomic;
 use crate::project::error::Error;
 
 pub struct Analysis {
     pub patch: Vec<u8>,
     pub json: Vec<u8>,
     pub tally: Tally,
+    /// The release that `--to` means.
+    pub release: String,
+    /// The files that the patch and the JSON quote.
+    pub quoted: BTreeSet<PathBuf>,
 }
 
 /// The part of `--format json` that a summary needs.
@@ -38,29 +43,26 @@ struct Summary {
 struct Finding {
     rule: String,
     api: String,
+    path: String,
     impact: String,
     /// Only if it is left.
     cause: Option<String>,
 }
 
 impl Analysis {
-    /// `scratch` is a folder for the patch to pass through. Also returns the release that `--to` means.
-    pub fn of(folder: &Path, options: &[OsString], scratch: &Path) -> Result<(Self, String), Error> {
+    /// `scratch` is a folder for the patch to pass through.
+    pub fn of(folder: &Path, options: &[OsString], scratch: &Path) -> Result<Self, Error> {
         let patch_file = scratch.join("patch");
-        let output = Command::new(worker::executable()?)
-            .args(options)
-            .args(["--confine-config", "--dry-run", "--format=json", "--save-patch"])
-            .arg(&patch_file)
-            .current_dir(folder)
-            .env_remove("CLICOLOR_FORCE")
-            .stdin(Stdio::null())
-            .output()
-            .map_err(|error| Error::io("run msmigrate in", folder, &error))?;
-        let document = serde_json::from_slice::<Document>(&output.stdout).ok();
-        let document =
-            document.filter(|_| matches!(output.status.code(), Some(0 | 1))).ok_or_else(|| fault(&output))?;
+        let output = dry_run(folder, options, &patch_file)?;
+        let has_ended_well = matches!(output.status.code(), Some(0 | 1));
+        let document = match serde_json::from_slice::<Document>(&output.stdout) {
+            Ok(document) if has_ended_well => document,
+            _ => return Err(fault(&output)),
+        };
         let mut causes = BTreeMap::new();
-        for Finding { rule, api, impact, cause } in document.findings {
+        let mut quoted = BTreeSet::new();
+        for Finding { rule, api, path, impact, cause } in document.findings {
+            quoted.insert(folder.join(path));
             if let Some(cause) = cause {
                 *causes.entry(Cause { rule, api, impact, cause }).or_default() += 1;
             }
@@ -75,8 +77,15 @@ impl Analysis {
             branch: None,
         };
         let patch = fs::read(&patch_file).map_err(|error| Error::io("read", &patch_file, &error))?;
-        Ok((Self { patch, json: output.stdout, tally }, document.to))
+        Ok(Self { patch, json: output.stdout, tally, release: document.to, quoted })
     }
+}
+
+fn dry_run(folder: &Path, options: &[OsString], patch_file: &Path) -> Result<Output, Error> {
+    let mut run = Command::new(worker::executable()?);
+    run.args(options).args(["--confine-config", "--dry-run", "--format=json", "--save-patch"]).arg(patch_file);
+    run.current_dir(folder).env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
+    run.output().map_err(|error| Error::io("run msmigrate in", folder, &error))
 }
 
 /// The first error that the run printed.
@@ -94,5 +103,5 @@ fn fault(output: &Output) -> Error {
 
 /// The run's side of `--save-patch`.
 pub fn save_patch(file: &Path, patch: &[u8]) -> Result<(), Error> {
-    fs::write(file, patch).map_err(|error| Error::io("write", file, &error))
+    atomic::save(file, patch).map_err(|error| Error::io("write", file, &error))
 }

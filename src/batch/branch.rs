@@ -5,12 +5,12 @@ use std::fs;
 use std::path::Path;
 
 use super::analysis::Analysis;
-use super::git::Git;
 use crate::project::error::Error;
+use crate::project::git::Git;
 
 const SUBJECT: &str = "Upgrade with msmigrate";
-/// Files are analysed as they are stored, so that no filter runs and no line ending changes.
-const NO_CONVERSIONS: &str = "* -text -filter -ident -working-tree-encoding\n";
+/// No filter runs and no line ending changes. A `working-tree-encoding` stays, since a coding line names that one.
+const NO_CONVERSIONS: &str = "* -text -filter -ident\n";
 
 pub struct Branch<'a> {
     name: &'a str,
@@ -46,7 +46,7 @@ impl<'a> Branch<'a> {
         let content = |of: &str| self.git.resolve(&format!("{of}:{prefix}"));
         let copy = scratch.join("commit");
         let index = self.export(base, &copy)?;
-        let (Analysis { patch, .. }, release) = Analysis::of(&copy.join(&prefix), options, scratch)?;
+        let Analysis { patch, release, .. } = Analysis::of(&copy.join(&prefix), options, scratch)?;
         if patch.is_empty() {
             return Ok(false);
         }

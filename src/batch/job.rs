@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 
 use super::analysis::Analysis;
 use super::branch::{self, Branch};
-use super::git::{Git, Remote};
 use super::list::Entry;
 use super::location::{self, Location};
 use super::outcome::{Outcome, Tally};
+use super::remote::Remote;
 use super::store::Store;
-use super::{stamp, worker};
+use super::{stamp, unread, worker};
+use crate::project::access::Audience;
 use crate::project::error::Error;
-use crate::project::paths;
+use crate::project::git::Git;
+use crate::project::{digest, paths};
 
 pub struct Job {
     /// Those of an ordinary run, with absolute paths.
@@ -31,7 +33,7 @@ impl Job {
         if let Some(name) = &self.branch {
             branch::check_name(name, empty.path())?;
         }
-        Analysis::of(empty.path(), &self.options, empty.path()).map(|(_, release)| release)
+        Ok(Analysis::of(empty.path(), &self.options, empty.path())?.release)
     }
 
     pub fn run(&self, entry: &Entry, store: &Store) -> Outcome {
@@ -46,29 +48,26 @@ impl Job {
         if !folder.is_dir() {
             return Err(Error::new("this is not a folder", "list the folder of the project, or its git URL"));
         }
-        let branch = self.branch.as_deref().map(|branch| Branch::new(branch, folder));
         let git = Git::at(folder);
-        let head = branch.as_ref().and_then(|_| git.resolve("HEAD:./").and(git.resolve("HEAD")));
-        let inputs = self.inputs(store, [&stamp::of_project(folder, store.folder()), head.as_deref().unwrap_or("")])?;
+        let branch = self.branch.as_deref().map(|branch| Branch::new(branch, folder));
+        let is_committed = branch.is_some() && git.resolve("HEAD:./").is_some();
+        let head = if is_committed { git.resolve("HEAD") } else { None };
+        let files = stamp::of_project(folder, store.folder());
+        let inputs = self.inputs(store, [&files, head.as_deref().unwrap_or_default()])?;
         if let Some(tally) = recall(store, name, &inputs, branch.as_ref()) {
+            unread::require_read(folder, &tally)?;
             return Ok(tally);
         }
         let scratch = store.new_scratch(name)?;
-        let (mut analysis, _) = Analysis::of(folder, &self.options, &scratch)?;
+        let mut analysis = Analysis::of(folder, &self.options, &scratch)?;
+        unread::require_read(folder, &analysis.tally)?;
         match (branch, head) {
             (Some(branch), Some(head)) => analysis.tally.branch = self.commit(&branch, &head, &scratch)?,
-            (Some(_), None) if !analysis.patch.is_empty() => {
-                let why = git
-                    .run(&["rev-parse", "--git-dir"])
-                    .map_or_else(|it| it.message, |_| "this folder is in no commit".into());
-                return Err(Error::new(
-                    format!("cannot make a branch: {why}"),
-                    "commit the project to git, or leave out --branch to get a patch",
-                ));
-            }
+            (Some(_), None) if !analysis.patch.is_empty() => return Err(no_base(&git)),
             _ => {}
         }
-        store.keep(name, inputs, analysis)
+        let audience = audience(&analysis, store);
+        store.keep(name, inputs, analysis, audience)
     }
 
     fn on_url(&self, name: &str, url: &str, store: &Store) -> Outcome {
@@ -76,20 +75,26 @@ impl Job {
         let remote = Remote::new(url, &scratch);
         let public = location::without_credentials(url);
         let inputs = self.inputs(store, [&public, &remote.head()?])?;
-        let kept = self.branch.as_ref().map(|_| store.kept_clone(name)).transpose()?;
-        let branch = self.branch.as_deref().zip(kept.as_deref()).map(|(branch, kept)| Branch::new(branch, kept));
+        let branch = match &self.branch {
+            Some(branch) => Some(Branch::new(branch, &store.kept_clone(name)?)),
+            None => None,
+        };
         if let Some(tally) = recall(store, name, &inputs, branch.as_ref()) {
             return Ok(tally);
         }
         let clone = scratch.join("clone");
         remote.clone_to(&clone, branch.is_some())?;
-        let (mut analysis, _) = Analysis::of(&clone, &self.options, &scratch)?;
-        if let Some((branch, kept)) = branch.zip(kept.as_deref()).filter(|_| !analysis.patch.is_empty()) {
+        let mut analysis = Analysis::of(&clone, &self.options, &scratch)?;
+        unread::require_read(&clone, &analysis.tally)?;
+        if let Some(branch) = branch
+            && !analysis.patch.is_empty()
+        {
             let head = Git::at(&clone).run(&["rev-parse", "HEAD"])?;
-            keep_clone(&clone, kept, &public)?;
+            keep_clone(&clone, &store.kept_clone(name)?, &public)?;
             analysis.tally.branch = self.commit(&branch, &head, &scratch)?;
         }
-        store.keep(name, inputs, analysis)
+        // Nothing here shows who else may read the remote.
+        store.keep(name, inputs, analysis, Audience::Owner)
     }
 
     fn commit(&self, branch: &Branch, base: &str, scratch: &Path) -> Result<Option<String>, Error> {
@@ -98,15 +103,41 @@ impl Job {
     }
 
     fn inputs(&self, store: &Store, repository: [&str; 2]) -> Result<String, Error> {
-        let run = [stamp::of_file(&worker::executable()?), format!("{:?} {:?}", self.options, self.branch)];
-        let rules = self.rule_folders.iter().map(|folder| stamp::of_folder(folder, store.folder()));
-        Ok(stamp::digest(run.into_iter().chain(rules).chain(repository.map(String::from))))
+        let mut parts = vec![stamp::of_file(&worker::executable()?), format!("{:?} {:?}", self.options, self.branch)];
+        for folder in &self.rule_folders {
+            parts.push(stamp::of_rules(folder, store.folder()));
+        }
+        parts.extend(repository.map(String::from));
+        Ok(digest::of_parts(parts))
     }
+}
+
+fn no_base(git: &Git) -> Error {
+    let why = match git.run(&["rev-parse", "--git-dir"]) {
+        Ok(_) => "this folder is in no commit".into(),
+        Err(error) => error.message,
+    };
+    Error::new(
+        format!("cannot make a branch: {why}"),
+        "commit the project to git, or leave out --branch to get a patch",
+    )
+}
+
+fn audience(analysis: &Analysis, store: &Store) -> Audience {
+    // JSON cannot give a name that is not Unicode, and so such a file cannot be looked at.
+    if analysis.quoted.iter().any(|file| file.to_string_lossy().contains(char::REPLACEMENT_CHARACTER)) {
+        return Audience::Owner;
+    }
+    Audience::of_copy(analysis.quoted.iter().map(PathBuf::as_path), store.folder())
 }
 
 /// A result whose branch has been deleted no longer holds.
 fn recall(store: &Store, name: &str, inputs: &str, branch: Option<&Branch>) -> Option<Tally> {
-    store.recall(name, inputs).filter(|tally| tally.branch.is_none() || branch.and_then(Branch::tip).is_some())
+    let tally = store.recall(name, inputs)?;
+    if tally.branch.is_some() {
+        branch?.tip()?;
+    }
+    Some(tally)
 }
 
 /// A clone that an earlier batch kept may hold the user's work by now, so it only receives the new commits.

@@ -7,9 +7,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::location::{self, Location};
-use super::stamp;
+use crate::project::digest;
 use crate::project::error::Error;
 
+/// The folder in the results that keeps clones with their branches.
+pub(super) const CLONES: &str = "clones";
 /// Of up to four bytes each, in a file name of at most 255.
 const MAX_NAME_CHARACTERS: usize = 50;
 
@@ -28,7 +30,7 @@ impl Entry {
     pub fn checkout(&self) -> String {
         match &self.location {
             Location::Folder(folder) => folder.display().to_string(),
-            _ => format!("{}/{}", super::store::CLONES, self.name),
+            _ => format!("{}/{}", CLONES, self.name),
         }
     }
 }
@@ -86,7 +88,7 @@ fn tell_namesakes_apart(entries: &mut [Entry]) {
         *uses.entry(entry.name.to_lowercase()).or_default() += 1;
     }
     for entry in entries.iter_mut().filter(|entry| uses[&entry.name.to_lowercase()] > 1) {
-        let digest = stamp::digest([entry.source.as_str(), entry.from.as_deref().unwrap_or_default()]);
+        let digest = digest::of_parts([entry.source.as_str(), entry.from.as_deref().unwrap_or_default()]);
         entry.name = format!("{}-{}", entry.name, &digest[..10]);
     }
 }

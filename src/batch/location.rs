@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::project::error::Error;
+use crate::project::git::TRANSPORTS;
 use crate::project::paths;
-
-/// The others run commands or helper programs.
-pub const TRANSPORTS: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {

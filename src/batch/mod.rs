@@ -2,13 +2,14 @@
 
 mod analysis;
 mod branch;
-mod git;
 pub mod job;
 pub mod list;
 mod location;
 pub mod outcome;
+mod remote;
 mod stamp;
 pub mod store;
+mod unread;
 pub mod worker;
 
 pub use analysis::save_patch;

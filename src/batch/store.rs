@@ -1,22 +1,21 @@
 //! The folder of results, and the state in it that lets a batch resume.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::analysis::Analysis;
-use super::list::Entry;
+use super::list::{CLONES, Entry};
 use super::outcome::Tally;
-use super::stamp;
+use crate::project::access::{self, Audience};
 use crate::project::error::Error;
-use crate::project::{atomic, paths};
+use crate::project::{atomic, digest, paths};
 
 const FORMAT_VERSION: u32 = 1;
 const STATE: &str = ".msmigrate-batch";
-pub(super) const CLONES: &str = "clones";
 pub const SUMMARY_JSON: &str = "summary.json";
 pub const SUMMARY_HTML: &str = "summary.html";
 
@@ -37,7 +36,9 @@ struct Record {
 
 impl Store {
     pub fn open(folder: &Path) -> Result<Self, Error> {
-        create(&folder.join(STATE).join("done"))?;
+        fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, &error))?;
+        create_private(&folder.join(STATE))?;
+        create_private(&folder.join(STATE).join("done"))?;
         Ok(Self { folder: paths::real(folder)? })
     }
 
@@ -53,6 +54,7 @@ impl Store {
         hide_from_git(&state)?;
         // Scratch that stays only takes room.
         let _ = fs::remove_dir_all(state.join("scratch"));
+        create_private(&state.join("scratch"))?;
         atomic::remove_drafts(&self.folder);
         atomic::remove_drafts(&state.join("done"));
         let names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
@@ -67,12 +69,15 @@ impl Store {
     }
 
     pub fn save(&self, file: &str, content: &[u8]) -> Result<(), Error> {
-        save(&self.folder.join(file), content)
+        save(Audience::Everyone, &self.folder.join(file), content)
     }
 
     /// Removes a repository's results.
     pub fn forget(&self, name: &str) -> Result<(), Error> {
-        self.results(name).iter().chain([&self.record(name)]).try_for_each(|path| remove(path))
+        for result in self.results(name) {
+            remove(&result)?;
+        }
+        remove(&self.record(name))
     }
 
     pub fn remove_scratch(&self, name: &str) {
@@ -86,12 +91,13 @@ impl Store {
 
     pub(super) fn new_scratch(&self, name: &str) -> Result<PathBuf, Error> {
         let scratch = self.scratch(name);
-        create(&scratch).map(|()| scratch)
+        create_private(&scratch)?;
+        Ok(scratch)
     }
 
     pub(super) fn kept_clone(&self, name: &str) -> Result<PathBuf, Error> {
         let clones = self.folder.join(CLONES);
-        create(&clones)?;
+        create_private(&clones)?;
         hide_from_git(&clones)?;
         Ok(clones.join(name))
     }
@@ -100,19 +106,27 @@ impl Store {
     pub(super) fn recall(&self, name: &str, inputs: &str) -> Option<Tally> {
         let record: Record = serde_json::from_slice(&fs::read(self.record(name)).ok()?).ok()?;
         let [patch, json] = self.results(name).map(|path| fs::read(path).ok());
-        let outputs = stamp::digest([patch?, json?]);
+        let outputs = digest::of_parts([patch?, json?]);
         (record.version == FORMAT_VERSION && record.inputs == inputs && record.outputs == outputs)
             .then_some(record.tally)
     }
 
-    pub(super) fn keep(&self, name: &str, inputs: String, analysis: Analysis) -> Result<Tally, Error> {
-        let (path, contents) = (self.record(name), [analysis.patch, analysis.json]);
-        for (path, content) in self.results(name).iter().zip(&contents) {
-            save(path, content)?;
-        }
-        let record =
-            Record { version: FORMAT_VERSION, inputs, outputs: stamp::digest(contents), tally: analysis.tally };
-        save(&path, &serde_json::to_vec(&record).map_err(|error| Error::io("write", &path, &error.into()))?)?;
+    /// `audience` is who may read the patch and the JSON result.
+    pub(super) fn keep(
+        &self,
+        name: &str,
+        inputs: String,
+        analysis: Analysis,
+        audience: Audience,
+    ) -> Result<Tally, Error> {
+        let [patch_file, json_file] = self.results(name);
+        save(audience, &patch_file, &analysis.patch)?;
+        save(audience, &json_file, &analysis.json)?;
+        let outputs = digest::of_parts([analysis.patch, analysis.json]);
+        let record = Record { version: FORMAT_VERSION, inputs, outputs, tally: analysis.tally };
+        let path = self.record(name);
+        let json = serde_json::to_vec(&record).map_err(|error| Error::io("write", &path, &error.into()))?;
+        save(Audience::Owner, &path, &json)?;
         Ok(record.tally)
     }
 
@@ -129,12 +143,12 @@ impl Store {
     }
 }
 
-fn create(folder: &Path) -> Result<(), Error> {
-    fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, &error))
+fn create_private(folder: &Path) -> Result<(), Error> {
+    access::create_folder(folder, Audience::Owner).map_err(|error| Error::io("create", folder, &error))
 }
 
-fn save(path: &Path, content: &[u8]) -> Result<(), Error> {
-    atomic::publish(path, content).map_err(|error| Error::io("write", path, &error))
+fn save(audience: Audience, path: &Path, content: &[u8]) -> Result<(), Error> {
+    atomic::save_for(audience, path, content).map_err(|error| Error::io("write", path, &error))
 }
 
 fn remove(path: &Path) -> Result<(), Error> {
@@ -147,21 +161,17 @@ fn remove(path: &Path) -> Result<(), Error> {
 /// This also keeps clones out of the run on a listed folder that holds the results.
 fn hide_from_git(folder: &Path) -> Result<(), Error> {
     let file = folder.join(".gitignore");
-    if file.exists() { Ok(()) } else { save(&file, b"*\n") }
+    if file.exists() { Ok(()) } else { save(Audience::Everyone, &file, b"*\n") }
 }
 
-#[cfg(unix)]
 fn lock(path: &Path) -> io::Result<File> {
-    let file = File::create(path)?;
-    match rustix::fs::flock(&file, rustix::fs::FlockOperation::NonBlockingLockExclusive) {
-        Err(rustix::io::Errno::WOULDBLOCK) => Err(io::Error::other("another batch is running")),
+    if path.is_symlink() {
+        return Err(io::Error::other(format!("`{}` is a link", path.display())));
+    }
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::Error::other("another batch is running")),
         // Some network file systems have no locks.
         _ => Ok(file),
     }
-}
-
-#[cfg(windows)]
-fn lock(path: &Path) -> io::Result<File> {
-    use std::os::windows::fs::OpenOptionsExt;
-    File::options().write(true).create(true).truncate(true).share_mode(0).open(path)
 }

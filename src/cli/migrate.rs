@@ -155,18 +155,24 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
     let mode = arguments.mode();
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, mode == Mode::Write)?;
+    project.leave_out_library(&pack);
     search.map(|mut search| search.require_same(&config, &project)).transpose()?;
     let lock = (mode == Mode::Write).then(|| project.claim(&super::tell_waiting)).transpose()?;
+    project.require_whole()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
     let checked = project.files().iter().filter(|file| file.selected).count();
     let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
-    let Rewritten { migrated: Migrated { outcomes, start, notes }, fates, changes, errors, receipt } =
+    let Rewritten { migrated: Migrated { outcomes, start, mut notes }, fates, changes, errors, receipt } =
         rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, include_docs))?;
     // A pager may keep the output waiting for long.
     drop(lock);
     let plan = start.map(|start| plan.starting(crate::pack::start::Start::exactly(Some(start)))).unwrap_or(plan);
     let changes: Vec<&Change> = changes.iter().collect();
+    if mode == Mode::DryRun {
+        notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));
+    }
+    output::restrict_to(project.audience(outcomes.iter().map(|outcome| outcome.file)));
     if let Some(file) = &arguments.save_patch {
         batch::save_patch(file, &patch::render(&changes))?;
     }
@@ -188,7 +194,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         errors: project.errors.iter().cloned().chain(errors).collect(),
         receipt,
     };
-    let notice = report_file.map(|file| write_page(&file, &mut report)).unwrap_or_default();
+    let notice = report_file.map(|file| write_page(&file, &mut report, &project)).unwrap_or_default();
     if let Err(error) = print_report(&report, arguments.format) {
         // Files may be written by now, and the other stream may still be able to say which.
         report.errors.push(error);
@@ -216,8 +222,8 @@ fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: b
 }
 
 /// Returns what to tell the user. A failure joins the run's errors, since sources may be written by now.
-fn write_page(file: &ReportFile, report: &mut Report) -> String {
-    match file.write(&html::render(report)) {
+fn write_page(file: &ReportFile, report: &mut Report, project: &Project) -> String {
+    match file.write(&html::render(report), project.all_files()) {
         Ok(()) => message::report_written(&file.name),
         Err(error) => {
             report.errors.push(error);

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use crate::project::access::{self, Audience};
 use crate::project::error::{self, Error};
 use crate::report::github;
 use crate::report::paragraph::Width;
@@ -28,6 +29,14 @@ impl Stream {
             // Messages quote file names, and in a job of GitHub Actions the runner reads this stream too.
             Self::Stderr => write(anstream::stderr().lock(), github::without_commands(text).as_bytes()),
         }
+    }
+}
+
+/// `> upgrade.patch` must not show others a file that they cannot read.
+pub fn restrict_to(audience: Audience) {
+    if audience == Audience::Owner {
+        // A file that another user owns is that user's to share.
+        let _ = access::restrict_stdout();
     }
 }
 

@@ -17,6 +17,9 @@ const MAX_MEGABYTES: u64 = 64;
 /// Most of a notebook is output, which costs little.
 const MAX_NOTEBOOK_MEGABYTES: u64 = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+/// How the files start that stand in a checkout for content which is elsewhere.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+const ENCRYPTED: &[u8] = b"\0GITCRYPT\0";
 
 pub struct Document {
     pub bytes: Vec<u8>,
@@ -43,6 +46,12 @@ impl Document {
         let unopened = |cause, advice: &str| Unreadable { cause, advice: advice.into(), lossy: None, offset: 0 };
         let limit = if is_notebook(path) { MAX_NOTEBOOK_MEGABYTES } else { MAX_MEGABYTES };
         match read_limited(path, limit) {
+            Ok(Some(bytes)) if bytes.starts_with(LFS_POINTER) => {
+                Err(unopened("the file is only a pointer of Git LFS".into(), "fetch its content with `git lfs pull`"))
+            }
+            Ok(Some(bytes)) if bytes.starts_with(ENCRYPTED) => {
+                Err(unopened("the file is encrypted by git-crypt".into(), "run `git-crypt unlock`"))
+            }
             Ok(Some(bytes)) if is_notebook(path) => Self::decode_notebook(bytes),
             Ok(Some(bytes)) => Self::decode(bytes),
             Ok(None) => Err(unopened(

@@ -10,7 +10,7 @@ use super::error::Error;
 use super::exclude::Exclusions;
 use super::paths::WorkingDirectory;
 use super::root::{self, Target};
-use super::walk::{self, Entry};
+use super::walk::{self, Found};
 use crate::base::sources::SourceFile;
 use crate::engine::pins::kind::is_only_pins;
 
@@ -21,6 +21,10 @@ const MAX_SURROUNDINGS: usize = 200_000;
 pub struct Listing {
     /// Whether each file is selected.
     files: FxHashMap<OsString, bool>,
+    /// Whether the walk of each folder was complete, so that many files of one project cost one walk.
+    walked: BTreeMap<PathBuf, bool>,
+    /// The folders in PATH that hold records of runs.
+    pub recorded: Vec<PathBuf>,
     /// Folders in PATH that could not be listed.
     pub errors: BTreeSet<Error>,
     pub warnings: BTreeSet<Error>,
@@ -29,105 +33,113 @@ pub struct Listing {
 impl Listing {
     pub fn new(targets: &[Target], exclusions: &Exclusions, working: &WorkingDirectory) -> Self {
         let mut listing = Self::default();
-        // Whether a walk of each folder was complete, so that many files of one project cost one walk.
-        let mut walked = BTreeMap::new();
         for target in targets {
             match target {
                 Target::File(file) => listing.add(file.clone(), !exclusions.always_cover(file)),
-                Target::Folder(folder) => {
-                    listing.select_folder(folder, exclusions, working);
-                    walked.insert(folder.as_path(), true);
-                }
+                Target::Folder(folder) => listing.select_folder(folder, exclusions, working),
             }
         }
         // A hook may well name only files that the configuration excludes.
-        let has_searched = !walked.is_empty();
-        if has_searched && !listing.files.iter().any(|(file, &selected)| selected && !is_only_pins(file.as_ref())) {
+        let has_searched = !listing.walked.is_empty();
+        if has_searched && !listing.selects_python() {
             listing.warnings.insert(Error::new(
                 "found no Python file to migrate",
                 "check PATH; a search skips virtual environments and what .gitignore or --exclude match",
             ));
         }
-        for folder in targets.iter().map(Target::folder).collect::<BTreeSet<_>>() {
+        let folders: BTreeSet<&Path> = targets.iter().map(Target::folder).collect();
+        for folder in folders {
             let project = root::above_packages(root::project_root(folder, working));
-            let mut try_walk = |top| *walked.entry(top).or_insert_with(|| listing.add_surroundings(top, working));
-            if !try_walk(project) && !try_walk(root::above_packages(folder)) {
-                walk::entries(folder, Some(1)).for_each(|entry| listing.add_unselected(entry, folder));
+            let packages = root::above_packages(folder);
+            if !listing.add_surroundings(project, working) && !listing.add_surroundings(packages, working) {
+                listing.add_unselected(walk::shallow(folder));
             }
         }
         listing
     }
 
     pub fn sources(&self, working: &WorkingDirectory) -> Vec<SourceFile> {
-        let source = |(path, &selected): (&OsString, _)| SourceFile {
-            path: path.into(),
-            display: working.name(path.as_ref()),
-            selected,
-        };
-        let mut sources: Vec<SourceFile> = self.files.iter().map(source).collect();
-        // The order of paths, without splitting each into its parts again and again.
-        let rank = |&byte: &u8| if char::from(byte) == MAIN_SEPARATOR { 0 } else { byte };
+        let mut sources = Vec::new();
+        for (path, &selected) in &self.files {
+            sources.push(SourceFile { path: path.into(), display: working.name(path.as_ref()), selected });
+        }
+        sources.sort_by_cached_key(|file| sort_key(&file.path));
         sources
-            .sort_by_cached_key(|file| file.path.as_os_str().as_encoded_bytes().iter().map(rank).collect::<Vec<_>>());
-        sources
+    }
+
+    fn selects_python(&self) -> bool {
+        self.files.iter().any(|(file, &selected)| selected && !is_only_pins(file.as_ref()))
     }
 
     fn add(&mut self, file: PathBuf, selected: bool) {
         *self.files.entry(file.into()).or_default() |= selected;
     }
 
-    fn add_alias(&mut self, link: PathBuf) {
-        if !is_only_pins(&link) {
-            self.add(link, false);
-        }
-    }
-
     fn select_folder(&mut self, top: &Path, exclusions: &Exclusions, working: &WorkingDirectory) {
-        for entry in walk::entries(top, None) {
-            match entry {
-                Entry::File(file) if !exclusions.cover(&file, top) => self.add(file, true),
-                Entry::Link { link, file } if file.starts_with(top) => {
-                    let selected = !exclusions.cover(&link, top) && !exclusions.cover(&file, top);
-                    self.add(file, selected);
-                    // Imports may reach the file under this name, but it is edited under its own.
-                    self.add_alias(link);
-                }
-                Entry::Unlistable { folder, cause } if !exclusions.cover(&folder, top) => {
-                    self.errors.insert(Error::new(
-                        format!("cannot list `{}`, so its files were not checked: {cause}", working.name(&folder)),
-                        "make the folder readable, or leave it out with --exclude",
-                    ));
-                }
-                other => self.add_unselected(other, top),
+        let mut found = walk::all(top);
+        for file in found.files.drain(..) {
+            let selected = !exclusions.cover(&file, top);
+            self.add(file, selected);
+        }
+        for (link, file) in &found.links {
+            self.add(file.clone(), !exclusions.cover(link, top) && !exclusions.cover(file, top));
+        }
+        for (folder, cause) in &found.unlistable {
+            if !exclusions.cover(folder, top) {
+                self.errors.insert(Error::new(
+                    format!("cannot list `{}`, so its files were not checked: {cause}", working.name(folder)),
+                    "make the folder readable, or leave it out with --exclude",
+                ));
             }
         }
+        if let Some(Error { message, help }) = &found.git_failure {
+            let consequence = "files that .gitignore matches are not migrated, even if git tracks them";
+            self.warnings.insert(Error::new(format!("{consequence}: {message}"), help));
+        }
+        self.recorded.append(&mut found.recorded);
+        self.add_unselected(found);
+        self.walked.insert(top.into(), true);
     }
 
     /// Adds all of `top` or nothing, so that the result does not depend on the order of the walk.
     fn add_surroundings(&mut self, top: &Path, working: &WorkingDirectory) -> bool {
+        if let Some(&is_complete) = self.walked.get(top) {
+            return is_complete;
+        }
         if root::is_shared(top) {
             return false;
         }
-        let entries: Vec<Entry> = walk::entries(top, None).take(MAX_SURROUNDINGS + 1).collect();
-        if entries.len() > MAX_SURROUNDINGS {
+        let found = walk::at_most(MAX_SURROUNDINGS, top);
+        self.walked.insert(top.into(), found.is_some());
+        let Some(found) = found else {
+            let name = working.name(top);
             self.warnings.insert(Error::new(
                 format!(
-                    "`{}` holds more than {MAX_SURROUNDINGS} files, so imports were followed only next to PATH",
-                    working.name(top)
+                    "`{name}` holds more than {MAX_SURROUNDINGS} files, so imports were followed only next to PATH"
                 ),
                 "add its data folders to .gitignore, or name the whole project as PATH",
             ));
             return false;
-        }
-        entries.into_iter().for_each(|entry| self.add_unselected(entry, top));
+        };
+        self.add_unselected(found);
         true
     }
 
-    fn add_unselected(&mut self, entry: Entry, top: &Path) {
-        match entry {
-            Entry::File(file) => self.add(file, false),
-            Entry::Link { link, file } if file.starts_with(top) => self.add_alias(link),
-            Entry::Link { .. } | Entry::Unlistable { .. } | Entry::Other => {}
+    fn add_unselected(&mut self, found: Found) {
+        for file in found.files.into_iter().chain(found.ignored) {
+            self.add(file, false);
+        }
+        // Imports may reach a file under a link's name, but it is edited under its own.
+        for (link, _) in found.links {
+            if !is_only_pins(&link) {
+                self.add(link, false);
+            }
         }
     }
+}
+
+/// Gives the order of paths, without splitting each into its parts again and again.
+fn sort_key(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    bytes.iter().map(|&byte| if char::from(byte) == MAIN_SEPARATOR { 0 } else { byte }).collect()
 }

@@ -44,6 +44,6 @@ fn handle(folder: &Path) -> io::Result<File> {
 fn handle(folder: &Path) -> io::Result<File> {
     let locks = std::env::temp_dir().join("msmigrate-locks");
     std::fs::create_dir_all(&locks)?;
-    let name = super::record::sha256(folder.as_os_str().as_encoded_bytes());
+    let name = super::digest::sha256(folder.as_os_str().as_encoded_bytes());
     File::options().read(true).write(true).create(true).truncate(false).open(locks.join(name))
 }

@@ -1,13 +1,20 @@
 //! All file I/O: walking, decoding, writing and undo.
 
+pub mod access;
 pub mod atomic;
+mod attributes;
 pub mod change;
 pub mod codec;
 pub mod config;
+pub mod digest;
 pub mod distribution;
 pub mod document;
 pub mod error;
 mod exclude;
+mod foreign;
+pub mod git;
+mod ignored;
+mod library_copy;
 mod listing;
 pub mod lock;
 pub mod notebook;
@@ -16,15 +23,21 @@ pub mod paths;
 mod pin_file;
 mod record;
 pub mod report_file;
+pub mod restore;
 pub mod root;
+mod start_file;
 pub mod undo;
+mod unfinished;
 pub mod walk;
 pub mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
+use self::access::Audience;
+use self::attributes::Conversions;
 use self::change::Change;
 use self::config::Config;
 use self::document::Document;
@@ -53,6 +66,9 @@ pub struct Project {
     patch_base: PathBuf,
     /// The folder that keeps the record of a run.
     root: PathBuf,
+    /// The folders in PATH that keep records too.
+    recorded: Vec<PathBuf>,
+    conversions: OnceLock<Conversions>,
     /// Parts of PATH that could not be listed.
     pub errors: Vec<Error>,
     pub warnings: Vec<Error>,
@@ -76,11 +92,27 @@ impl Project {
             files: python.into_iter().chain(pins).collect(),
             patch_base: patch_base.into(),
             root: root.into(),
+            recorded: listing.recorded,
+            conversions: OnceLock::new(),
             errors: listing.errors.into_iter().collect(),
             warnings: listing.warnings.into_iter().collect(),
             working,
             is_rewritten,
         })
+    }
+
+    /// Forgets the files of each copy of the library, which the pack describes better. Changes the files' ids.
+    pub fn leave_out_library(&mut self, pack: &Pack) {
+        for folder in library_copy::folders(self.files(), pack) {
+            if self.files.iter().any(|file| file.selected && file.path.starts_with(&folder)) {
+                self.warnings.push(Error::new(
+                    format!("`{}` is a copy of {} itself, so it is left alone", self.working.name(&folder), pack.name),
+                    "replace it with the new release; --exclude silences this",
+                ));
+            }
+            self.python_count -= self.files().iter().filter(|file| file.path.starts_with(&folder)).count();
+            self.files.retain(|file| !file.path.starts_with(&folder));
+        }
     }
 
     /// Every file that an outcome can be about.
@@ -119,8 +151,24 @@ impl Project {
             return Ok(None);
         }
         let prepare = if outcome.file < self.python_count { Change::prepare } else { pin_file::prepare };
-        let change = prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
+        let mut change = prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
+        change.conversion = self.conversions().get(&change.name).cloned().unwrap_or_default();
         Ok((change.before != change.after).then_some(change))
+    }
+
+    fn conversions(&self) -> &Conversions {
+        self.conversions.get_or_init(|| {
+            let mut names = Vec::new();
+            for file in self.files.iter().filter(|file| file.selected) {
+                names.extend(file.path.strip_prefix(&self.patch_base).map(paths::with_slashes));
+            }
+            attributes::conversions(&self.patch_base, &names)
+        })
+    }
+
+    /// Who may read output that quotes these files, and is kept like the project.
+    pub fn audience(&self, files: impl Iterator<Item = FileId>) -> Audience {
+        Audience::of_copy(files.map(|file| self.files[file].path.as_path()), &self.root)
     }
 
     /// Where the lines of a notebook's cells stand in the file as it is now.
@@ -132,8 +180,15 @@ impl Project {
     /// Makes this the only command that changes the project, and clears up after one that was killed.
     pub fn claim(&mut self, on_waiting: &dyn Fn()) -> Result<Lock, Error> {
         let lock = Lock::wait_for(&self.root, on_waiting);
-        self.warnings.extend(undo::take_back_unfinished(&self.root, &self.working)?);
+        self.warnings.extend(unfinished::take_back(&self.root, &self.working)?);
         Ok(lock)
+    }
+
+    /// Fails if a run has left the project half migrated.
+    pub fn require_whole(&mut self) -> Result<(), Error> {
+        let inside = self.recorded.iter().map(PathBuf::as_path).filter(|folder| *folder != self.root);
+        self.warnings.extend(unfinished::require_none(self.root.ancestors().chain(inside), &self.root, &self.working)?);
+        Ok(())
     }
 
     /// From now on the file is only read, as an excluded one is.

@@ -26,6 +26,17 @@ pub fn with_slashes(relative: &Path) -> Vec<u8> {
     relative.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
 }
 
+/// A path as git prints it with `-z`.
+#[cfg(unix)]
+pub fn from_git(name: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into()
+}
+
+#[cfg(not(unix))]
+pub fn from_git(name: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(name).split('/').collect()
+}
+
 /// The real path of the folder that the command runs in.
 #[derive(Clone, Debug)]
 pub struct WorkingDirectory(PathBuf);

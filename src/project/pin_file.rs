@@ -7,7 +7,6 @@ use encoding_rs::{Encoding, GBK, UTF_16BE, UTF_16LE};
 use super::change::Change;
 use super::codec::Codec;
 use super::document::read_limited;
-use super::paths;
 use crate::base::sources::Unreadable;
 use crate::base::text::apply;
 use crate::engine::finding::{FileOutcome, Left};
@@ -48,9 +47,8 @@ pub fn prepare(path: &Path, patch_base: &Path, outcome: &FileOutcome) -> Result<
     let file = PinText::read(path).ok().filter(|file| file.text == outcome.text);
     let edited = file.and_then(|file| Some((encode(file.codec, &apply(&file.text, &outcome.edits))?, file)));
     let (body, file) = edited.ok_or_else(Change::changed_meanwhile)?;
-    let (name, after) =
-        (paths::with_slashes(paths::relative(path, patch_base)), [&file.bytes[..file.mark], &body].concat());
-    Ok(Change { path: path.into(), name, codec: file.codec, before: file.bytes, after })
+    let after = [&file.bytes[..file.mark], &body].concat();
+    Ok(Change::new(path, patch_base, file.codec, file.bytes, after))
 }
 
 /// encoding_rs does not write UTF-16.

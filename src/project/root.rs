@@ -54,6 +54,6 @@ pub fn is_marked(folder: &Path) -> bool {
     is_repository(folder) || (!is_package(folder) && PROJECT_FILES.iter().any(|name| folder.join(name).is_file()))
 }
 
-fn is_package(folder: &Path) -> bool {
+pub fn is_package(folder: &Path) -> bool {
     folder.join("__init__.py").is_file()
 }

@@ -1,107 +1,156 @@
 //! Finds the Python files and pin files below a folder.
 
+use std::collections::BTreeSet;
+use std::fs::{self, FileType};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::{IncrementalIgnore, WalkBuilder};
 
-use super::{record, root};
+use super::error::Error;
+use super::record::store;
+use super::{foreign, ignored, paths, root};
 use crate::base::sources::is_notebook;
 use crate::engine::pins::kind::is_only_pins;
 
-/// Folders that hold other people's code, or a tool's copies of ours.
-const FOREIGN_FOLDERS: &[&str] = &[
-    ".bzr",
-    ".cache",
-    ".conda",
-    ".direnv",
-    ".eggs",
-    ".git",
-    ".hg",
-    ".history",
-    ".idea",
-    ".ipynb_checkpoints",
-    ".mypy_cache",
-    ".nox",
-    ".pixi",
-    ".pyenv",
-    ".pytest_cache",
-    ".ruff_cache",
-    ".svn",
-    ".tox",
-    ".venv",
-    ".virtual_documents",
-    ".vscode",
-    "__pycache__",
-    "__pypackages__",
-    "dist-packages",
-    "node_modules",
-    "site-packages",
-];
-
-/// What a virtual environment or a conda environment holds, whatever its name.
-const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
-
-pub enum Entry {
-    /// Python, or a file that may hold pins.
-    File(PathBuf),
-    /// A symbolic link with the name of such a file, and the real file that it leads to.
-    Link {
-        link: PathBuf,
-        file: PathBuf,
-    },
-    Unlistable {
-        folder: PathBuf,
-        cause: String,
-    },
-    Other,
+/// What lies below a folder. Links to folders are not followed.
+#[derive(Default)]
+pub struct Found {
+    /// Python, and files that may hold pins.
+    pub files: Vec<PathBuf>,
+    /// Symbolic links with the names of such files, each with the real file below the folder that it leads to.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    /// Python that git ignores and does not track. The project may import it.
+    pub ignored: Vec<PathBuf>,
+    /// The folders that hold records of runs.
+    pub recorded: Vec<PathBuf>,
+    pub unlistable: Vec<(PathBuf, io::ErrorKind)>,
+    /// Why git could not tell which of the ignored files it tracks.
+    pub git_failure: Option<Error>,
 }
 
-/// Everything below `folder` that is not ignored, down to `depth` levels. Links to folders are not followed.
-pub fn entries(folder: &Path, depth: Option<usize>) -> impl Iterator<Item = Entry> {
-    WalkBuilder::new(folder)
-        .max_depth(depth)
-        .hidden(false)
-        .ignore(false)
-        .git_global(false)
-        // In a repository, this keeps out the ignore files above it, as git does. Outside, it lets them count at all.
-        .require_git(folder.ancestors().any(root::is_repository))
-        .filter_entry(|entry| !is_foreign(entry))
-        .build()
-        .map(|entry| entry.map_or_else(failure, classify))
+struct Walk<'a> {
+    top: &'a Path,
+    gitignore: Vec<IncrementalIgnore>,
+    pending: Vec<PathBuf>,
+    /// The files and folders that `.gitignore` matches.
+    ignored: BTreeSet<PathBuf>,
+    seen: usize,
+    found: Found,
 }
 
-pub fn is_foreign(entry: &DirEntry) -> bool {
-    let name = entry.file_name();
-    entry.file_type().is_some_and(|kind| kind.is_dir())
-        && (name == record::FOLDER
-            || FOREIGN_FOLDERS.iter().any(|foreign| name == *foreign)
-            || ENVIRONMENT_MARKS.iter().any(|mark| entry.path().join(mark).exists()))
+pub fn all(top: &Path) -> Found {
+    at_most(usize::MAX, top).unwrap_or_default()
 }
 
-fn classify(entry: DirEntry) -> Entry {
-    let path = entry.path();
-    if path.extension().is_none_or(|extension| extension != "py") && !is_notebook(path) && !is_only_pins(path) {
-        return Entry::Other;
-    }
-    match entry.file_type() {
-        Some(kind) if kind.is_file() => Entry::File(entry.into_path()),
-        Some(kind) if kind.is_symlink() => match dunce::canonicalize(entry.path()) {
-            // Whatever a link to pins leads to must not be taken for Python.
-            Ok(file) if file.is_file() && is_only_pins(&file) == is_only_pins(path) => {
-                Entry::Link { link: entry.into_path(), file }
-            }
-            _ => Entry::Other,
-        },
-        _ => Entry::Other,
-    }
-}
-
-fn failure(error: ignore::Error) -> Entry {
-    match (error.io_error().map(|cause| cause.kind().to_string()), error) {
-        (Some(cause), ignore::Error::WithPath { path, .. }) if path.is_dir() => {
-            Entry::Unlistable { folder: path, cause }
+/// None if `top` has more than `limit` files and folders outside the ignored folders.
+pub fn at_most(limit: usize, top: &Path) -> Option<Found> {
+    let mut walk = Walk::new(top);
+    while let Some(folder) = walk.pending.pop() {
+        walk.read(&folder);
+        if walk.seen > limit {
+            return None;
         }
-        // The rest are faulty lines of ignore files, which git passes over too.
-        _ => Entry::Other,
+    }
+    Some(walk.finish())
+}
+
+/// Only what lies directly in `folder`.
+pub fn shallow(folder: &Path) -> Found {
+    let mut walk = Walk::new(folder);
+    walk.read(folder);
+    walk.ignored.retain(|path| !path.is_dir());
+    walk.finish()
+}
+
+pub fn is_python(file: &Path) -> bool {
+    file.extension() == Some("py".as_ref()) || is_notebook(file)
+}
+
+fn is_wanted(file: &Path) -> bool {
+    is_python(file) || is_only_pins(file)
+}
+
+impl<'a> Walk<'a> {
+    fn new(top: &'a Path) -> Self {
+        let gitignore = WalkBuilder::new(top)
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            // In a repository, this keeps out the ignore files above it, as git does. Outside, it lets them count.
+            .require_git(top.ancestors().any(root::is_repository))
+            .build_matchers();
+        Self { top, gitignore, pending: vec![top.into()], ignored: BTreeSet::new(), seen: 0, found: Found::default() }
+    }
+
+    fn read(&mut self, folder: &Path) {
+        if let Err(error) = self.try_read(folder) {
+            self.found.unlistable.push((folder.into(), error.kind()));
+        }
+    }
+
+    fn try_read(&mut self, folder: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            self.seen += 1;
+            if kind.is_dir() && path.ends_with(store::FOLDER) {
+                self.found.recorded.push(folder.into());
+            }
+            let matters = if kind.is_dir() { !foreign::is_foreign(&path) } else { is_wanted(&path) };
+            if !matters {
+                continue;
+            }
+            if self.is_ignored(&path, kind) {
+                self.ignored.insert(path);
+            } else if kind.is_dir() {
+                self.pending.push(path);
+            } else {
+                self.add(path, kind);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_ignored(&mut self, path: &Path, kind: FileType) -> bool {
+        let relative = paths::relative(path, self.top);
+        self.gitignore.iter_mut().any(|matcher| matcher.matched(relative, kind.is_dir()).is_ignore())
+    }
+
+    fn add(&mut self, path: PathBuf, kind: FileType) {
+        if kind.is_file() {
+            self.found.files.push(path);
+            return;
+        }
+        let Ok(file) = paths::real(&path) else { return };
+        let is_own = file.is_file() && file.starts_with(self.top) && !foreign::holds(&file, self.top);
+        // Whatever a link to pins leads to must not be taken for Python.
+        if is_own && is_only_pins(&file) == is_only_pins(&path) {
+            self.found.links.push((path, file));
+        }
+    }
+
+    fn finish(mut self) -> Found {
+        let mut untracked: BTreeSet<PathBuf> =
+            self.ignored.iter().flat_map(|path| ignored::python_files(path)).collect();
+        let (tracked, failure) = ignored::tracked(&self.ignored);
+        for file in tracked {
+            if is_wanted(&file) && !foreign::holds(&file, self.top) {
+                untracked.remove(&file);
+                self.add_tracked(file);
+            }
+        }
+        self.found.git_failure = failure.filter(|_| !untracked.is_empty());
+        self.found.ignored = untracked.into_iter().collect();
+        self.found
+    }
+
+    /// The index may name a file that is gone, or whose folder has become a link.
+    fn add_tracked(&mut self, file: PathBuf) {
+        let Ok(found) = fs::symlink_metadata(&file) else { return };
+        let folder = file.parent().unwrap_or(&file);
+        if paths::real(folder).is_ok_and(|real| real == folder) {
+            self.add(file, found.file_type());
+        }
     }
 }

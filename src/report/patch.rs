@@ -9,16 +9,17 @@ use similar::{Algorithm, ChangeTag, DiffOp};
 use super::style::{self, paint};
 use super::words::visible;
 use crate::project::change::Change;
-use crate::syntax::byte_search::offsets;
 
 const CONTEXT_LINES: usize = 3;
 
 pub fn render(changes: &[&Change]) -> Vec<u8> {
-    changes
-        .par_iter()
-        .map(|change| [header(change), hunks(&change.before, &change.after)].concat())
-        .collect::<Vec<_>>()
-        .concat()
+    let parts: Vec<Vec<u8>> = changes.par_iter().map(|change| of_file(change)).collect();
+    parts.concat()
+}
+
+fn of_file(change: &Change) -> Vec<u8> {
+    let (before, after) = (change.conversion.stored(&change.before), change.conversion.stored(&change.after));
+    [header(change), hunks(&before, &after)].concat()
 }
 
 /// The patch for a person: decoded, coloured, and with no control character.
@@ -47,8 +48,9 @@ pub(super) fn coloured(hunks: &str) -> String {
 }
 
 fn header(change: &Change) -> Vec<u8> {
-    let name = |side: &[u8]| quoted(&[side, &change.name].concat());
-    [&b"--- "[..], &name(b"a/"), b"\n+++ ", &name(b"b/"), b"\n"].concat()
+    let old = if change.is_new { b"/dev/null".into() } else { quoted(&[b"a/", &change.name[..]].concat()) };
+    let new = quoted(&[b"b/", &change.name[..]].concat());
+    [&b"--- "[..], &old, b"\n+++ ", &new, b"\n"].concat()
 }
 
 /// A file name as git writes it.
@@ -89,10 +91,7 @@ pub(super) fn hunks(before: &[u8], after: &[u8]) -> Vec<u8> {
 
 /// For git only LF ends a line, and a CR is content.
 fn lines(bytes: &[u8]) -> Vec<&[u8]> {
-    let ends = offsets(b'\n', bytes).map(|at| at + 1).chain([bytes.len()]);
-    ends.scan(0, |start, end| Some(&bytes[std::mem::replace(start, end)..end]))
-        .filter(|line| !line.is_empty())
-        .collect()
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
 }
 
 fn range(hunk: &[DiffOp], side: fn(&DiffOp) -> std::ops::Range<usize>) -> String {

@@ -171,6 +171,52 @@ fn a_branch_needs_a_commit_only_if_there_is_something_to_fix() {
 }
 
 #[test]
+fn a_repository_whose_code_was_not_read_is_not_clean() {
+    let project = Project::new(&[
+        ("origin/kit/x.py", FIXABLE),
+        ("origin/top.py", ""),
+        ("hidden/x.py", FIXABLE),
+        ("hidden/.gitignore", "*.py"),
+        ("docs/notes.md", ""),
+        ("shell/notes.md", ""),
+    ]);
+    commit(&project, "origin");
+    project.git(".", &["clone", "-q", "--bare", "origin", "headless.git"]);
+    project.git("headless.git", &["symbolic-ref", "HEAD", "refs/heads/absent"]);
+    project.git(".", &["clone", "-q", "headless.git", "unborn"]);
+    project.git(".", &["clone", "-q", "--no-checkout", "origin", "unchecked"]);
+    project.git(".", &["clone", "-q", "--sparse", "origin", "sparse"]);
+    project.git(".", &["clone", "-q", "origin", "shell/inner"]);
+    commit(&project, "shell");
+    fs::create_dir(project.path("void")).unwrap();
+    let shell = url(&project, "shell");
+    let unread = [
+        ("headless.git", "HEAD names no commit"),
+        ("unborn", "HEAD names no commit"),
+        ("unchecked", "no Python file is checked out"),
+        ("sparse", "`kit/x.py` was not read"),
+        ("hidden", "none of its Python files"),
+        ("void", "is empty"),
+        (&shell, "submodule `inner`"),
+    ];
+    project.write("list", unread.map(|(source, _)| source).join("\n") + "\ndocs");
+    batch(&project, &[]).exits(2).stdout_has("1 clean");
+    for (source, cause) in unread {
+        let row = row(&project, source);
+        assert!(row["error"].as_str().is_some_and(|error| error.contains(cause)), "{row}");
+    }
+}
+
+#[test]
+fn a_branch_has_the_fixes_of_a_file_that_git_stores_in_another_encoding() {
+    let project = Project::new(&[("a/.gitattributes", "*.py working-tree-encoding=GBK"), ("list", "a")]);
+    project.write("a/x.py", [b"# coding: gbk\n# \xC9\xE8\n", FIXABLE.as_bytes()].concat());
+    commit(&project, "a");
+    batch(&project, &["--branch=up"]).exits(0);
+    assert_eq!(project.git("a", &["show", "up:x.py"]).stdout, format!("# coding: gbk\n# 设\n{FIXED}"));
+}
+
+#[test]
 fn a_clone_is_kept_for_pushing_and_follows_its_origin() {
     let project = Project::new(&[("a/x.py", FIXABLE)]);
     commit(&project, "a");

@@ -3,7 +3,6 @@
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use crate::support::{FIXABLE, FIXED, Output, Project, RANGE};
@@ -16,17 +15,12 @@ fn program() -> Project {
     project
 }
 
-fn record(project: &Project) -> PathBuf {
-    let mut entries = fs::read_dir(project.path(".msmigrate")).unwrap().map(|entry| entry.unwrap().path());
-    entries.find(|path| path.is_dir()).unwrap()
-}
-
 /// Leaves what a kill does just before `helper.py` is replaced.
 fn kill_halfway(project: &Project) {
     project.migrate(&[]).exits(0);
     project.write("helper.py", FIXABLE);
     project.write(".msmigrate-Ab12Cd.tmp", FIXED);
-    project.write(record(project).join("unfinished"), "");
+    project.write(project.record().join("unfinished"), "");
 }
 
 #[test]
@@ -40,6 +34,25 @@ fn a_second_run_completes_a_killed_one_and_one_undo_takes_back_both() {
     project.run(&["undo"]).exits(0);
     assert_eq!(project.snapshot(), before);
     assert!(!project.path(".msmigrate").exists());
+}
+
+#[test]
+fn a_check_does_not_judge_what_a_killed_run_left() {
+    let project = program();
+    kill_halfway(&project);
+    project.migrate(&["--check"]).exits(2).stderr_has("has written only some of its files");
+    project.run(&["undo"]).exits(0);
+    project.migrate(&["--check"]).exits(1);
+}
+
+#[test]
+fn a_folder_that_cannot_be_listed_is_an_error() {
+    let project = Project::new(&[("locked/a.py", FIXABLE), ("b.py", FIXABLE)]);
+    project.set_mode("locked", 0o000);
+    let output = project.migrate_without_privileges(&[]);
+    project.set_mode("locked", 0o755);
+    output.exits(2).stderr_has("cannot list `locked`");
+    assert_eq!([project.read("locked/a.py"), project.read("b.py")], [FIXABLE, FIXED]);
 }
 
 #[test]
@@ -76,10 +89,7 @@ fn a_read_only_file_holds_back_the_fixes_that_count_on_it_and_no_others() {
 fn a_read_only_folder_is_an_error_for_its_files() {
     let project = Project::new(&[("locked/a.py", FIXABLE), ("b.py", FIXABLE)]);
     fs::set_permissions(project.path("locked"), Permissions::from_mode(0o555)).unwrap();
-    if File::create(project.path("locked/probe")).is_ok() {
-        return; // Root may write anywhere.
-    }
-    let output = project.migrate(&[]);
+    let output = project.migrate_without_privileges(&[]);
     fs::set_permissions(project.path("locked"), Permissions::from_mode(0o755)).unwrap();
     output.exits(2).stderr_has("`locked/a.py`: no file can be made in its folder").stdout_has("no others:\n  b.py\n");
     assert_eq!(project.read("locked/a.py"), FIXABLE);

@@ -22,8 +22,12 @@ mod mine_index;
 mod notebooks;
 mod patch;
 mod pins;
+#[cfg(unix)]
+mod privacy;
 mod proof;
 mod properties;
+#[cfg(unix)]
+mod records;
 mod rules;
 mod sarif;
 mod support;

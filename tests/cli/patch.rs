@@ -73,3 +73,34 @@ fn stdout_holds_only_the_patch() {
                     -ms.set_context(device_target=\"CPU\")\n+ms.set_device(\"CPU\")\n";
     assert_eq!(output.stdout, expected);
 }
+
+#[test]
+fn applies_where_git_converts_the_files() {
+    let utf16 =
+        |text: &str| -> Vec<u8> { format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let gbk = |code: &str| [b"# coding: gbk\n# \xC9\xE8\n", code.as_bytes()].concat();
+    let attributes = "gbk.py working-tree-encoding=GBK\nid.py ident\n*.txt working-tree-encoding=UTF-16LE-BOM\n";
+    let project = Project::new(&[
+        (".gitattributes", attributes.into()),
+        ("app/gbk.py", gbk(FIXABLE)),
+        ("app/id.py", format!("# $Id: 0123 $ $Id: open\n{FIXABLE}").into_bytes()),
+        ("app/requirements.txt", utf16("mindspore==2.4.0\n")),
+    ]);
+    project.git(".", &["init"]);
+    project.write("up.patch", project.migrate_in("app", &["--dry-run"]).exits(0).stdout_bytes);
+    project.git("app", &["apply", "-p1", "../up.patch"]);
+    assert_eq!(project.bytes("app/gbk.py"), gbk(FIXED));
+    assert_eq!(project.bytes("app/requirements.txt"), utf16("mindspore==2.5.0\n"));
+    assert!(project.read("app/id.py").ends_with(&format!(" $ $Id: open\n{FIXED}")));
+}
+
+#[test]
+fn a_conversion_that_cannot_be_foreseen_is_named() {
+    let attributes = "a.py filter=strip\nb.py working-tree-encoding=IBM-1047\n";
+    let project = Project::new(&[(".gitattributes", attributes), ("a.py", FIXABLE), ("b.py", FIXABLE)]);
+    project.git(".", &["init"]);
+    project
+        .migrate(&["--dry-run"])
+        .stderr_has("`a.py`: git passes it through the filter `strip`")
+        .stderr_has("IBM-1047");
+}

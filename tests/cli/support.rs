@@ -89,11 +89,45 @@ impl Project {
     }
 
     /// Runs from 2.4 to 2.5 in a shell, after a command such as `ulimit`.
-    #[cfg(target_os = "linux")]
+    #[cfg(unix)]
     pub fn migrate_after(&self, setup: &str, arguments: &[&str]) -> Output {
         let script = format!("{setup} && exec \"$0\" \"$@\"");
         let mut shell = self.program("sh", ".");
         Output::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_msmigrate")]).args(RANGE).args(arguments))
+    }
+
+    /// Runs from 2.4 to 2.5 as a user whom permissions bind. Root hands the project to another user for it.
+    #[cfg(target_os = "linux")]
+    pub fn migrate_without_privileges(&self, arguments: &[&str]) -> Output {
+        use std::os::unix::process::CommandExt;
+        const NOBODY: u32 = 65534;
+
+        if !rustix::process::geteuid().is_root() {
+            return self.migrate(arguments);
+        }
+        // That user may not be able to reach the build folder.
+        let binary = self.root.with_file_name("msmigrate");
+        Output::of(self.program("cp", ".").arg(env!("CARGO_BIN_EXE_msmigrate")).arg(&binary)).exits(0);
+        Output::of(self.program("chown", "..").args(["-R", &NOBODY.to_string(), "."])).exits(0);
+        let mut command = self.program(binary.to_str().unwrap(), ".");
+        Output::of(command.uid(NOBODY).gid(NOBODY).args(RANGE).args(arguments))
+    }
+
+    /// The folder of the only run that is recorded.
+    pub fn record(&self) -> PathBuf {
+        let entries = fs::read_dir(self.path(".msmigrate")).unwrap().map(|entry| entry.unwrap().path());
+        let [record] = &entries.filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { panic!("not one record") };
+        record.clone()
+    }
+
+    #[cfg(unix)]
+    pub fn mode(&self, path: impl AsRef<Path>) -> u32 {
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(self.path(path)).unwrap()) & 0o777
+    }
+
+    #[cfg(unix)]
+    pub fn set_mode(&self, path: &str, mode: u32) {
+        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
     }
 
     /// Runs git, with no configuration of the user's, and requires success.

@@ -1,16 +1,9 @@
 //! `msmigrate undo`.
 
 use std::fs;
-use std::path::PathBuf;
 
 use crate::encodings::HEADERS;
 use crate::support::{FIXABLE, FIXED, Project};
-
-fn only_record(project: &Project) -> PathBuf {
-    let entries = fs::read_dir(project.path(".msmigrate")).unwrap().map(|entry| entry.unwrap().path());
-    let [record] = &entries.filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { panic!("not one record") };
-    record.clone()
-}
 
 #[test]
 fn restores_the_exact_bytes_and_leaves_no_trace() {
@@ -24,7 +17,7 @@ fn restores_the_exact_bytes_and_leaves_no_trace() {
     let patch = project.migrate(&["--dry-run"]).stdout_bytes;
     project.migrate(&[]).exits(0);
     assert_ne!(project.snapshot(), before);
-    assert_eq!(project.bytes(only_record(&project).join("changes.patch")), patch);
+    assert_eq!(project.bytes(project.record().join("changes.patch")), patch);
 
     project.run(&["undo"]).exits(0);
     assert_eq!(project.snapshot(), before);
@@ -85,7 +78,7 @@ fn refuses_a_file_that_was_edited_since_and_restores_the_others() {
 
     // Each of the two ways that the help names.
     project.write("edited.py", FIXED);
-    project.write("deleted.py", project.read(only_record(&project).join("before/deleted.py")));
+    project.write("deleted.py", project.read(project.record().join("before/deleted.py")));
     project.run(&["undo"]).exits(0);
     assert_eq!([project.read("edited.py"), project.read("deleted.py")], [FIXABLE, FIXABLE]);
 }
@@ -123,8 +116,40 @@ fn a_record_that_is_damaged_or_newer_changes_nothing() {
     for (file, content, complaint) in cases {
         let project = Project::new(&[("a.py", FIXABLE)]);
         project.migrate(&[]).exits(0);
-        project.write(only_record(&project).join(file), content);
+        project.write(project.record().join(file), content);
         project.run(&["undo"]).exits(2).stderr_has(complaint);
         assert_eq!(project.read("a.py"), FIXED);
     }
+}
+
+const OLD_PIN: &str = "mindspore==2.4.0\n";
+
+#[test]
+fn code_stays_migrated_while_its_pin_cannot_be_restored() {
+    let project = Project::new(&[
+        ("app/a.py", FIXABLE),
+        ("app/requirements.txt", OLD_PIN),
+        ("app/constraints.txt", OLD_PIN),
+        ("tool/b.py", FIXABLE),
+    ]);
+    let before = project.snapshot();
+    project.migrate(&[]).exits(0);
+    let new_pin = project.read("app/requirements.txt");
+    project.write("app/requirements.txt", format!("{new_pin}tqdm\n"));
+
+    project.run(&["undo"]).exits(2).stdout_has("Kept 2 files migrated").stderr_has("`app/requirements.txt` was edited");
+    let files = ["app/a.py", "app/constraints.txt", "tool/b.py"].map(|file| project.read(file));
+    assert_eq!(files, [FIXED, &new_pin, FIXABLE]);
+
+    project.write("app/requirements.txt", project.read(project.record().join("before/app/requirements.txt")));
+    project.run(&["undo"]).exits(0);
+    assert_eq!(project.snapshot(), before);
+}
+
+#[test]
+fn code_that_a_path_restores_takes_its_pin_along() {
+    let project = Project::new(&[("one/a.py", FIXABLE), ("two/a.py", FIXABLE), ("requirements.txt", OLD_PIN)]);
+    project.migrate(&[]).exits(0);
+    project.run(&["undo", "one"]).exits(0).stdout_has("requirements.txt");
+    assert_eq!(["one/a.py", "two/a.py", "requirements.txt"].map(|file| project.read(file)), [FIXABLE, FIXED, OLD_PIN]);
 }

@@ -29,6 +29,55 @@ fn a_gitignore_above_the_repository_does_not_count() {
 }
 
 #[test]
+fn what_git_tracks_is_migrated_whatever_gitignore_says() {
+    let project = fixable(&["kit/data/模型.py", "gen_a.py", "data/gone.py"]);
+    project.git(".", &["init"]);
+    project.git(".", &["add", "."]);
+    project.write(".gitignore", "data/\ngen_*\n");
+    project.write("kit/data/untracked.py", FIXABLE);
+    std::fs::remove_file(project.path("data/gone.py")).unwrap();
+    assert_eq!(changed(&project, &[]), json!(["gen_a.py", "kit/data/模型.py"]));
+    assert_eq!(changed(&project, &["kit"]), json!(["kit/data/模型.py"]));
+    assert_eq!(changed(&project, &["--exclude", "data"]), json!(["gen_a.py"]));
+
+    let mut without_git = project.command(".");
+    Output::of(without_git.env("PATH", "").args(RANGE).arg("--check")).stderr_has("even if git tracks them");
+}
+
+#[test]
+fn an_ignored_file_that_the_project_imports_is_read() {
+    for (file, module) in [("helper.py", "helper"), ("data/loaders/helper.py", "data.loaders.helper")] {
+        let main = MAIN.replace("helper", module);
+        let project = Project::new(&[("main.py", &*main), (file, HELPER), (".gitignore", "/helper.py\ndata/\n")]);
+        for number in 0..1100 {
+            project.write(format!("data/images/{number}.jpg"), "");
+        }
+        let result = project.migrate(&["--format", "json"]).exits(1).json();
+        assert_eq!([&result["summary"]["files_checked"], &result["summary"]["left"]], [1, 1]);
+        assert_eq!([project.read("main.py"), project.read(file)], [&main, HELPER]);
+    }
+}
+
+#[test]
+fn a_copy_of_the_library_is_left_alone_but_not_a_folder_that_only_has_its_name() {
+    let project =
+        fixable(&["vendor/mindspore/common/api.py", "ports/mindspore/train.py", "ports/mindspore/dataset.py"]);
+    for package in ["vendor/mindspore", "vendor/mindspore/common", "ports/mindspore"] {
+        project.write(format!("{package}/__init__.py"), "");
+    }
+    let checked = project.migrate(&["--check", "--format", "json"]).stderr_has("`vendor/mindspore` is a copy of");
+    assert_eq!(checked.json()["summary"]["files_checked"], 3);
+    assert_eq!(changed(&project, &["vendor/mindspore/common/api.py"]), json!([]));
+}
+
+#[test]
+fn a_file_whose_content_is_not_checked_out_is_reported() {
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+    let project = Project::new(&[("a.ipynb", pointer), ("b.py", "\0GITCRYPT\0abc")]);
+    project.migrate(&[]).exits(1).stdout_has("git lfs pull").stdout_has("git-crypt unlock");
+}
+
+#[test]
 fn environments_and_tool_folders_are_skipped() {
     let project = fixable(&["env/a.py", "one/a.py", "two/a.py", "lib/site-packages/a.py", ".tox/a.py", ".github/a.py"]);
     project.write("one/pyvenv.cfg", "");

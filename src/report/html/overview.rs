@@ -24,7 +24,7 @@ pub fn render(title: &str, report: &Report, totals: &Totals) -> String {
     }
     out += &verdict(report, totals);
     for note in &report.notes {
-        out += &banner("deprecated", "Pins:", note);
+        out += &banner("deprecated", "Note:", note);
     }
     if report.plan.skipped_meanings > 0 {
         out += &banner("behaviour", "Not all rules ran.", &summary::skipped(report));
