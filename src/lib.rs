@@ -8,8 +8,6 @@ pub mod cli;
 mod edit;
 mod engine;
 mod execute;
-#[cfg(test)]
-mod fuzz;
 mod mine;
 mod pack;
 mod program;

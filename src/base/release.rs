@@ -116,19 +116,10 @@ impl fmt::Display for Releases {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReleaseError {
+    #[error("`{0}` is not a release number such as 2.5 or 2.4.10")]
     Malformed(String),
+    #[error("unknown release `{given}`; the known ones are {known}")]
     Unknown { given: String, known: Releases },
 }
-
-impl fmt::Display for ReleaseError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Malformed(given) => write!(out, "`{given}` is not a release number such as 2.5 or 2.4.10"),
-            Self::Unknown { given, known } => write!(out, "unknown release `{given}`; the known ones are {known}"),
-        }
-    }
-}
-
-impl std::error::Error for ReleaseError {}

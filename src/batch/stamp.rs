@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::project::config::{Reach, Search};
+use crate::project::config::search::{Reach, Search};
 use crate::project::paths::WorkingDirectory;
 use crate::project::{digest, root, walk};
 

@@ -8,9 +8,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
-use super::Exit;
-use super::config::ConfigOptions;
-use super::migrate::FailOn;
+use super::config::{ConfigOptions, FailOn};
+use super::exit::Exit;
 use super::output::Stream;
 use super::progress::Progress;
 use crate::batch::job::Job;

@@ -1,12 +1,11 @@
 //! Joins a project's configuration to the command line, which wins.
 
-use clap::{Args, CommandFactory, ValueEnum};
+use clap::{Args, ValueEnum};
 
-use super::CommandLine;
-use super::migrate::FailOn;
 use crate::pack::Pack;
 use crate::pack::plan::Selection;
-use crate::project::config::{Config, Given, Reach, Search};
+use crate::project::config::search::{Reach, Search};
+use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
 
@@ -70,11 +69,21 @@ pub fn release(flag: &str, given: Option<&String>, configured: Option<&Given<Str
     given.map(|value| Given { value: value.clone(), origin: flag.into() }).or(configured.cloned())
 }
 
+pub const USAGE: &str = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>";
+
 pub fn no_target() -> Error {
     Error::new(
-        format!("no release to move to is given\n\n{}\n", CommandLine::command().render_usage()),
+        format!("no release to move to is given\n\nUsage: {USAGE}\n"),
         "give --to <V>, or write `to = \"V\"` in msmigrate.toml or in [tool.msmigrate]; --help tells more",
     )
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Breaks,
+    #[value(alias = "behavior")]
+    Behaviour,
+    Deprecated,
 }
 
 pub fn fail_on(given: Option<FailOn>, config: &Config) -> Result<FailOn, Error> {

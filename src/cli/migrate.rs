@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::config::{self, ConfigOptions};
+use super::config::{self, ConfigOptions, FailOn};
+use super::exit::Exit;
+use super::interactive;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::progress::Progress;
 use super::rewrite::{Rewritten, rewrite};
-use super::{Exit, interactive};
 use crate::base::release::ReleaseError;
 use crate::base::sources::Sources;
 use crate::batch;
@@ -83,14 +84,6 @@ pub struct Arguments {
     config: ConfigOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FailOn {
-    Breaks,
-    #[value(alias = "behavior")]
-    Behaviour,
-    Deprecated,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
@@ -156,8 +149,8 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let mode = arguments.mode();
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, mode == Mode::Write)?;
     project.leave_out_library(&pack);
-    search.map(|mut search| search.require_same(&config, &project)).transpose()?;
-    let lock = (mode == Mode::Write).then(|| project.claim(&super::tell_waiting)).transpose()?;
+    search.map(|mut search| search.require_same(&config, project.all_files())).transpose()?;
+    let lock = (mode == Mode::Write).then(|| project.claim(&output::tell_waiting)).transpose()?;
     project.require_whole()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
@@ -242,15 +235,13 @@ fn print_patch(changes: &[&Change]) -> Result<(), Error> {
 
 fn print_report(report: &Report, format: Format) -> Result<(), Error> {
     let stream = if report.mode == Mode::DryRun { Stream::Stderr } else { Stream::Stdout };
+    let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
     match format {
         Format::Text => stream.print(&text::render(report, stream.width()))?,
         Format::Concise => stream.print(&concise::render(report))?,
-        Format::Sarif => output::print_bytes(sarif::render(report).as_bytes())?,
+        Format::Sarif => output::print_bytes(sarif::render(report).map_err(unprintable)?.as_bytes())?,
         Format::Github => output::print_bytes(github::render(report).as_bytes())?,
-        Format::Json => {
-            let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
-            output::print_bytes(json::render(report).map_err(unprintable)?.as_bytes())?;
-        }
+        Format::Json => output::print_bytes(json::render(report).map_err(unprintable)?.as_bytes())?,
     }
     if format != Format::Text {
         Stream::Stderr.print(&summary::render_brief(report))?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::Stream;
 use crate::base::release::Release;
 use crate::mine::distribution::Distribution;

@@ -3,6 +3,7 @@
 mod batch;
 mod completions;
 mod config;
+mod exit;
 mod interactive;
 mod migrate;
 mod mine;
@@ -14,13 +15,9 @@ mod rules;
 pub mod runtime;
 mod undo;
 
-use std::process::ExitCode;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use clap::{Parser, Subcommand};
-
-use self::output::Stream;
-use crate::project::error::Error;
-use crate::report::message;
+use self::exit::{Exit, fail};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,7 +35,7 @@ Exit codes:
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES, disable_help_subcommand = true)]
 #[command(args_conflicts_with_subcommands = true)]
-#[command(override_usage = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>")]
+#[command(override_usage = config::USAGE)]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
@@ -60,20 +57,6 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    /// Something is left for a person.
-    Left = 1,
-    Error = 2,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
-
 pub fn run() -> Exit {
     let arguments = CommandLine::parse();
     let result = match arguments.command {
@@ -82,18 +65,7 @@ pub fn run() -> Exit {
         Some(Command::Batch(arguments)) => batch::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
         Some(Command::Mine(arguments)) => mine::run(&arguments),
-        Some(Command::Completions(arguments)) => completions::run(&arguments),
+        Some(Command::Completions(arguments)) => completions::run(&arguments, CommandLine::command()),
     };
     result.unwrap_or_else(|error| fail(&error))
-}
-
-fn tell_waiting() {
-    // The command can wait unannounced.
-    let _ = Stream::Stderr.print("Waiting for another msmigrate that is changing this project\n");
-}
-
-fn fail(error: &Error) -> Exit {
-    // There is nowhere left to say that this failed too.
-    let _ = Stream::Stderr.print(&message::error(error));
-    Exit::Error
 }

@@ -40,6 +40,11 @@ pub fn restrict_to(audience: Audience) {
     }
 }
 
+pub fn tell_waiting() {
+    // The command can wait unannounced.
+    let _ = Stream::Stderr.print("Waiting for another msmigrate that is changing this project\n");
+}
+
 /// Prints on standard output exactly these bytes.
 pub fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
     write(io::stdout().lock(), bytes)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 use rayon::prelude::*;
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::Stream;
 use super::packs::{self, PackOptions};
 use crate::base::release::Release;

@@ -3,7 +3,7 @@
 use std::panic::{self, catch_unwind};
 use std::sync::OnceLock;
 
-use super::{Exit, fail};
+use super::exit::{Exit, fail};
 use crate::project::error::Error;
 
 /// The engine recurses over syntax trees. Only the pages that it touches take memory.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Exit;
-use super::output::Stream;
+use super::exit::Exit;
+use super::output::{self, Stream};
 use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
 use crate::{project, report};
@@ -18,7 +18,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let undone = project::undo::undo(arguments.path.as_deref(), &WorkingDirectory::current()?, &super::tell_waiting)?;
+    let undone = project::undo::undo(arguments.path.as_deref(), &WorkingDirectory::current()?, &output::tell_waiting)?;
     Stream::Stdout.print(&report::undo::render(&undone))?;
     Stream::Stderr.print(&undone.refused.iter().map(report::message::error).collect::<String>())?;
     Ok(if undone.refused.is_empty() { Exit::Done } else { Exit::Error })

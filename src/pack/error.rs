@@ -1,25 +1,13 @@
 //! Faults in the files of a pack.
 
-use std::fmt;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}{}: {cause}", .line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct PackError {
     pub file: String,
     /// 1-based; none for a fault of the file as a whole, such as its absence.
     pub line: Option<usize>,
     pub cause: String,
 }
-
-impl fmt::Display for PackError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "{}:{line}: {}", self.file, self.cause),
-            None => write!(out, "{}: {}", self.file, self.cause),
-        }
-    }
-}
-
-impl std::error::Error for PackError {}
 
 /// A fault at a byte offset of the file that is being read.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 
 use super::codec::Codec;
 use super::error;
-use super::notebook::Notebook;
+use super::notebook::{FileLines, Notebook};
 use crate::base::sources::{Unreadable, is_notebook};
 use crate::base::text::{self, Edit, Span};
 use crate::syntax::limits::{MAX_TOKENS, has_too_many_tokens};
@@ -91,6 +91,11 @@ impl Document {
     /// The file's own text, if it is a notebook.
     pub fn json(&self) -> Option<&str> {
         self.is_notebook.then(|| str::from_utf8(without_mark(&self.bytes)).ok())?
+    }
+
+    /// None unless it is a notebook.
+    pub fn file_lines(&self) -> Option<FileLines> {
+        Some(Notebook::parse(self.json()?).ok()?.file_lines())
     }
 
     /// The file's bytes with `edits` made and every other byte as it was. None if the encoding cannot hold them.

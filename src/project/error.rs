@@ -4,7 +4,8 @@ use std::io;
 use std::path::Path;
 
 /// What is wrong, and what to do about it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     pub message: String,
     pub help: String,

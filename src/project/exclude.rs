@@ -6,6 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::config::{Config, Given};
 use super::error::Error;
+use super::globs::{add_glob, invalid};
 use super::paths::{self, WorkingDirectory};
 
 pub struct Exclusions {
@@ -50,13 +51,4 @@ impl Exclusions {
                     || matches_from(target)
                     || matches_from(self.working.path()))
     }
-}
-
-pub fn add_glob(globs: &mut GitignoreBuilder, pattern: &str) -> Result<(), ignore::Error> {
-    let anchored = pattern.strip_prefix("./").map(|rest| format!("/{rest}"));
-    globs.allow_unclosed_class(false).add_line(None, anchored.as_deref().unwrap_or(pattern)).map(drop)
-}
-
-pub fn invalid(error: &ignore::Error) -> Error {
-    Error::new(error.to_string(), "write it as a line of .gitignore, such as `vendor` or `*_pb2.py`")
 }

@@ -13,6 +13,7 @@ pub mod error;
 mod exclude;
 mod foreign;
 pub mod git;
+mod globs;
 mod ignored;
 mod library_copy;
 mod listing;
@@ -77,7 +78,7 @@ pub struct Project {
 impl Project {
     pub fn open(paths: &[PathBuf], exclude: &[String], config: &Config, is_rewritten: bool) -> Result<Self, Error> {
         let working = WorkingDirectory::current()?;
-        let targets = paths.iter().map(|path| target(path)).collect::<Result<Vec<_>, _>>()?;
+        let targets = paths.iter().map(|path| Target::of(path)).collect::<Result<Vec<_>, _>>()?;
         let folders = || targets.iter().map(Target::folder);
         let apart = || Error::new("the paths lie on different drives", "run msmigrate once for each drive");
         let common = paths::common_folder(folders()).ok_or_else(apart)?;
@@ -174,7 +175,10 @@ impl Project {
     /// Where the lines of a notebook's cells stand in the file as it is now.
     pub fn file_lines(&self, file: FileId) -> notebook::FileLines {
         let path = &self.files[file].path;
-        if is_notebook(path) { notebook::file_lines(path) } else { notebook::FileLines::new() }
+        if !is_notebook(path) {
+            return notebook::FileLines::new();
+        }
+        Document::read(path).ok().and_then(|document| document.file_lines()).unwrap_or_default()
     }
 
     /// Makes this the only command that changes the project, and clears up after one that was killed.
@@ -212,16 +216,5 @@ impl Sources for Project {
 
     fn keeps_edits(&self) -> bool {
         self.is_rewritten
-    }
-}
-
-fn target(path: &Path) -> Result<Target, Error> {
-    match paths::real(path)? {
-        real if real.is_dir() => Ok(Target::Folder(real)),
-        real if real.is_file() => Ok(Target::File(real)),
-        _ => Err(Error::new(
-            format!("`{}` is neither a file nor a folder", path.display()),
-            "name a Python file, or the folder of a project",
-        )),
     }
 }

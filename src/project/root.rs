@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::error::Error;
 use super::paths::{self, WorkingDirectory};
 
 const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.py", "setup.cfg"];
@@ -14,6 +15,17 @@ pub enum Target {
 }
 
 impl Target {
+    pub fn of(path: &Path) -> Result<Self, Error> {
+        match paths::real(path)? {
+            real if real.is_dir() => Ok(Self::Folder(real)),
+            real if real.is_file() => Ok(Self::File(real)),
+            _ => Err(Error::new(
+                format!("`{}` is neither a file nor a folder", path.display()),
+                "name a Python file, or the folder of a project",
+            )),
+        }
+    }
+
     /// The folder itself, or the one that holds the file.
     pub fn folder(&self) -> &Path {
         match self {

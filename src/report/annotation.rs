@@ -2,20 +2,10 @@
 
 use super::words::{one_line, visible_lines};
 use super::{Mode, Report, Site};
-use crate::pack::rule::Impact;
 
 /// The findings that are still in the code on disk: those left, and those that only a real run would fix.
 pub fn open_sites<'a>(report: &'a Report) -> impl Iterator<Item = Site<'a>> {
     report.sites().filter(|site| report.mode != Mode::Write || site.left().is_some())
-}
-
-/// The formats differ only in their name for the mildest level.
-pub fn level(impact: Impact, mildest: &'static str) -> &'static str {
-    match impact {
-        Impact::Breaks | Impact::Unchecked => "error",
-        Impact::Behaviour => "warning",
-        Impact::Deprecated => mildest,
-    }
 }
 
 /// What changed, on the first line, and then what to do.

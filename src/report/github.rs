@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::annotation::{describe, level, open_sites};
+use super::annotation::{describe, open_sites};
 use super::words::visible;
 use super::{Report, Site};
+use crate::pack::rule::Impact;
 
 pub fn render(report: &Report) -> String {
     let errors = report.errors.iter().map(|error| {
@@ -30,11 +31,19 @@ fn command(site: Site, report: &Report) -> String {
     let message = format!("{}: {}", site.location(), describe(site, report));
     format!(
         "::{} file={},line={line},endLine={end_line}{columns},title={}::{}\n",
-        level(finding.impact, "notice"),
+        level(finding.impact),
         property(&site.file.name),
         property(&title),
         data(&message),
     )
+}
+
+fn level(impact: Impact) -> &'static str {
+    match impact {
+        Impact::Breaks | Impact::Unchecked => "error",
+        Impact::Behaviour => "warning",
+        Impact::Deprecated => "notice",
+    }
 }
 
 fn data(text: &str) -> String {

@@ -20,6 +20,7 @@ mod style;
 pub mod summary;
 pub mod text;
 pub mod undo;
+mod uri;
 mod words;
 
 use std::borrow::Cow;

@@ -4,11 +4,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use serde_sarif::sarif::{
+    self, Artifact, ArtifactChange, ArtifactContent, ArtifactLocation, Fix, Invocation, Location, Message,
+    MultiformatMessageString, Notification, NotificationLevel, PhysicalLocation, PropertyBag, Region, Replacement,
+    ReportingConfiguration, ReportingDescriptor, ResultColumnKind, ResultLevel, Run, Sarif, Tool, ToolComponent,
+    Version,
+};
 
-use super::annotation::{describe, level, open_sites};
+use super::annotation::{describe, open_sites};
 use super::json::escape_commands;
-use super::{FileReport, Report, Site};
-use crate::base::text::Edit;
+use super::{FileReport, Report, Site, uri};
+use crate::base::text::Span;
 use crate::pack::rule::{ENGINE_RULES, Impact};
 use crate::project::codec::Codec;
 use crate::project::document::codec_of;
@@ -17,43 +23,56 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 /// How many bytes the copies of one file's fix may take. Without a bound, the log would grow quadratically.
 const MAX_REPEATED_FIX: usize = 32 << 10;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report) -> serde_json::Result<String> {
     let sites: Vec<Site> = open_sites(report).collect();
-    let files: Vec<&[Site]> = sites.chunk_by(|a, b| std::ptr::eq(a.file, b.file)).collect();
+    let (mut artifacts, mut results) = (Vec::new(), Vec::new());
+    for sites in sites.chunk_by(|a, b| std::ptr::eq(a.file, b.file)) {
+        artifacts.extend(artifact(sites[0].file));
+        results.extend(results_of_file(sites, report)?);
+    }
+    let plan = report.plan;
+    let range = [("library", json!(plan.pack.library)), ("from", json!(plan.from)), ("to", json!(plan.to))];
+    let run = Run::builder()
+        .tool(tool(&sites, report))
+        .invocations([invocation(report)])
+        .column_kind(ResultColumnKind::UnicodeCodePoints.to_string())
+        .newline_sequences(["\r\n", "\n", "\r"].map(String::from))
+        .default_encoding("UTF-8")
+        .artifacts(artifacts)
+        .results(results)
+        .properties(bag(range))
+        .build();
+    let log = Sarif::builder().schema(SCHEMA).version(Version::V2_1_0.to_string()).runs([run]).build();
+    let json = escape_commands(&serde_json::to_string_pretty(&log)?);
+    // GitHub's runner obeys `##[` anywhere in a line, and the log may be printed in a job.
+    Ok(json.replace("##[", "##\\u005b") + "\n")
+}
+
+fn tool(sites: &[Site], report: &Report) -> Tool {
     let mut gravest: BTreeMap<&str, Impact> = BTreeMap::new();
     for finding in sites.iter().map(|site| site.finding) {
         let impact = gravest.entry(&finding.rule).or_insert(finding.impact);
         *impact = finding.impact.max(*impact);
     }
-    let notifications = report.errors.iter().map(
-        |error| json!({ "level": "error", "message": message(&format!("{}\nhelp: {}", error.message, error.help)) }),
-    );
-    let log = json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": env!("CARGO_PKG_NAME"),
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": Value::from_iter(gravest.iter().map(|(id, impact)| rule(id, *impact, report))),
-            } },
-            "invocations": [{
-                "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(notifications),
-            }],
-            "columnKind": "unicodeCodePoints",
-            "newlineSequences": ["\r\n", "\n", "\r"],
-            "defaultEncoding": "UTF-8",
-            "artifacts": Value::from_iter(files.iter().filter_map(|sites| artifact(sites.first()?.file))),
-            "results": Value::from_iter(files.iter().flat_map(|sites| results(sites, report))),
-            "properties": { "library": report.plan.pack.library, "from": report.plan.from, "to": report.plan.to },
-        }],
-    });
-    // GitHub's runner obeys `##[` anywhere in a line, and the log may be printed in a job.
-    escape_commands(&format!("{log:#}")).replace("##[", "##\\u005b") + "\n"
+    let rules: Vec<_> = gravest.into_iter().map(|(id, impact)| rule(id, impact, report)).collect();
+    let driver = ToolComponent::builder().name(env!("CARGO_PKG_NAME")).version(env!("CARGO_PKG_VERSION"));
+    Tool::from(driver.rules(rules).build())
 }
 
-fn rule(id: &str, impact: Impact, report: &Report) -> Value {
+fn invocation(report: &Report) -> Invocation {
+    let mut notifications = Vec::new();
+    for error in &report.errors {
+        let text = message(&format!("{}\nhelp: {}", error.message, error.help));
+        let level = NotificationLevel::Error.to_string();
+        notifications.push(Notification::builder().level(level).message(text).build());
+    }
+    Invocation::builder()
+        .execution_successful(report.errors.is_empty())
+        .tool_execution_notifications(notifications)
+        .build()
+}
+
+fn rule(id: &str, impact: Impact, report: &Report) -> ReportingDescriptor {
     let (summary, advice) = match report.plan.pack.rule(id) {
         Some(rule) => (rule.summary.as_str(), rule.advice.as_str()),
         None => {
@@ -61,135 +80,130 @@ fn rule(id: &str, impact: Impact, report: &Report) -> Value {
             (summary, "Each finding gives its reason and what to do.")
         }
     };
-    json!({
-        "id": id,
-        "shortDescription": message(summary),
-        "fullDescription": message(summary),
-        "help": message(advice),
-        "defaultConfiguration": { "level": level(impact, "note") },
-    })
+    let summary = MultiformatMessageString::from(&escaped(summary));
+    ReportingDescriptor::builder()
+        .id(id)
+        .short_description(summary.clone())
+        .full_description(summary)
+        .help(&escaped(advice))
+        .default_configuration(ReportingConfiguration::builder().level(level(impact).to_string()).build())
+        .build()
+}
+
+fn level(impact: Impact) -> ResultLevel {
+    match impact {
+        Impact::Breaks | Impact::Unchecked => ResultLevel::Error,
+        Impact::Behaviour => ResultLevel::Warning,
+        Impact::Deprecated => ResultLevel::Note,
+    }
 }
 
 /// A file needs an entry only to name its encoding, without which a fix could not be applied.
-fn artifact(file: &FileReport) -> Option<Value> {
+fn artifact(file: &FileReport) -> Option<Artifact> {
     let registered_name = match codec_of(&file.text).filter(|codec| *codec != Codec::UTF_8)? {
         Codec::Ascii => "US-ASCII",
         Codec::Latin1 => "ISO-8859-1",
         Codec::Web(encoding) => encoding.name(),
     };
-    Some(json!({ "location": artifact_location(&file.name), "encoding": registered_name }))
+    Some(Artifact::builder().location(artifact_location(&file.name)).encoding(registered_name).build())
 }
 
-/// The results of one file. Its edits depend on each other, so they are one fix that its fixable results share.
-fn results(sites: &[Site], report: &Report) -> Vec<Value> {
-    let mut results: Vec<Value> = sites.iter().map(|&site| result(site, report)).collect();
-    if let Some(fix) = sites.first().and_then(|site| fix(site.file)) {
-        let mut carriers: Vec<usize> = (0..sites.len()).filter(|&at| sites[at].left().is_none()).collect();
-        if carriers.len().saturating_mul(fix.to_string().len()) > MAX_REPEATED_FIX {
-            carriers.truncate(1);
-        }
-        for at in carriers {
-            results[at]["fixes"] = json!([fix]);
-        }
+/// The edits of a file depend on each other, so they are one fix that its fixable results share.
+fn results_of_file(sites: &[Site], report: &Report) -> serde_json::Result<Vec<sarif::Result>> {
+    let mut results: Vec<_> = sites.iter().map(|&site| result(site, report)).collect();
+    let Some(fix) = sites.first().and_then(|site| fix(site.file)) else { return Ok(results) };
+    let mut carriers: Vec<usize> = (0..sites.len()).filter(|&at| sites[at].left().is_none()).collect();
+    if carriers.len().saturating_mul(serde_json::to_string(&fix)?.len()) > MAX_REPEATED_FIX {
+        carriers.truncate(1);
     }
-    results
+    for at in carriers {
+        results[at].fixes = Some(vec![fix.clone()]);
+    }
+    Ok(results)
 }
 
-fn result(site: Site, report: &Report) -> Value {
+fn result(site: Site, report: &Report) -> sarif::Result {
     let finding = site.finding;
     let status = match site.left() {
         None => "fixable",
         Some(_) if site.has_unsafe_fix() => "unsafe-fix",
         Some(_) => "manual",
     };
-    let mut properties = json!({ "api": finding.api, "impact": finding.impact.as_str(), "status": status });
+    let mut properties =
+        vec![("api", json!(finding.api)), ("impact", json!(finding.impact.as_str())), ("status", json!(status))];
     if let Some(left) = site.left() {
-        properties["cause"] = left.cause.into();
+        properties.push(("cause", json!(left.cause)));
     }
-    let (mut text, mut region) = (describe(site, report), region((site.line(), site.column()), site.end()));
+    let mut text = describe(site, report);
+    let mut region = region(site.file, site.span);
     if let Some((cell, line)) = site.cell().zip(site.json_line()) {
-        (text, region) = (format!("cell {cell}, line {}: {text}", site.line()), json!({ "startLine": line }));
-        properties["cell"] = cell.into();
-        properties["cellLine"] = site.line().into();
+        text = format!("cell {cell}, line {}: {text}", site.line());
+        region = Region::builder().start_line(line as i64).build();
+        properties.extend([("cell", json!(cell)), ("cellLine", json!(site.line()))]);
     }
-    json!({
-        "ruleId": finding.rule,
-        "level": level(finding.impact, "note"),
-        "message": message(&text),
-        "locations": [{ "physicalLocation": {
-            "artifactLocation": artifact_location(&site.file.name),
-            "region": region,
-        } }],
-        "properties": properties,
-    })
+    sarif::Result::builder()
+        .rule_id(&finding.rule)
+        .level(level(finding.impact))
+        .message(message(&text))
+        .locations([location(&site.file.name, region)])
+        .properties(bag(properties))
+        .build()
 }
 
-fn fix(file: &FileReport) -> Option<Value> {
-    let replacement = |edit: &Edit| {
-        json!({
-            "deletedRegion": region(file.position(edit.span.start()), file.position(edit.span.end())),
-            "insertedContent": { "text": edit.text },
-        })
-    };
+fn fix(file: &FileReport) -> Option<Fix> {
     // A notebook's edits are those of its cells, and not of its JSON.
-    (!file.pending_edits.is_empty() && file.file_lines.is_empty()).then(|| {
-        json!({
-            "description": message(
-                "Make all of msmigrate's changes to this file. \
-                 Apply this once, and with the fixes of the other files, on which it can depend."
-            ),
-            "artifactChanges": [{
-                "artifactLocation": artifact_location(&file.name),
-                "replacements": Value::from_iter(file.pending_edits.iter().map(replacement)),
-            }],
-        })
-    })
+    if file.pending_edits.is_empty() || !file.file_lines.is_empty() {
+        return None;
+    }
+    let mut replacements = Vec::new();
+    for edit in &file.pending_edits {
+        let inserted = ArtifactContent::builder().text(&edit.text).build();
+        let deleted = region(file, edit.span);
+        replacements.push(Replacement::builder().deleted_region(deleted).inserted_content(inserted).build());
+    }
+    let change = ArtifactChange::builder().artifact_location(artifact_location(&file.name)).replacements(replacements);
+    let description = message(
+        "Make all of msmigrate's changes to this file. \
+         Apply this once, and with the fixes of the other files, on which it can depend.",
+    );
+    Some(Fix::builder().description(description).artifact_changes([change.build()]).build())
 }
 
-fn region((line, column): (usize, usize), (end_line, end_column): (usize, usize)) -> Value {
-    json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column })
+fn location(name: &str, region: Region) -> Location {
+    let physical = PhysicalLocation::builder().artifact_location(artifact_location(name)).region(region);
+    Location::builder().physical_location(physical.build()).build()
+}
+
+fn region(file: &FileReport, span: Span) -> Region {
+    let (line, column) = file.position(span.start());
+    let (end_line, end_column) = file.position(span.end().max(span.start()));
+    Region::builder()
+        .start_line(line as i64)
+        .start_column(column as i64)
+        .end_line(end_line as i64)
+        .end_column(end_column as i64)
+        .build()
+}
+
+fn artifact_location(name: &str) -> ArtifactLocation {
+    if Path::new(name).is_absolute() {
+        let uri = uri::file_uri(&name.replace(std::path::MAIN_SEPARATOR, "/"));
+        return ArtifactLocation::builder().uri(uri).build();
+    }
+    ArtifactLocation::builder().uri(uri::percent_encoded(name)).uri_base_id("%SRCROOT%").build()
+}
+
+fn bag(properties: impl IntoIterator<Item = (&'static str, Value)>) -> PropertyBag {
+    let properties: BTreeMap<String, Value> = properties.into_iter().map(|(key, value)| (key.into(), value)).collect();
+    PropertyBag::builder().additional_properties(properties).build()
+}
+
+fn message(text: &str) -> Message {
+    Message::builder().text(escaped(text)).build()
 }
 
 /// In SARIF's text, braces make a placeholder and square brackets a link.
-fn message(text: &str) -> Value {
-    let escaped = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
-    json!({ "text": escaped.replace('{', "{{").replace('}', "}}") })
-}
-
-fn artifact_location(name: &str) -> Value {
-    if Path::new(name).is_absolute() {
-        json!({ "uri": file_uri(&name.replace(std::path::MAIN_SEPARATOR, "/")) })
-    } else {
-        json!({ "uri": percent_encoded(name), "uriBaseId": "%SRCROOT%" })
-    }
-}
-
-/// `path` is absolute and has forward slashes.
-fn file_uri(path: &str) -> String {
-    let path = path.strip_prefix("//?/UNC").map(|share| format!("/{share}")).unwrap_or(path.replacen("//?/", "", 1));
-    match path.split_once(':') {
-        _ if path.starts_with("//") => format!("file:{}", percent_encoded(&path)),
-        Some((drive, rest)) if !path.starts_with('/') => format!("file:///{drive}:{}", percent_encoded(rest)),
-        _ => format!("file://{}", percent_encoded(&path)),
-    }
-}
-
-fn percent_encoded(path: &str) -> String {
-    let encode = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path.bytes().map(encode).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::file_uri;
-
-    #[test]
-    fn windows_paths_become_file_uris() {
-        assert_eq!(file_uri("C:/my code/a.py"), "file:///C:/my%20code/a.py");
-        assert_eq!(file_uri("//?/C:/a.py"), "file:///C:/a.py");
-        assert_eq!(file_uri("//?/UNC/server/share/a.py"), "file://server/share/a.py");
-    }
+fn escaped(text: &str) -> String {
+    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    text.replace('{', "{{").replace('}', "}}")
 }

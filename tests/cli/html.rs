@@ -26,7 +26,7 @@ fn every_mode_gives_the_same_diff_and_says_whether_it_is_written() {
     assert_eq!(diff(&dry), diff(&written));
     position(&dry, "no file was changed");
     position(&written, "The fixes are written");
-    position(&written, "<ins data-n=2>ms.<mark>set_device</mark>(&quot;CPU&quot;)</ins>");
+    position(&written, "<ins data-n=\"2\">ms.<mark>set_device</mark>(&quot;CPU&quot;)</ins>");
     position(&page(&project, &[], 0), "Nothing to change, and nothing is left.");
 }
 
@@ -58,7 +58,7 @@ fn text_of_the_user_stays_text() {
         Project::new(&[("a&'b.py", FIXABLE.trim_end().to_owned() + comment + "ms.ops.pad(x, paddings='<img>')\n")]);
     let page = page(&project, &["--check"], 1);
     position(&page, "# &lt;/script&gt;&lt;img src=x&gt; &amp;lt; \u{fffd}\u{fffd}\u{241b}[2J");
-    position(&page, "data-path=\"a&amp;&#39;b.py\"");
+    position(&page, "data-path=\"a&amp;'b.py\"");
     assert!(!page.contains("<img") && !page.contains(['\u{202e}', '\x1b']));
     assert_eq!(page.matches("</script>").count(), 1);
 }
@@ -68,7 +68,7 @@ fn a_gbk_file_with_crlf_is_shown_decoded() {
     let source = format!("# coding: gbk\n# 训练\n{FIXABLE}").replace('\n', "\r\n");
     let project = Project::new(&[("模型.py", encoding_rs::GBK.encode(&source).0)]);
     let page = page(&project, &[], 0);
-    position(&page, "<div data-o=2 data-n=2># 训练</div>");
+    position(&page, "<div data-o=\"2\" data-n=\"2\"># 训练</div>");
     position(&page, ">模型.py<");
 }
 
@@ -97,7 +97,7 @@ fn the_page_is_an_ordinary_file_and_a_link_to_it_stays() {
     let project = Project::new(&[("a.py", FIXABLE), ("site/index.html", "old")]);
     std::os::unix::fs::symlink("site/index.html", project.path("r.html")).unwrap();
     page(&project, &["--check"], 1);
-    position(&project.read("site/index.html"), "<!doctype html>");
+    position(&project.read("site/index.html"), "<!DOCTYPE html>");
     let permissions = |path| project.path(path).metadata().unwrap().permissions();
     assert_eq!(permissions("site/index.html"), permissions("a.py"));
     assert_eq!(project.snapshot().len(), 3);

@@ -166,7 +166,7 @@ fn every_format_names_the_cell() {
     assert_eq!(results[1]["locations"][0]["physicalLocation"]["region"], json!({ "startLine": line }));
     assert_eq!((&results[1]["properties"]["cell"], &results[0]["fixes"]), (&json!(3), &Value::Null));
     let page = project.read("page.html");
-    assert!(page.contains(">cell 3</div>\n<div data-o=1 data-n=1>!ls</div>") && !page.contains("__msmigrate"));
+    assert!(page.contains(r#">cell 3</div><div data-o="1" data-n="1">!ls</div>"#) && !page.contains("__msmigrate"));
 }
 
 #[cfg(unix)]

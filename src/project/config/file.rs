@@ -9,7 +9,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Config, Given};
 use crate::project::error::Error;
-use crate::project::exclude;
+use crate::project::globs;
 use crate::project::paths::{self, WorkingDirectory};
 
 const OWN_FILE: &str = "msmigrate.toml";
@@ -213,9 +213,9 @@ impl Entry<'_> {
                 let help = "write a path below this file's folder, with `/` between folders";
                 return Err(pattern.blame(Error::new(format!("`{}` cannot match", pattern.value), help)));
             }
-            exclude::add_glob(&mut globs, &pattern.value).map_err(|error| pattern.blame(exclude::invalid(&error)))?;
+            globs::add_glob(&mut globs, &pattern.value).map_err(|error| pattern.blame(globs::invalid(&error)))?;
         }
-        globs.build().map_err(|error| self.given(()).blame(exclude::invalid(&error)))
+        globs.build().map_err(|error| self.given(()).blame(globs::invalid(&error)))
     }
 
     fn rule_folder(self, limit: Option<&Path>) -> Result<PathBuf, Error> {

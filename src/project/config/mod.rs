@@ -1,13 +1,12 @@
 //! A project's configuration: `msmigrate.toml`, or `[tool.msmigrate]` in `pyproject.toml`.
 
 mod file;
-mod search;
+pub mod search;
 
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 
-pub use self::search::{Reach, Search};
 use super::error::Error;
 
 /// A value, and where it is written: a flag, or a file, line and key.

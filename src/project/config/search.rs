@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::Config;
 use super::file::ConfigFile;
+use crate::base::sources::SourceFile;
 use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
-use crate::project::{Project, root, target};
+use crate::project::root::{self, Target};
 
 /// What a configuration may make a run read.
 #[derive(Clone, Copy)]
@@ -40,7 +41,7 @@ impl Search {
     pub fn load(&mut self, paths: &[PathBuf]) -> Result<Config, Error> {
         let mut first: Option<(&Path, Option<PathBuf>)> = None;
         for path in paths {
-            let own = self.governing(target(path)?.folder())?;
+            let own = self.governing(Target::of(path)?.folder())?;
             let (first_path, shared) = first.get_or_insert((path, own.clone()));
             if *shared != own {
                 let (one, other) = (self.describe(shared.as_deref()), self.describe(own.as_deref()));
@@ -56,8 +57,8 @@ impl Search {
     }
 
     /// Refuses a run over a file that would get another configuration if it were named by itself.
-    pub fn require_same(&mut self, config: &Config, project: &Project) -> Result<(), Error> {
-        for folder in project.files.iter().filter(|file| file.selected).filter_map(|file| file.path.parent()) {
+    pub fn require_same(&mut self, config: &Config, files: &[SourceFile]) -> Result<(), Error> {
+        for folder in files.iter().filter(|file| file.selected).filter_map(|file| file.path.parent()) {
             let own = self.governing(folder)?;
             if let Some(own) = own.filter(|own| Some(own) != config.file.as_ref()) {
                 let inner = self.working.name(own.parent().unwrap_or(&own));

@@ -3,16 +3,14 @@
 mod source;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use self::source::Source;
-use super::document::Document;
+use self::source::{Source, span_in};
 use crate::base::sources::Unreadable;
-use crate::base::text::{self, Edit, Lines, Span};
+use crate::base::text::{self, Edit, Lines};
 use crate::syntax::cells;
 
 /// For each cell's number, the line of the file on which each of its lines stands.
@@ -115,22 +113,14 @@ impl<'a> Notebook<'a> {
         }
         Some(text::apply(self.json, &edits))
     }
-}
 
-/// Empty if the file is no readable notebook.
-pub fn file_lines(path: &Path) -> FileLines {
-    let read = || {
-        let document = Document::read(path).ok()?;
-        let Notebook { json, sources } = Notebook::parse(document.json()?).ok()?;
-        let lines = Lines::new(json);
-        let of = |source: &Source| source.raw_lines().map(|raw| lines.line(span_in(json, raw).start())).collect();
-        Some(sources.iter().map(|(&number, source)| (number, of(source))).collect())
-    };
-    read().unwrap_or_default()
-}
-
-/// `part` is a slice of `whole`.
-fn span_in(whole: &str, part: &str) -> Span {
-    let start = part.as_ptr().addr() - whole.as_ptr().addr();
-    Span::new(start, start + part.len())
+    pub fn file_lines(&self) -> FileLines {
+        let lines = Lines::new(self.json);
+        let line_of = |raw| lines.line(span_in(self.json, raw).start());
+        let mut cells = FileLines::new();
+        for (&number, source) in &self.sources {
+            cells.insert(number, source.raw_lines().map(line_of).collect());
+        }
+        cells
+    }
 }

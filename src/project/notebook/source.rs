@@ -5,7 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 use similar::{Algorithm, DiffTag};
 
-use super::span_in;
+use crate::base::text::Span;
+
+/// `part` is a slice of `whole`.
+pub fn span_in(whole: &str, part: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    Span::new(start, start + part.len())
+}
 
 pub struct Source<'a> {
     pub raw: &'a str,

@@ -1,65 +1,86 @@
 //! `summary.html`.
 
+use maud::{Markup, html};
+
 use super::{CommonCause, Row, Status, Summary};
-use crate::report::html::{self, escape};
+use crate::report::html::page;
+use crate::report::words::visible;
 
 const MAX_CAUSES: usize = 15;
 
 pub fn render(summary: &Summary) -> String {
     let title = format!("Upgrade of {} to {}", summary.repositories(), summary.to);
-    let mut body = format!("<h1>{}</h1>\n<div class=\"tiles\">\n", escape(&title));
-    for status in Status::ALL {
-        let count = summary.count(status);
-        let tone = if count == 0 { "" } else { tone(status) };
-        body += &format!("<div class=\"tile {tone}\"><b>{count}</b>{}</div>\n", status.label_after(count));
-    }
-    body += "</div>\n";
-    if !summary.causes.is_empty() {
-        body +=
-            "<h2>Commonest causes</h2>\n<table>\n<tr><th>impact</th><th>API</th><th>rule</th><th>why it is left</th>";
-        body += &format!("{}</tr>\n", numbers("th", &["repositories", "findings"]));
-        body.extend(summary.causes.iter().take(MAX_CAUSES).map(cause));
-        body += "</table>\n";
-    }
-    body += "<h2>Repositories</h2>\n<table>\n<tr><th>status</th><th>repository</th>";
-    body += &format!("{}<th>results</th></tr>\n", numbers("th", &Row::FIGURES));
-    body.extend(summary.rows.iter().map(repository));
-    html::page(&title, &(body + "</table>\n"))
-}
-
-fn cause(common: &CommonCause) -> String {
-    let cause = common.cause;
-    let [impact, api, rule, why] = [&cause.impact, &cause.api, &cause.rule, &cause.cause].map(|text| escape(text));
-    format!(
-        "<tr><td><span class=\"badge {impact}\">{impact}</span></td><td class=\"path\">{api}</td>\
-         <td>{rule}</td><td>{why}</td>{}</tr>\n",
-        numbers("td", &[common.repositories, common.findings])
-    )
-}
-
-fn repository(row: &Row) -> String {
-    let details = match row.outcome {
-        Err(error) => {
-            format!("<td colspan=\"6\">{}<p class=\"faint\">{}</p></td>", escape(&error.message), escape(&error.help))
+    let body = html! {
+        h1 { (visible(&title)) }
+        div.tiles {
+            @for status in Status::ALL {
+                @let count = summary.count(status);
+                div.tile.(tone(status))[count > 0] { b { (count) } (status.label_after(count)) }
+            }
         }
-        Ok(tally) => {
-            // A name holds nothing that has a meaning in a URL.
-            let link = |kind: &str| format!("<a href=\"./{}.{kind}\">{kind}</a> ", escape(&row.entry.name));
-            let patch = if tally.files_changed > 0 { link("patch") } else { String::new() };
-            let branch = row.branch().map(|name| format!("<code>{}</code>", escape(name))).unwrap_or_default();
-            format!("{}<td>{}{patch}{branch}</td>", numbers("td", &row.figures()), link("json"))
+        @if !summary.causes.is_empty() {
+            h2 { "Commonest causes" }
+            table {
+                tr {
+                    th { "impact" } th { "API" } th { "rule" } th { "why it is left" }
+                    th.number { "repositories" } th.number { "findings" }
+                }
+                @for common in summary.causes.iter().take(MAX_CAUSES) { (cause(common)) }
+            }
+        }
+        h2 { "Repositories" }
+        table {
+            tr {
+                th { "status" } th { "repository" }
+                @for name in Row::FIGURES { th.number { (name) } }
+                th { "results" }
+            }
+            @for row in &summary.rows { (repository(row)) }
         }
     };
-    format!(
-        "<tr><td><span class=\"badge {}\">{}</span></td><td class=\"path\">{}</td>{details}</tr>\n",
-        tone(row.status),
-        row.status.label(),
-        escape(&row.entry.source)
-    )
+    page(&title, body)
 }
 
-fn numbers(tag: &str, cells: &[impl std::fmt::Display]) -> String {
-    cells.iter().map(|cell| format!("<{tag} class=\"number\">{cell}</{tag}>")).collect()
+fn cause(common: &CommonCause) -> Markup {
+    let cause = common.cause;
+    let impact = visible(&cause.impact);
+    html! {
+        tr {
+            td { span.badge.(impact) { (impact) } }
+            td.path { (visible(&cause.api)) }
+            td { (visible(&cause.rule)) }
+            td { (visible(&cause.cause)) }
+            td.number { (common.repositories) }
+            td.number { (common.findings) }
+        }
+    }
+}
+
+fn repository(row: &Row) -> Markup {
+    html! {
+        tr {
+            td { span.badge.(tone(row.status)) { (row.status.label()) } }
+            td.path { (visible(&row.entry.source)) }
+            @match row.outcome {
+                Err(error) => {
+                    td colspan="6" { (visible(&error.message)) p.faint { (visible(&error.help)) } }
+                }
+                Ok(tally) => {
+                    @for figure in row.figures() { td.number { (figure) } }
+                    td {
+                        (link(row, "json"))
+                        @if tally.files_changed > 0 { (link(row, "patch")) }
+                        @if let Some(name) = row.branch() { code { (visible(name)) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A name holds nothing that has a meaning in a URL.
+fn link(row: &Row, extension: &str) -> Markup {
+    html! { a href={ "./" (row.entry.name) "." (extension) } { (extension) } " " }
 }
 
 fn tone(status: Status) -> &'static str {

@@ -1,12 +1,11 @@
 //! One file's diff, with line numbers and the changed words marked.
 
-use std::ops::Range;
+use maud::{Markup, html};
+use similar::{Algorithm, DiffOp, DiffTag};
 
-use similar::{Algorithm, DiffTag};
-
-use super::escape;
 use super::markup::{lines, marked};
 use crate::report::notebook;
+use crate::report::words::visible;
 
 const CONTEXT_LINES: usize = 3;
 /// Comparing words takes quadratic time at worst, so larger blocks get no marks.
@@ -15,77 +14,92 @@ const MAX_WORDS: usize = 2000;
 #[derive(Default)]
 pub struct Diff {
     /// One element a line. The stylesheet draws the numbers, so that they are not copied with the code.
-    pub rows: String,
+    pub rows: Vec<Markup>,
     pub added: usize,
     pub removed: usize,
 }
 
 impl Diff {
     pub fn new(before: &str, after: &str) -> Self {
-        let mut whole = Self::default();
-        for (cell, before, after) in notebook::changed_parts(before, after) {
-            let part = Self::of_lines(&before, &after);
-            whole.rows.extend(cell.map(|cell| format!("<div class=\"faint\">cell {cell}</div>\n")));
-            whole.rows += &part.rows;
-            whole.added += part.added;
-            whole.removed += part.removed;
-        }
-        whole
-    }
-
-    fn of_lines(before: &str, after: &str) -> Self {
-        let [before, after] = [before, after].map(|text| lines(text).collect::<Vec<_>>());
-        let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
         let mut diff = Self::default();
-        for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
-            if !diff.rows.is_empty() {
-                diff.rows += "<hr>";
+        for (cell, before, after) in notebook::changed_parts(before, after) {
+            if let Some(cell) = cell {
+                diff.rows.push(html! { div.faint { "cell " (cell) } });
             }
-            for (tag, old, new) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
-                if tag == DiffTag::Equal {
-                    for (old, new) in old.zip(new) {
-                        let code = escape(before[old]);
-                        diff.rows += &format!("<div data-o={} data-n={}>{code}</div>\n", old + 1, new + 1);
-                    }
-                } else {
-                    let [removed, added] = compared(&before[old.clone()], &after[new.clone()]);
-                    diff.removed += old.len();
-                    diff.added += new.len();
-                    diff.push("del", "data-o", old, &removed);
-                    diff.push("ins", "data-n", new, &added);
-                }
-            }
+            diff.add_hunks(&before, &after);
         }
         diff
     }
 
-    fn push(&mut self, element: &str, side: &str, indices: Range<usize>, markup: &str) {
-        for (index, code) in indices.zip(markup.split('\n')) {
-            self.rows += &format!("<{element} {side}={}>{code}</{element}>\n", index + 1);
+    fn add_hunks(&mut self, before: &str, after: &str) {
+        let before: Vec<&str> = lines(before).collect();
+        let after: Vec<&str> = lines(after).collect();
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
+        for (index, hunk) in similar::group_diff_ops(operations, CONTEXT_LINES).iter().enumerate() {
+            if index > 0 {
+                self.rows.push(html! { hr; });
+            }
+            for operation in hunk {
+                self.add_rows(operation, &before, &after);
+            }
+        }
+    }
+
+    fn add_rows(&mut self, operation: &DiffOp, before: &[&str], after: &[&str]) {
+        let (tag, old, new) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            for (old, new) in old.zip(new) {
+                let code = visible(before[old]);
+                self.rows.push(html! { div data-o=(old + 1) data-n=(new + 1) { (code) } });
+            }
+            return;
+        }
+        let [removed, added] = compared(&before[old.clone()], &after[new.clone()]);
+        self.removed += old.len();
+        self.added += new.len();
+        for (index, line) in old.zip(removed.lines) {
+            self.rows.push(html! { del data-o=(index + 1) { (line) } });
+        }
+        for (index, line) in new.zip(added.lines) {
+            self.rows.push(html! { ins data-n=(index + 1) { (line) } });
         }
     }
 }
 
-/// The markup of both blocks, a line for a line, in which what the other lacks is marked.
-fn compared(old: &[&str], new: &[&str]) -> [String; 2] {
-    let texts = [old.join("\n"), new.join("\n")];
-    let [old, new] = [words(&texts[0]), words(&texts[1])];
-    let each_line = |text: &str, show: fn(&str) -> String| text.split('\n').map(show).collect::<Vec<_>>().join("\n");
-    if old.is_empty() || new.is_empty() || old.len() + new.len() > MAX_WORDS {
-        return [each_line(&texts[0], escape), each_line(&texts[1], escape)];
-    }
-    let mut sides = [String::new(), String::new()];
-    for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let show = if operation.tag() == DiffTag::Equal { escape } else { marked_but_indentation };
-        sides[0] += &each_line(&old[operation.old_range()].concat(), show);
-        sides[1] += &each_line(&new[operation.new_range()].concat(), show);
-    }
-    sides
+/// The lines on one side of a change.
+#[derive(Default)]
+struct Block {
+    lines: Vec<Markup>,
 }
 
-fn marked_but_indentation(code: &str) -> String {
-    let (indentation, rest) = code.split_at(code.len() - code.trim_start().len());
-    escape(indentation) + &marked(rest)
+impl Block {
+    /// Goes on in the last line.
+    fn push(&mut self, text: &str, is_changed: bool) {
+        for (index, code) in text.split('\n').enumerate() {
+            let start = if index == 0 { self.lines.pop() } else { None };
+            let rest = if is_changed { code.trim_start() } else { "" };
+            let plain = &code[..code.len() - rest.len()];
+            self.lines.push(html! { (start.unwrap_or_default()) (visible(plain)) (marked(rest)) });
+        }
+    }
+}
+
+/// Both blocks, in which what the other lacks is marked.
+fn compared(old: &[&str], new: &[&str]) -> [Block; 2] {
+    let (old_text, new_text) = (old.join("\n"), new.join("\n"));
+    let (old, new) = (words(&old_text), words(&new_text));
+    let (mut removed, mut added) = (Block::default(), Block::default());
+    if old.is_empty() || new.is_empty() || old.len() + new.len() > MAX_WORDS {
+        removed.push(&old_text, false);
+        added.push(&new_text, false);
+        return [removed, added];
+    }
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let is_changed = operation.tag() != DiffTag::Equal;
+        removed.push(&old[operation.old_range()].concat(), is_changed);
+        added.push(&new[operation.new_range()].concat(), is_changed);
+    }
+    [removed, added]
 }
 
 /// Names and runs of spaces, and each other character alone.

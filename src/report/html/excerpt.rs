@@ -1,18 +1,20 @@
 //! The code at a site: its line, and the rest of a call that goes on below.
 
-use super::escape;
+use maud::{Markup, html};
+
 use super::markup::{lines, marked};
 use crate::base::text::{Span, next_line_start};
+use crate::report::words::visible;
 use crate::report::{Site, snippet};
 
 /// How many characters of a line are shown on each side of a finding, and of the finding itself.
 const MAX_CODE: usize = 160;
 const MAX_FURTHER_LINES: usize = 6;
 
-pub fn render(site: Site) -> String {
+pub fn render(site: Site) -> Markup {
     let [before, found, after] = snippet::line_parts(site);
     if [before, found, after].iter().all(|part| part.trim().is_empty()) {
-        return String::new();
+        return Markup::default();
     }
     let mut open = open_brackets(before).max(0) + open_brackets(found) + open_brackets(after);
     let indentation = &before[..before.len() - before.trim_start().len()];
@@ -25,19 +27,24 @@ pub fn render(site: Site) -> String {
         Some((at, _)) => format!("{}…", &code[..at]),
         None => code.into(),
     };
-    let mut code = escape(&before) + &marked(&start(found)) + &escape(&start(after));
+    let mut further = Vec::new();
     for (index, line) in lines_after(site).enumerate() {
         if open <= 0 {
             break;
         }
         if index == MAX_FURTHER_LINES {
-            code += "\n…";
+            further.push("…".to_owned());
             break;
         }
-        code += &format!("\n{}", escape(&start(line.strip_prefix(indentation).unwrap_or(line))));
+        further.push(start(line.strip_prefix(indentation).unwrap_or(line)));
         open += open_brackets(line);
     }
-    format!("<pre>{code}</pre>")
+    html! {
+        pre {
+            (visible(&before)) (marked(&start(found))) (visible(&start(after)))
+            @for line in further { "\n" (visible(&line)) }
+        }
+    }
 }
 
 fn lines_after(site: Site<'_>) -> impl Iterator<Item = &str> {

@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use maud::{Markup, html};
+
+use super::excerpt;
 use super::markup::{file_anchor, prose, site_anchor};
-use super::{escape, excerpt};
 use crate::engine::finding::Left;
 use crate::pack::rule::Impact;
+use crate::report::words::visible;
 use crate::report::{Report, Site, summary};
 
 /// A section of up to this many findings starts with its rules open.
@@ -20,7 +23,7 @@ struct Entry<'a> {
     site_number: usize,
 }
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report) -> Markup {
     let mut impacts: BTreeMap<Impact, Vec<Entry>> = BTreeMap::new();
     for (file_number, file) in report.files.iter().enumerate() {
         for (site_number, site) in file.sites().enumerate() {
@@ -29,76 +32,88 @@ pub fn render(report: &Report) -> String {
             }
         }
     }
-    impacts.iter().rev().map(|(&impact, entries)| section(impact, entries, report)).collect()
+    html! {
+        @for (&impact, entries) in impacts.iter().rev() {
+            (section(impact, entries, report))
+        }
+    }
 }
 
-fn section(impact: Impact, entries: &[Entry], report: &Report) -> String {
+fn section(impact: Impact, entries: &[Entry], report: &Report) -> Markup {
     let is_open = entries.len() <= if impact >= Impact::Unchecked { MAX_OPEN_GRAVE } else { MAX_OPEN_MILD };
     let rules = commonest_first(entries.iter(), |entry| (&entry.site.finding.rule, &entry.site.finding.message));
-    let rules: String = rules.iter().map(|entries| rule(entries, is_open)).collect();
-    format!(
-        r#"<section id="{name}" class="impact {name}" data-group>
-<h2><span class="count">{count}</span> {name} <span class="faint">{meaning}</span></h2>
-{rules}</section>
-"#,
-        name = impact.as_str(),
-        count = entries.len(),
-        meaning = escape(&summary::meaning(impact, report)),
-    )
+    let name = impact.as_str();
+    html! {
+        section.impact.(name) id=(name) data-group {
+            h2 {
+                span.count { (entries.len()) } " " (name) " "
+                span.faint { (summary::meaning(impact, report)) }
+            }
+            @for entries in &rules { (rule(entries, is_open)) }
+        }
+    }
 }
 
-fn rule(entries: &[&Entry], is_open: bool) -> String {
-    let Some(first) = entries.first() else { return String::new() };
+fn rule(entries: &[&Entry], is_open: bool) -> Markup {
+    let Some(first) = entries.first() else { return Markup::default() };
     let tasks = commonest_first(entries.iter().copied(), |entry| &entry.left.advice);
-    format!(
-        r#"<details data-group{open}><summary><span class="count">{count}</span><span class="what">{message}</span><span class="id">{id}</span></summary>
-{tasks}</details>
-"#,
-        open = if is_open { " open" } else { "" },
-        count = entries.len(),
-        message = prose(&first.site.finding.message),
-        id = escape(&first.site.finding.rule),
-        tasks = tasks.iter().map(|entries| task(entries)).collect::<String>(),
-    )
+    html! {
+        details data-group open[is_open] {
+            summary {
+                span.count { (entries.len()) }
+                span.what { (prose(&first.site.finding.message)) }
+                span.id { (visible(&first.site.finding.rule)) }
+            }
+            @for entries in &tasks { (task(entries)) }
+        }
+    }
 }
 
 /// Sites with one piece of advice. A reason that they all share is given once.
-fn task(entries: &[&Entry]) -> String {
-    let Some(first) = entries.first() else { return String::new() };
+fn task(entries: &[&Entry]) -> Markup {
+    let Some(first) = entries.first() else { return Markup::default() };
     let shares_reason = entries.iter().all(|entry| entry.left.reason == first.left.reason);
-    let advice = note("advice", "What to do", &first.left.advice);
-    let reason = if shares_reason { reason(first.left) } else { String::new() };
-    let sites: String = entries.iter().map(|entry| site(entry, !shares_reason)).collect();
-    format!("<div data-group><div class=\"task\">{advice}{reason}</div>\n{sites}</div>\n")
+    html! {
+        div data-group {
+            div.task {
+                (note("advice", "What to do", &first.left.advice))
+                @if shares_reason { (reason(first.left)) }
+            }
+            @for entry in entries { (site(entry, !shares_reason)) }
+        }
+    }
 }
 
-fn site(entry: &Entry, with_reason: bool) -> String {
+fn site(entry: &Entry, with_reason: bool) -> Markup {
     let site = entry.site;
-    let mut head = format!("<span class=\"path\">{}</span>", escape(&site.location()));
-    if site.has_unsafe_fix() {
-        head += "<span class=\"badge\">--unsafe-fixes makes this change</span>";
+    let anchor = site_anchor(entry.file_number, entry.site_number);
+    html! {
+        div.site id=(anchor) data-path=(visible(&site.file.name)) {
+            p {
+                span.path { (site.location()) }
+                @if site.has_unsafe_fix() {
+                    span.badge { "--unsafe-fixes makes this change" }
+                }
+                @if site.file.changed {
+                    a href={ "#" (file_anchor(entry.file_number)) } { "diff" }
+                }
+            }
+            (excerpt::render(site))
+            @if with_reason { (reason(entry.left)) }
+        }
     }
-    if site.file.changed {
-        head += &format!("<a href=\"#{}\">diff</a>", file_anchor(entry.file_number));
-    }
-    format!(
-        "<div class=\"site\" id=\"{}\" data-path=\"{}\"><p>{head}</p>{}{}</div>\n",
-        site_anchor(entry.file_number, entry.site_number),
-        escape(&site.file.name),
-        excerpt::render(site),
-        if with_reason { reason(entry.left) } else { String::new() },
-    )
 }
 
-fn reason(left: &Left) -> String {
+fn reason(left: &Left) -> Markup {
     note("reason", "Reason", &left.reason)
 }
 
-fn note(class: &str, label: &str, text: &str) -> String {
-    if text.is_empty() {
-        return String::new();
+fn note(class: &str, label: &str, text: &str) -> Markup {
+    html! {
+        @if !text.is_empty() {
+            p.(class) { b { (label) } " " span { (prose(text)) } }
+        }
     }
-    format!("<p class=\"{class}\"><b>{label}</b> <span>{}</span></p>", prose(text))
 }
 
 fn commonest_first<T: Copy, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(T) -> K) -> Vec<Vec<T>> {

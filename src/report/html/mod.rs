@@ -1,15 +1,18 @@
 //! Self-contained pages for a browser.
+//!
+//! maud escapes markup. A user's text also goes through `visible`, for its control and bidi characters.
 
 mod changes;
 mod diff;
 mod excerpt;
 mod left;
-mod markup;
+pub mod markup;
 mod overview;
 mod shell;
 
-pub use shell::{escape, page};
+use maud::html;
 
+pub use self::shell::page;
 use super::Report;
 use super::summary::{self, Totals};
 
@@ -17,6 +20,10 @@ use super::summary::{self, Totals};
 pub fn render(report: &Report) -> String {
     let totals = Totals::of(report);
     let title = summary::title(report);
-    let parts = [overview::render(&title, report, &totals), left::render(report), changes::render(report, &totals)];
-    shell::page_with_script(&title, &parts.concat(), include_str!("report.js"))
+    let body = html! {
+        (overview::render(&title, report, &totals))
+        (left::render(report))
+        (changes::render(report, &totals))
+    };
+    shell::page_with_script(&title, body, include_str!("report.js"))
 }
