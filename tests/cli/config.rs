@@ -92,6 +92,7 @@ fn a_batch_follows_each_repository_and_stays_inside_it() {
         ("repos.txt", "one\n"),
         ("msmigrate.toml", "not = \"read\"\n"),
         ("one/a.py", FIXABLE),
+        ("one/b.py", ""),
         ("elsewhere/rules.toml", ""),
     ]);
     let batch = || project.run(&["batch", "repos.txt", "--from", "2.4", "--to", "2.5", "--out", "out"]);

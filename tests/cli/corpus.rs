@@ -1,31 +1,23 @@
 //! The sample projects in `corpus/` give the patches that lie beside them.
 
 use std::fs;
-use std::path::Path;
 
 use crate::support::Project;
 
 const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");
 
-fn copy_of(name: &str) -> Project {
-    let root = Path::new(CORPUS).join(name);
-    let paths = ignore::WalkBuilder::new(&root).standard_filters(false).build().map(|entry| entry.unwrap().into_path());
-    let paths: Vec<_> = paths.filter(|path| path.is_file()).collect();
-    let files = paths.iter().map(|path| (path.strip_prefix(&root).unwrap().to_str().unwrap(), fs::read(path).unwrap()));
-    Project::new(&files.collect::<Vec<_>>())
-}
-
 #[track_caller]
 fn check(name: &str, exit_code: i32) {
     let patch = format!("{CORPUS}/{name}.patch");
+    let folder = format!("corpus/{name}");
     let expected = fs::read(&patch).unwrap();
-    let project = copy_of(name);
+    let project = Project::copy_of(&folder);
     let dry_run = project.migrate(&["--dry-run"]).exits(exit_code);
     assert_eq!(dry_run.stdout, String::from_utf8_lossy(&expected));
     assert_eq!(dry_run.stdout_bytes, expected);
 
     project.migrate(&[]).exits(exit_code);
-    let patched = copy_of(name);
+    let patched = Project::copy_of(&folder);
     patched.git(".", &["apply", &patch]);
     assert_eq!(project.snapshot(), patched.snapshot());
     assert_eq!(project.migrate(&["--dry-run"]).exits(exit_code).stdout, "");

@@ -1,41 +1,7 @@
 //! The text, concise and JSON views.
 
-use serde_json::json;
-
 use crate::support::{FIXABLE, LEFT, Output, Project, RANGE};
 use crate::toy;
-
-#[test]
-fn concise_has_one_line_for_each_finding_that_is_left() {
-    let project = toy::project(&[("src/a.py", "import toy\ntoy.old()\n名字 = toy.rough()\n")]);
-    let output = toy::migrate(&project, &["--format", "concise"]).exits(1).stdout_has("it rounds differently");
-    assert!(
-        output.stdout.starts_with("src/a.py:3:6: risky [deprecated] `rough` is now `exact`: "),
-        "{}",
-        output.stdout
-    );
-    assert_eq!(output.stdout.lines().count(), 1);
-}
-
-#[test]
-fn json_lists_what_is_fixed_and_what_is_left() {
-    let project = toy::project(&[("a.py", "import toy\ntoy.old()\ntoy.rough()\ntoy.gone()\n")]);
-    let result = toy::migrate(&project, &["--format", "json", "--dry-run"]).exits(1).json();
-    let fixed = json!({
-        "rule": "renamed", "api": "toy.old", "path": "a.py", "line": 2, "column": 1,
-        "message": "`old` is now `new`", "impact": "deprecated", "status": "fixed",
-    });
-    assert_eq!(result["findings"][0], fixed);
-    assert_eq!(result["findings"][1]["status"], "unsafe-fix");
-    let gone = &result["findings"][2];
-    assert_eq!([&gone["status"], &gone["impact"], &gone["advice"]], ["manual", "breaks", "Write your own."]);
-    assert!(gone["cause"].is_string() && gone["reason"].is_string());
-    let summary = json!({
-        "files_checked": 1, "files_changed": 1, "fixed": 1, "left": 2, "unsafe_fixes": 1, "skipped_meanings": 0,
-        "fixed_by_rule": { "renamed": 1 }, "left_by_impact": { "breaks": 1, "deprecated": 1 },
-    });
-    assert_eq!((&result["version"], &result["summary"]), (&json!(1), &summary));
-}
 
 #[test]
 fn positions_point_into_the_file_as_it_is_afterwards() {
@@ -47,19 +13,6 @@ fn positions_point_into_the_file_as_it_is_afterwards() {
     let output = project.migrate(&["--format", "concise"]);
     assert_eq!(line(), 4);
     output.stdout_has("a.py:4:");
-}
-
-#[test]
-fn text_shows_the_code_what_to_type_and_the_next_step() {
-    let project = toy::project(&[("a.py", "import toy\ntoy.old()\nx = toy.gone()\n")]);
-    toy::migrate(&project, &[])
-        .exits(1)
-        .stdout_has("breaks[gone]: `gone` is removed\n --> a.py:3:5")
-        .stdout_has("3 | x = toy.gone()")
-        .stdout_has("help: Write your own.")
-        .stdout_has("Fixed 1 finding in 1 file\n  1  renamed")
-        .stdout_has("1  breaks: the code fails on 2.0.0")
-        .stdout_has("`msmigrate undo` takes them back");
 }
 
 #[test]

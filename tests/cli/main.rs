@@ -28,8 +28,10 @@ mod proof;
 mod properties;
 #[cfg(unix)]
 mod records;
+mod released;
 mod rules;
 mod sarif;
+mod snapshots;
 mod support;
 mod toy;
 mod undo;

@@ -30,23 +30,6 @@ fn apply(fix: &Value, file: &str) -> String {
 }
 
 #[test]
-fn results_have_a_rule_a_level_and_a_region() {
-    let source = "import toy\ntoy.old()\ntoy.rough()\ntoy.shifted()\n'😀名', toy.gone\n";
-    let project = toy::project(&[("a.py", source)]);
-    let log = toy::migrate(&project, &["--format", "sarif", "--dry-run"]).exits(1).stderr_has("Would fix 1").json();
-    assert_eq!(each(&log, "/ruleId"), ["renamed", "risky", "shifted", "gone"]);
-    assert_eq!(each(&log, "/level"), ["note", "note", "warning", "error"]);
-    assert_eq!(each(&log, "/properties/status"), ["fixable", "unsafe-fix", "manual", "manual"]);
-    let has_fix: Vec<bool> = results(&log).iter().map(|result| result.get("fixes").is_some()).collect();
-    assert_eq!(has_fix, [true, false, false, false]);
-    let region = json!({ "startLine": 5, "startColumn": 7, "endLine": 5, "endColumn": 15 });
-    assert_eq!(results(&log)[3]["locations"][0]["physicalLocation"]["region"], region);
-    assert_eq!(log["runs"][0]["columnKind"], "unicodeCodePoints");
-    let rule = &log["runs"][0]["tool"]["driver"]["rules"][0];
-    assert_eq!([&rule["shortDescription"]["text"], &rule["help"]["text"]], ["`gone` is removed", "Write your own."]);
-}
-
-#[test]
 fn a_real_run_lists_only_what_is_left() {
     let project = toy::project(&[("a.py", "import toy\ntoy.old()\ntoy.gone()\n"), ("b.py", "import toy\ntoy.old()\n")]);
     let log = toy::migrate(&project, &["--format", "sarif"]).exits(1).json();

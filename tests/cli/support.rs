@@ -32,6 +32,19 @@ impl Project {
         project
     }
 
+    /// A copy of a folder of this repository.
+    pub fn copy_of(folder: &str) -> Self {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
+        let project = Self::new(&[] as &[(&str, &str)]);
+        for entry in ignore::WalkBuilder::new(&source).standard_filters(false).build() {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                project.write(path.strip_prefix(&source).unwrap(), fs::read(&path).unwrap());
+            }
+        }
+        project
+    }
+
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.root.join(path)
     }

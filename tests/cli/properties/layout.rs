@@ -1,21 +1,34 @@
 //! Lays a program out anew, with the same syntax tree.
 
 use fastrand::Rng;
+use proptest::prelude::Strategy;
+use proptest::sample::select;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// One choice in so many is an odd one.
+    rarity: u8,
+    indent: &'static str,
+}
+
+impl Style {
+    pub fn any() -> impl Strategy<Value = Self> {
+        let choices = (select(&[24, 8, 3]), select(&["    ", "  ", "\t"]));
+        choices.prop_map(|(rarity, indent)| Self { rarity, indent })
+    }
+}
 
 pub struct Layout<'a> {
     rng: &'a mut Rng,
     word: &'a str,
-    /// One choice in so many is an odd one.
-    rarity: u8,
-    indent: &'static str,
+    style: Style,
     comments: usize,
     text: String,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(code: &str, word: &'a str, rng: &'a mut Rng) -> String {
-        let (rarity, indent) = (rng.choice([3, 8, 24]).unwrap(), rng.choice(["    ", "  ", "\t"]).unwrap());
-        let mut layout = Self { rng, word, rarity, indent, comments: 0, text: String::new() };
+    pub fn of(code: &str, style: Style, word: &'a str, rng: &'a mut Rng) -> String {
+        let mut layout = Self { rng, word, style, comments: 0, text: String::new() };
         layout.lines(code);
         if layout.rng.u8(..4) == 0 {
             layout.text.truncate(layout.text.trim_end_matches('\n').len());
@@ -24,7 +37,7 @@ impl<'a> Layout<'a> {
     }
 
     fn is_odd(&mut self) -> bool {
-        self.rng.u8(..self.rarity) == 0
+        self.rng.u8(..self.style.rarity) == 0
     }
 
     fn lines(&mut self, code: &str) {
@@ -70,7 +83,7 @@ impl<'a> Layout<'a> {
         if self.is_odd() && self.is_odd() {
             self.text.push('\x0c');
         }
-        self.text += &self.indent.repeat(depth);
+        self.text += &self.style.indent.repeat(depth);
     }
 
     fn comment(&mut self) {

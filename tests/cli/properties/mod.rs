@@ -1,50 +1,56 @@
-//! What holds for every program, tried on generated ones. `PROPERTY_SEED` is the first program's seed, and
-//! `PROPERTY_COUNT` their number.
+//! What holds for every program, tried on generated ones. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` try others.
 
 mod layout;
 mod program;
+mod sample;
 mod saving;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestCaseResult};
 use serde_json::Value;
 
+use self::sample::Sample;
 use crate::support::{Output, Project};
-use layout::Layout;
-use program::Program;
-use saving::Saving;
 
 const OPTIONS: [&str; 5] = ["--from", "1.10", "--to", "2.10", "--keep-defaults"];
+/// The programs of a case share their runs, since most of a small run is its start.
+const MAX_PROGRAMS: usize = 40;
 
-/// One program in three files: as it was generated, laid out anew, and that as an editor saved it.
-struct Sample {
-    seed: u64,
-    program: Program,
-    clean: String,
-    saving: Saving,
-    saved: Vec<u8>,
+fn config() -> ProptestConfig {
+    ProptestConfig {
+        cases: 5,
+        rng_seed: RngSeed::Fixed(0),
+        max_shrink_time: 120_000,
+        // What fails becomes a case in tests/cases/layouts.txt.
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
-impl Sample {
-    fn all() -> Vec<Self> {
-        let number = |name, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
-        let first: u64 = number("PROPERTY_SEED", 0);
-        (first..first + number("PROPERTY_COUNT", 100)).map(Self::generate).collect()
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn generated_programs_are_fixed_and_not_damaged(samples in vec(Sample::any(), 1..=MAX_PROGRAMS)) {
+        check_fixes(&samples)?;
     }
 
-    fn generate(seed: u64) -> Self {
-        let rng = &mut Rng::with_seed(seed);
-        let saving = Saving::generate(rng);
-        let program = Program::generate(rng, saving.word());
-        let clean = saving.clean_header().to_owned() + &Layout::of(&program.code, saving.word(), rng);
-        Self { seed, saved: saving.save(&clean, rng), program, clean, saving }
+    #[test]
+    fn a_damaged_program_is_left_whole_and_its_fault_is_placed(
+        samples in vec((Sample::any(), any::<bool>()), 1..=MAX_PROGRAMS),
+    ) {
+        check_faults(&samples)?;
     }
+}
 
-    fn paths(&self) -> [String; 3] {
-        ["plain/p", "clean/p", "saved 文件/训练 "].map(|start| format!("{start}{}.py", self.seed))
-    }
+/// Where the three forms of a sample lie.
+fn paths(number: usize) -> [String; 3] {
+    ["plain/p", "clean/p", "saved 文件/训练 "].map(|start| format!("{start}{number}.py"))
 }
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
@@ -81,12 +87,13 @@ fn places(report: &Value, path: &str) -> Vec<String> {
     findings(report, path).into_iter().map(place).collect()
 }
 
-#[test]
-fn generated_programs_are_fixed_and_not_damaged() {
-    let (samples, project) = (Sample::all(), Project::new(&[] as &[(&str, &str)]));
-    for sample in &samples {
-        let contents = [sample.program.code.as_bytes(), sample.clean.as_bytes(), &sample.saved];
-        sample.paths().iter().zip(contents).for_each(|(path, content)| project.write(path, content));
+fn check_fixes(samples: &[Sample]) -> TestCaseResult {
+    let project = Project::new(&[] as &[(&str, &str)]);
+    for (number, sample) in samples.iter().enumerate() {
+        let [plain, clean, saved] = paths(number);
+        project.write(plain, &sample.plain);
+        project.write(clean, &sample.clean);
+        project.write(saved, &sample.saved);
     }
     let before = State::of(&project);
     let report = migrate(&project, &["--format", "json"]).json();
@@ -98,9 +105,8 @@ fn generated_programs_are_fixed_and_not_damaged() {
     project.git(".", &["apply", "../up.patch"]);
     let patched = project.snapshot();
 
-    let mut faults = Vec::new();
-    for sample in &samples {
-        let paths = sample.paths();
+    for (number, sample) in samples.iter().enumerate() {
+        let paths = paths(number);
         let [plain, clean, saved] = &paths;
         let each = |holds: &dyn Fn(&str) -> bool| paths.iter().all(|path| holds(path));
         let is_same = |one: &Files, other: &Files| each(&|path| one[Path::new(path)] == other[Path::new(path)]);
@@ -109,7 +115,7 @@ fn generated_programs_are_fixed_and_not_damaged() {
         let is_fixed = |path: &str| {
             let fixed = findings(&report, path).into_iter().filter(|finding| finding["status"] == "fixed");
             let fixed: Vec<&str> = fixed.filter_map(|finding| finding["rule"].as_str()).collect();
-            sample.program.rules.iter().all(|rule| fixed.iter().any(|id| id.starts_with(rule)))
+            sample.program.rules().all(|rule| fixed.iter().any(|id| id.starts_with(rule)))
         };
         let keeps_comments = |path: &str| before.by_cpython[path]["comments"] == after.by_cpython[path]["comments"];
         let is_stable = |path: &str| !second_report["changed_files"].as_array().unwrap().contains(&path.into());
@@ -128,33 +134,26 @@ fn generated_programs_are_fixed_and_not_damaged() {
             ("undo restores every byte", is_same(&undone, &before.files)),
             ("the patch gives the same", is_same(&patched, &after.files)),
         ];
-        if let Some((broken, _)) = properties.iter().find(|(_, holds)| !holds) {
-            let left = paths.iter().flat_map(|path| findings(&report, path)).filter_map(|left| left["reason"].as_str());
-            faults.push(format!(
-                "=== seed {}, {:?}: not true that {broken}\n{}\n--- became\n{}\n--- and as saved\n{:?}\n{:?}\n--- and in a plain layout\n{}--- left: {:?}\n",
-                sample.seed,
-                sample.saving,
-                sample.clean,
-                after.text(clean),
-                before.text(saved), after.text(saved),
-                after.text(plain),
-                left.collect::<BTreeSet<_>>(),
-            ));
+        let left = paths.iter().flat_map(|path| findings(&report, path));
+        let left: BTreeSet<&str> = left.filter_map(|left| left["reason"].as_str()).collect();
+        for (property, holds) in properties {
+            prop_assert!(holds, "not true that {property}; left: {left:?}; it became\n{}", after.text(clean));
         }
     }
-    assert!(faults.is_empty(), "{}{} of {} programs failed", faults.concat(), faults.len(), samples.len());
+    Ok(())
 }
 
-#[test]
-fn a_damaged_program_is_left_whole_and_its_fault_is_placed() {
-    let (samples, project) = (Sample::all(), Project::new(&[] as &[(&str, &str)]));
+/// Each sample ends in a byte that cannot be decoded if its flag is set, and else in a syntax error.
+fn check_faults(samples: &[(Sample, bool)]) -> TestCaseResult {
+    let project = Project::new(&[] as &[(&str, &str)]);
     let mut expected = Vec::new();
-    for sample in &samples {
-        let (rng, [.., path]) = (&mut Rng::with_seed(sample.seed), sample.paths());
+    for (number, (sample, wants_undecodable)) in samples.iter().enumerate() {
+        let [.., path] = paths(number);
         let start = format!("{} = 1 ", sample.saving.word());
-        let mut bytes = sample.saving.save(&format!("{}\n{start}?", sample.clean), rng);
+        let text = format!("{}\n{start}?", sample.clean);
+        let mut bytes = sample.saving.save(&text, &mut Rng::with_seed(number as u64));
         // Latin-1 has no undecodable byte.
-        let is_undecodable = rng.bool() && sample.saving.word() != "café";
+        let is_undecodable = *wants_undecodable && sample.saving.word() != "café";
         if is_undecodable {
             *bytes.last_mut().unwrap() = 0xFF;
         }
@@ -164,17 +163,13 @@ fn a_damaged_program_is_left_whole_and_its_fault_is_placed() {
     }
     let before = project.snapshot();
     let report = migrate(&project, &["--format", "json"]).exits(1).json();
-    assert!(project.snapshot() == before);
-    let mut faults = Vec::new();
+    prop_assert!(project.snapshot() == before);
     for (path, line, column) in expected {
         let is_placed = matches!(findings(&report, &path)[..], [only] if only["line"] == line && match column {
             Some(column) => only["rule"] == "unreadable-file" && only["column"] == column,
             None => only["rule"] == "syntax-error",
         });
-        if !is_placed {
-            let text = String::from_utf8_lossy(&project.bytes(&path)).replace("\r\n", "\n").replace('\r', "\n");
-            faults.push(format!("=== {path}: not on line {line}: {:?}\n{text}\n", places(&report, &path)));
-        }
+        prop_assert!(is_placed, "{path}: not on line {line}: {:?}", places(&report, &path));
     }
-    assert!(faults.is_empty(), "{}", faults.concat());
+    Ok(())
 }

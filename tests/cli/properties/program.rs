@@ -1,8 +1,9 @@
 //! What a generated program says: which fixes it needs, how it imports, and the order of its keywords.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
+use proptest::option;
+use proptest::prelude::Strategy;
+use proptest::sample::{select, subsequence};
 
 /// Code, and how the ids of the rules that must fix it start.
 /// `$a.b` is `mindspore.a.b`, and what stands between `<` and `>` is shuffled.
@@ -60,35 +61,52 @@ const USES: [Snippet; 18] = [
 /// Code that no rule touches, and that a scan of the text could take for something else. `~` is a foreign word.
 const BYSTANDERS: [&str; 5] = ["~ = '~'", "note = '# ( ; import \"'", "path = '\\\\'", "print(\"~\", [1, 2])", "pass"];
 
+/// Where the statements stand.
+#[derive(Clone, Copy, Debug)]
+enum Frame {
+    Module,
+    MainBlock,
+    Function,
+    FunctionWithImports,
+}
+
+#[derive(Clone, Debug)]
 pub struct Program {
-    /// One statement or header on each line, indented by four spaces.
-    pub code: String,
-    pub rules: BTreeSet<&'static str>,
+    snippets: Vec<Snippet>,
+    frame: Frame,
 }
 
 impl Program {
-    pub fn generate(rng: &mut Rng, word: &str) -> Self {
-        let mut uses = USES.to_vec();
-        rng.shuffle(&mut uses);
-        let setting = rng.choice(SETTINGS).filter(|_| rng.bool());
-        uses.truncate(rng.usize(usize::from(setting.is_none())..3));
-        let (mut imports, mut body, mut rules) = (Vec::new(), String::new(), BTreeSet::new());
-        for (code, fixed_by) in setting.into_iter().chain(uses) {
+    pub fn any() -> impl Strategy<Value = Self> {
+        let setting = option::of(select(&SETTINGS));
+        let uses = subsequence(&USES, 0..3).prop_shuffle();
+        let frame = select(&[Frame::Module, Frame::MainBlock, Frame::Function, Frame::FunctionWithImports]);
+        let programs = (setting, uses, frame)
+            .prop_map(|(setting, uses, frame)| Self { snippets: setting.into_iter().chain(uses).collect(), frame });
+        programs.prop_filter("it needs no fix", |program| !program.snippets.is_empty())
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &'static str> {
+        self.snippets.iter().flat_map(|(_, rules)| rules.iter().copied())
+    }
+
+    /// One statement or header on each line, indented by four spaces.
+    pub fn code(&self, word: &str, rng: &mut Rng) -> String {
+        let (mut imports, mut body) = (Vec::new(), String::new());
+        for (code, _) in &self.snippets {
             if rng.bool() {
                 body += &(rng.choice(BYSTANDERS).unwrap().replace('~', word) + "\n");
             }
             body += &(spelled(&shuffled(code, rng), &mut imports, rng) + "\n");
-            rules.extend(fixed_by);
         }
         let imports = import_lines(imports, rng);
         let indented = |code: &str| code.lines().map(|line| format!("    {line}\n")).collect::<String>();
-        let code = match rng.u8(..5) {
-            0 => format!("{imports}if __name__ == '__main__':\n{}", indented(&body)),
-            1 => format!("{imports}def main():\n{}main()\n", indented(&body)),
-            2 => format!("def main():\n{}main()\n", indented(&(imports + &body))),
-            _ => imports + &body,
-        };
-        Self { code, rules }
+        match self.frame {
+            Frame::Module => imports + &body,
+            Frame::MainBlock => format!("{imports}if __name__ == '__main__':\n{}", indented(&body)),
+            Frame::Function => format!("{imports}def main():\n{}main()\n", indented(&body)),
+            Frame::FunctionWithImports => format!("def main():\n{}main()\n", indented(&(imports + &body))),
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use encoding_rs::{GBK, mem};
 use fastrand::Rng;
+use proptest::prelude::Strategy;
+use proptest::sample::select;
 
 #[derive(Clone, Copy, Debug)]
 enum Encoding {
@@ -22,11 +24,10 @@ const MARK: &[u8] = b"\xEF\xBB\xBF";
 const CLEAN_HEADER: &str = "# coding: utf-8\n";
 
 impl Saving {
-    pub fn generate(rng: &mut Rng) -> Self {
-        Self {
-            encoding: rng.choice([Encoding::Utf8, Encoding::MarkedUtf8, Encoding::Gbk, Encoding::Latin1]).unwrap(),
-            ending: rng.choice([Some("\n"), Some("\r\n"), Some("\r"), None]).unwrap(),
-        }
+    pub fn any() -> impl Strategy<Value = Self> {
+        let encodings = select(&[Encoding::Utf8, Encoding::MarkedUtf8, Encoding::Gbk, Encoding::Latin1]);
+        let endings = select(&[Some("\n"), Some("\r\n"), Some("\r"), None]);
+        (encodings, endings).prop_map(|(encoding, ending)| Self { encoding, ending })
     }
 
     /// A name that the encoding can hold. In GBK, the last byte of the Chinese one is that of a backslash.

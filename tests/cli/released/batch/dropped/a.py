@@ -1,0 +1,2 @@
+import mindspore as ms
+ms.set_context(device_target="CPU")

@@ -1,0 +1,4 @@
+# coding: gbk
+# ÑµÁ·
+import mindspore as ms
+ms.set_device("CPU")
