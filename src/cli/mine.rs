@@ -11,6 +11,7 @@ use crate::base::release::Release;
 use crate::mine::distribution::Distribution;
 use crate::mine::draft::Draft;
 use crate::mine::proposals::{self, Earlier};
+use crate::mine::reading::Reading;
 use crate::mine::{diff, index_merge, index_writer, releases, render};
 use crate::pack::index::Index;
 use crate::pack::{Pack, PackError};
@@ -86,15 +87,21 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
         let (path, release) = split_release(argument);
         let source = distribution::read(path, release)?;
         check_library(existing, &source.library, folder)?;
-        sources.last().map_or(Ok(()), |previous| check_succession(previous, &source, path))?;
+        if let Some(previous) = sources.last() {
+            check_succession(previous, &source, path)?;
+        }
         sources.push(source);
     }
-    progress(&mining::indexing(&sources))?;
-    let index = index_writer::write(existing.map(|pack| &pack.index), &sources);
-    let (first, last) = (&sources[0], &sources[sources.len() - 1]);
+    let mut readings = Vec::new();
+    for source in sources {
+        progress(&mining::indexing(&source))?;
+        readings.push(Reading::of(source));
+    }
+    let index = index_writer::write(existing.map(|pack| &pack.index), &readings);
+    let (first, last) = (&readings[0].source, &readings[readings.len() - 1].source);
     let mined = Mined::new(&first.library, index, folder)?;
     progress("Comparing the releases")?;
-    let drafts = releases::drafts(&mined.pack.index, &sources);
+    let drafts = releases::drafts(&mined.pack.index, &readings);
     Ok(Mined { drafts, releases: Some(first.release..=last.release), ..mined })
 }
 

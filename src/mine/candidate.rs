@@ -35,8 +35,8 @@ impl Candidate {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Confidence {
-    /// The old and the new name are one object, which is the only ground on which a mined rule is safe.
-    SameObject,
+    /// The old name is the new one's object, or only calls it. No other ground makes a mined rule safe.
+    Shown,
     /// What could differ after the fix, as a clause in lower case with no full stop.
     Risk(String),
 }
@@ -60,6 +60,33 @@ pub enum Proposal {
         keyword: String,
         replace: String,
     },
+    /// Lifts a keyword to an assignment of an environment variable.
+    Variable {
+        keyword: String,
+        variable: String,
+    },
+    /// Replaces a whole call. The holes are its parameters.
+    Call {
+        replace: String,
+    },
+}
+
+impl Proposal {
+    /// The one keyword that the action is about.
+    pub fn keyword(&self) -> Option<&str> {
+        match self {
+            Self::Advice { argument } => argument.as_deref(),
+            Self::Setting { keyword, .. } | Self::Variable { keyword, .. } => Some(keyword),
+            Self::Rename { .. } | Self::Arguments { .. } | Self::Call { .. } => None,
+        }
+    }
+
+    pub fn edits(&self) -> &[ArgumentProposal] {
+        match self {
+            Self::Arguments { edits, .. } => edits,
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,7 +95,7 @@ pub enum ArgumentProposal {
         from: String,
         to: String,
     },
-    /// `when` lists Python constants; a call that passes any other value has no fix. Empty allows all.
+    /// `when` lists Python constants; a call that passes any other value has no fix.
     Drop {
         name: String,
         when: Vec<String>,
@@ -88,6 +115,9 @@ pub enum Signal {
     Docstring,
     KeywordTable,
     OwnEdits,
+    Forwarding,
+    ModuleGetattr,
+    MovedModule,
 }
 
 impl Signal {
@@ -99,6 +129,9 @@ impl Signal {
             Self::Docstring => "docstring note",
             Self::KeywordTable => "table of deprecated keywords",
             Self::OwnEdits => "the library's own edits",
+            Self::Forwarding => "a body that only forwards",
+            Self::ModuleGetattr => "the module's `__getattr__`",
+            Self::MovedModule => "marker of a moved module",
         }
     }
 

@@ -15,14 +15,18 @@ pub struct Curation {
 impl Curation {
     /// `pack` holds only curated rules so far. `rejected` has an id a line, and comments after `#`.
     pub fn new(pack: &Pack, rejected: &str) -> Self {
-        let ids = rejected.lines().filter_map(|line| line.split('#').next()).map(|id| id.trim().to_owned());
-        let mut reviewed: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        let mut curation = Self { rejected: FxHashSet::default(), reviewed: FxHashMap::default() };
+        for line in rejected.lines() {
+            let id = line.split('#').next().unwrap_or_default();
+            curation.rejected.insert(id.trim().into());
+        }
         for (position, rule) in pack.rules.iter().enumerate() {
+            curation.rejected.insert(rule.id.clone());
             for object in objects(rule, &pack.index) {
-                reviewed.entry(object).or_default().push(position);
+                curation.reviewed.entry(object).or_default().push(position);
             }
         }
-        Self { rejected: ids.chain(pack.rules.iter().map(|rule| rule.id.clone())).collect(), reviewed }
+        curation
     }
 
     /// Whether the id is rejected, or is that of a curated rule.
@@ -35,19 +39,24 @@ impl Curation {
     }
 
     fn covers_object(&self, object: &str, mined: &Rule, pack: &Pack) -> bool {
-        let positions = self.reviewed.get(object).into_iter().flatten();
-        positions.map(|&position| &pack.rules[position]).any(|curated| match (keywords(curated), keywords(mined)) {
-            // Once the whole object is replaced, its parameters no longer matter.
-            (None, Some(_)) => curated.change.release() <= mined.change.release(),
-            (None, None) => true,
-            (Some(_), None) => false,
-            (Some(decided), Some(proposed)) => {
-                // A default can change more than once, and positions can shift again.
-                let is_recurring = proposed.is_empty() || matches!(mined.change, Change::Meaning(_));
-                proposed.iter().all(|keyword| decided.contains(keyword))
-                    && (!is_recurring || curated.change.release() == mined.change.release())
-            }
-        })
+        let Some(positions) = self.reviewed.get(object) else { return false };
+        positions.iter().any(|&position| decides(&pack.rules[position], mined))
+    }
+}
+
+/// Both rules are about one object.
+fn decides(curated: &Rule, mined: &Rule) -> bool {
+    match (keywords(curated), keywords(mined)) {
+        // Once the whole object is replaced, its parameters no longer matter.
+        (None, Some(_)) => curated.change.release() <= mined.change.release(),
+        (None, None) => true,
+        (Some(_), None) => false,
+        (Some(decided), Some(proposed)) => {
+            // A default can change more than once, and positions can shift again.
+            let is_recurring = proposed.is_empty() || matches!(mined.change, Change::Meaning(_));
+            proposed.iter().all(|keyword| decided.contains(keyword))
+                && (!is_recurring || curated.change.release() == mined.change.release())
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal};
-use super::public_surface::is_public;
+use super::dotted::is_public;
 use crate::base::release::Release;
 use crate::pack::index::Index;
 use crate::pack::rule::{Change, Evidence};
@@ -36,24 +36,23 @@ pub enum Aspect {
 impl Candidate {
     pub fn aspect(&self, index: &Index) -> Aspect {
         let release = self.change.release();
+        if let Some(keyword) = self.action.keyword() {
+            return Aspect::Keyword(keyword.into());
+        }
         match &self.action {
             Proposal::Rename { to } => {
                 let old = self.change.old_release(index.releases());
                 let is_alias = index.canonical(to, old) == index.canonical(&self.api, old);
                 if is_alias { Aspect::Path(self.api.clone()) } else { Aspect::Object }
             }
-            Proposal::Advice { argument: None } => Aspect::Object,
-            Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => {
-                Aspect::Keyword(keyword.clone())
-            }
-            Proposal::Arguments { rename: Some(_), .. } => Aspect::Object,
-            Proposal::Arguments { edits, .. } => match &edits[..] {
+            Proposal::Arguments { rename: None, edits } => match &edits[..] {
                 [edit] if matches!(self.change, Change::Deprecated { .. }) => Aspect::Keyword(edit.subject().into()),
                 [_, ..] if edits.iter().all(|edit| matches!(edit, ArgumentProposal::Add { .. })) => {
                     Aspect::Defaults(release)
                 }
                 _ => Aspect::Signature(release),
             },
+            _ => Aspect::Object,
         }
     }
 
@@ -61,7 +60,7 @@ impl Candidate {
     pub fn target(&self) -> Option<&str> {
         match &self.action {
             Proposal::Rename { to } | Proposal::Arguments { rename: Some(to), .. } => Some(to),
-            Proposal::Setting { replace, .. } => replace.split('(').next(),
+            Proposal::Setting { replace, .. } | Proposal::Call { replace } => replace.split('(').next(),
             _ => None,
         }
     }
@@ -116,39 +115,51 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
 
 /// The best fix of a group, with the evidence and the releases of those that do not contradict it.
 fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
-    group.sort_by_key(|Draft { candidate, .. }| {
-        let edits = if let Proposal::Arguments { edits, .. } = &candidate.action { edits.len() } else { 0 };
-        let hunks: u32 = candidate.evidence.iter().filter_map(|found| found.hunks).sum();
-        (candidate.has_fix(), candidate.confidence == Confidence::SameObject, edits, hunks)
-    });
-    let mut best = group.pop()?;
-    for Draft { candidate: other, successor } in group {
-        let candidate = &mut best.candidate;
+    group.sort_by_key(|draft| merit(&draft.candidate));
+    let Draft { mut candidate, mut successor } = group.pop()?;
+    for Draft { candidate: other, successor: named } in group {
         if candidate.opt_in && !other.opt_in {
-            (candidate.opt_in, candidate.change) = (false, other.change);
+            candidate.opt_in = false;
+            candidate.change = other.change;
         } else if !other.opt_in {
             candidate.change = combined(candidate.change, other.change);
         }
         let release = candidate.change.new_release(index.releases());
-        let object = |candidate: &Candidate| candidate.target().map(|target| index.canonical(target, release));
-        if !other.has_fix() || object(&other) == object(candidate) {
+        let own_target = candidate.target().map(|target| index.canonical(target, release));
+        let other_target = other.target().map(|target| index.canonical(target, release));
+        if !other.has_fix() || other_target == own_target {
             candidate.add_evidence(other.evidence);
         }
-        best.successor = best.successor.or(successor);
+        successor = successor.or(named);
     }
-    Some(best)
+    Some(Draft { candidate, successor })
+}
+
+/// A new name repairs every reference, and an inlined body only calls.
+fn merit(candidate: &Candidate) -> impl Ord + use<> {
+    let is_inlined = matches!(candidate.action, Proposal::Call { .. });
+    let hunks: u32 = candidate.evidence.iter().filter_map(|found| found.hunks).sum();
+    (candidate.has_fix(), candidate.confidence == Confidence::Shown, !is_inlined, candidate.action.edits().len(), hunks)
 }
 
 /// The earlier deprecation of two, with the removal that either knows of.
 pub fn combined(first: Change, second: Change) -> Change {
-    let removal = |change| match change {
-        Change::Deprecated { removed, .. } => removed,
-        Change::Removed(release) => Some(release),
-        Change::Meaning(_) => None,
-    };
-    let deprecations = [first, second].into_iter().filter(|change| matches!(change, Change::Deprecated { .. }));
-    match (deprecations.map(Change::release).min(), removal(first).or(removal(second))) {
-        _ if matches!(first, Change::Meaning(_)) => first,
+    if matches!(first, Change::Meaning(_)) {
+        return first;
+    }
+    let mut deprecations = Vec::new();
+    let mut removal = None;
+    for change in [first, second] {
+        match change {
+            Change::Deprecated { since, removed } => {
+                deprecations.push(since);
+                removal = removal.or(removed);
+            }
+            Change::Removed(release) => removal = removal.or(Some(release)),
+            Change::Meaning(_) => {}
+        }
+    }
+    match (deprecations.into_iter().min(), removal) {
         (Some(since), removed) if removed.is_none_or(|removed| since < removed) => {
             Change::Deprecated { since, removed }
         }

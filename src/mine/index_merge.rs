@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::index_writer;
 use crate::base::release::Release;
 
 /// The text of an index, split into its releases and its lines by path.
@@ -23,40 +24,47 @@ pub fn merge(existing: &str, added: &str) -> String {
     if new.releases.is_subset(&old.releases) {
         return existing.into();
     }
-    let releases: Vec<Release> = old.releases.union(&new.releases).copied().collect();
-    let listed: Vec<String> = releases.iter().map(Release::to_string).collect();
-    let mut out = format!("format 1\nreleases {}\n", listed.join(" "));
-    for path in old.lines.keys().chain(new.lines.keys()).collect::<BTreeSet<_>>() {
-        let tables = || [&old, &new].into_iter().filter(|table| table.lines.contains_key(path));
-        // A release that says nothing of the path has it as the one before it does, lest it read as a removal.
-        let state = |release: Release| {
-            let earlier = tables().filter_map(|table| Some((*table.releases.range(..=release).next_back()?, table)));
-            let oldest = || tables().filter_map(|table| Some((*table.releases.first()?, table))).min_by_key(|it| it.0);
-            let (nearest, table) = earlier.rev().max_by_key(|(nearest, _)| *nearest).or_else(oldest)?;
-            table.at(path, nearest)
-        };
-        let mut changes: Vec<_> = releases.iter().map(|&release| (release, state(release))).collect();
-        changes.dedup_by_key(|(_, rest)| *rest);
-        for (position, (since, rest)) in changes.iter().enumerate() {
-            let until = changes.get(position + 1).map(|(until, _)| until.to_string()).unwrap_or_default();
-            out.extend(rest.map(|rest| format!("{path}\t{since}..{until}\t{rest}\n")));
+    let releases: BTreeSet<Release> = old.releases.union(&new.releases).copied().collect();
+    let paths: BTreeSet<&str> = old.lines.keys().chain(new.lines.keys()).copied().collect();
+    let mut text = index_writer::header(&releases);
+    for path in paths {
+        let tables: Vec<&Table> = [&old, &new].into_iter().filter(|table| table.lines.contains_key(path)).collect();
+        let forms = releases.iter().map(|&release| (release, form(&tables, path, release))).collect();
+        index_writer::push_rows(&mut text, path, forms);
+    }
+    text
+}
+
+/// A release that says nothing of the path has it as the one before it does, lest it read as a removal.
+fn form<'t>(tables: &[&Table<'t>], path: &str, release: Release) -> Option<&'t str> {
+    let mut known: BTreeMap<Release, &Table> = BTreeMap::new();
+    for table in tables {
+        for &listed in &table.releases {
+            known.entry(listed).or_insert(table);
         }
     }
-    out
+    let (nearest, table) = known.range(..=release).next_back().or(known.first_key_value())?;
+    table.at(path, *nearest)
+}
+
+impl<'t> Line<'t> {
+    /// With its path.
+    fn read(text: &'t str) -> Option<(&'t str, Self)> {
+        let (path, rest) = text.split_once('\t')?;
+        let (range, rest) = rest.split_once('\t')?;
+        let (since, until) = range.split_once("..")?;
+        Some((path, Self { since: since.parse().ok()?, until: until.parse().ok(), rest }))
+    }
 }
 
 impl<'t> Table<'t> {
     fn read(text: &'t str) -> Self {
         let header = text.lines().nth(1).unwrap_or_default();
         let releases = header.split_whitespace().filter_map(|word| word.parse().ok()).collect();
-        let line = |text: &'t str| {
-            let (path, rest) = text.split_once('\t')?;
-            let (range, rest) = rest.split_once('\t')?;
-            let (since, until) = range.split_once("..")?;
-            Some((path, Line { since: since.parse().ok()?, until: until.parse().ok(), rest }))
-        };
         let mut lines: BTreeMap<&str, Vec<Line>> = BTreeMap::new();
-        text.lines().skip(2).filter_map(line).for_each(|(path, line)| lines.entry(path).or_default().push(line));
+        for (path, line) in text.lines().skip(2).filter_map(Line::read) {
+            lines.entry(path).or_default().push(line);
+        }
         Self { releases, lines }
     }
 

@@ -2,50 +2,60 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::distribution::Distribution;
-use super::surface;
+use super::reading::Reading;
 use crate::base::release::Release;
 use crate::pack::index::Index;
 
 /// Each form that a path has, with the releases in which it has it.
 type History = Vec<(String, Vec<Release>)>;
 
-/// Keeps the releases of `existing` that are not among the `distributions`.
-pub fn write(existing: Option<&Index>, distributions: &[Distribution]) -> String {
-    let mined: BTreeMap<Release, &Distribution> = distributions.iter().map(|one| (one.release, one)).collect();
-    let known = existing.into_iter().flat_map(|index| index.releases().iter());
-    let kept: Vec<Release> = known.filter(|release| !mined.contains_key(release)).collect();
-    let releases: BTreeSet<Release> = kept.iter().chain(mined.keys()).copied().collect();
-
-    let mut histories: BTreeMap<String, History> = BTreeMap::new();
-    for row in existing.into_iter().flat_map(Index::all_rows) {
-        let covered = kept.iter().copied().filter(|release| row.covers(*release)).collect();
-        histories.entry(row.path.into()).or_default().push((row.columns().to_string(), covered));
+/// Keeps the releases of `existing` that are not among the `readings`.
+pub fn write(existing: Option<&Index>, readings: &[Reading]) -> String {
+    let mined: BTreeSet<Release> = readings.iter().map(|reading| reading.source.release).collect();
+    let mut releases = mined.clone();
+    let mut histories: BTreeMap<&str, History> = BTreeMap::new();
+    if let Some(index) = existing {
+        let kept: Vec<Release> = index.releases().iter().filter(|release| !mined.contains(release)).collect();
+        for row in index.all_rows() {
+            let covered = kept.iter().copied().filter(|release| row.covers(*release)).collect();
+            histories.entry(row.path).or_default().push((row.columns().to_string(), covered));
+        }
+        releases.extend(kept);
     }
-    for (release, distribution) in mined {
-        for (path, columns) in surface::describe(distribution) {
+    for reading in readings {
+        let release = reading.source.release;
+        for (path, columns) in &reading.rows {
             let history = histories.entry(path).or_default();
-            match history.iter_mut().find(|(form, _)| *form == columns) {
+            match history.iter_mut().find(|(form, _)| form == columns) {
                 Some((_, covered)) => covered.push(release),
-                None => history.push((columns, vec![release])),
+                None => history.push((columns.clone(), vec![release])),
             }
         }
     }
 
-    let listed: Vec<String> = releases.iter().map(Release::to_string).collect();
-    let mut text = format!("format 1\nreleases {}\n", listed.join(" "));
+    let mut text = header(&releases);
     for (path, history) in &histories {
-        let form_at = |release| history.iter().find(|(_, covered)| covered.contains(release)).map(|(form, _)| form);
-        let forms: Vec<Option<&String>> = releases.iter().map(form_at).collect();
-        let mut start = 0;
-        for run in forms.chunk_by(|a, b| a == b) {
-            let end = start + run.len();
-            if let [Some(form), ..] = run {
-                let until = listed.get(end).map_or("", String::as_str);
-                text.extend([path, "\t", &listed[start], "..", until, "\t", form, "\n"]);
-            }
-            start = end;
+        let mut forms = Vec::new();
+        for &release in &releases {
+            let found = history.iter().find(|(_, covered)| covered.contains(&release));
+            forms.push((release, found.map(|(form, _)| form.as_str())));
         }
+        push_rows(&mut text, path, forms);
     }
     text
+}
+
+pub fn header(releases: &BTreeSet<Release>) -> String {
+    let listed: Vec<String> = releases.iter().map(Release::to_string).collect();
+    format!("format 1\nreleases {}\n", listed.join(" "))
+}
+
+/// `forms` has every release in order, with the columns that follow the range if the release has the path.
+pub fn push_rows(text: &mut String, path: &str, mut forms: Vec<(Release, Option<&str>)>) {
+    forms.dedup_by_key(|(_, form)| *form);
+    for (position, (since, form)) in forms.iter().enumerate() {
+        let Some(form) = form else { continue };
+        let until = forms.get(position + 1).map(|(until, _)| until.to_string()).unwrap_or_default();
+        *text += &format!("{path}\t{since}..{until}\t{form}\n");
+    }
 }

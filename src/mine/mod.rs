@@ -2,15 +2,23 @@
 
 pub mod candidate;
 mod changes;
+mod code;
 mod curation;
 pub mod diff;
 pub mod distribution;
+mod dotted;
 pub mod draft;
 pub mod index_merge;
 pub mod index_writer;
+mod inline;
 mod markers;
+mod notices;
+mod only;
+mod parameter;
 pub mod proposals;
 mod public_surface;
+pub mod reading;
 pub mod releases;
 pub mod render;
 mod surface;
+mod tree;

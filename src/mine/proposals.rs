@@ -49,17 +49,15 @@ pub fn write(
 ) -> Proposals {
     let curation = Curation::new(&pack, earlier.rejected);
     let mut result = Proposals::default();
-    let mut old: BTreeMap<String, (Rule, String)> = BTreeMap::new();
-    for block in earlier.mined.replace("\r\n", "\n").split(RULE_HEADER).skip(1) {
-        let text = format!("{RULE_HEADER}{}\n", block.trim_end());
-        old.extend(load(&mut pack, &text).map(|rule| (rule.id.clone(), (rule, text))));
-    }
+    let mut old = earlier_rules(&mut pack, earlier.mined);
     let known: BTreeSet<String> = old.keys().cloned().collect();
 
-    let mut sources: Vec<Source> = Vec::new();
+    let mut sources = Vec::new();
     let mut rules = Vec::new();
     for (id, mut draft) in identified(drafts, &pack) {
-        if let Some((rule, _)) = old.remove(&id).filter(|(rule, _)| !is_within(rule, remined.as_ref())) {
+        if let Some((rule, _)) = old.remove(&id)
+            && !is_within(&rule, remined.as_ref())
+        {
             draft.candidate.change = draft::combined(draft.candidate.change, rule.change);
             draft.candidate.add_evidence(rule.evidence);
         }
@@ -81,22 +79,17 @@ pub fn write(
         }
     }
 
-    let first = pack.rules.len();
-    pack.rules.extend(rules);
-    let tried = pack.rules[first..].par_iter().zip(sources).map(|(rule, source)| match source {
-        Source::Draft(draft) => example::completed(&pack, rule).map(|example| render::rule(&rule.id, &draft, &example)),
-        Source::Text(text) => examples::check(&pack, rule).is_empty().then_some(text),
-    });
-    let texts: Vec<Option<String>> = tried.collect();
-    let mut tried: Vec<_> = pack.rules.drain(first..).zip(texts).collect();
-    tried.sort_by(|(a, _), (b, _)| a.id.cmp(&b.id));
     result.text = PREAMBLE.into();
-    for (rule, text) in tried {
-        result.text += text.as_deref().unwrap_or_default();
-        match text {
-            None => result.dropped.push(rule.id),
-            Some(_) if known.contains(&rule.id) => result.kept += 1,
-            Some(_) => result.new.push(rule),
+    for (rule, text) in tried(pack, rules, sources) {
+        let Some(text) = text else {
+            result.dropped.push(rule.id);
+            continue;
+        };
+        result.text += &text;
+        if known.contains(&rule.id) {
+            result.kept += 1;
+        } else {
+            result.new.push(rule);
         }
     }
     result
@@ -105,6 +98,39 @@ pub fn write(
 enum Source {
     Draft(Box<Draft>),
     Text(String),
+}
+
+impl Source {
+    /// None if the rule fails its example.
+    fn text(self, pack: &Pack, rule: &Rule) -> Option<String> {
+        match self {
+            Self::Draft(draft) => Some(render::rule(&rule.id, &draft, &example::completed(pack, rule)?)),
+            Self::Text(text) => examples::check(pack, rule).is_empty().then_some(text),
+        }
+    }
+}
+
+/// The rules of an earlier `mined.toml` that still load, with their texts, by id.
+fn earlier_rules(pack: &mut Pack, file: &str) -> BTreeMap<String, (Rule, String)> {
+    let mut rules = BTreeMap::new();
+    for block in file.replace("\r\n", "\n").split(RULE_HEADER).skip(1) {
+        let text = format!("{RULE_HEADER}{}\n", block.trim_end());
+        if let Some(rule) = load(pack, &text) {
+            rules.insert(rule.id.clone(), (rule, text));
+        }
+    }
+    rules
+}
+
+/// Each rule with its final text, sorted by id. Settings bear on one another, so all are in the pack meanwhile.
+fn tried(mut pack: Pack, rules: Vec<Rule>, sources: Vec<Source>) -> Vec<(Rule, Option<String>)> {
+    let first = pack.rules.len();
+    pack.rules.extend(rules);
+    let pairs = pack.rules[first..].par_iter().zip(sources);
+    let texts: Vec<Option<String>> = pairs.map(|(rule, source)| source.text(&pack, rule)).collect();
+    let mut tried: Vec<_> = pack.rules.drain(first..).zip(texts).collect();
+    tried.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));
+    tried
 }
 
 fn is_within(rule: &Rule, releases: Option<&RangeInclusive<Release>>) -> bool {

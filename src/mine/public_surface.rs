@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::distribution::Distribution;
+use super::code::{Definition, Fingerprint};
+use super::dotted::{is_public, is_within, last_part, parent};
+use super::reading::Reading;
 use crate::base::release::Release;
 use crate::pack::index::{Entry, Index, Kind, Lookup};
 
@@ -13,46 +15,82 @@ pub struct Surface<'a> {
     pub index: &'a Index,
     pub release: Release,
     /// None for a release that only the index knows.
-    pub source: Option<&'a Distribution>,
-    /// By the path of the definition. Members of classes are left out, since no rule can match them on an instance.
+    pub reading: Option<&'a Reading>,
+    /// By the path of the definition.
     pub objects: BTreeMap<String, Object>,
+    modules: FxHashSet<&'a str>,
     packages: FxHashSet<String>,
 }
 
+#[derive(Clone)]
 pub struct Object {
     pub entry: Entry,
     /// Without private paths and incidental imports. The shortest comes first.
     pub paths: Vec<String>,
+    /// It is a method or an attribute of a class.
+    pub is_member: bool,
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(index: &'a Index, release: Release, source: Option<&'a Distribution>) -> Self {
+    pub fn new(index: &'a Index, release: Release, reading: Option<&'a Reading>) -> Self {
         let listed: Vec<&str> = index.paths(release).collect();
-        let mut found: Vec<(&str, Entry)> =
+        let found: Vec<(&str, Entry)> =
             listed.into_par_iter().filter_map(|path| Some((path, entry(index, path, release)?))).collect();
-        let is_module = |(path, entry): &&(&str, Entry)| entry.kind == Kind::Module && entry.canonical == *path;
-        let modules: FxHashSet<&str> = found.iter().filter(is_module).map(|(path, _)| *path).collect();
-        let mut packages: FxHashSet<String> = modules.iter().map(|module| parent(module).into()).collect();
-        let initialisers = source.iter().flat_map(|source| source.files.keys());
-        packages.extend(initialisers.filter_map(|file| Some(file.strip_suffix("/__init__.py")?.replace('/', "."))));
-        let classes: FxHashSet<&str> =
-            found.iter().filter(|(_, entry)| entry.kind == Kind::Class).map(|(path, _)| *path).collect();
-        found.retain(|(path, _)| modules.contains(parent(path)) || !classes.contains(parent(path)));
-
-        let mut objects: BTreeMap<String, Object> = BTreeMap::new();
-        for (path, entry) in found {
-            // A name from a file that the release lacks is listed as a value, in any one module that imports it.
-            let is_defined = entry.canonical == path && (entry.kind != Kind::Value || entry.starred);
-            let is_offered = is_public(path) && (is_defined || packages.contains(parent(path)));
-            let object = objects.entry(entry.canonical.clone()).or_insert(Object { entry, paths: Vec::new() });
-            object.paths.extend(is_offered.then(|| path.to_owned()));
+        let (modules, packages) = (FxHashSet::default(), FxHashSet::default());
+        let mut surface = Self { index, release, reading, objects: BTreeMap::new(), modules, packages };
+        let mut classes = FxHashSet::default();
+        for (path, entry) in &found {
+            if entry.kind == Kind::Module && entry.canonical == *path {
+                surface.modules.insert(path);
+                surface.packages.insert(parent(path).into());
+            } else if entry.kind == Kind::Class {
+                classes.insert(*path);
+            }
         }
-        for (canonical, object) in &mut objects {
+        for file in reading.iter().flat_map(|reading| reading.source.files.keys()) {
+            surface.packages.extend(file.strip_suffix("/__init__.py").map(|folder| folder.replace('/', ".")));
+        }
+
+        let mut members = Vec::new();
+        for (path, entry) in found {
+            if classes.contains(parent(path)) && !surface.modules.contains(parent(path)) {
+                members.push((path, entry));
+            } else {
+                surface.add_name(path, entry);
+            }
+        }
+        for (canonical, object) in &mut surface.objects {
             // Of two paths that are equally short, one in a package above the definition is the intended one.
             let is_foreign = |path: &str| !is_within(canonical, parent(path));
             object.paths.sort_by_cached_key(|path| (path.matches('.').count(), is_foreign(path), path.clone()));
         }
-        Self { index, release, source, objects, packages }
+        for (path, entry) in members {
+            surface.add_member(path, entry);
+        }
+        surface
+    }
+
+    fn add_name(&mut self, path: &str, entry: Entry) {
+        // A name from a file that the release lacks is listed as a value, in any one module that imports it.
+        let is_defined = entry.canonical == path && (entry.kind != Kind::Value || entry.starred);
+        let is_offered = is_public(path) && (is_defined || self.packages.contains(parent(path)));
+        let object = Object { entry, paths: Vec::new(), is_member: false };
+        let object = self.objects.entry(object.entry.canonical.clone()).or_insert(object);
+        if is_offered {
+            object.paths.push(path.into());
+        }
+    }
+
+    /// A member is reached through each path of its class.
+    fn add_member(&mut self, path: &str, entry: Entry) {
+        let name = last_part(path);
+        let Some(class) = self.objects.get(parent(path)) else { return };
+        if name.starts_with('_') || parent(&entry.canonical) != parent(path) {
+            return;
+        }
+        let paths: Vec<String> = class.paths.iter().map(|class| format!("{class}.{name}")).collect();
+        let object = Object { entry, paths: Vec::new(), is_member: true };
+        self.objects.entry(object.entry.canonical.clone()).or_insert(object).paths.extend(paths);
     }
 
     pub fn object(&self, path: &str) -> Option<&Object> {
@@ -63,14 +101,52 @@ impl<'a> Surface<'a> {
         matches!(self.index.lookup(path, self.release), Lookup::Absent { .. })
     }
 
+    /// Whether the path names a member of a module that comes from another library, and that this one needs.
+    pub fn depends_on(&self, path: &str) -> bool {
+        is_public(path) && self.reading.is_some_and(|reading| reading.dependencies.contains(parent(path)))
+    }
+
+    pub fn definition(&self, canonical: &str) -> Option<&'a Definition> {
+        self.reading?.definitions.get(canonical)
+    }
+
+    /// The source of a definition, with its docstring.
+    pub fn text(&self, definition: &Definition) -> &'a str {
+        let file = self.reading.and_then(|reading| reading.source.files.get(&definition.file));
+        file.map_or("", |text| definition.span.of(text))
+    }
+
+    pub fn fingerprint(&self, object: &Object) -> Option<Fingerprint> {
+        Some(self.definition(&object.entry.canonical)?.fingerprint)
+    }
+
+    /// Whether the sources show that an object of this release is written as one of another release is.
+    pub fn has_same_code(&self, object: &Object, other_release: &Surface, other: &Object) -> bool {
+        let own = self.fingerprint(object);
+        own.is_some() && own == other_release.fingerprint(other)
+    }
+
     /// The file that defines an object.
     pub fn file(&self, entry: &Entry) -> String {
-        let module = if entry.kind == Kind::Module { &entry.canonical } else { parent(&entry.canonical) };
-        module.replace('.', "/") + if self.packages.contains(module) { "/__init__.py" } else { ".py" }
+        if let Some(definition) = self.definition(&entry.canonical) {
+            return definition.file.clone();
+        }
+        let mut module = entry.canonical.as_str();
+        while module.contains('.') && !self.modules.contains(module) {
+            module = parent(module);
+        }
+        let suffix = if self.packages.contains(module) { "/__init__.py" } else { ".py" };
+        module.replace('.', "/") + suffix
     }
 }
 
 impl Object {
+    /// Stands for a name of which the index cannot tell what it is.
+    pub fn unknown(path: &str) -> Self {
+        let entry = Entry { canonical: path.into(), kind: Kind::Value, signature: None, starred: false };
+        Self { entry, paths: vec![path.into()], is_member: false }
+    }
+
     pub fn is_callable(&self) -> bool {
         matches!(self.entry.kind, Kind::Class | Kind::Function)
     }
@@ -81,27 +157,4 @@ pub fn entry(index: &Index, path: &str, release: Release) -> Option<Entry> {
         Lookup::Present(entry) => Some(entry),
         _ => None,
     }
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('.').map_or("", |(parent, _)| parent)
-}
-
-pub fn last_part(path: &str) -> &str {
-    path.rsplit('.').next().unwrap_or(path)
-}
-
-pub fn is_public(path: &str) -> bool {
-    !path.split('.').skip(1).any(|part| part.starts_with('_'))
-}
-
-/// Whether `path` is `owner` or stands below it.
-pub fn is_within(path: &str, owner: &str) -> bool {
-    path.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// The item, if there is exactly one.
-pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut items = items.into_iter();
-    items.next().filter(|_| items.next().is_none())
 }

@@ -1,22 +1,26 @@
-//! Runs every signal over the sources of some releases.
+//! Runs every signal over some releases.
 
 use rayon::prelude::*;
 
-use super::distribution::Distribution;
 use super::draft::Draft;
 use super::public_surface::Surface;
+use super::reading::Reading;
 use super::{changes, diff, markers};
 use crate::pack::index::Index;
 
-/// `sources` are in order, and all in `index`.
-pub fn drafts(index: &Index, sources: &[Distribution]) -> Vec<Draft> {
-    let Some((first, last)) = sources.first().zip(sources.last()) else { return Vec::new() };
+/// `readings` are in order, and all in `index`.
+pub fn drafts(index: &Index, readings: &[Reading]) -> Vec<Draft> {
+    let (Some(first), Some(last)) = (readings.first(), readings.last()) else { return Vec::new() };
     // The index may know releases between those that are given, and then it tells which one made a change.
-    let releases = index.releases().iter().filter(|release| (first.release..=last.release).contains(release));
-    let surface = |release| Surface::new(index, release, sources.iter().find(|source| source.release == release));
-    let surfaces: Vec<Surface> = releases.map(surface).collect();
+    let mut surfaces = Vec::new();
+    for release in index.releases().iter() {
+        if first.source.release <= release && release <= last.source.release {
+            let reading = readings.iter().find(|reading| reading.source.release == release);
+            surfaces.push(Surface::new(index, release, reading));
+        }
+    }
     let changes = surfaces.par_windows(2).flat_map(|pair| changes::between(&pair[0], &pair[1]));
-    let edits = sources.par_windows(2).flat_map(|pair| diff::edits(&pair[0], &pair[1], index));
+    let edits = readings.par_windows(2).flat_map(|pair| diff::edits(&pair[0].source, &pair[1].source, index));
     let mut drafts = markers::drafts(&surfaces);
     drafts.par_extend(changes.chain(edits).map(Draft::from));
     drafts

@@ -11,9 +11,8 @@ pub fn step(text: &str) -> String {
     visible(text) + "\n"
 }
 
-pub fn indexing(sources: &[Distribution]) -> String {
-    let release = |source: &Distribution| format!("{} ({})", source.release, counted(source.files.len(), "file"));
-    format!("Indexing {}", sources.iter().map(release).collect::<Vec<_>>().join(", "))
+pub fn indexing(source: &Distribution) -> String {
+    format!("Indexing {} ({})", source.release, counted(source.files.len(), "file"))
 }
 
 pub fn trying(candidates: usize) -> String {

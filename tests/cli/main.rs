@@ -19,6 +19,7 @@ mod limits;
 mod mine;
 mod mine_diff;
 mod mine_index;
+mod mine_signals;
 mod notebooks;
 mod patch;
 mod pins;

@@ -1,14 +1,15 @@
 //! The first signal: what differs between the surfaces of two consecutive releases.
 
-mod bodies;
+pub mod defaults;
 mod moves;
 pub mod parameters;
+mod signatures;
 
 use super::candidate::Candidate;
 use super::public_surface::Surface;
 
 pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
-    let (mut candidates, parameters) = rayon::join(|| moves::between(old, new), || parameters::between(old, new));
-    candidates.extend(parameters);
+    let (mut candidates, signatures) = rayon::join(|| moves::between(old, new), || signatures::between(old, new));
+    candidates.extend(signatures);
     candidates
 }

@@ -4,122 +4,202 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::bodies;
 use crate::mine::candidate::{Candidate, Confidence, Proposal, Signal};
-use crate::mine::public_surface::{Object, Surface, is_public, last_part, only, parent};
+use crate::mine::dotted::{is_public, last_part, parent};
+use crate::mine::inline::Inliner;
+use crate::mine::only::only;
+use crate::mine::public_surface::{Object, Surface};
 use crate::pack::index::Kind;
 use crate::pack::rule::Change;
 
+const CHANGED_ALIAS: &str =
+    "the two names were one object in the old release, but the one that is left may have changed";
 const SAME_CODE: &str = "the new name has the same code, but what that code calls may differ";
 const SAME_NAME: &str = "the new object has the same name, but its code is not the same";
 const MODULE: &str = "most of the module's names are in the new one, but some may be missing or differ";
 
-struct Move<'s> {
+/// A path that the new release lacks.
+#[derive(Clone, Copy)]
+struct Loss<'s> {
     object: &'s Object,
-    from: &'s str,
+    path: &'s str,
+}
+
+struct Move<'s> {
+    loss: Loss<'s>,
     to: &'s str,
     /// Where the successor is defined.
     definition: &'s str,
     confidence: Confidence,
 }
 
+struct Step<'s> {
+    old: &'s Surface<'s>,
+    new: &'s Surface<'s>,
+    losses: Vec<Loss<'s>>,
+    /// The public functions, methods and classes that the new release defines for the first time.
+    arrivals: Vec<&'s Object>,
+}
+
 pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
-    let lost: Vec<(&Object, &str)> = old
-        .objects
-        .values()
-        .filter_map(|object| Some((object, object.paths.iter().find(|path| new.lacks(path))?.as_str())))
-        .collect();
-    let arrivals = Arrivals::new(old, new, &lost);
-    let successor = |&(object, from)| surviving_alias(object, from, new).or_else(|| arrivals.successor(object, from));
-    let mut moves: Vec<Move> = lost.iter().filter_map(successor).collect();
-    add_modules(&mut moves, &lost, old, new);
-
-    let modules = moves.iter().filter(|found| found.object.entry.kind == Kind::Module);
-    let modules: FxHashMap<&str, &str> = modules.map(|found| (found.from, found.to)).collect();
-    let follows_module = |found: &Move| {
-        let moved = modules.get(parent(found.from)).map(|module| format!("{module}.{}", last_part(found.from)));
-        moved.is_some_and(|moved| new.index.canonical(&moved, new.release) == found.definition)
-    };
-    let candidate = |found: &Move| {
-        let (file, symbol) = (old.file(&found.object.entry), last_part(found.from));
-        Candidate {
-            api: found.from.into(),
-            change: Change::Removed(new.release),
-            action: Proposal::Rename { to: found.to.into() },
-            old_signature: found.object.entry.signature.clone(),
-            confidence: found.confidence.clone(),
-            opt_in: false,
-            evidence: vec![Signal::Surface.evidence(new.release, &file, symbol, None)],
+    let step = Step::new(old, new);
+    let mut candidates = Vec::new();
+    let mut moves = Vec::new();
+    for &loss in &step.losses {
+        match step.surviving_alias(loss).or_else(|| step.arrival(loss)) {
+            Some(found) => moves.push(found),
+            None => candidates.extend(step.inlined(loss)),
         }
-    };
-    moves.iter().filter(|found| !follows_module(found)).map(candidate).collect()
+    }
+    step.add_modules(&mut moves);
+
+    let mut modules: FxHashMap<&str, &str> = FxHashMap::default();
+    for found in moves.iter().filter(|found| found.loss.object.entry.kind == Kind::Module) {
+        modules.insert(found.loss.path, found.to);
+    }
+    for found in moves {
+        if let Some(module) = modules.get(parent(found.loss.path)) {
+            let moved_along = format!("{module}.{}", last_part(found.loss.path));
+            if new.index.canonical(&moved_along, new.release) == found.definition {
+                continue;
+            }
+        }
+        let action = Proposal::Rename { to: found.to.into() };
+        candidates.push(step.candidate(found.loss, action, found.confidence, Signal::Surface));
+    }
+    candidates
 }
 
-/// Another path that named the same object, and is still offered.
-fn surviving_alias<'s>(object: &'s Object, from: &'s str, new: &'s Surface) -> Option<Move<'s>> {
-    object.paths.iter().find_map(|to| {
-        let survivor = new.object(to).filter(|survivor| survivor.entry.kind == object.entry.kind)?;
-        Some(Move { object, from, to, definition: &survivor.entry.canonical, confidence: Confidence::SameObject })
-    })
-}
+impl<'s> Step<'s> {
+    fn new(old: &'s Surface, new: &'s Surface) -> Self {
+        let mut losses = Vec::new();
+        for object in old.objects.values() {
+            // That a whole class is gone is told of the class.
+            let is_lost = |path: &&String| new.lacks(path) && !(object.is_member && new.lacks(parent(path)));
+            losses.extend(object.paths.iter().find(is_lost).map(|path| Loss { object, path }));
+        }
+        let mut arrivals = Vec::new();
+        for object in new.objects.values() {
+            if object.is_callable() && !object.paths.is_empty() && object.paths.iter().all(|path| old.lacks(path)) {
+                arrivals.push(object);
+            }
+        }
+        Self { old, new, losses, arrivals }
+    }
 
-/// The public functions and classes that the new release defines for the first time.
-struct Arrivals<'s> {
-    objects: Vec<&'s Object>,
-    old_code: FxHashMap<&'s str, String>,
-    new_code: FxHashMap<&'s str, String>,
-}
+    fn candidate(&self, loss: Loss, action: Proposal, confidence: Confidence, signal: Signal) -> Candidate {
+        let file = self.old.file(&loss.object.entry);
+        Candidate {
+            api: loss.path.into(),
+            change: Change::Removed(self.new.release),
+            action,
+            old_signature: loss.object.entry.signature.clone(),
+            confidence,
+            opt_in: false,
+            evidence: vec![signal.evidence(self.new.release, &file, last_part(loss.path), None)],
+        }
+    }
 
-impl<'s> Arrivals<'s> {
-    fn new(old: &'s Surface, new: &'s Surface, lost: &[(&'s Object, &str)]) -> Self {
-        let is_new = |object: &&Object| {
-            object.is_callable() && !object.paths.is_empty() && object.paths.iter().all(|path| old.lacks(path))
+    /// Another path that named the same object, and is still offered.
+    fn surviving_alias(&self, loss: Loss<'s>) -> Option<Move<'s>> {
+        let object = loss.object;
+        for to in &object.paths {
+            let Some(survivor) = self.new.object(to) else { continue };
+            let definition = survivor.entry.canonical.as_str();
+            let is_same_definition = definition == object.entry.canonical;
+            let former = self.old.object(definition);
+            let is_rebound = former.is_some_and(|former| former.entry.canonical != object.entry.canonical);
+            let has_same_code = self.new.has_same_code(survivor, self.old, object);
+            let is_namesake = last_part(definition) == last_part(loss.path);
+            if survivor.entry.kind != object.entry.kind || (is_rebound && !has_same_code && !is_namesake) {
+                continue;
+            }
+            // Whoever imports a name by another path gets what its other users get. A different name may have been
+            // kept because it means something else now.
+            let is_shown = has_same_code || (is_same_definition && is_namesake);
+            let confidence =
+                if is_shown && !object.is_member { Confidence::Shown } else { Confidence::Risk(CHANGED_ALIAS.into()) };
+            return Some(Move { loss, to, definition, confidence });
+        }
+        None
+    }
+
+    fn inlined(&self, loss: Loss) -> Option<Candidate> {
+        let inliner = Inliner { api: loss.path, object: loss.object, old: self.old, new: self.new, recommended: &[] };
+        let (action, confidence) = inliner.fix()?;
+        Some(self.candidate(loss, action, confidence, Signal::Forwarding))
+    }
+
+    /// A new definition with the same code, or with the same name and parameters.
+    fn arrival(&self, loss: Loss<'s>) -> Option<Move<'s>> {
+        let object = loss.object;
+        let code = self.old.fingerprint(object).filter(|code| code.is_distinctive());
+        let mut with_code = Vec::new();
+        let mut with_name = Vec::new();
+        for &other in &self.arrivals {
+            if other.entry.kind != object.entry.kind || other.is_member != object.is_member {
+                continue;
+            }
+            let Some(to) = other.paths.iter().find(|to| !object.is_member || parent(to) == parent(loss.path)) else {
+                continue;
+            };
+            let has_code = code.is_some() && self.new.fingerprint(other) == code;
+            if has_code {
+                with_code.push((other, to));
+            }
+            if last_part(&other.entry.canonical) == last_part(loss.path) {
+                with_name.push((other, to, has_code));
+            }
+        }
+        let moved = |other: &'s Object, to: &'s str, risk: &str| {
+            Some(Move { loss, to, definition: &other.entry.canonical, confidence: Confidence::Risk(risk.into()) })
         };
-        let objects: Vec<&Object> = new.objects.values().filter(is_new).collect();
-        let lost: Vec<&Object> = lost.iter().map(|(object, _)| *object).collect();
-        Self { old_code: bodies::of(old, &lost), new_code: bodies::of(new, &objects), objects }
+        if let Some(&(other, to, _)) = only(with_name.iter().filter(|(.., has_code)| *has_code)) {
+            return moved(other, to, SAME_CODE);
+        }
+        // Code that several of the lost names share says nothing about any one of them.
+        if let Some((other, to)) = only(with_code)
+            && only(self.losses.iter().filter(|lost| self.old.fingerprint(lost.object) == code)).is_some()
+        {
+            return moved(other, to, SAME_CODE);
+        }
+        with_name.retain(|(other, ..)| parameter_names(other) == parameter_names(object));
+        let (other, to, _) = only(with_name)?;
+        moved(other, to, SAME_NAME)
     }
 
-    fn successor(&self, object: &'s Object, from: &'s str) -> Option<Move<'s>> {
-        let code = self.old_code.get(object.entry.canonical.as_str());
-        let has_code = |other: &&Object| code.is_some() && self.new_code.get(other.entry.canonical.as_str()) == code;
-        let has_name = |other: &&Object| last_part(&other.entry.canonical) == last_part(from);
-        let has_parameters = |other: &&Object| parameter_names(object) == parameter_names(other);
-        let peers = || self.objects.iter().copied().filter(|other| other.entry.kind == object.entry.kind);
-        // Code that several of the lost names share says nothing about any one of them.
-        let is_distinct = || self.old_code.values().filter(|other| Some(*other) == code).count() == 1;
-        let (found, risk) = only(peers().filter(has_name).filter(has_code))
-            .or_else(|| only(peers().filter(has_code)).filter(|_| is_distinct()))
-            .map(|found| (found, SAME_CODE))
-            .or_else(|| Some((only(peers().filter(has_name).filter(has_parameters))?, SAME_NAME)))?;
-        let (to, definition) = (found.paths.first()?, &found.entry.canonical);
-        Some(Move { object, from, to, definition, confidence: Confidence::Risk(risk.into()) })
+    /// A module has moved to the new module that defines more than half of what it defined.
+    fn add_modules(&self, moves: &mut Vec<Move<'s>>) {
+        // In reverse order a package comes after its modules, and so can follow them.
+        for &Loss { object, .. } in self.losses.iter().rev() {
+            let path = object.entry.canonical.as_str();
+            let is_lost_module = object.entry.kind == Kind::Module && is_public(path) && self.new.lacks(path);
+            if !is_lost_module || moves.iter().any(|found| found.loss.path == path) {
+                continue;
+            }
+            let members = self.losses.iter().filter(|lost| is_defined_in(lost.object, path)).count();
+            let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
+            for found in moves.iter() {
+                let member = found.loss.object;
+                if is_defined_in(member, path) && last_part(found.definition) == last_part(&member.entry.canonical) {
+                    *votes.entry(parent(found.definition)).or_default() += 1;
+                }
+            }
+            for (to, count) in votes {
+                if count * 2 > members && is_public(to) && self.old.lacks(to) {
+                    let confidence = Confidence::Risk(MODULE.into());
+                    moves.push(Move { loss: Loss { object, path }, to, definition: to, confidence });
+                }
+            }
+        }
     }
+}
+
+fn is_defined_in(object: &Object, module: &str) -> bool {
+    object.entry.kind != Kind::Value && parent(&object.entry.canonical) == module
 }
 
 fn parameter_names(object: &Object) -> Option<Vec<&str>> {
-    Some(object.entry.signature.as_ref()?.parameters.iter().map(|parameter| parameter.name.as_str()).collect())
-}
-
-/// A module has moved to the new module that defines more than half of what it defined.
-fn add_modules<'s>(moves: &mut Vec<Move<'s>>, lost: &[(&'s Object, &'s str)], old: &Surface, new: &'s Surface) {
-    // In reverse order a package comes after its modules, and so can follow them.
-    for &(object, _) in lost.iter().rev().filter(|(object, _)| object.entry.kind == Kind::Module) {
-        let from = object.entry.canonical.as_str();
-        if !is_public(from) || !new.lacks(from) || moves.iter().any(|found| found.from == from) {
-            continue;
-        }
-        let is_member = |member: &Object| member.entry.kind != Kind::Value && parent(&member.entry.canonical) == from;
-        let members = lost.iter().filter(|(member, _)| is_member(member)).count();
-        let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
-        for found in moves.iter().filter(|found| is_member(found.object)) {
-            if last_part(found.definition) == last_part(&found.object.entry.canonical) {
-                *votes.entry(parent(found.definition)).or_default() += 1;
-            }
-        }
-        let winner = votes.into_iter().find(|(to, count)| count * 2 > members && is_public(to) && old.lacks(to));
-        if let Some((to, _)) = winner {
-            moves.push(Move { object, from, to, definition: to, confidence: Confidence::Risk(MODULE.into()) });
-        }
-    }
+    let signature = object.entry.signature.as_ref()?;
+    Some(signature.parameters.iter().map(|parameter| parameter.name.as_str()).collect())
 }

@@ -2,47 +2,41 @@
 
 use std::collections::BTreeMap;
 
-use super::dotted;
 use super::fragment::{Fragment, Statement};
-use super::package::ModulePath;
+use crate::mine::distribution::ModulePath;
+use crate::mine::dotted;
+use crate::mine::tree;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{self, StmtKind};
 
 /// What imports bind. A name with two meanings has none.
 #[derive(Default)]
 pub struct Aliases(BTreeMap<String, Option<String>>);
 
-/// The names that an import binds, each with the path that it stands for. A star import binds `*`.
+/// The names that a statement binds, if it is an import.
 pub fn imported(statement: &Statement, place: &ModulePath) -> Vec<(String, String)> {
-    let parsed = statement.is_import().then(|| statement.parsed()).flatten();
-    let Some((module, import)) = parsed.and_then(|(module, parsed)| Some((module, parsed.as_import()?))) else {
+    if !statement.is_import() {
         return Vec::new();
-    };
-    let source = match import.from.as_ref().map(|from| place.absolute(from.level, &from.dotted)) {
-        Some(None) => return Vec::new(),
-        source => source.flatten(),
-    };
-    if import.names.is_empty() {
-        return source.map(|source| ("*".into(), source)).into_iter().collect();
     }
-    let bindings = import.names.iter().map(|name| {
-        let bound = module.source(name.bound());
-        let target = match &source {
-            Some(source) => format!("{source}.{}", name.dotted),
-            None if name.alias.is_some() => name.dotted.clone(),
-            None => bound.into(),
-        };
-        (bound.into(), target)
-    });
-    bindings.collect()
+    let Some((module, parsed)) = statement.parsed() else { return Vec::new() };
+    let StmtKind::Import(import) = parsed.kind() else { return Vec::new() };
+    tree::imported(import, module, place)
 }
 
 impl Aliases {
     /// Adds the imports of the examples, or those of the code.
     pub fn learn(&mut self, fragment: &Fragment, place: &ModulePath, from_examples: bool) {
-        for statement in fragment.statements.iter().filter(|statement| statement.is_example == from_examples) {
-            for (name, target) in imported(statement, place) {
-                let known = self.0.entry(name).or_insert_with(|| Some(target.clone()));
-                known.take_if(|known| *known != target);
+        for statement in &fragment.statements {
+            if statement.is_example == from_examples {
+                self.add(imported(statement, place));
             }
+        }
+    }
+
+    fn add(&mut self, bindings: Vec<(String, String)>) {
+        for (name, target) in bindings {
+            let known = self.0.entry(name).or_insert_with(|| Some(target.clone()));
+            known.take_if(|known| *known != target);
         }
     }
 }
@@ -60,6 +54,18 @@ impl FileAliases {
         for fragment in fragments {
             aliases.code.learn(fragment, place, false);
             aliases.examples.learn(fragment, place, true);
+        }
+        aliases
+    }
+
+    pub fn of_whole_file(module: &Module, place: &ModulePath) -> Self {
+        let mut aliases = Self::default();
+        for statement in ast::statements(&module.body) {
+            if let StmtKind::Import(import) = statement.kind() {
+                aliases.code.add(tree::imported(import, module, place));
+            } else if let Some(docstring) = tree::documentation(statement, module) {
+                aliases.examples.learn(&Fragment::of_examples(docstring), place, true);
+            }
         }
         aliases
     }
@@ -82,17 +88,9 @@ impl Resolver<'_> {
         let target = match own.0.get(*root).or_else(borrowed) {
             Some(target) => target.as_deref()?,
             None if *root == self.library => self.library,
-            None if is_example && !rest.is_empty() && abbreviates(root, self.library) => self.library,
+            None if is_example && !rest.is_empty() && dotted::abbreviates(root, self.library) => self.library,
             None => return None,
         };
         dotted::is_within(target, self.library).then(|| [&[target], rest].concat().join("."))
     }
-}
-
-/// As `np` does `numpy`: two or three of its letters, in order, from the first.
-fn abbreviates(short: &str, library: &str) -> bool {
-    let mut letters = library.chars();
-    (2..=3).contains(&short.len())
-        && short.chars().next() == library.chars().next()
-        && short.chars().all(|wanted| letters.any(|letter| letter == wanted))
 }

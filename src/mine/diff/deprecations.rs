@@ -1,10 +1,10 @@
 //! Names that stay, but gain a deprecation marker or leave `__all__`.
 
-use super::dotted;
 use super::facts::Facts;
 use super::file::Side;
 use super::outline::Meaning;
 use crate::mine::candidate::{Candidate, Confidence, Proposal, Signal};
+use crate::mine::dotted;
 use crate::pack::rule::Change;
 
 pub fn find(old: &Side, new: &Side, facts: Facts) -> Vec<Candidate> {
@@ -33,7 +33,7 @@ pub fn find(old: &Side, new: &Side, facts: Facts) -> Vec<Candidate> {
             _ => None,
         };
         found.extend(candidate(name, Signal::Surface, synonym.clone()).map(|candidate| match synonym {
-            Some(_) => Candidate { confidence: Confidence::SameObject, ..candidate },
+            Some(_) => Candidate { confidence: Confidence::Shown, ..candidate },
             None => candidate,
         }));
     }

@@ -1,8 +1,7 @@
 //! Why a diff cannot be mined.
 
-use std::fmt;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file}:{line}: {cause}")]
 pub struct DiffError {
     pub file: String,
     /// 1-based.
@@ -15,11 +14,3 @@ impl DiffError {
         Self { file: file.into(), line, cause: cause.into() }
     }
 }
-
-impl fmt::Display for DiffError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}:{}: {}", self.file, self.line, self.cause)
-    }
-}
-
-impl std::error::Error for DiffError {}

@@ -1,8 +1,8 @@
 //! What is known of the two releases of a diff: from a whole index if there is one, else from the hunks.
 
-use super::dotted;
 use super::listing::Listing;
 use crate::base::release::Release;
+use crate::mine::dotted;
 use crate::pack::index::{Entry, Index, Lookup};
 
 #[derive(Clone, Copy)]
@@ -34,11 +34,14 @@ impl Facts<'_> {
 
     /// Whether a fix may send users there.
     pub fn is_target(&self, path: &str) -> bool {
-        !dotted::is_private(path) && self.exists(path, self.to) != Some(false)
+        dotted::is_public(path) && self.exists(path, self.to) != Some(false)
     }
 
     /// A name by which users may reach an object. Objects with none get no rule.
     pub fn public_name(&self, path: &str, release: Release) -> Option<String> {
-        if dotted::is_private(path) { self.listing.public_alias(path, release) } else { Some(path) }.map(String::from)
+        if dotted::is_public(path) {
+            return Some(path.into());
+        }
+        self.listing.public_alias(path, release).map(String::from)
     }
 }

@@ -4,8 +4,9 @@ use super::aliases::FileAliases;
 use super::fragment::Fragment;
 use super::hunk::{Hunk, Tag};
 use super::outline::Outline;
-use super::package::{ModulePath, Package};
+use super::package::Package;
 use super::patch::FilePatch;
+use crate::mine::distribution::ModulePath;
 
 pub struct ChangedFile<'p> {
     pub hunks: &'p [Hunk<'p>],

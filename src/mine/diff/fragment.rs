@@ -5,9 +5,10 @@
 use std::cell::OnceCell;
 
 use super::hunk::{Hunk, Tag};
+use super::marks::{Mark, marks};
+use crate::mine::dotted::{is_name, is_name_char};
 use crate::semantic::module::Module;
 use crate::syntax::ast::Stmt;
-use crate::syntax::lexical::{Mark, marks};
 
 const QUOTES: [&str; 2] = ["\"\"\"", "'''"];
 
@@ -94,6 +95,33 @@ impl Fragment {
         reader.close();
         reader.fragment
     }
+
+    /// The examples of a docstring.
+    pub fn of_examples(docstring: &str) -> Self {
+        let mut reader = Reader::default();
+        for line in docstring.lines().map(str::trim_start) {
+            if let Some(code) = line.strip_prefix(">>> ") {
+                reader.close();
+                reader.push(code, true, None);
+            } else if let Some(code) = line.strip_prefix("... ") {
+                reader.push(code, true, None);
+            }
+        }
+        reader.close();
+        reader.fragment
+    }
+}
+
+/// The name in a line that starts a definition, and whether it is of a class.
+pub fn defined_name(line: &str) -> Option<(&str, bool)> {
+    let (keyword, rest) = line.strip_prefix("async ").unwrap_or(line).split_once(' ')?;
+    let name = rest.trim_start().split(|next| !is_name_char(next)).next().filter(|name| is_name(name))?;
+    ["def", "class"].contains(&keyword).then_some((name, keyword == "class"))
+}
+
+/// Some diff drivers put a method in the heading, without its indentation.
+pub fn is_method(heading: &str) -> bool {
+    heading.contains("(self") || heading.contains("(cls")
 }
 
 pub fn side_lines<'t>(hunk: &Hunk<'t>, side: Tag) -> impl Iterator<Item = &'t str> {
@@ -160,14 +188,11 @@ struct Reader {
 impl Reader {
     fn push(&mut self, line: &str, is_example: bool, change: Option<usize>) {
         let (mut end, mut is_tail) = (line.len(), false);
-        for (mark, span) in marks(line) {
-            match (mark, span.of(line)) {
-                (Mark::Open, "(") => self.closers.push(')'),
-                (Mark::Open, "[") => self.closers.push(']'),
-                (Mark::Open, _) => self.closers.push('}'),
-                (Mark::Close, _) => is_tail |= self.closers.pop().is_none(),
-                (Mark::Comment, _) => end = end.min(span.start()),
-                (Mark::Newline | Mark::Fault, _) => {}
+        for (at, mark) in marks(line) {
+            match mark {
+                Mark::Open { closer } => self.closers.push(closer),
+                Mark::Close => is_tail |= self.closers.pop().is_none(),
+                Mark::Comment => end = end.min(at),
             }
         }
         let code = line[..end].trim();

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::dotted;
 use super::file::Side;
 use super::outline::Meaning;
 use crate::base::release::Release;
+use crate::mine::dotted;
 use crate::pack::index::{Index, Kind, Lookup};
 use crate::syntax::signature::Signature;
 
@@ -59,8 +59,8 @@ impl Listing {
     /// Takes from an index of whole releases what hunks seldom show: the signatures and other names of some objects.
     pub fn adopt<'a>(&mut self, known: &Index, apis: impl Iterator<Item = &'a str>, release: Release) {
         let objects: BTreeSet<String> = apis.map(|api| known.canonical(api, release)).collect();
-        let names: BTreeSet<&str> = objects.iter().map(|object| dotted::split(object).1).collect();
-        for path in known.paths(release).filter(|path| names.contains(dotted::split(path).1)) {
+        let names: BTreeSet<&str> = objects.iter().map(|object| dotted::last_part(object)).collect();
+        for path in known.paths(release).filter(|path| names.contains(dotted::last_part(path))) {
             let Lookup::Present(entry) = known.lookup(path, release) else { continue };
             if !objects.contains(&entry.canonical) {
                 continue;
@@ -98,7 +98,7 @@ impl Listing {
 
     /// The shortest public name that a package is shown to give to an object of a private module.
     pub fn public_alias(&self, path: &str, release: Release) -> Option<&str> {
-        let is_export = |alias: &str| dotted::is_within(path, dotted::split(alias).0) && !dotted::is_private(alias);
+        let is_export = |alias: &str| dotted::is_within(path, dotted::parent(alias)) && dotted::is_public(alias);
         let aliases = self.paths.iter().filter(|(alias, shown)| {
             matches!(shown.get(&release), Some(Shown::Alias(target)) if target == path) && is_export(alias)
         });
@@ -134,7 +134,7 @@ fn columns(path: &str, shown: &BTreeMap<Release, Shown>, release: Release) -> Op
         }
     };
     let flags = [
-        ("star", kind != "module" && !dotted::split(path).1.starts_with('_')),
+        ("star", kind != "module" && !dotted::last_part(path).starts_with('_')),
         ("partial", kind == "module" || kind == "class"),
         ("tracked", shown.values().any(|shown| *shown == Shown::Gone)),
     ];

@@ -1,9 +1,8 @@
 //! Deprecation decorators and warnings, with the substitutes that they name.
 
-use super::dotted;
 use super::fragment::Statement;
 use crate::mine::candidate::Signal;
-use crate::syntax::lexical::{chains, mentions, words};
+use crate::mine::dotted::{self, is_name_char, mentions};
 
 /// Words after which a message names the substitute.
 const LEADS: [&str; 5] = ["use ", "in favor of ", "in favour of ", "replaced by ", "renamed to "];
@@ -18,7 +17,7 @@ pub struct Marker {
 impl Marker {
     pub fn of_decorator(statement: &Statement) -> Option<Self> {
         let name = statement.code.split('(').next()?.to_lowercase();
-        let is_about_arguments = ["arg", "param", "keyword"].iter().any(|word| dotted::split(&name).1.contains(word));
+        let is_about_arguments = ["arg", "param", "keyword"].iter().any(|word| dotted::last_part(&name).contains(word));
         if !name.contains("deprecat") || is_about_arguments {
             return None;
         }
@@ -32,7 +31,7 @@ impl Marker {
     pub fn of_warning(statement: &Statement, owner: &str) -> Option<Self> {
         let (callee, arguments) = statement.code.split_once('(')?;
         let subject = arguments.get(..arguments.to_ascii_lowercase().find("deprecated")?)?;
-        let is_about_owner = mentions(subject, dotted::split(owner).1)
+        let is_about_owner = mentions(subject, dotted::last_part(owner))
             && !["argument", "parameter", "keyword", "option"].iter().any(|word| mentions(subject, word));
         (callee.contains("warn") && is_about_owner)
             .then(|| Self::new(Signal::Warning, substitute_in(arguments), statement))
@@ -46,6 +45,7 @@ impl Marker {
 fn substitute_in(message: &str) -> Option<String> {
     let lower = message.to_ascii_lowercase();
     let start = LEADS.iter().find_map(|lead| Some(lower.find(lead)? + lead.len()))?;
-    let (root, _) = words(&message[start..]).next()?;
-    chains(message, start + root).next().map(|(chain, _)| chain.into())
+    let rest = message[start..].trim_start_matches(|next| !is_name_char(next));
+    let name = rest.split(|next| next != '.' && !is_name_char(next)).next()?.trim_end_matches('.');
+    (!name.is_empty()).then(|| name.into())
 }

@@ -6,7 +6,6 @@
 mod aliases;
 mod call_sites;
 mod deprecations;
-mod dotted;
 mod error;
 mod facts;
 mod file;
@@ -14,6 +13,7 @@ mod fragment;
 mod hunk;
 mod listing;
 mod markers;
+mod marks;
 mod outline;
 mod package;
 mod parameter_list;

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::aliases::imported;
-use super::dotted::is_name;
-use super::fragment::{Fragment, Statement};
+use super::fragment::{Fragment, Statement, defined_name, is_method};
 use super::hunk::{Hunk, Tag};
 use super::markers::Marker;
-use super::package::ModulePath;
 use super::parameter_list::ParameterList;
+use crate::mine::distribution::ModulePath;
+use crate::mine::dotted::{self, is_name};
 use crate::syntax::ast::{Expr, StmtKind};
-use crate::syntax::lexical::is_name_char;
 
 /// The deepest indentation, below that of its owner, at which a statement is taken to be directly inside it.
 const BLOCK_INDENT: usize = 4;
@@ -27,6 +26,8 @@ pub struct Outline {
     pub stars: BTreeSet<String>,
     /// The classes that are shown to have no base.
     pub root_classes: BTreeSet<String>,
+    /// The functions and classes with a changed statement in their body.
+    pub edited: BTreeSet<String>,
 }
 
 pub struct Binding {
@@ -56,18 +57,6 @@ struct Owner {
     is_class: bool,
 }
 
-/// The name in a line that starts a definition, and whether it is of a class.
-pub fn defined_name(line: &str) -> Option<(&str, bool)> {
-    let (keyword, rest) = line.strip_prefix("async ").unwrap_or(line).split_once(' ')?;
-    let name = rest.trim_start().split(|next| !is_name_char(next)).next().filter(|name| is_name(name))?;
-    ["def", "class"].contains(&keyword).then_some((name, keyword == "class"))
-}
-
-/// Some diff drivers put a method in the heading, without its indentation.
-pub fn is_method(heading: &str) -> bool {
-    heading.contains("(self") || heading.contains("(cls")
-}
-
 impl Outline {
     pub fn of(hunks: &[Hunk], fragments: &[Fragment], side: Tag, place: &ModulePath) -> Self {
         let mut outline = Self::default();
@@ -89,9 +78,12 @@ impl Outline {
             owners.push(Owner { indent: 0, name: None, is_class: false });
         }
         let code: Vec<&Statement> = fragment.statements.iter().filter(|statement| !statement.is_example).collect();
-        let mut decorator = None;
+        let (mut decorator, mut is_overload) = (None, false);
         for (position, statement) in code.iter().enumerate() {
             owners.retain(|owner| owner.indent < statement.indent);
+            if statement.change.is_some() {
+                self.edited.extend(owners.iter().filter_map(|owner| owner.name.clone()));
+            }
             let is_direct = statement.indent <= owners.last().map_or(0, |owner| owner.indent) + BLOCK_INDENT;
             let prefix = match owners.last() {
                 None if is_direct => Some(String::new()),
@@ -105,12 +97,15 @@ impl Outline {
                 keeps_body: code.get(position + 1).is_none_or(|next| next.change.is_none()),
             };
             if statement.code.starts_with('@') {
+                is_overload |= dotted::last_part(&statement.code[1..]) == "overload";
                 decorator = decorator.or_else(|| Marker::of_decorator(statement));
             } else if let Some((name, is_class)) = defined_name(&statement.code) {
                 let path = prefix.map(|prefix| format!("{prefix}{name}"));
                 let name = path.as_ref().map(|path| path.strip_suffix(".__init__").unwrap_or(path).to_owned());
                 let marker = decorator.take();
-                if let Some((path, name)) = path.zip(name.clone()) {
+                // One overload speaks neither for the signature nor for the other overloads.
+                let is_whole = !std::mem::take(&mut is_overload);
+                if is_whole && let Some((path, name)) = path.zip(name.clone()) {
                     self.note_bases(&name, &statement.code);
                     self.parameters
                         .extend(ParameterList::of(statement, path.contains('.')).map(|list| (name.clone(), list)));

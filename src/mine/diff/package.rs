@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::dotted::{self, is_name};
 use super::patch::Patch;
+use crate::mine::distribution::ModulePath;
+use crate::mine::dotted::{self, is_name};
 
 /// Folders that hold a package and are no part of its name.
 const LAYOUT: [&str; 5] = ["src", "lib", "python", "source", "packages"];
@@ -32,14 +33,6 @@ pub struct Package {
     pub line: usize,
 }
 
-#[derive(Clone)]
-pub struct ModulePath {
-    /// From the package's own folder on.
-    pub file: String,
-    pub dotted: String,
-    pub is_package: bool,
-}
-
 impl Package {
     /// The package with the most changed files. A module that stands alone counts only if there is no package.
     pub fn of(patch: &Patch) -> Option<Self> {
@@ -57,7 +50,9 @@ impl Package {
     }
 
     pub fn module(&self, path: &str) -> Option<ModulePath> {
-        ModulePath::of(path.strip_prefix(&self.prefix)?).filter(|module| dotted::is_within(&module.dotted, &self.name))
+        let module = ModulePath::of(path.strip_prefix(&self.prefix)?)?;
+        let is_source = !module.is_stub && !module.is_test();
+        (is_source && dotted::is_within(&module.dotted, &self.name)).then_some(module)
     }
 }
 
@@ -71,24 +66,4 @@ fn root(path: &str) -> Option<(&str, &str)> {
     let position = if is_nested { first + 2 } else { first };
     let prefix_length: usize = parts[..position].iter().map(|part| part.len() + 1).sum();
     (!BESIDE.contains(&parts[position])).then(|| (&path[..prefix_length], parts[position]))
-}
-
-impl ModulePath {
-    pub fn of(file: &str) -> Option<Self> {
-        let stem = file.strip_suffix(".py")?;
-        let folder = stem.strip_suffix("/__init__");
-        let path = folder.unwrap_or(stem);
-        let is_package = folder.is_some();
-        path.split('/').all(is_name).then(|| Self { file: file.into(), dotted: path.replace('/', "."), is_package })
-    }
-
-    /// What `from <level dots><name> import` refers to in this module.
-    pub fn absolute(&self, level: usize, name: &str) -> Option<String> {
-        if level == 0 {
-            return Some(name.into());
-        }
-        let own = self.is_package.then_some(self.dotted.as_str());
-        let base = own.into_iter().chain(dotted::owners(&self.dotted).rev()).nth(level - 1)?;
-        Some(if name.is_empty() { base.into() } else { format!("{base}.{name}") })
-    }
 }

@@ -1,10 +1,9 @@
 //! The part of a parameter list that a hunk shows.
 
-use super::fragment::{Statement, indent_of, side_lines};
+use super::fragment::{Statement, defined_name, indent_of, is_method, side_lines};
 use super::hunk::{Hunk, Tag};
-use super::outline::{defined_name, is_method};
-use crate::mine::changes::parameters::is_named;
-use crate::syntax::lexical::{Mark, marks};
+use super::marks::{Mark, marks};
+use crate::mine::parameter::is_named;
 use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 /// The column of parameters that are aligned with the parenthesis of a constructor.
@@ -95,12 +94,12 @@ impl ParameterList {
 /// Splits a text at the first bracket that closes one from before it.
 fn up_to_closer(text: &str) -> (&str, Option<&str>) {
     let mut depth = 0_usize;
-    for (mark, span) in marks(text) {
+    for (at, mark) in marks(text) {
         match mark {
-            Mark::Open => depth += 1,
-            Mark::Close if depth == 0 => return (&text[..span.start()], Some(&text[span.end()..])),
+            Mark::Open { .. } => depth += 1,
+            Mark::Close if depth == 0 => return (&text[..at], Some(&text[at + 1..])),
             Mark::Close => depth -= 1,
-            Mark::Comment | Mark::Newline | Mark::Fault => {}
+            Mark::Comment => {}
         }
     }
     (text, None)

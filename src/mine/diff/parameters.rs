@@ -6,7 +6,8 @@ use super::facts::Facts;
 use super::file::Side;
 use super::parameter_list::ParameterList;
 use crate::mine::candidate::{Candidate, Proposal, Signal};
-use crate::mine::changes::parameters::{ARGUMENTS, DEFAULTS, arguments, old_defaults};
+use crate::mine::changes::defaults::{self, Declared};
+use crate::mine::changes::parameters;
 use crate::pack::rule::Change;
 use crate::syntax::signature::{ParameterKind, Signature};
 
@@ -29,19 +30,20 @@ pub fn find(old: &Side, new: &Side, facts: Facts) -> Vec<Candidate> {
 fn compare(before: &ParameterList, after: &ParameterList, facts: Facts) -> Vec<(Change, Proposal, String)> {
     let (old, new) = (&before.shown, &after.shown);
     let mut changes = Vec::new();
-    if let Some((change, edits)) = arguments(old, new, facts.to) {
+    for (change, action) in parameters::changes(old, new, facts.to) {
         // Positions that are unknown are never rewritten, so a lost keyword can be looked for in any program.
-        let change = if before.has_start() || edits.is_empty() { change } else { Change::Removed(facts.to) };
+        let is_only_an_order = action.edits().is_empty() && action.keyword().is_none();
+        let change = if before.has_start() || is_only_an_order { change } else { Change::Removed(facts.to) };
         let later = if before.has_end { "" } else { ", and so do the parameters after them" };
         let risk = match shifts(old, new).join(", ") {
-            none if none.is_empty() => ARGUMENTS.into(),
+            none if none.is_empty() => parameters::RISK.into(),
             shifts => format!("positions shift: {shifts}{later}"),
         };
-        changes.push((change, Proposal::Arguments { rename: None, edits }, risk));
+        changes.push((change, action, risk));
     }
-    let edits = old_defaults(old, new);
+    let edits = defaults::to_keep(&Declared::without_code(old), &Declared::without_code(new));
     if !edits.is_empty() {
-        changes.push((Change::Meaning(facts.to), Proposal::Arguments { rename: None, edits }, DEFAULTS.into()));
+        changes.push((Change::Meaning(facts.to), Proposal::Arguments { rename: None, edits }, defaults::RISK.into()));
     }
     changes
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::call_sites::{Lift, SiteEdit};
-use super::dotted;
 use super::facts::Facts;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
+use crate::mine::dotted;
 use crate::pack::rule::Change;
 
 const MIN_HUNKS: usize = 2;
@@ -41,7 +41,7 @@ impl Tally {
         let mut found = self.lifted_keywords(facts);
         found.extend(self.renamed_keywords(facts));
         found.extend(self.replaced_names(facts));
-        found.retain(|one| !dotted::is_private(&one.api) && facts.exists(&one.api, facts.from) != Some(false));
+        found.retain(|one| dotted::is_public(&one.api) && facts.exists(&one.api, facts.from) != Some(false));
         found
     }
 
@@ -87,9 +87,9 @@ impl Tally {
             }
             let risk = "the library's edits do not show that both names behave alike";
             let found = candidate(old, is_gone, Proposal::Rename { to: new.clone() }, risk, support, facts);
-            let objects = facts.entry(old, facts.from).zip(facts.entry(new, facts.from));
+            let objects = facts.entry(old, facts.to).zip(facts.entry(new, facts.to));
             let is_same_object = objects.is_some_and(|(old, new)| old.canonical == new.canonical);
-            let confidence = if is_same_object { Confidence::SameObject } else { found.confidence };
+            let confidence = if is_same_object { Confidence::Shown } else { found.confidence };
             Some(Candidate { opt_in: !is_gone, confidence, ..found })
         });
         replaced.collect()
@@ -110,7 +110,7 @@ fn accepts(api: &str, keyword: &str, facts: Facts) -> Option<bool> {
 fn candidate(api: &str, is_gone: bool, action: Proposal, risk: &str, support: &Support, facts: Facts) -> Candidate {
     let mut by_file: BTreeMap<&str, u32> = BTreeMap::new();
     support.iter().for_each(|(file, _)| *by_file.entry(file).or_default() += 1);
-    let symbol = dotted::split(api).1;
+    let symbol = dotted::last_part(api);
     let evidence =
         by_file.into_iter().map(|(file, hunks)| Signal::OwnEdits.evidence(facts.to, file, symbol, Some(hunks)));
     Candidate {

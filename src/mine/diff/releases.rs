@@ -9,24 +9,27 @@ use super::facts::Facts;
 use super::fragment::Fragment;
 use super::hunk::{CONTEXT_LINES, Hunk, Tag};
 use super::listing::Listing;
-use super::package::ModulePath;
 use super::patterns::Tally;
 use crate::mine::candidate::Candidate;
-use crate::mine::distribution::Distribution;
+use crate::mine::distribution::{Distribution, ModulePath};
 use crate::pack::index::Index;
+use crate::semantic::module::Module;
 
 /// The patterns on which several edits of examples and call sites agree.
 pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candidate> {
-    let changed: Vec<_> = new
-        .files
-        .iter()
-        .filter_map(|(file, after)| Some((file, old.files.get(file).filter(|before| *before != after)?, after)))
-        .collect();
+    let mut changed = Vec::new();
+    for (file, after) in &new.files {
+        if let Some(before) = old.files.get(file).filter(|before| *before != after) {
+            changed.push((file, before, after));
+        }
+    }
     let by_file: Vec<_> =
         changed.par_iter().map(|(file, before, after)| (file, file_edits(&new.library, file, before, after))).collect();
     let mut tally = Tally::default();
     for (file, edits) in by_file {
-        edits.into_iter().for_each(|(hunk, edit)| tally.add(edit, file, hunk));
+        for (hunk, edit) in edits {
+            tally.add(edit, file, hunk);
+        }
     }
     let listing = &Listing::default();
     tally.candidates(Facts { library: &new.library, from: old.release, to: new.release, listing, known: Some(index) })
@@ -34,36 +37,37 @@ pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candi
 
 /// Each edit with the number of its hunk.
 fn file_edits(library: &str, file: &str, before: &str, after: &str) -> Vec<(usize, SiteEdit)> {
-    let Some(place) = ModulePath::of(file) else { return Vec::new() };
-    let (before, after): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-    let hunks = replacing_hunks(&before, &after);
+    let mut found = Vec::new();
+    let Some(place) = ModulePath::of(file).filter(|place| !place.is_stub) else { return found };
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let hunks = replacing_hunks(&old_lines, &new_lines);
     if hunks.is_empty() {
-        return Vec::new();
+        return found;
     }
-    let aliases = |lines: &[&str]| {
-        let whole =
-            Hunk { heading: "", starts_file: true, lines: lines.iter().map(|line| (Tag::Kept, *line)).collect() };
-        FileAliases::of(&[Fragment::of(&whole, Tag::Added)], &place)
-    };
-    let (old_aliases, new_aliases, elsewhere) = (aliases(&before), aliases(&after), &Aliases::default());
-    let old = Resolver { library, file: &old_aliases, elsewhere };
-    let new = Resolver { library, file: &new_aliases, elsewhere };
-    let edits = hunks.iter().enumerate().flat_map(|(number, hunk)| {
-        let edits =
-            call_sites::edits((&Fragment::of(hunk, Tag::Removed), &old), (&Fragment::of(hunk, Tag::Added), &new));
-        edits.into_iter().map(move |edit| (number, edit))
-    });
-    edits.collect()
+    let (Ok(before), Ok(after)) = (Module::parse(before), Module::parse(after)) else { return found };
+    let elsewhere = &Aliases::default();
+    let old = Resolver { library, file: &FileAliases::of_whole_file(&before, &place), elsewhere };
+    let new = Resolver { library, file: &FileAliases::of_whole_file(&after, &place), elsewhere };
+    for (number, hunk) in hunks.iter().enumerate() {
+        let (removed, added) = (Fragment::of(hunk, Tag::Removed), Fragment::of(hunk, Tag::Added));
+        for edit in call_sites::edits((&removed, &old), (&added, &new)) {
+            found.push((number, edit));
+        }
+    }
+    found
 }
 
 /// The hunks that both remove and add lines. No other can show an edit.
 fn replacing_hunks<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<Hunk<'t>> {
     let operations = similar::capture_diff_slices(Algorithm::Patience, before, after);
-    let groups = similar::group_diff_ops(operations, CONTEXT_LINES);
-    let replacing = groups.iter().filter(|group| group.iter().any(|operation| operation.tag() == DiffTag::Replace));
-    let hunks = replacing.map(|group| {
+    let mut hunks = Vec::new();
+    for group in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        if group.iter().all(|operation| operation.tag() != DiffTag::Replace) {
+            continue;
+        }
         let mut lines = Vec::new();
-        for (tag, old, new) in group.iter().map(|operation| operation.as_tag_tuple()) {
+        for operation in &group {
+            let (tag, old, new) = operation.as_tag_tuple();
             if tag == DiffTag::Equal {
                 lines.extend(before[old].iter().map(|line| (Tag::Kept, *line)));
             } else {
@@ -71,7 +75,8 @@ fn replacing_hunks<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<Hunk<'t>> {
                 lines.extend(after[new].iter().map(|line| (Tag::Added, *line)));
             }
         }
-        Hunk { heading: "", starts_file: group.first().is_some_and(|first| first.old_range().start == 0), lines }
-    });
-    hunks.collect()
+        let starts_file = group.first().is_some_and(|first| first.old_range().start == 0);
+        hunks.push(Hunk { heading: "", starts_file, lines });
+    }
+    hunks
 }

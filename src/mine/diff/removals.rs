@@ -1,14 +1,15 @@
 //! Modules and names that are deleted, moved or renamed.
 
-use super::dotted;
 use super::facts::Facts;
 use super::file::{ChangedFile, Side};
+use super::fragment::defined_name;
 use super::hunk::Tag;
 use super::listing::Shown;
-use super::outline::{Binding, Meaning, defined_name};
+use super::outline::{Binding, Meaning};
 use crate::mine::candidate::{Candidate, Confidence, Proposal, Signal};
+use crate::mine::dotted::{self, is_name_char, mentions};
+use crate::mine::only::only;
 use crate::pack::rule::Change;
-use crate::syntax::lexical::{is_name_char, mentions};
 
 /// A path that the old release has and the new one lacks.
 pub struct Removal {
@@ -30,7 +31,7 @@ pub fn find(files: &[ChangedFile], facts: Facts) -> Vec<Removal> {
     let packages: Vec<(String, Option<String>)> =
         removals.iter().map(|lost| (lost.path.clone(), lost.successor.as_ref().map(|new| new.path.clone()))).collect();
     for lost in &mut removals {
-        let (owner, name) = dotted::split(&lost.path);
+        let (owner, name) = (dotted::parent(&lost.path), dotted::last_part(&lost.path));
         let follows = |moved: &Option<String>| match &lost.successor {
             Some(successor) => moved.as_ref().is_some_and(|moved| successor.path == format!("{moved}.{name}")),
             None => moved.is_none(),
@@ -61,7 +62,7 @@ fn lost_exports(files: &[ChangedFile], removals: &[Removal]) -> Vec<Removal> {
     for (old, new) in files.iter().filter_map(ChangedFile::both) {
         for name in old.outline.exports.difference(&new.outline.exports) {
             let is_its_definition = |lost: &Removal| {
-                dotted::split(&lost.path).1 == name && dotted::is_within(&lost.path, &old.place.dotted)
+                dotted::last_part(&lost.path) == name && dotted::is_within(&lost.path, &old.place.dotted)
             };
             let is_bound = [old, new].iter().any(|side| side.outline.bindings.contains_key(name));
             if !is_bound && removals.iter().any(is_its_definition) {
@@ -85,7 +86,7 @@ fn lost_module(file: &ChangedFile, files: &[ChangedFile], facts: Facts) -> Optio
 }
 
 fn is_lost(name: &str, binding: &Binding, file: &ChangedFile, old: &Side, new: &Side) -> bool {
-    let (owner, own_name) = dotted::split(name);
+    let (owner, own_name) = (dotted::parent(name), dotted::last_part(name));
     let was_offered = match &binding.meaning {
         // A member that leaves a class with bases may still be inherited.
         _ if !owner.is_empty() => new.outline.root_classes.contains(owner),
@@ -134,13 +135,16 @@ fn successor(name: &str, binding: &Binding, old: &Side, new: &Side, files: &[Cha
     let arrivals = new.outline.bindings.iter().filter(|(other, arrived)| {
         arrived.meaning == binding.meaning
             && !old.outline.bindings.contains_key(*other)
-            && dotted::split(other).0 == dotted::split(name).0
+            && dotted::parent(other) == dotted::parent(name)
     });
     match &binding.meaning {
         Meaning::Value => None,
         Meaning::Synonym(other) => {
             let is_lost_too = old.outline.bindings.contains_key(other) && !new.outline.bindings.contains_key(other);
-            (!is_lost_too && !name.contains('.')).then(|| same(new.path(other)))
+            let is_rebound = new.outline.bindings.get(other).is_some_and(|binding| binding.change.is_some());
+            let is_edited = old.outline.edited.contains(other) || new.outline.edited.contains(other);
+            let successor = Successor { path: new.path(other), is_same_object: !is_rebound && !is_edited };
+            (!is_lost_too && !name.contains('.')).then_some(successor)
         }
         Meaning::Import(_) => only(arrivals).map(|(other, _)| new.path(other)).or_else(elsewhere).map(same),
         Meaning::Class | Meaning::Function => {
@@ -151,17 +155,13 @@ fn successor(name: &str, binding: &Binding, old: &Side, new: &Side, files: &[Cha
     }
 }
 
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
-}
-
 impl Removal {
     /// `all` lets an export follow its definition, where that is renamed and exported again.
     pub fn candidate(&self, all: &[Removal], facts: Facts) -> Option<Candidate> {
-        if !self.is_interface || dotted::is_private(&self.path) {
+        if !self.is_interface || !dotted::is_public(&self.path) {
             return None;
         }
-        let evidence = Signal::Surface.evidence(facts.to, &self.file, dotted::split(&self.path).1, None);
+        let evidence = Signal::Surface.evidence(facts.to, &self.file, dotted::last_part(&self.path), None);
         let own = self.successor.as_ref();
         let target = own.and_then(|new| facts.public_name(&new.path, facts.to)).or_else(|| self.new_export(all, facts));
         let target = target.filter(|target| facts.is_target(target));
@@ -169,7 +169,7 @@ impl Removal {
         let action = target.map_or(Proposal::Advice { argument: None }, |to| Proposal::Rename { to });
         let risk = "the diff does not show that the new name behaves as the old one did";
         let candidate = Candidate::new(&self.path, Change::Removed(facts.to), action, risk, evidence);
-        Some(if is_same_object { Candidate { confidence: Confidence::SameObject, ..candidate } } else { candidate })
+        Some(if is_same_object { Candidate { confidence: Confidence::Shown, ..candidate } } else { candidate })
     }
 
     fn new_export(&self, all: &[Removal], facts: Facts) -> Option<String> {

@@ -38,8 +38,9 @@ fn describe(candidate: &Candidate) -> String {
         Proposal::Rename { to } => format!(" -> {to}"),
         Proposal::Arguments { edits, .. } => format!(" {edits:?}").replace(['"', '\\'], ""),
         Proposal::Setting { keyword, replace } => format!(" {keyword} -> {replace}"),
+        other => format!(" {other:?}"),
     };
-    let safety = if candidate.confidence == Confidence::SameObject { " safe" } else { "" };
+    let safety = if candidate.confidence == Confidence::Shown { " safe" } else { "" };
     format!("{change} {}{action}{safety}", candidate.api)
 }
 
@@ -107,6 +108,15 @@ fn only_one_object_under_two_names_is_safe() {
     let renamed = "-def sow(seed):\n+def plant(seed):\n     return seed";
     assert_hunk("garden/bed.py", "import os", renamed, &["removed garden.bed.sow -> garden.bed.plant"]);
     assert_hunk("garden/bed.py", "import os", " \n-sow = plant", &["removed garden.bed.sow -> garden.bed.plant safe"]);
+    let edited = " def plant(seed):\n-    return seed\n+    return [seed]\n-sow = plant";
+    assert_hunk("garden/bed.py", "import os", edited, &["removed garden.bed.sow -> garden.bed.plant"]);
+}
+
+#[test]
+fn tests_and_overloads_teach_nothing() {
+    assert_hunk("garden/tests/helpers.py", "import os", " \n-def mix():\n-    pass\n ", &[]);
+    let overload = "+@overload\n+@deprecated('Pass a str')\n+def water(bed: int): ...\n def water(bed):\n     pass";
+    assert_hunk("garden/bed.py", "import os", overload, &[]);
 }
 
 #[test]
@@ -225,7 +235,7 @@ fn whole_releases_show_the_same_edits() {
     let release = |release, name: &str| {
         let text = format!("import garden as g\n\ndef work():\n    \"\"\"\n    >>> garden.{name}(1)\n    \"\"\"\n");
         let files = ["garden/a.py", "garden/b.py"].map(|file| (file.into(), text.clone())).into();
-        Distribution { library: "garden".into(), release, files, compiled: Default::default() }
+        Distribution { library: "garden".into(), release, files, opaque: Default::default() }
     };
     let rows = "garden\t1.0.0..\tmodule\ngarden.plant\t1.1.0..\tfunction\ngarden.sow\t1.0.0..1.1.0\tfunction\n";
     let index = Index::parse(format!("format 1\nreleases 1.0.0 1.1.0\n{rows}")).unwrap();

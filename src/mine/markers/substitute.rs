@@ -3,97 +3,201 @@
 use std::collections::BTreeMap;
 
 use crate::mine::candidate::{ArgumentProposal, Proposal};
-use crate::mine::public_surface::{Object, Surface, is_public, last_part, only, parent};
+use crate::mine::dotted::{abbreviates, first_part, is_public, last_part, owners, parent};
+use crate::mine::notices::{Marker, Subject, Wording};
+use crate::mine::only::only;
+use crate::mine::parameter::{is_named, is_positional, is_required};
+use crate::mine::public_surface::{Object, Surface};
 use crate::pack::index::Kind;
-use crate::syntax::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::signature::{ParameterKind, Signature};
 
-/// A public name that exists.
-pub struct Substitute<'s> {
+/// A public name of the library, or a name from one that it needs.
+pub struct Substitute {
     pub path: String,
-    object: &'s Object,
+    pub object: Object,
 }
 
-/// The one object, other than `old`, that these names mean in a release.
-pub fn resolve<'s>(names: &[String], old: &Object, surface: &'s Surface) -> Option<Substitute<'s>> {
-    let find = |path: String| {
-        let object = surface.object(&path).filter(|object| object.entry.canonical != old.entry.canonical)?;
-        let path = if is_public(&path) { path } else { object.paths.first()?.clone() };
-        Some(Substitute { path, object })
-    };
-    // A name is written in full, or as seen from somewhere above the old one.
-    let in_scope = |name: &String| {
-        let homes = old.paths.iter().take(1).chain([&old.entry.canonical]);
-        let scopes = homes.flat_map(|home| home.rmatch_indices('.').map(|(at, _)| &home[..=at]));
-        let found = [""].into_iter().chain(scopes).find_map(|scope| find(format!("{scope}{name}")))?;
+pub struct Search<'s> {
+    pub api: &'s str,
+    pub old: &'s Object,
+    pub marker: &'s Marker,
+    /// The release in which the substitute has to exist.
+    pub surface: &'s Surface<'s>,
+}
+
+impl Search<'_> {
+    /// The one object that the marker's names mean.
+    pub fn substitute(&self) -> Option<Substitute> {
+        let mut named = BTreeMap::new();
+        for name in &self.marker.substitutes {
+            let Some(found) = self.in_scope(name).or_else(|| self.in_dependency(name)) else { continue };
+            if self.is_same_sort(&found) {
+                named.insert(found.object.entry.canonical.clone(), found);
+            } else if let Some(member) = self.member_of(&found.path) {
+                return Some(member);
+            }
+        }
+        if named.is_empty() && self.marker.subject == Subject::DeprecatedPath {
+            return self.exactly(self.old.paths.iter().find(|path| *path != self.api)?);
+        }
+        only(named.into_values())
+    }
+
+    /// A module takes the place of a module, and of nothing else.
+    fn is_same_sort(&self, found: &Substitute) -> bool {
+        (found.object.entry.kind == Kind::Module) == (self.old.entry.kind == Kind::Module)
+    }
+
+    /// A module stands for one of its members: the one that is named beside it, or else the one with the old name.
+    fn member_of(&self, module: &str) -> Option<Substitute> {
+        if module == parent(&self.old.entry.canonical) {
+            return None;
+        }
+        let mut names: Vec<&str> = self.marker.substitutes.iter().map(String::as_str).collect();
+        if names.iter().all(|name| name.contains('.')) {
+            names.push(last_part(self.api));
+        }
+        let found = names.into_iter().find_map(|name| self.exactly(&format!("{module}.{name}")))?;
+        self.is_same_sort(&found).then_some(found)
+    }
+
+    /// A name is written in full, with the library abbreviated, or as seen from somewhere above the old one.
+    fn readings(&self, name: &str) -> Vec<String> {
+        let library = first_part(self.api);
+        let mut paths = vec![name.to_owned()];
+        for home in [self.api, &self.old.entry.canonical] {
+            paths.extend(owners(home).rev().map(|owner| format!("{owner}.{name}")));
+        }
+        match name.split_once('.') {
+            Some(("self" | "cls", rest)) => paths.push(format!("{}.{rest}", parent(self.api))),
+            Some((short, rest)) if abbreviates(short, library) => paths.push(format!("{library}.{rest}")),
+            _ => {}
+        }
+        paths
+    }
+
+    fn in_scope(&self, name: &str) -> Option<Substitute> {
+        let mut found = self.readings(name).iter().find_map(|path| self.exactly(path))?;
         // A bare name says which object is meant, and not by which path.
-        let usual = found.object.paths.iter().find(|path| last_part(path) == name);
-        Some(Substitute { path: usual.cloned().unwrap_or(found.path), ..found })
-    };
-    let is_wanted = |found: &Substitute| (found.object.entry.kind == Kind::Module) == (old.entry.kind == Kind::Module);
-    let (named, modules): (Vec<_>, Vec<_>) = names.iter().filter_map(in_scope).partition(is_wanted);
-    // A module stands for one of its members: the one that is named beside it, or else the one with the old name.
-    let mut modules = modules.iter().filter(|module| module.path != parent(&old.entry.canonical));
-    let member = modules.find_map(|module| {
-        let own = names.iter().all(|name| name.contains('.')).then(|| last_part(&old.entry.canonical));
-        names.iter().map(String::as_str).chain(own).find_map(|name| find(format!("{}.{name}", module.path)))
-    });
-    let distinct: BTreeMap<_, _> = named.into_iter().map(|found| (&found.object.entry.canonical, found)).collect();
-    member.filter(is_wanted).or_else(|| only(distinct.into_values()))
+        if let Some(usual) = found.object.paths.iter().find(|path| last_part(path) == name && *path != self.api) {
+            found.path = usual.clone();
+        }
+        Some(found)
+    }
+
+    fn exactly(&self, path: &str) -> Option<Substitute> {
+        let object = self.surface.object(path)?;
+        let is_about_path = matches!(self.marker.subject, Subject::DeprecatedPath | Subject::ExpiredPath);
+        if path == self.api || (!is_about_path && object.entry.canonical == self.old.entry.canonical) {
+            return None;
+        }
+        let path = if is_public(path) { path } else { object.paths.iter().find(|other| *other != self.api)? };
+        Some(Substitute { path: path.into(), object: object.clone() })
+    }
+
+    fn in_dependency(&self, name: &str) -> Option<Substitute> {
+        let is_there = self.surface.depends_on(name) && self.is_foreign(name);
+        is_there.then(|| Substitute { path: name.into(), object: Object::unknown(name) })
+    }
+
+    /// Whether a dotted name starts with something that the library does not have.
+    fn is_foreign(&self, name: &str) -> bool {
+        let root = first_part(name);
+        name.contains('.')
+            && !abbreviates(root, first_part(self.api))
+            && !matches!(root, "self" | "cls")
+            && self.readings(root).iter().all(|path| self.surface.object(path).is_none())
+    }
+
+    /// A name from another library, which nothing here can check. It is good for advice only.
+    pub fn unchecked_name(&self) -> Option<String> {
+        let name = only(&self.marker.substitutes)?;
+        // A short first part is more likely a variable, as in `bed.dig`.
+        let is_module = first_part(name).len() > 3 && name.starts_with(char::is_lowercase);
+        (is_module && self.is_foreign(name)).then(|| name.clone())
+    }
+
+    /// Whether the substitute can be used as the old object was.
+    pub fn can_take_its_place(&self, new: &Substitute) -> bool {
+        let (before, after) = (&self.old.entry, &new.object.entry);
+        if self.marker.wording == Wording::Qualified || self.old.is_member != new.object.is_member {
+            return false;
+        }
+        if self.old.is_member {
+            let sibling = self.surface.object(&format!("{}.{}", parent(self.api), last_part(&new.path)));
+            if before.kind != after.kind || sibling.is_none_or(|own| own.entry.canonical != after.canonical) {
+                return false;
+            }
+        }
+        match (before.kind, after.kind, &before.signature, &after.signature) {
+            (Kind::Value, ..) => self.marker.wording == Wording::Plain,
+            // Where the index cannot see a definition, the capital letter tells a class from a function.
+            (_, Kind::Value, ..) => is_capitalised(&before.canonical) == is_capitalised(&new.path),
+            (old, new, ..) if old != new => false,
+            (_, _, Some(old), Some(new)) => takes_same_calls(old, new),
+            _ => true,
+        }
+    }
+
+    pub fn is_plain_function(&self) -> bool {
+        self.old.entry.kind == Kind::Function && !self.old.is_member
+    }
+
+    /// Another keyword of the same function.
+    pub fn other_keyword(&self, keyword: &str) -> Option<Proposal> {
+        let to = only(self.marker.substitutes.iter().filter(|name| *name != keyword))?;
+        self.old.entry.signature.as_ref()?.parameter(to)?;
+        if self.marker.wording == Wording::Qualified {
+            return None;
+        }
+        let edits = vec![ArgumentProposal::Rename { from: keyword.into(), to: to.clone() }];
+        Some(Proposal::Arguments { rename: None, edits })
+    }
 }
 
-/// A rename, if the substitute can be called as the old object was.
-pub fn for_object(old: &Object, new: &Substitute) -> Option<Proposal> {
-    let fits = match (&old.entry.signature, &new.object.entry.signature) {
-        (Some(old), Some(new)) => takes_same_calls(old, new),
-        _ => true,
-    };
-    // Where the index cannot see a definition, the capital letter tells a class from a function.
-    let is_class = |path: &str| last_part(path).starts_with(char::is_uppercase);
-    let is_same_kind = match new.object.entry.kind {
-        Kind::Value => is_class(&old.entry.canonical) == is_class(&new.path),
-        kind => kind == old.entry.kind,
-    };
-    (fits && is_same_kind).then(|| Proposal::Rename { to: new.path.clone() })
+fn is_capitalised(path: &str) -> bool {
+    last_part(path).starts_with(char::is_uppercase)
 }
 
 fn takes_same_calls(old: &Signature, new: &Signature) -> bool {
-    let forwards =
-        |signature: &Signature| !signature.parameters.is_empty() && signature.parameters.iter().all(is_variadic);
-    let keeps = |(position, parameter): (usize, &Parameter)| match new.parameters.get(position) {
-        _ if parameter.kind > ParameterKind::Either => new.accepts(&parameter.name),
-        // A required argument is usually passed by position, so its name may differ.
-        Some(there) => there.name == parameter.name || is_required(parameter) && old.parameter(&there.name).is_none(),
-        None => false,
-    };
-    let required = |signature: &Signature| signature.parameters.iter().filter(|it| is_required(it)).count();
-    forwards(new) || old.parameters.iter().enumerate().all(keeps) && required(new) <= required(old)
+    if takes_anything(old) || takes_anything(new) {
+        return true;
+    }
+    for (position, parameter) in old.parameters.iter().enumerate() {
+        let is_kept = match new.parameters.get(position) {
+            _ if !is_named(parameter) => new.parameters.iter().any(|other| other.kind == parameter.kind),
+            _ if parameter.kind == ParameterKind::KeywordOnly => new.accepts(&parameter.name),
+            Some(there) if there.name == parameter.name => true,
+            // A required argument is usually passed by position, so its name may differ.
+            Some(there) => is_required(parameter) && old.parameter(&there.name).is_none(),
+            None => false,
+        };
+        if !is_kept {
+            return false;
+        }
+    }
+    required_count(new) <= required_count(old)
 }
 
-/// Another keyword of the same function.
-pub fn other_keyword(old: &Object, keyword: &str, names: &[String]) -> Option<Proposal> {
-    let signature = old.entry.signature.as_ref()?;
-    let to = only(names.iter().filter(|name| *name != keyword)).filter(|name| signature.parameter(name).is_some())?;
-    let edits = vec![ArgumentProposal::Rename { from: keyword.into(), to: to.clone() }];
-    Some(Proposal::Arguments { rename: None, edits })
+fn takes_anything(signature: &Signature) -> bool {
+    !signature.parameters.is_empty() && !signature.parameters.iter().any(is_named)
+}
+
+fn required_count(signature: &Signature) -> usize {
+    signature.parameters.iter().filter(|parameter| is_required(parameter)).count()
 }
 
 /// A call of its own, if the substitute is a function that needs the keyword's value and nothing else.
-pub fn own_call(old: &Object, keyword: &str, new: &Substitute) -> Option<Proposal> {
-    let is_function = |object: &Object| object.entry.kind == Kind::Function;
-    let signature = new.object.entry.signature.as_ref().filter(|_| is_function(old) && is_function(new.object))?;
-    let receiver = signature.parameter(keyword).or_else(|| only(&signature.parameters))?;
-    if is_variadic(receiver) || signature.parameters.iter().any(|other| other != receiver && is_required(other)) {
+pub fn own_call(keyword: &str, new: &Substitute) -> Option<Proposal> {
+    if new.object.entry.kind != Kind::Function || new.object.is_member {
         return None;
     }
-    let is_first = signature.parameters.first() == Some(receiver) && receiver.kind <= ParameterKind::Either;
+    let signature = new.object.entry.signature.as_ref()?;
+    let receiver = signature.parameter(keyword).or_else(|| only(&signature.parameters))?;
+    if !is_named(receiver) || signature.parameters.iter().any(|other| other != receiver && is_required(other)) {
+        return None;
+    }
+    let is_first = signature.parameters.first() == Some(receiver) && is_positional(receiver);
     let prefix = if is_first { String::new() } else { format!("{}=", receiver.name) };
     Some(Proposal::Setting { keyword: keyword.into(), replace: format!("{}({prefix}$value)", new.path) })
-}
-
-fn is_variadic(parameter: &Parameter) -> bool {
-    matches!(parameter.kind, ParameterKind::VarPositional | ParameterKind::VarKeyword)
-}
-
-fn is_required(parameter: &Parameter) -> bool {
-    parameter.default.is_none() && !is_variadic(parameter)
 }

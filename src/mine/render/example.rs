@@ -4,73 +4,116 @@ use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::apply;
 use crate::engine::migrate;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal};
-use crate::mine::public_surface::{entry, last_part, parent};
+use crate::mine::dotted::{last_part, parent};
+use crate::mine::parameter::{is_named, is_positional};
+use crate::mine::public_surface::entry;
 use crate::pack::Pack;
 use crate::pack::index::{Index, Kind};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Change, Example, Rule};
-use crate::syntax::signature::{Parameter, ParameterKind, Signature};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{Parameter, Signature};
 
 pub fn before(candidate: &Candidate, index: &Index) -> String {
     let api = &candidate.api;
-    let old = entry(index, api, candidate.change.old_release(index.releases()));
+    let release = candidate.change.old_release(index.releases());
+    let old = entry(index, api, release);
     let kind = old.as_ref().map(|entry| entry.kind);
     if kind == Some(Kind::Module) || parent(api).is_empty() {
         return format!("import {api}\n");
     }
+    let is_member = index.is_member(api, release);
+    let imported = if is_member { parent(api) } else { api };
+    let (module, name) = (parent(imported), last_part(imported));
+    let reference = if is_member { format!("instance.{}", last_part(api)) } else { name.into() };
+
     // The engine binds by the index, so without a signature there only keywords can be matched.
     let indexed = old.and_then(|entry| entry.signature);
     let signature = indexed.as_ref().or(candidate.old_signature.as_ref());
     let is_about_name = matches!(candidate.action, Proposal::Rename { .. } | Proposal::Advice { argument: None });
-    let (module, name) = (parent(api), last_part(api));
-    let usage = match signature {
-        None if is_about_name && kind != Some(Kind::Class) && kind != Some(Kind::Function) => format!("print({name})"),
-        _ => format!("{name}({})", arguments(candidate, signature, indexed.is_some()).join(", ")),
+    let is_callable = signature.is_some() || matches!(kind, Some(Kind::Class | Kind::Function));
+    let usage = if is_about_name && !is_callable {
+        format!("print({reference})")
+    } else {
+        format!("{reference}({})", arguments(candidate, signature, indexed.is_some()).join(", "))
     };
+    if is_member {
+        return format!("from {module} import {name}\n\ndef use(instance: {name}):\n    {usage}\n");
+    }
     format!("from {module} import {name}\n\n{usage}\n")
 }
 
+/// The required arguments, and those that the candidate is about. Each is a variable named as its parameter.
 fn arguments(candidate: &Candidate, signature: Option<&Signature>, binds_positions: bool) -> Vec<String> {
-    let parameters = signature.map_or(&[][..], |signature| &signature.parameters);
-    let edits = if let Proposal::Arguments { edits, .. } = &candidate.action { &edits[..] } else { &[] };
-    let is_added = |edit: &&ArgumentProposal| matches!(edit, ArgumentProposal::Add { .. });
-    let shown: Vec<&str> = match &candidate.action {
-        Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => vec![keyword],
-        _ => edits.iter().filter(|edit| !is_added(edit)).map(ArgumentProposal::subject).collect(),
-    };
-    let shifts = matches!(candidate.action, Proposal::Arguments { rename: None, .. })
-        && (edits.is_empty() || matches!(candidate.change, Change::Meaning(_)) && !shown.is_empty());
-    let value = |name: &str| {
-        let allowed = edits.iter().find_map(|edit| match edit {
-            ArgumentProposal::Drop { name: dropped, when } if dropped == name => when.first().cloned(),
-            _ => None,
-        });
-        allowed.unwrap_or_else(|| name.into())
-    };
-    let is_required = |parameter: &Parameter| parameter.default.is_none();
-    let is_positional = |parameter: &&Parameter| {
-        let is_plain = is_required(parameter) && !shown.contains(&parameter.name.as_str());
-        binds_positions && parameter.kind <= ParameterKind::Either && (shifts || is_plain)
-    };
-    let positional: Vec<&str> = parameters.iter().take_while(is_positional).map(|it| it.name.as_str()).collect();
-    let named = parameters.iter().filter(|it| matches!(it.kind, ParameterKind::Either | ParameterKind::KeywordOnly));
-    let required = named.filter(|it| is_required(it)).map(|it| it.name.as_str()).filter(|name| !shown.contains(name));
-    let keywords = required.chain(shown.iter().copied()).filter(|name| !positional.contains(name));
-    positional.iter().map(|name| value(name)).chain(keywords.map(|name| format!("{name}={}", value(name)))).collect()
+    let edits = candidate.action.edits();
+    let mut shown: Vec<&str> = candidate.action.keyword().into_iter().collect();
+    for edit in edits {
+        if !matches!(edit, ArgumentProposal::Add { .. }) {
+            shown.push(edit.subject());
+        }
+    }
+    let changes_meaning = matches!(candidate.change, Change::Meaning(_)) && !shown.is_empty();
+    let shifts =
+        matches!(candidate.action, Proposal::Arguments { rename: None, .. }) && (edits.is_empty() || changes_meaning);
+
+    let mut written = Vec::new();
+    let mut by_position = binds_positions;
+    for parameter in signature.iter().flat_map(|signature| &signature.parameters) {
+        let name = parameter.name.as_str();
+        let is_shown = shown.contains(&name);
+        let is_needed = is_named(parameter) && must_be_passed(parameter, &candidate.action);
+        by_position &= is_positional(parameter) && (shifts || (is_needed && !is_shown));
+        if by_position {
+            written.push(value(name, edits).into());
+            shown.retain(|other| *other != name);
+        } else if is_needed && !is_shown {
+            written.push(format!("{name}={name}"));
+        }
+    }
+    for name in shown {
+        written.push(format!("{name}={}", value(name, edits)));
+    }
+    written
+}
+
+/// The engine fills a hole from a default only if that is a constant.
+fn must_be_passed(parameter: &Parameter, action: &Proposal) -> bool {
+    match (&parameter.default, action) {
+        (None, _) => true,
+        (Some(default), Proposal::Call { .. }) => Literal::parse(default).is_none(),
+        (Some(_), _) => false,
+    }
+}
+
+/// An argument that is dropped needs a value that allows that.
+fn value<'e>(name: &'e str, edits: &'e [ArgumentProposal]) -> &'e str {
+    for edit in edits {
+        if let ArgumentProposal::Drop { name: dropped, when } = edit
+            && dropped == name
+        {
+            return when.first().map_or(name, String::as_str);
+        }
+    }
+    name
 }
 
 /// The rule's example with its result. None if the rule finds nothing in it, or its result is not final.
 pub fn completed(pack: &Pack, rule: &Rule) -> Option<Example> {
     let plan = Plan::for_example(pack, rule);
-    let run = |text: &str| {
-        let file = SourceFile { path: "example.py".into(), display: "example.py".into(), selected: true };
-        let outcome = migrate(&Program { file: [file], text }, &plan).pop()?;
-        outcome.findings.iter().any(|finding| finding.rule == rule.id).then(|| apply(text, &outcome.edits))
-    };
     let before = rule.examples.first()?.before.clone();
-    let after = Some(run(&before)?).filter(|after| *after != before);
-    let is_final = after.as_ref().is_none_or(|after| run(after).is_none_or(|again| again == *after));
-    is_final.then_some(Example { before, after, run: None })
+    let after = migrated(&before, &plan, rule)?;
+    if after == before {
+        return Some(Example { before, after: None, run: None });
+    }
+    let is_final = migrated(&after, &plan, rule).is_none_or(|again| again == after);
+    is_final.then_some(Example { before, after: Some(after), run: None })
+}
+
+/// None if the rule finds nothing.
+fn migrated(text: &str, plan: &Plan, rule: &Rule) -> Option<String> {
+    let file = SourceFile { path: "example.py".into(), display: "example.py".into(), selected: true };
+    let outcome = migrate(&Program { file: [file], text }, plan).pop()?;
+    outcome.findings.iter().any(|finding| finding.rule == rule.id).then(|| apply(text, &outcome.edits))
 }
 
 struct Program<'t> {

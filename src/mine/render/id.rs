@@ -1,8 +1,9 @@
 //! Ids that a reader can guess, and that the same change gets whenever it is mined.
 
 use crate::mine::candidate::Candidate;
+use crate::mine::dotted::{last_part, parent};
 use crate::mine::draft::Aspect;
-use crate::mine::public_surface::{entry, last_part, parent};
+use crate::mine::public_surface::entry;
 use crate::pack::index::Index;
 
 pub fn of(candidate: &Candidate, index: &Index) -> String {

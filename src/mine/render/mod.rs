@@ -14,19 +14,27 @@ pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
     let candidate = &draft.candidate;
     let (summary, advice) = wording::summary_and_advice(draft);
     let mut lines = vec![key("id", id), key("summary", &summary), key("advice", &advice), key("api", &candidate.api)];
-    let releases = match candidate.change {
-        Change::Deprecated { since, removed } => [Some(("deprecated", since)), removed.map(|at| ("removed", at))],
-        Change::Removed(release) => [Some(("removed", release)), None],
-        Change::Meaning(release) => [Some(("changed", release)), None],
-    };
-    lines.extend(releases.into_iter().flatten().map(|(name, release)| key(name, &release.short())));
-    if let (Confidence::Risk(risk), true) = (&candidate.confidence, candidate.has_fix()) {
-        lines.extend([key("safety", "unsafe"), key("risk", risk)]);
+    match candidate.change {
+        Change::Deprecated { since, removed } => {
+            lines.push(key("deprecated", &since.short()));
+            lines.extend(removed.map(|release| key("removed", &release.short())));
+        }
+        Change::Removed(release) => lines.push(key("removed", &release.short())),
+        Change::Meaning(release) => lines.push(key("changed", &release.short())),
     }
-    lines.extend(candidate.opt_in.then(|| "opt_in = true".into()));
+    if let Confidence::Risk(risk) = &candidate.confidence
+        && candidate.has_fix()
+    {
+        lines.push(key("safety", "unsafe"));
+        lines.push(key("risk", risk));
+    }
+    if candidate.opt_in {
+        lines.push("opt_in = true".into());
+    }
     lines.push(list("evidence", candidate.evidence.iter().map(evidence)));
     lines.extend(action(&candidate.action));
-    lines.extend(["\n[[rule.example]]".into(), code("before", &example.before)]);
+    lines.push("\n[[rule.example]]".into());
+    lines.push(code("before", &example.before));
     lines.extend(example.after.iter().map(|after| code("after", after)));
     format!("{RULE_HEADER}{}\n", lines.join("\n"))
 }
@@ -42,17 +50,25 @@ fn action(action: &Proposal) -> Vec<String> {
         Proposal::Arguments { rename, edits } => {
             rename.iter().map(|to| key("rename", to)).chain([list("arguments", edits.iter().map(edit))]).collect()
         }
+        Proposal::Call { replace } => vec![key("replace", replace)],
         // Nothing shows how often the new call may run, so the strictest reading holds.
-        Proposal::Setting { keyword, replace } => {
-            vec!["\n[rule.setting]".into(), key("keyword", keyword), key("replace", replace), key("repeat", "never")]
+        Proposal::Setting { keyword, replace } => setting(keyword, replace, "never"),
+        Proposal::Variable { keyword, variable } => {
+            let mut lines = setting(keyword, &format!("os.environ[\"{variable}\"] = $value"), "freely");
+            lines.push(r#"cases = [{ when = "True", value = '"1"' }, { when = "False", value = '"0"' }]"#.into());
+            lines.push(key("otherwise", "str($value)"));
+            lines
         }
     }
+}
+
+fn setting(keyword: &str, replace: &str, repeat: &str) -> Vec<String> {
+    vec!["\n[rule.setting]".into(), key("keyword", keyword), key("replace", replace), key("repeat", repeat)]
 }
 
 fn edit(edit: &ArgumentProposal) -> Vec<String> {
     match edit {
         ArgumentProposal::Rename { from, to } => vec![key("rename", from), key("to", to)],
-        ArgumentProposal::Drop { name, when } if when.is_empty() => vec![key("drop", name)],
         ArgumentProposal::Drop { name, when } => {
             let values: Vec<String> = when.iter().map(|value| quoted(value)).collect();
             vec![key("drop", name), format!("when = [{}]", values.join(", "))]

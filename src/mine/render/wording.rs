@@ -14,29 +14,41 @@ pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, St
         }
         Change::Meaning(release) => format!("changes in {}", release.short()),
     };
-    let subject = match &candidate.action {
-        Proposal::Advice { argument: Some(keyword) } | Proposal::Setting { keyword, .. } => {
-            format!("the argument `{keyword}` of `{api}`")
-        }
-        _ => format!("`{api}`"),
+    let subject = match candidate.action.keyword() {
+        Some(keyword) => format!("the argument `{keyword}` of `{api}`"),
+        None => format!("`{api}`"),
     };
     let (new, advice) = match (&candidate.action, successor) {
+        (Proposal::Arguments { rename, edits }, _) => return arguments(api, rename.as_deref(), edits),
         (Proposal::Advice { .. }, None) => (None, "No replacement is known; see the library's release notes.".into()),
         (Proposal::Advice { .. }, Some(new)) => {
-            (Some(new.as_str()), format!("Rewrite the code with `{new}`, which is not called in the same way."))
+            (Some(new.as_str()), format!("Rewrite the code with `{new}`, which may not be called in the same way."))
         }
         (Proposal::Rename { to }, _) => (Some(to.as_str()), format!("Use `{to}`.")),
+        (Proposal::Call { replace }, _) => (None, format!("Write `{}`, as its body did.", replace.replace('$', ""))),
         (Proposal::Setting { replace, .. }, _) => {
             (candidate.target(), format!("Take the argument out, and call `{replace}`."))
         }
-        (Proposal::Arguments { rename, edits }, _) => return arguments(api, rename.as_deref(), edits),
+        (Proposal::Variable { variable, .. }, _) => {
+            (Some(variable.as_str()), format!("Take the argument out, and set the environment variable `{variable}`."))
+        }
     };
-    (format!("{subject} {state}{}", new.map(|new| format!("; its successor is `{new}`")).unwrap_or_default()), advice)
+    match new {
+        Some(new) => (format!("{subject} {state}; its successor is `{new}`"), advice),
+        None => (format!("{subject} {state}"), advice),
+    }
 }
 
 fn arguments(api: &str, rename: Option<&str>, edits: &[ArgumentProposal]) -> (String, String) {
-    let renamed = rename.map(|to| (format!("it is now `{to}`"), format!("Call `{to}`.")));
-    let (mut changes, mut steps): (Vec<_>, Vec<_>) = renamed.into_iter().chain(edits.iter().map(edit)).unzip();
+    let (mut changes, mut steps) = (Vec::new(), Vec::new());
+    if let Some(to) = rename {
+        changes.push(format!("it is now `{to}`"));
+        steps.push(format!("Call `{to}`."));
+    }
+    for (change, step) in edits.iter().map(edit) {
+        changes.push(change);
+        steps.push(step);
+    }
     if changes.is_empty() {
         changes.push("parameters have other positions".into());
     }

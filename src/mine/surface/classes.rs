@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::objects::{Class, Constructor, Function, Id, Nature, Receiver};
-use super::{Frame, Library, parameters};
+use super::library::Library;
+use super::objects::{Class, Constructor, Frame, Function, Id, Nature, Receiver};
+use super::parameters;
+use crate::mine::tree;
 use crate::syntax::ast::{self, Expr, ExprKind, StmtKind};
 use crate::syntax::literal::Literal;
 use crate::syntax::signature::{Parameter, ParameterKind, Signature};
@@ -15,23 +17,24 @@ const ENUMS: [&str; 2] = ["enum.Enum", "enum.Flag"];
 
 impl<'d> Library<'d> {
     /// Decorators are taken to keep the signature.
-    pub(super) fn define_function(&mut self, function: &ast::Function, frame: Frame<'d>) -> Id {
+    pub(super) fn define_function(&mut self, function: &'d ast::Function, frame: Frame<'d>) -> Id {
         let mut receiver = Receiver::Instance;
+        let mut signature = parameters::signature(function, &frame.source.text);
         for decorator in &function.decorators {
             match frame.source.source(decorator.span).rsplit('.').next().unwrap_or_default() {
                 "staticmethod" => receiver = Receiver::Nothing,
+                // A stub has no implementation to follow its overloads.
+                "overload" => signature = None,
                 "classmethod" => receiver = Receiver::Class,
                 "setter" | "getter" | "deleter" => return self.heap.value(),
                 name if name.ends_with("property") => return self.heap.value(),
                 _ => {}
             }
         }
-        let module_source = &*frame.source.text;
-        let (signature, source) = (parameters::signature(function, module_source), function.span.of(module_source));
-        self.heap.unnamed(Nature::Function(Function { signature, receiver, source, module_source }))
+        self.heap.unnamed(Nature::Function(Function { signature, receiver, definition: function, frame }))
     }
 
-    pub(super) fn define_class(&mut self, class: &ast::Class, frame: Frame<'d>) {
+    pub(super) fn define_class(&mut self, class: &'d ast::Class, frame: Frame<'d>) {
         let (mut bases, mut constructor, mut is_open) = (Vec::new(), Constructor::Ordinary, false);
         for written in &class.bases {
             let generic = if let ExprKind::Subscript(parts) = &written.kind { &parts[0] } else { written };
@@ -79,7 +82,21 @@ impl<'d> Library<'d> {
             .into_iter()
             .map(|(member, object)| (mangled(name, member), object))
             .collect();
+        self.add_instance_attributes(class, object, frame);
         self.heap.bind(frame.scope, name, object);
+    }
+
+    /// The public attributes that `__init__` sets. Those of other methods count too, since it may call them.
+    fn add_instance_attributes(&mut self, class: &ast::Class, object: Id, frame: Frame) {
+        for member in &class.body {
+            let StmtKind::Function(method) = member.kind() else { continue };
+            for name in attributes_set_by(method, frame) {
+                if !name.starts_with('_') && self.inherited(object, name).is_none() {
+                    let value = self.heap.value();
+                    self.heap.bind(object, name, value);
+                }
+            }
+        }
     }
 
     /// Depth first, with a shared ancestor after all that derive from it.
@@ -139,7 +156,7 @@ impl<'d> Library<'d> {
             let constructor = &self.heap[owner].as_class()?.constructor;
             match (constructor, self.heap.member(owner, "__init__").map(|init| &self.heap[init].nature)) {
                 (Constructor::Unknown, _) => return None,
-                (_, Some(Nature::Function(init))) => return Some(parameters::without_receiver(&init.signature)),
+                (_, Some(Nature::Function(init))) => return init.signature.as_ref().map(parameters::without_receiver),
                 (_, Some(_)) => return None,
                 (Constructor::Fields(signature), None) => return Some(signature.clone()),
                 (Constructor::Ordinary, None) => {
@@ -149,6 +166,31 @@ impl<'d> Library<'d> {
         }
         (!has_new).then(Signature::default)
     }
+}
+
+fn attributes_set_by<'d>(method: &ast::Function, frame: Frame<'d>) -> Vec<&'d str> {
+    let mut names = Vec::new();
+    let receiver = method.parameters.first().map(|first| frame.source.source(first.name));
+    let is_static = method.decorators.iter().any(|it| tree::called_name(it, frame.source) == "staticmethod");
+    if receiver.is_none() || is_static {
+        return names;
+    }
+    let mut targets: Vec<&Expr> = Vec::new();
+    for statement in tree::own_statements(&method.body) {
+        if let StmtKind::Assign { targets: assigned, value: Some(_), .. } = statement.kind() {
+            targets.extend(assigned);
+        }
+    }
+    while let Some(target) = targets.pop() {
+        match &target.kind {
+            ExprKind::Sequence(parts) => targets.extend(parts),
+            ExprKind::Attribute(owner, name) if tree::name(owner, frame.source) == receiver => {
+                names.push(frame.source.source(*name));
+            }
+            _ => {}
+        }
+    }
+    names
 }
 
 fn keyword<'e>(call: &'e Expr, name: &str, frame: Frame) -> Option<&'e Expr> {

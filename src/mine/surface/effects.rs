@@ -1,18 +1,16 @@
 //! The ways in which code changes a namespace other than by naming what it binds.
 
-use super::names::Names;
-use super::objects::{Id, Nature};
-use super::{Frame, Library};
-use crate::syntax::ast::{self, Call, Expr, ExprKind, StmtKind};
-use crate::syntax::lexical::is_name;
+use super::library::Library;
+use super::objects::{Frame, Function, Id, Names, Nature};
+use crate::mine::dotted::is_name;
+use crate::mine::tree;
+use crate::syntax::ast::{self, Call, Expr, ExprKind, Stmt, StmtKind};
 
-/// What a function writes in order to add to its module.
-const MODULE_WRITES: [&str; 4] = ["globals()[", "globals().update", "globals().setdefault", "= globals()"];
-/// What a function writes in order to add to an object that it is given.
-const OBJECT_WRITES: [&str; 2] = ["setattr(", "__dict__"];
+/// The methods that add to a list, a set or a dict.
+const ADDING_METHODS: [&str; 6] = ["add", "append", "extend", "insert", "setdefault", "update"];
 
 impl<'d> Library<'d> {
-    pub(super) fn note_effects(&mut self, expression: &Expr, frame: Frame<'d>) {
+    pub(super) fn note_effects(&mut self, expression: &'d Expr, frame: Frame<'d>) {
         match &expression.kind {
             ExprKind::Lambda(_) => return,
             ExprKind::Walrus(name, _) => {
@@ -33,44 +31,112 @@ impl<'d> Library<'d> {
 
     /// What the functions of a module that has run may bind in it later.
     pub(super) fn note_hidden_bindings(&mut self, frame: Frame<'d>) {
-        for statement in ast::statements(&frame.source.body) {
-            let StmtKind::Global(names) = statement.kind() else { continue };
-            for name in names.iter().map(|name| frame.source.source(*name)) {
-                if self.heap.member(frame.module, name).is_none() {
-                    let perhaps = self.heap.unnamed(Nature::Unknown);
-                    self.heap.bind(frame.module, name, perhaps);
+        for statement in tree::own_statements(&frame.source.body) {
+            self.note_later_effects(statement, false, frame);
+            let body = match statement.kind() {
+                // What it stores in the module, it has just served.
+                StmtKind::Function(function) if frame.source.source(function.name) == "__getattr__" => continue,
+                StmtKind::Function(function) => &function.body,
+                StmtKind::Class(class) => &class.body,
+                _ => continue,
+            };
+            for inner in ast::statements(body) {
+                self.note_later_effects(inner, true, frame);
+            }
+        }
+        let module = &mut self.heap[frame.module];
+        module.is_open |= module.members.contains_key("__path__");
+    }
+
+    /// `is_deferred` for a statement inside a definition, which the import has not followed.
+    fn note_later_effects(&mut self, statement: &Stmt, is_deferred: bool, frame: Frame<'d>) {
+        let source = frame.source;
+        match statement.kind() {
+            StmtKind::Global(names) => {
+                for name in names {
+                    self.bind_perhaps(frame.module, source.source(*name));
+                }
+            }
+            StmtKind::Assign { value: Some(value), .. } if source.source(value.span) == "globals()" => {
+                self.heap[frame.module].is_open = true;
+            }
+            StmtKind::Assign { targets, .. } if is_deferred => {
+                for target in targets {
+                    if let ExprKind::Subscript(parts) = &target.kind {
+                        self.note_later_addition(&parts[0], frame);
+                    }
+                }
+            }
+            _ => {}
+        }
+        for part in statement.expressions().into_iter().flat_map(Expr::descendants) {
+            match &part.kind {
+                ExprKind::Subscript(_) if source.source(part.span) == "sys.modules[__name__]" => {
+                    self.heap[frame.module].is_open = true;
+                }
+                ExprKind::Attribute(owner, method)
+                    if is_deferred && ADDING_METHODS.contains(&source.source(*method)) =>
+                {
+                    self.note_later_addition(owner, frame);
+                }
+                ExprKind::Call(call) if source.source(call.callee.span) == "setattr" => {
+                    if let [owner, name, _] = &call.arguments[..]
+                        && name.value.as_str().is_none()
+                        && let Some(owner) = self.heap.member(frame.module, source.source(owner.value.span))
+                    {
+                        self.heap[owner].is_open = true;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn note_later_addition(&mut self, container: &Expr, frame: Frame) {
+        match frame.source.source(container.span) {
+            "globals()" => self.heap[frame.module].is_open = true,
+            "__all__" => {}
+            name => {
+                if let Some(table) = self.heap.member(frame.module, name)
+                    && let Nature::Value(Some(names)) = &mut self.heap[table].nature
+                {
+                    names.is_complete = false;
                 }
             }
         }
-        let text = &frame.source.text;
-        // Only the text shows a folded body.
-        for arguments in text.split("setattr(").skip(1).filter_map(|rest| rest.split_once(',')) {
-            let is_computed = !arguments.1.trim_start().starts_with(['"', '\'']);
-            if let Some(owner) = self.heap.member(frame.module, arguments.0.trim()).filter(|_| is_computed) {
-                self.heap[owner].is_open = true;
-            }
+    }
+
+    pub(super) fn bind_perhaps(&mut self, owner: Id, name: &str) {
+        if self.heap.member(owner, name).is_none() {
+            let perhaps = self.heap.unnamed(Nature::Unknown);
+            self.heap.bind(owner, name, perhaps);
         }
-        let is_written = text.contains("sys.modules[__name__]") || MODULE_WRITES.iter().any(|code| text.contains(code));
-        let module = &mut self.heap[frame.module];
-        module.is_open |= is_written || ["__getattr__", "__path__"].iter().any(|n| module.members.contains_key(*n));
     }
 
     /// `container[key] = …`
-    pub(super) fn assign_item(&mut self, [container, key]: &[Expr; 2], frame: Frame<'d>) {
+    pub(super) fn assign_item(&mut self, [container, key]: &'d [Expr; 2], frame: Frame<'d>) {
         let object = self.evaluate(container, frame);
         if self.heap.outside_path(object) == Some("sys.modules") {
             match key.as_str() {
                 Some(path) if path.split('.').all(is_name) => drop(self.import(path)),
                 _ => self.heap[frame.module].is_open = true,
             }
-        } else if is_own_namespace(container, frame) {
-            self.heap[frame.scope].is_open = true;
+            return;
+        }
+        let keys = self.one_name(key, frame);
+        if is_own_namespace(container, frame) {
+            let is_global = frame.source.source(container.span) == "globals()";
+            let owner = if is_global { frame.module } else { frame.scope };
+            self.heap[owner].is_open |= !keys.is_complete;
+            for name in &keys.known {
+                self.bind_perhaps(owner, name);
+            }
         } else if let Nature::Value(Some(names)) = &mut self.heap[object].nature {
-            names.is_complete = false;
+            names.extend(keys);
         }
     }
 
-    fn note_call(&mut self, call: &Call, frame: Frame<'d>) {
+    fn note_call(&mut self, call: &'d Call, frame: Frame<'d>) {
         let arguments: Vec<&Expr> = call.arguments.iter().map(|argument| &argument.value).collect();
         match (frame.source.source(call.callee.span), &arguments[..]) {
             ("setattr", [owner, name, value]) => {
@@ -95,7 +161,7 @@ impl<'d> Library<'d> {
     }
 
     /// A method of a list such as `__all__`.
-    fn change_names(&mut self, callee: &Expr, arguments: &[&Expr], frame: Frame<'d>) {
+    fn change_names(&mut self, callee: &'d Expr, arguments: &[&'d Expr], frame: Frame<'d>) {
         let ExprKind::Attribute(owner, method) = &callee.kind else { return };
         let list = self.evaluate(owner, frame);
         if !matches!(self.heap[list].nature, Nature::Value(Some(_))) {
@@ -115,21 +181,23 @@ impl<'d> Library<'d> {
     }
 
     /// A function of the library that sets attributes may set them on whatever it is given.
-    fn call_library(&mut self, callee: Id, arguments: &[&Expr], frame: Frame<'d>) {
+    fn call_library(&mut self, callee: Id, arguments: &[&'d Expr], frame: Frame<'d>) {
         let Nature::Function(function) = &self.heap[callee].nature else { return };
-        let writes = OBJECT_WRITES.iter().any(|code| function.source.contains(code));
-        let copies = writes && ["vars(", "dir("].iter().any(|code| function.source.contains(code));
-        let finds_modules = function.module_source.contains("sys.modules");
-        if finds_modules && arguments.iter().any(|argument| frame.source.source(argument.span) == "__name__") {
+        let writes = uses(function, "setattr") || uses(function, "__dict__");
+        let copies = writes && (uses(function, "vars") || uses(function, "dir"));
+        let is_given_module = arguments.iter().any(|argument| frame.source.source(argument.span) == "__name__");
+        if is_given_module && finds_modules(function) {
             let mut named = arguments.iter().filter_map(|argument| argument.as_str());
             match named.find(|path| copies && self.modules.contains_key(*path)) {
                 Some(successor) => self.forward(successor, frame),
                 None => self.heap[frame.module].is_open = true,
             }
         }
-        for argument in arguments.iter().filter(|argument| writes && argument.dotted().is_some()) {
-            let object = self.evaluate(argument, frame);
-            self.heap[object].is_open = true;
+        for argument in arguments {
+            if writes && argument.dotted().is_some() {
+                let object = self.evaluate(argument, frame);
+                self.heap[object].is_open = true;
+            }
         }
     }
 
@@ -141,6 +209,19 @@ impl<'d> Library<'d> {
         self.heap[frame.module].members.extend(members);
         self.heap[frame.module].is_open |= self.heap[successor].is_open;
     }
+}
+
+/// Whether the function's body has a name or an attribute that is spelled so.
+fn uses(function: &Function, name: &str) -> bool {
+    let source = function.frame.source;
+    source.source(function.definition.span).contains(name)
+        && tree::expressions(&function.definition.body).any(|part| tree::called_name(part, source) == name)
+}
+
+/// It may do so through a helper, so its whole module counts.
+fn finds_modules(function: &Function) -> bool {
+    let source = function.frame.source;
+    tree::expressions(&source.body).any(|part| source.source(part.span) == "sys.modules")
 }
 
 fn is_own_namespace(expression: &Expr, frame: Frame) -> bool {

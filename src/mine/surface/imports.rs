@@ -1,8 +1,9 @@
 //! Imports, as Python carries them out.
 
-use super::objects::{Id, Nature};
-use super::{Frame, Library};
-use crate::syntax::ast::{Import, ModuleName};
+use super::library::{Library, ModuleFile};
+use super::objects::{Frame, Id, Nature};
+use crate::mine::tree::ParsedFile;
+use crate::syntax::ast::Import;
 
 /// Python's own limit on recursion ends a chain of imports before this.
 const MAX_IMPORT_DEPTH: usize = 300;
@@ -21,7 +22,7 @@ impl<'d> Library<'d> {
     }
 
     fn load(&mut self, path: &str, package: Option<Id>) -> Id {
-        self.declare(path, Nature::Missing, None, false, true);
+        self.declare(path, Nature::Missing);
         let file = self.modules[path];
         if file.is_imported {
             return file.object;
@@ -30,10 +31,10 @@ impl<'d> Library<'d> {
             self.heap[file.object].is_open = true;
             return file.object;
         }
-        self.modules.insert(path.into(), super::ModuleFile { is_imported: true, ..file });
-        if let Some(source) = file.source {
+        self.modules.insert(path.into(), ModuleFile { is_imported: true, ..file });
+        if let Some(ParsedFile { place, module: Some(source) }) = file.file {
             self.import_depth += 1;
-            let frame = Frame { source, module: file.object, scope: file.object, is_conditional: false };
+            let frame = Frame { source, place, module: file.object, scope: file.object, is_conditional: false };
             self.run(&source.body, frame);
             self.note_hidden_bindings(frame);
             self.import_depth -= 1;
@@ -51,15 +52,15 @@ impl<'d> Library<'d> {
     pub(super) fn run_import(&mut self, import: &Import, frame: Frame<'d>) {
         let Some(from) = &import.from else {
             for name in &import.names {
-                let module = self.import(&name.dotted);
+                let module = self.import_from(&name.dotted, frame);
                 let bound = frame.source.source(name.bound());
-                let object = if name.alias.is_some() { module } else { self.import(bound) };
+                let object = if name.alias.is_some() { module } else { self.import_from(bound, frame) };
                 self.heap.bind(frame.scope, bound, object);
             }
             return;
         };
-        let module = match self.absolute(from, frame) {
-            Some(path) => self.import(&path),
+        let module = match frame.place.absolute(from.level, &from.dotted) {
+            Some(path) => self.import_from(&path, frame),
             None => self.heap.unnamed(Nature::Unknown),
         };
         if import.names.is_empty() {
@@ -71,15 +72,12 @@ impl<'d> Library<'d> {
         }
     }
 
-    fn absolute(&self, name: &ModuleName, frame: Frame) -> Option<String> {
-        if name.level == 0 {
-            return Some(name.dotted.clone());
+    /// Python never runs a stub, so its imports must not change the order in which the library's modules run.
+    fn import_from(&mut self, path: &str, frame: Frame) -> Id {
+        if frame.place.is_stub && path.split('.').next() == Some(self.name) {
+            return self.heap.unnamed(Nature::Unknown);
         }
-        let mut package = self.heap[frame.module].path.as_str();
-        for _ in usize::from(self.modules.get(package)?.is_package)..name.level {
-            package = package.rsplit_once('.')?.0;
-        }
-        Some(if name.dotted.is_empty() { package.into() } else { format!("{package}.{}", name.dotted) })
+        self.import(path)
     }
 
     fn import_name(&mut self, module: Id, name: &str, frame: Frame) -> Id {
@@ -90,7 +88,7 @@ impl<'d> Library<'d> {
         let path = format!("{}.{name}", owner.path);
         // An import that is known to work and finds nothing is after a file that this copy lacks.
         let must_work = !frame.is_conditional && (self.is_starting || module == frame.module);
-        let is_generated = must_work && !owner.is_open && self.modules[&owner.path].is_package;
+        let is_generated = must_work && !owner.may_have_more() && self.modules[&owner.path].is_package;
         if is_generated || self.modules.contains_key(&path) {
             return self.import(&path);
         }
@@ -113,9 +111,8 @@ impl<'d> Library<'d> {
         self.heap[frame.scope].is_open |= self.heap[module].is_open;
         if self.heap.member(module, "__all__").is_some() {
             for name in self.heap[module].members.keys().cloned().collect::<Vec<_>>() {
-                if self.heap.member(frame.scope, &name).is_none() && !name.starts_with("__") {
-                    let perhaps = self.heap.unnamed(Nature::Unknown);
-                    self.heap.bind(frame.scope, &name, perhaps);
+                if !name.starts_with("__") {
+                    self.bind_perhaps(frame.scope, &name);
                 }
             }
         }

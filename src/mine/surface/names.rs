@@ -1,28 +1,9 @@
 //! Collections of strings, as far as `__all__` is computed from them.
 
-use std::collections::BTreeSet;
-
-use super::objects::{Id, Nature};
-use super::{Frame, Library};
+use super::library::Library;
+use super::objects::{Frame, Id, Names, Nature};
 use crate::syntax::ast::{Call, Comparison, Comprehension, Expr, ExprKind};
 use crate::syntax::literal::Literal;
-
-#[derive(Clone, Default)]
-pub struct Names {
-    pub known: BTreeSet<String>,
-    pub is_complete: bool,
-}
-
-impl Names {
-    pub fn exactly(names: impl IntoIterator<Item = String>) -> Self {
-        Self { known: names.into_iter().collect(), is_complete: true }
-    }
-
-    pub fn extend(&mut self, more: Names) {
-        self.known.extend(more.known);
-        self.is_complete &= more.is_complete;
-    }
-}
 
 impl<'d> Library<'d> {
     /// What a star import of the module brings.
@@ -47,11 +28,12 @@ impl<'d> Library<'d> {
     fn directory(&self, module: Id) -> Names {
         let module = &self.heap[module];
         let is_complete = matches!(module.nature, Nature::Module) && !module.is_open;
-        Names { known: module.members.keys().cloned().collect(), is_complete }
+        let bound = module.members.keys().filter(|name| !module.served.contains(*name));
+        Names { known: bound.cloned().collect(), is_complete }
     }
 
     /// The strings that a collection holds. Nothing is known of any other expression.
-    pub(super) fn names(&mut self, expression: &Expr, frame: Frame<'d>) -> Names {
+    pub(super) fn names(&mut self, expression: &'d Expr, frame: Frame<'d>) -> Names {
         match &expression.kind {
             ExprKind::Name | ExprKind::Attribute(..) => {
                 let object = self.evaluate(expression, frame);
@@ -70,8 +52,21 @@ impl<'d> Library<'d> {
             }
             ExprKind::Operation(operator, parts) if matches!(operator.as_str(), "+" | "|") => {
                 let mut names = Names::exactly([]);
-                parts.iter().for_each(|part| names.extend(self.names(part, frame)));
+                for part in parts {
+                    names.extend(self.names(part, frame));
+                }
                 names
+            }
+            // An empty dict is there to be filled.
+            ExprKind::Dict(entries) if !entries.is_empty() => {
+                let mut keys = Names::exactly([]);
+                for entry in entries {
+                    keys.extend(match &entry.key {
+                        Some(key) => key.as_str().map(|key| Names::exactly([key.into()])).unwrap_or_default(),
+                        None => self.names(&entry.value, frame),
+                    });
+                }
+                keys
             }
             ExprKind::Call(call) => self.names_of_call(call, frame).unwrap_or_default(),
             ExprKind::Comprehension(comprehension) => self.filtered(comprehension, frame).unwrap_or_default(),
@@ -79,8 +74,8 @@ impl<'d> Library<'d> {
         }
     }
 
-    /// A string literal, or the `__name__` of a class or function.
-    pub(super) fn one_name(&mut self, expression: &Expr, frame: Frame<'d>) -> Names {
+    /// The values that a string can have: a literal, the variable of a loop, or the `__name__` of a class or function.
+    pub(super) fn one_name(&mut self, expression: &'d Expr, frame: Frame<'d>) -> Names {
         if let ExprKind::Attribute(owner, name) = &expression.kind
             && frame.source.source(*name) == "__name__"
         {
@@ -89,10 +84,16 @@ impl<'d> Library<'d> {
                 return Names::exactly(self.heap[owner].path.rsplit('.').next().map(String::from));
             }
         }
+        if matches!(expression.kind, ExprKind::Name) {
+            let variable = self.evaluate(expression, frame);
+            if let Nature::Text(values) = &self.heap[variable].nature {
+                return values.clone();
+            }
+        }
         expression.as_str().map(|name| Names::exactly([name.into()])).unwrap_or_default()
     }
 
-    fn names_of_call(&mut self, call: &Call, frame: Frame<'d>) -> Option<Names> {
+    fn names_of_call(&mut self, call: &'d Call, frame: Frame<'d>) -> Option<Names> {
         let first = call.arguments.first().map(|argument| &argument.value);
         Some(match (&call.callee.kind, frame.source.source(call.callee.span), first) {
             (_, "dir" | "globals" | "locals" | "vars", None) => self.directory(frame.scope),
@@ -112,7 +113,7 @@ impl<'d> Library<'d> {
     }
 
     /// `[name for name in names if test]`.
-    fn filtered(&mut self, comprehension: &Comprehension, frame: Frame<'d>) -> Option<Names> {
+    fn filtered(&mut self, comprehension: &'d Comprehension, frame: Frame<'d>) -> Option<Names> {
         let [(Some(target), source), tests @ ..] = &comprehension.clauses[..] else { return None };
         let variable = frame.source.source(target.span);
         if frame.source.source(comprehension.result.span) != variable || tests.iter().any(|test| test.0.is_some()) {
@@ -130,7 +131,7 @@ impl<'d> Library<'d> {
     }
 
     /// `binding` is the comprehension's variable and its value.
-    fn holds(&mut self, test: &Expr, binding: (&str, &str), frame: Frame<'d>) -> Option<bool> {
+    fn holds(&mut self, test: &'d Expr, binding: (&str, &str), frame: Frame<'d>) -> Option<bool> {
         let text = |expression| string(expression, binding, frame);
         match &test.kind {
             ExprKind::Not(inner) => self.holds(inner, binding, frame).map(|holds| !holds),

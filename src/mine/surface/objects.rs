@@ -1,9 +1,11 @@
 //! What stands for the objects of a library while its statements are followed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
-use super::names::Names;
+use crate::mine::distribution::ModulePath;
+use crate::semantic::module::Module;
+use crate::syntax::ast::{self, Entry};
 use crate::syntax::signature::Signature;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,6 +20,39 @@ pub struct Object<'d> {
     pub members: Namespace,
     /// It may have members that the source does not show.
     pub is_open: bool,
+    /// The members that only a module's `__getattr__` gives, and so no star import.
+    pub served: BTreeSet<String>,
+    /// For a dict, its entries as they are written.
+    pub entries: Option<(&'d [Entry], Frame<'d>)>,
+}
+
+/// Where a statement runs.
+#[derive(Clone, Copy)]
+pub struct Frame<'d> {
+    pub source: &'d Module,
+    pub place: &'d ModulePath,
+    pub module: Id,
+    /// The module, or the class or function whose body this is.
+    pub scope: Id,
+    /// The statement may be skipped, or may fail without harm.
+    pub is_conditional: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Names {
+    pub known: BTreeSet<String>,
+    pub is_complete: bool,
+}
+
+impl Names {
+    pub fn exactly(names: impl IntoIterator<Item = String>) -> Self {
+        Self { known: names.into_iter().collect(), is_complete: true }
+    }
+
+    pub fn extend(&mut self, more: Names) {
+        self.known.extend(more.known);
+        self.is_complete &= more.is_complete;
+    }
 }
 
 #[derive(Clone)]
@@ -28,8 +63,10 @@ pub enum Nature<'d> {
     Missing,
     Class(Class),
     Function(Function<'d>),
-    /// With its content if it is a string or a collection of strings.
+    /// With its strings if it is a collection, or its keys if it is a dict.
     Value(Option<Names>),
+    /// A string that is one of these.
+    Text(Names),
     /// Belongs to another library.
     Outside,
     Unknown,
@@ -54,10 +91,10 @@ pub enum Constructor {
 
 #[derive(Clone)]
 pub struct Function<'d> {
-    pub signature: Signature,
+    pub signature: Option<Signature>,
     pub receiver: Receiver,
-    pub source: &'d str,
-    pub module_source: &'d str,
+    pub definition: &'d ast::Function,
+    pub frame: Frame<'d>,
 }
 
 /// What Python passes as the first argument.
@@ -74,7 +111,8 @@ pub struct Heap<'d>(Vec<Object<'d>>);
 
 impl<'d> Heap<'d> {
     pub fn add(&mut self, path: String, nature: Nature<'d>) -> Id {
-        self.0.push(Object { path, nature, members: Namespace::new(), is_open: false });
+        let (members, served) = (Namespace::new(), BTreeSet::new());
+        self.0.push(Object { path, nature, members, is_open: false, served, entries: None });
         Id(self.0.len() - 1)
     }
 
@@ -113,6 +151,11 @@ impl Object<'_> {
             Nature::Class(class) => Some(class),
             _ => None,
         }
+    }
+
+    /// While modules are still being followed, their `__getattr__` has not been.
+    pub fn may_have_more(&self) -> bool {
+        self.is_open || self.members.contains_key("__getattr__")
     }
 
     pub fn is_namespace(&self) -> bool {

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::FxHashMap;
 
+use super::library::Library;
 use super::objects::{Id, Nature, Receiver};
-use super::{Library, parameters};
+use super::parameters;
+use crate::mine::dotted::is_name;
 use crate::pack::index::Kind;
 use crate::pack::index::row::{Columns, Meaning};
-use crate::syntax::lexical::is_name;
 use crate::syntax::signature::Signature;
 
 /// A name in a module or class.
@@ -100,8 +101,8 @@ impl Layout<'_, '_> {
             (Nature::Function(function), home) if home.is_none_or(|home| home.is_in_class != binding.is_in_class) => {
                 let is_bound = function.receiver == Receiver::Class
                     || (function.receiver == Receiver::Instance && binding.is_in_class);
-                let declared = &function.signature;
-                signature = Some(if is_bound { parameters::without_receiver(declared) } else { declared.clone() });
+                let declared = function.signature.as_ref();
+                signature = if is_bound { declared.map(parameters::without_receiver) } else { declared.cloned() };
                 Meaning::Object(Kind::Function)
             }
             (_, Some(home)) => Meaning::Alias(&home.path),
@@ -117,7 +118,7 @@ impl Layout<'_, '_> {
                 partial = object.is_open || bases.len() < class.bases.len();
                 Meaning::Object(Kind::Class)
             }
-            (Nature::Value(_) | Nature::Function(_), None) => Meaning::Object(Kind::Value),
+            (Nature::Value(_) | Nature::Text(_) | Nature::Function(_), None) => Meaning::Object(Kind::Value),
         };
         let signature = signature.filter(parameters::is_valid).as_ref().map(Signature::to_string).unwrap_or_default();
         Columns {

@@ -1,12 +1,13 @@
 //! Follows the statements of a module or of a class's body.
 
-use super::objects::{Id, Namespace, Nature};
-use super::{Frame, Library};
+use super::library::Library;
+use super::objects::{Frame, Id, Namespace, Nature};
+use crate::mine::tree;
 use crate::syntax::ast::{Arm, Block, Expr, ExprKind, Stmt, StmtKind};
 use crate::syntax::literal::Literal;
 
 impl<'d> Library<'d> {
-    pub(super) fn run(&mut self, block: &[Stmt], frame: Frame<'d>) {
+    pub(super) fn run(&mut self, block: &'d [Stmt], frame: Frame<'d>) {
         for statement in block {
             for expression in statement.expressions() {
                 self.note_effects(expression, frame);
@@ -15,7 +16,7 @@ impl<'d> Library<'d> {
         }
     }
 
-    fn run_statement(&mut self, statement: &Stmt, frame: Frame<'d>) {
+    fn run_statement(&mut self, statement: &'d Stmt, frame: Frame<'d>) {
         let conditional = Frame { is_conditional: true, ..frame };
         match statement.kind() {
             StmtKind::Import(import) => self.run_import(import, frame),
@@ -28,6 +29,11 @@ impl<'d> Library<'d> {
                 let object = self.evaluate(value, frame);
                 for target in targets {
                     self.assign_parts(target, value, object, frame);
+                }
+            }
+            StmtKind::Assign { targets, .. } if frame.place.is_stub => {
+                for target in targets {
+                    self.assign_values(target, frame);
                 }
             }
             StmtKind::Update { target, value } => {
@@ -50,9 +56,9 @@ impl<'d> Library<'d> {
                 let arms: Vec<_> = cases.iter().map(|case| Some(&case.body)).chain([None]).collect();
                 self.run_alternatives(&arms, frame);
             }
-            StmtKind::Loop { target, body, otherwise, .. } => {
+            StmtKind::Loop { target, head, body, otherwise } => {
                 if let Some(target) = target {
-                    self.assign_values(target, frame);
+                    self.assign_items(target, head, frame);
                 }
                 self.run(body, conditional);
                 self.run(otherwise, conditional);
@@ -81,24 +87,34 @@ impl<'d> Library<'d> {
         }
     }
 
-    fn assign_parts(&mut self, target: &Expr, value: &Expr, object: Id, frame: Frame<'d>) {
+    fn assign_parts(&mut self, target: &'d Expr, value: &'d Expr, object: Id, frame: Frame<'d>) {
         match (&target.kind, &value.kind) {
             (ExprKind::Sequence(targets), ExprKind::Sequence(values))
                 if targets.len() == values.len() && targets.iter().all(|target| target.dotted().is_some()) =>
             {
                 let objects: Vec<Id> = values.iter().map(|value| self.evaluate(value, frame)).collect();
-                targets.iter().zip(objects).for_each(|(target, object)| self.assign(target, object, frame));
+                for (target, object) in targets.iter().zip(objects) {
+                    self.assign(target, object, frame);
+                }
             }
             _ => self.assign(target, object, frame),
         }
     }
 
-    fn assign_values(&mut self, target: &Expr, frame: Frame<'d>) {
+    /// The variable of a loop.
+    fn assign_items(&mut self, target: &'d Expr, collection: &'d Expr, frame: Frame<'d>) {
+        let Some(name) = tree::name(target, frame.source) else { return self.assign_values(target, frame) };
+        let values = self.names(collection, frame);
+        let item = self.heap.unnamed(Nature::Text(values));
+        self.heap.bind(frame.scope, name, item);
+    }
+
+    pub(super) fn assign_values(&mut self, target: &'d Expr, frame: Frame<'d>) {
         let object = self.heap.value();
         self.assign(target, object, frame);
     }
 
-    fn assign(&mut self, target: &Expr, object: Id, frame: Frame<'d>) {
+    fn assign(&mut self, target: &'d Expr, object: Id, frame: Frame<'d>) {
         match &target.kind {
             ExprKind::Name => self.heap.bind(frame.scope, frame.source.source(target.span), object),
             ExprKind::Attribute(owner, name) => {
@@ -108,24 +124,32 @@ impl<'d> Library<'d> {
                 }
             }
             ExprKind::Subscript(parts) => self.assign_item(parts, frame),
-            _ => target.children().into_iter().for_each(|part| self.assign_values(part, frame)),
+            _ => {
+                for part in target.children() {
+                    self.assign_values(part, frame);
+                }
+            }
         }
     }
 
-    fn delete(&mut self, target: &Expr, frame: Frame<'d>) {
+    fn delete(&mut self, target: &'d Expr, frame: Frame<'d>) {
         match &target.kind {
             ExprKind::Name => drop(self.heap[frame.scope].members.remove(frame.source.source(target.span))),
             ExprKind::Attribute(owner, name) => {
                 let owner = self.evaluate(owner, frame);
                 self.heap[owner].members.remove(frame.source.source(*name));
             }
-            ExprKind::Sequence(targets) => targets.iter().for_each(|target| self.delete(target, frame)),
+            ExprKind::Sequence(targets) => {
+                for target in targets {
+                    self.delete(target, frame);
+                }
+            }
             _ => {}
         }
     }
 
     /// A name that any arm binds is present. `None` is the way past all arms.
-    fn run_alternatives(&mut self, arms: &[Option<&Block>], frame: Frame<'d>) {
+    fn run_alternatives(&mut self, arms: &[Option<&'d Block>], frame: Frame<'d>) {
         let frame = Frame { is_conditional: frame.is_conditional || arms.len() > 1, ..frame };
         let before = self.heap[frame.scope].members.clone();
         let mut merged = Namespace::new();
@@ -143,7 +167,7 @@ impl<'d> Library<'d> {
     }
 
     /// An `except` arm adds names, and replaces only those that the `try` is seen not to find.
-    fn run_fallback(&mut self, block: &Block, frame: Frame<'d>) {
+    fn run_fallback(&mut self, block: &'d Block, frame: Frame<'d>) {
         let mut before = self.heap[frame.scope].members.clone();
         before.retain(|_, object| !matches!(self.heap[*object].nature, Nature::Unknown));
         self.run(block, frame);

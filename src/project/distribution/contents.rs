@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::mine::distribution::ModulePath;
 use crate::project::document::Document;
 use crate::project::error::Error;
 use crate::syntax::lexical::is_name;
@@ -17,7 +18,7 @@ const COMPANIONS: [&str; 9] = ["test", "tests", "testing", "doc", "docs", "examp
 pub struct Contents {
     pub library: String,
     pub files: BTreeMap<String, String>,
-    pub compiled: BTreeSet<String>,
+    pub opaque: BTreeSet<String>,
     /// Every folder that holds a file, at any depth.
     folders: BTreeSet<String>,
     bytes: u64,
@@ -25,7 +26,7 @@ pub struct Contents {
 
 impl Contents {
     pub fn new(library: String) -> Self {
-        Self { library, files: BTreeMap::new(), compiled: BTreeSet::new(), folders: BTreeSet::new(), bytes: 0 }
+        Self { library, files: BTreeMap::new(), opaque: BTreeSet::new(), folders: BTreeSet::new(), bytes: 0 }
     }
 
     /// Takes the file `name` of `origin` if it is a module of the library. Only Python source is opened.
@@ -43,7 +44,10 @@ impl Contents {
         if stem.split('/').next() != Some(&self.library) || !stem.split('/').all(is_name) || suffix.contains('/') {
             return Ok(());
         }
-        if suffix == "py" {
+        let module = ModulePath::of(name);
+        if let Some(test) = module.as_ref().filter(|module| module.is_test()) {
+            self.opaque.insert(test.dotted.clone());
+        } else if module.is_some() {
             let bytes = read_limited(origin, name, open)?;
             self.bytes += bytes.len() as u64;
             if self.bytes > MAX_TOTAL_MEGABYTES << 20 {
@@ -52,7 +56,7 @@ impl Contents {
             let text = Document::decode(bytes).map_or_else(|bad| bad.lossy.unwrap_or_default(), |good| good.text);
             self.files.insert(name.into(), text);
         } else if is_extension(stem, suffix) {
-            self.compiled.insert(stem.trim_end_matches("/__init__").replace('/', "."));
+            self.opaque.insert(stem.trim_end_matches("/__init__").replace('/', "."));
         }
         Ok(())
     }

@@ -23,6 +23,6 @@ pub fn read(path: &Path, release: Option<Release>) -> Result<Distribution, Error
             format!("write the release after the path, as in `{}@1.2.3`", path.display()),
         )
     })?;
-    contents.compiled.extend(contents.data_folders());
-    Ok(Distribution { library: contents.library, release, files: contents.files, compiled: contents.compiled })
+    contents.opaque.extend(contents.data_folders());
+    Ok(Distribution { library: contents.library, release, files: contents.files, opaque: contents.opaque })
 }
