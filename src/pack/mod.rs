@@ -17,6 +17,8 @@ mod tests;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use pep440_rs::VersionSpecifiers;
+
 use crate::base::release::Release;
 use class::KnownClass;
 pub use error::PackError;
@@ -51,6 +53,10 @@ pub struct Distribution {
     pub name: String,
     /// Names that have ended, each with its last release.
     pub former: BTreeMap<String, Release>,
+    /// Names under which only previews are published.
+    pub nightly: Vec<String>,
+    /// For `python` and for packages, the versions that the library needs from each release on.
+    pub requires: BTreeMap<String, BTreeMap<Release, VersionSpecifiers>>,
 }
 
 impl Distribution {
@@ -59,9 +65,14 @@ impl Distribution {
         name.to_ascii_lowercase().replace(['_', '.'], "-")
     }
 
+    pub fn needs(&self, name: &str, release: Release) -> Option<&VersionSpecifiers> {
+        let (_, versions) = self.requires.get(name)?.range(..=release).next_back()?;
+        Some(versions)
+    }
+
     pub fn is_named_in(&self, text: &str) -> bool {
         let text = Self::normal(text);
-        self.former.keys().chain([&self.name]).any(|name| text.contains(name))
+        self.former.keys().chain(&self.nightly).chain([&self.name]).any(|name| text.contains(name))
     }
 }
 

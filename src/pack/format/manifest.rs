@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pep440_rs::VersionSpecifiers;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -48,6 +49,10 @@ struct DistributionTable {
     name: Option<Text>,
     #[serde(default)]
     former: BTreeMap<String, Release>,
+    #[serde(default)]
+    nightly: Vec<String>,
+    #[serde(default)]
+    requires: BTreeMap<String, BTreeMap<Release, VersionSpecifiers>>,
 }
 
 impl DistributionTable {
@@ -55,6 +60,8 @@ impl DistributionTable {
         Ok(Distribution {
             name: Distribution::normal(&prose(self.name.as_ref().unwrap_or(library))?),
             former: self.former.iter().map(|(name, last)| (Distribution::normal(name), *last)).collect(),
+            nightly: self.nightly.iter().map(|name| Distribution::normal(name)).collect(),
+            requires: self.requires.iter().map(|(name, ranges)| (Distribution::normal(name), ranges.clone())).collect(),
         })
     }
 }
