@@ -8,6 +8,7 @@ pub mod cli;
 mod edit;
 mod engine;
 mod execute;
+mod manifests;
 mod mine;
 mod pack;
 mod program;

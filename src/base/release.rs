@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use pep440_rs::Version;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,7 +13,20 @@ pub struct Release {
     pub patch: u32,
 }
 
+/// What `--to` takes for the newest known release.
+const LATEST: &str = "latest";
+
 impl Release {
+    /// The first three numbers of a version.
+    pub fn of(version: &Version) -> Self {
+        let number = |at: usize| version.release().get(at).map_or(0, |&it| u32::try_from(it).unwrap_or(u32::MAX));
+        Self { major: number(0), minor: number(1), patch: number(2) }
+    }
+
+    pub fn version(self) -> Version {
+        Version::new([self.major, self.minor, self.patch].map(u64::from))
+    }
+
     /// `2.5` for 2.5.0, and `2.4.10` for 2.4.10.
     pub fn short(self) -> String {
         match self.patch {
@@ -26,16 +40,21 @@ impl FromStr for Release {
     type Err = ReleaseError;
 
     fn from_str(text: &str) -> Result<Self, ReleaseError> {
-        parse(text).map(|(release, _)| release).ok_or_else(|| ReleaseError::Malformed(text.into()))
+        parse(text).ok_or_else(|| ReleaseError::Malformed(text.into()))
     }
 }
 
-/// The release, and whether the text gives its patch number.
-fn parse(text: &str) -> Option<(Release, bool)> {
+fn parse(text: &str) -> Option<Release> {
     let number = |part: &str| part.parse().ok().filter(|_| part.bytes().all(|byte| byte.is_ascii_digit()));
     let mut parts = text.splitn(3, '.');
     let (major, minor, patch) = (number(parts.next()?)?, number(parts.next()?)?, parts.next());
-    Some((Release { major, minor, patch: patch.map_or(Some(0), number)? }, patch.is_some()))
+    Some(Release { major, minor, patch: patch.map_or(Some(0), number)? })
+}
+
+/// A version as pip prints it, such as `2.7.1.post1`, with two or three numbers.
+fn published(text: &str) -> Option<Version> {
+    let version: Version = text.parse().ok()?;
+    (version.epoch() == 0 && (2..=3).contains(&version.release().len())).then_some(version)
 }
 
 impl fmt::Display for Release {
@@ -68,14 +87,20 @@ impl Releases {
 
     /// The release that `--from` means: `2.4` is 2.4.0.
     pub fn start(&self, text: &str) -> Result<Release, ReleaseError> {
-        parse(text).and_then(|(wanted, _)| self.nearest(wanted)).ok_or_else(|| self.unknown(text))
+        published(text).and_then(|version| self.nearest(Release::of(&version))).ok_or_else(|| self.unknown(text))
     }
 
-    /// The release that `--to` means: `2.5` is the newest known 2.5.x.
+    /// The release that `--to` means: `2.5` is the newest known 2.5.x, and `latest` the newest of all.
     pub fn target(&self, text: &str) -> Result<Release, ReleaseError> {
-        let wanted =
-            parse(text).map(|(wanted, exact)| if exact { wanted } else { Release { patch: u32::MAX, ..wanted } });
-        wanted.and_then(|wanted| self.nearest(wanted)).ok_or_else(|| self.unknown(text))
+        if text == LATEST {
+            return Ok(self.newest());
+        }
+        let version = published(text).ok_or_else(|| self.unknown(text))?;
+        let mut wanted = Release::of(&version);
+        if version.release().len() == 2 && version == version.only_release() {
+            wanted.patch = u32::MAX;
+        }
+        self.nearest(wanted).ok_or_else(|| self.unknown(text))
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Release> + '_ {
@@ -90,6 +115,10 @@ impl Releases {
         self.0[0]
     }
 
+    pub fn newest(&self) -> Release {
+        self.0[self.0.len() - 1]
+    }
+
     pub fn last_before(&self, release: Release) -> Option<Release> {
         self.iter().rfind(|known| *known < release)
     }
@@ -98,8 +127,8 @@ impl Releases {
         self.iter().find(|known| *known >= release)
     }
 
-    /// Of two patch releases that are equally near, the older.
-    fn nearest(&self, wanted: Release) -> Option<Release> {
+    /// The known release of the same minor one that is nearest. Of two that are equally near, the older.
+    pub fn nearest(&self, wanted: Release) -> Option<Release> {
         self.iter()
             .filter(|known| (known.major, known.minor) == (wanted.major, wanted.minor))
             .min_by_key(|known| known.patch.abs_diff(wanted.patch))

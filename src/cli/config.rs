@@ -21,7 +21,7 @@ pub struct ConfigOptions {
     /// Accept the new defaults: report each changed one once, and write in no old value
     #[arg(long, conflicts_with = "keep_defaults")]
     no_keep_defaults: bool,
-    /// Leave docstrings alone, whatever the configuration says
+    /// Leave docstrings and documents alone, whatever the configuration says
     #[arg(long, conflicts_with = "include_docs")]
     no_include_docs: bool,
     /// For `batch`: the configuration may name nothing outside the repository

@@ -5,24 +5,26 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use super::analysis::Analysis;
 use super::config::{self, ConfigOptions, FailOn};
 use super::exit::Exit;
 use super::interactive;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
-use super::progress::Progress;
 use super::rewrite::{Rewritten, rewrite};
 use crate::base::release::ReleaseError;
 use crate::base::sources::Sources;
 use crate::batch;
-use crate::engine::pins::run::{Migrated, Pins};
-use crate::engine::review::Question;
-use crate::engine::{docstrings, migrate_attended};
+use crate::engine::pins::Migrated;
+use crate::manifests::start::Stated;
+use crate::manifests::target::Target;
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, PlanError, Selection};
 use crate::pack::rule::Impact;
+use crate::pack::start::Start;
 use crate::project::Project;
 use crate::project::change::Change;
+use crate::project::config::search::Search;
 use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
@@ -36,7 +38,7 @@ pub struct Arguments {
     /// The release that the project runs on now; 2.4 means 2.4.0 [default: from its pins]
     #[arg(long, value_name = "V")]
     from: Option<String>,
-    /// The release to move to; 2.5 means the newest known 2.5.x
+    /// The release to move to; 2.5 means the newest known 2.5.x, and `latest` the newest of all
     #[arg(long, value_name = "V")]
     to: Option<String>,
     /// Write nothing; print the patch on stdout, and all else on stderr
@@ -54,7 +56,7 @@ pub struct Arguments {
     /// Write the old values into the calls that rely on a changed default [default]
     #[arg(long)]
     keep_defaults: bool,
-    /// Also migrate the `>>>` examples in docstrings
+    /// Also migrate the examples in docstrings, Markdown and reStructuredText
     #[arg(long)]
     include_docs: bool,
     /// Leave alone the files that match, as in .gitignore; repeatable
@@ -102,7 +104,7 @@ impl Arguments {
         }
     }
 
-    fn plan<'p>(&self, pack: &'p Pack, config: &Config) -> Result<Plan<'p>, Error> {
+    fn plan<'p>(&self, pack: &'p Pack, config: &Config) -> Result<(Plan<'p>, Target), Error> {
         let releases = pack.index.releases();
         let unknown = |given: &Given<String>, error: ReleaseError| {
             given.blame(Error::new(error.to_string(), "give one of them, or only its first two numbers"))
@@ -120,7 +122,7 @@ impl Arguments {
             keep_defaults: self.keep_defaults,
         };
         let selection = self.config.complete(selection, config, pack)?;
-        Plan::new(pack, from, to, &selection).map_err(|error| {
+        let plan = Plan::new(pack, from, to, &selection).map_err(|error| {
             let help = match error {
                 PlanError::Backwards { .. } => "--from is the release that the project runs on now, --to the new one",
                 PlanError::UnknownRule { .. } => {
@@ -132,7 +134,15 @@ impl Arguments {
                 (Some(given), PlanError::Backwards { .. }) => given.blame(Error::new(error.to_string(), help)),
                 _ => Error::new(error.to_string(), help),
             }
-        })
+        })?;
+        Ok((plan, Target::asked(&target.value, to)))
+    }
+
+    fn stated<'c>(&self, config: &'c Config) -> Stated<'c> {
+        match &config.from {
+            Some(from) if self.from.is_none() => Stated::InTheConfiguration(&from.origin),
+            _ => Stated::OnTheCommandLine,
+        }
     }
 }
 
@@ -144,23 +154,36 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let config = search.as_mut().map(|search| search.load(&arguments.paths)).transpose()?.unwrap_or_default();
     let fail_on = config::fail_on(arguments.fail_on, &config)?;
     let pack = arguments.packs.with(&config).load()?;
-    let plan = arguments.plan(&pack, &config)?;
+    let (plan, target) = arguments.plan(&pack, &config)?;
     let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
     let mode = arguments.mode();
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, mode == Mode::Write)?;
+    let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
+    if include_docs {
+        project.include_documents();
+    }
     project.leave_out_library(&pack);
-    search.map(|mut search| search.require_same(&config, project.all_files())).transpose()?;
+    search.as_mut().map(|search| search.require_same(&config, project.all_files())).transpose()?;
+    let left = search.map(Search::into_left);
     let lock = (mode == Mode::Write).then(|| project.claim(&output::tell_waiting)).transpose()?;
     project.require_whole()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
     let checked = project.files().iter().filter(|file| file.selected).count();
-    let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
-    let Rewritten { migrated: Migrated { outcomes, start, mut notes }, fates, changes, errors, receipt } =
-        rewrite(&mut project, |project| analyse(project, &plan, arguments.interactive, include_docs))?;
+    let analysis = Analysis {
+        plan: &plan,
+        target: &target,
+        stated: arguments.stated(&config),
+        left: left.as_deref(),
+        is_interactive: arguments.interactive,
+        include_docs,
+    };
+    let Rewritten { migrated, fates, changes, errors, receipt } =
+        rewrite(&mut project, |project, abandoned| analysis.run(project, abandoned))?;
+    let Migrated { outcomes, start, mut notes, .. } = migrated;
     // A pager may keep the output waiting for long.
     drop(lock);
-    let plan = start.map(|start| plan.starting(crate::pack::start::Start::exactly(Some(start)))).unwrap_or(plan);
+    let plan = start.map(|start| plan.starting(Start::exactly(Some(start)))).unwrap_or(plan);
     let changes: Vec<&Change> = changes.iter().collect();
     if mode == Mode::DryRun {
         notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));
@@ -196,22 +219,6 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     }
     Stream::Stderr.print(&notice)?;
     Ok(exit(&report, fail_on))
-}
-
-fn analyse(project: &Project, plan: &Plan, is_interactive: bool, include_docs: bool) -> Migrated {
-    let progress = Progress::new("Checking", project.files().iter().filter(|file| file.selected).count());
-    let mut ask = |question: &Question| {
-        progress.clear();
-        interactive::ask(question, project.all_files(), plan.pack)
-    };
-    let engine = if include_docs { docstrings::migrate } else { migrate_attended };
-    let pin_files = project.pin_files(plan.pack);
-    Pins::new(&pin_files, plan).migrate(
-        engine,
-        project,
-        &|files| progress.advance(files),
-        is_interactive.then_some(&mut ask),
-    )
 }
 
 /// Returns what to tell the user. A failure joins the run's errors, since sources may be written by now.

@@ -1,5 +1,6 @@
 //! The command line: arguments, one file for each command, and exit codes.
 
+mod analysis;
 mod batch;
 mod completions;
 mod config;

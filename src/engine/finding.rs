@@ -1,8 +1,10 @@
 //! What a migration found and did.
 
+use crate::base::revision::Revision;
 use crate::base::sources::FileId;
-use crate::base::text::{Edit, Span};
+use crate::base::text::{Edit, Span, apply};
 use crate::pack::rule::Impact;
+use crate::syntax::cells;
 
 /// The result for one selected file that has a finding.
 #[derive(Debug)]
@@ -47,4 +49,47 @@ pub struct Left {
     pub reason: String,
     /// What to type.
     pub advice: String,
+}
+
+impl FileOutcome {
+    /// Its edits and these. None if they overlap.
+    pub fn edits_with(&self, edits: &[Edit]) -> Option<Vec<Edit>> {
+        let mut all = [&self.edits[..], edits].concat();
+        all.sort_by_key(|edit| edit.span);
+        let overlaps = all.windows(2).any(|pair| pair[0].span.end() > pair[1].span.start());
+        (!overlaps).then_some(all)
+    }
+
+    /// False, and nothing is added, if they overlap the edits that are there.
+    pub fn add_edits(&mut self, edits: &[Edit]) -> bool {
+        let Some(all) = self.edits_with(edits) else { return false };
+        let earlier = Revision::new(self.text.len(), &self.edits);
+        let moved: Vec<Edit> = edits.iter().map(|edit| Edit::replace(earlier.forward(edit.span), &edit.text)).collect();
+        let shift = Revision::new(apply(&self.text, &self.edits).len(), &moved);
+        for finding in &mut self.findings {
+            finding.after = shift.forward(finding.after);
+        }
+        self.edits = all;
+        true
+    }
+
+    /// With a notebook's magics as their author wrote them.
+    pub fn without_scaffolding(mut self) -> Self {
+        if !cells::is_joined(&self.text) {
+            return self;
+        }
+        let bare = |text: &str| {
+            let removals = cells::removals(text);
+            (apply(text, &removals), Revision::new(text.len(), &removals))
+        };
+        let ((before, to_before), (after, to_after)) = (bare(&self.text), bare(&apply(&self.text, &self.edits)));
+        for finding in &mut self.findings {
+            (finding.before, finding.after) = (to_before.forward(finding.before), to_after.forward(finding.after));
+        }
+        if !self.edits.is_empty() {
+            self.edits = vec![Edit::replace(Span::new(0, before.len()), after)];
+        }
+        self.text = before;
+        self
+    }
 }

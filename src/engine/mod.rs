@@ -7,6 +7,7 @@ mod cluster;
 mod concerns;
 mod defaults;
 pub mod docstrings;
+mod embedded;
 pub mod examples;
 pub mod finding;
 mod fixes;

@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::sources::{FileId, SourceFile, is_notebook};
+use crate::base::sources::{FileId, SourceFile, module_name};
 use crate::syntax::ast::{Few, ModuleName};
 use crate::syntax::lexical::top_level;
 
@@ -52,9 +52,7 @@ impl Layout {
         for (id, file) in files.iter().enumerate() {
             let folders = file.path.parent().into_iter().flatten();
             let folder = folders.fold(0, |parent, name| layout.insert(parent, &name.to_string_lossy()));
-            // No import can spell a name with a dot in it, so a notebook is never found.
-            let stem = if is_notebook(&file.path) { file.path.file_name() } else { file.path.file_stem() };
-            let stem = stem.unwrap_or_default().to_string_lossy();
+            let stem = module_name(&file.path);
             let own = if stem == "__init__" { folder } else { layout.insert(folder, &stem) };
             let node = &mut layout.nodes[own];
             if own == folder || node.file.is_none() {

@@ -13,7 +13,7 @@ use crate::base::sources::{Unreadable, is_notebook};
 use crate::base::text::{self, Edit, Span};
 use crate::syntax::limits::{MAX_TOKENS, has_too_many_tokens};
 
-const MAX_MEGABYTES: u64 = 64;
+pub(super) const MAX_MEGABYTES: u64 = 64;
 /// Most of a notebook is output, which costs little.
 const MAX_NOTEBOOK_MEGABYTES: u64 = 512;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";

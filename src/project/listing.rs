@@ -11,8 +11,8 @@ use super::exclude::Exclusions;
 use super::paths::WorkingDirectory;
 use super::root::{self, Target};
 use super::walk::{self, Found};
-use crate::base::sources::SourceFile;
-use crate::engine::pins::kind::is_only_pins;
+use crate::base::sources::{SourceFile, is_prose};
+use crate::manifests::kind::is_only_pins;
 
 /// How many files and folders are looked at around a PATH. PATH itself has no limit.
 const MAX_SURROUNDINGS: usize = 200_000;
@@ -21,6 +21,8 @@ const MAX_SURROUNDINGS: usize = 200_000;
 pub struct Listing {
     /// Whether each file is selected.
     files: FxHashMap<OsString, bool>,
+    /// The Markdown and reStructuredText in PATH that is not named by itself.
+    pub documents: BTreeSet<PathBuf>,
     /// Whether the walk of each folder was complete, so that many files of one project cost one walk.
     walked: BTreeMap<PathBuf, bool>,
     /// The folders in PATH that hold records of runs.
@@ -35,7 +37,7 @@ impl Listing {
         let mut listing = Self::default();
         for target in targets {
             match target {
-                Target::File(file) => listing.add(file.clone(), !exclusions.always_cover(file)),
+                Target::File(file) => listing.add_named(file.clone(), !exclusions.always_cover(file)),
                 Target::Folder(folder) => listing.select_folder(folder, exclusions, working),
             }
         }
@@ -72,6 +74,14 @@ impl Listing {
     }
 
     fn add(&mut self, file: PathBuf, selected: bool) {
+        if !is_prose(&file) {
+            self.add_named(file, selected);
+        } else if selected {
+            self.documents.insert(file);
+        }
+    }
+
+    fn add_named(&mut self, file: PathBuf, selected: bool) {
         *self.files.entry(file.into()).or_default() |= selected;
     }
 

@@ -21,7 +21,7 @@ pub mod lock;
 pub mod notebook;
 pub mod pack_folder;
 pub mod paths;
-mod pin_file;
+mod plain_text;
 mod record;
 pub mod report_file;
 pub mod restore;
@@ -32,9 +32,11 @@ mod unfinished;
 pub mod walk;
 pub mod write;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::access::Audience;
@@ -47,13 +49,14 @@ use self::exclude::Exclusions;
 use self::listing::Listing;
 use self::lock::Lock;
 use self::paths::WorkingDirectory;
-use self::pin_file::PinText;
+use self::plain_text::PlainText;
 use self::root::Target;
 use self::write::Attempt;
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook};
+use crate::base::release::Release;
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable, is_notebook, is_prose};
 use crate::engine::finding::{FileOutcome, Left};
-use crate::engine::pins::PinFile;
-use crate::engine::pins::kind::{self, Kind};
+use crate::manifests::kind::{self, Kind, SCRIPT_HEADER};
+use crate::manifests::{PinFile, Scope, outcome};
 use crate::pack::Pack;
 
 /// The files of one run.
@@ -62,6 +65,8 @@ pub struct Project {
     /// The Python files, then those that only hold pins.
     files: Vec<SourceFile>,
     python_count: usize,
+    /// The Markdown and reStructuredText in PATH, until it is included.
+    documents: BTreeSet<PathBuf>,
     working: WorkingDirectory,
     /// The folder that a patch applies in.
     patch_base: PathBuf,
@@ -93,6 +98,7 @@ impl Project {
             files: python.into_iter().chain(pins).collect(),
             patch_base: patch_base.into(),
             root: root.into(),
+            documents: listing.documents,
             recorded: listing.recorded,
             conversions: OnceLock::new(),
             errors: listing.errors.into_iter().collect(),
@@ -100,6 +106,21 @@ impl Project {
             working,
             is_rewritten,
         })
+    }
+
+    /// Makes the documents in PATH sources too. Changes the files' ids.
+    pub fn include_documents(&mut self) {
+        let pins = self.files.split_off(self.python_count);
+        let mut documents = std::mem::take(&mut self.documents);
+        for named in &self.files {
+            documents.remove(&named.path);
+        }
+        for path in documents {
+            self.files.push(SourceFile { display: self.working.name(&path), path, selected: true });
+        }
+        self.files.sort_by(|one, other| one.path.cmp(&other.path));
+        self.python_count = self.files.len();
+        self.files.extend(pins);
     }
 
     /// Forgets the files of each copy of the library, which the pack describes better. Changes the files' ids.
@@ -123,9 +144,8 @@ impl Project {
 
     /// The pin files in PATH, and those that speak for a file in it.
     pub fn pin_files(&self, pack: &Pack) -> Vec<PinFile> {
-        let selected = self.files.iter().filter(|file| file.selected);
         let mut folders = FxHashSet::default();
-        for file in selected {
+        for file in self.files.iter().filter(|file| file.selected) {
             for folder in file.path.ancestors().skip(1) {
                 // The folders above a known one are known too.
                 if !folders.insert(folder.as_os_str()) {
@@ -133,12 +153,35 @@ impl Project {
                 }
             }
         }
-        let matters = |path: &Path| Kind::of(path).is_some() && folders.contains(kind::scope(path).as_os_str());
         let read = |(id, file): (FileId, &SourceFile)| {
-            let text = if id < self.python_count { self.read(id) } else { PinText::read(&file.path).map(|it| it.text) };
-            PinFile::new(id, file.clone(), text, file.path.parent().is_some_and(root::is_marked), pack)
+            let kind = pin_kind(file)?;
+            let path = kind.scope(&file.path, root::is_marked);
+            if path != file.path && !folders.contains(path.as_os_str()) {
+                return None;
+            }
+            let scope = Scope { path: path.into(), is_top: !kind.runs_commands() && root::is_marked(path) };
+            Some(PinFile::new(id, file.clone(), kind, scope, self.read(id), pack))
         };
-        self.files.iter().enumerate().filter(|(_, file)| matters(&file.path)).map(read).collect()
+        self.files.par_iter().enumerate().filter_map(read).collect()
+    }
+
+    /// The file in `folder` that takes what a run leaves. It need not exist.
+    pub fn configuration_in(&mut self, folder: &Path) -> FileId {
+        let path = config::left::file_in(folder, &self.working);
+        if let Some(id) = self.files.iter().position(|file| file.path == path) {
+            return id;
+        }
+        let selected = folder.starts_with(&self.root) && folder.starts_with(&self.patch_base) && !path.is_symlink();
+        self.files.push(SourceFile { display: self.working.name(&path), path, selected });
+        self.files.len() - 1
+    }
+
+    /// Adds the edit that lists these rules in a configuration. False if the file does not take it.
+    pub fn list_left(&self, file: FileId, rules: &BTreeMap<String, Release>, outcomes: &mut Vec<FileOutcome>) -> bool {
+        let SourceFile { path, selected: true, .. } = &self.files[file] else { return false };
+        let Ok(PlainText { text, .. }) = PlainText::read(path) else { return false };
+        let Some(edit) = config::left::edit(path, &text, rules) else { return false };
+        outcome::of_file(outcomes, file, &text).is_some_and(|outcome| outcome.add_edits(&[edit]))
     }
 
     /// The name of the folder that a patch applies in.
@@ -151,10 +194,15 @@ impl Project {
         if outcome.edits.is_empty() {
             return Ok(None);
         }
-        let prepare = if outcome.file < self.python_count { Change::prepare } else { pin_file::prepare };
+        let prepare = if self.is_python(outcome.file) { Change::prepare } else { plain_text::prepare };
         let mut change = prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
         change.conversion = self.conversions().get(&change.name).cloned().unwrap_or_default();
         Ok((change.before != change.after).then_some(change))
+    }
+
+    /// Python has rules of its own for its encoding.
+    fn is_python(&self, file: FileId) -> bool {
+        file < self.python_count && !is_prose(&self.files[file].path)
     }
 
     fn conversions(&self) -> &Conversions {
@@ -211,10 +259,24 @@ impl Sources for Project {
     }
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
-        Document::read(&self.files[file].path).map(|document| document.text)
+        let path = &self.files[file].path;
+        if self.is_python(file) { Ok(Document::read(path)?.text) } else { Ok(PlainText::read(path)?.text) }
     }
 
     fn keeps_edits(&self) -> bool {
         self.is_rewritten
     }
+}
+
+/// The pins of a script or a notebook speak only for that file, so they matter only in PATH.
+fn pin_kind(file: &SourceFile) -> Option<Kind> {
+    let named = Kind::of(&file.path);
+    if named.is_some() || !file.selected || is_prose(&file.path) {
+        return named;
+    }
+    if is_notebook(&file.path) {
+        return Some(Kind::Notebook);
+    }
+    let bytes = document::read_limited(&file.path, document::MAX_MEGABYTES).ok()??;
+    memchr::memmem::find(&bytes, SCRIPT_HEADER.as_bytes()).map(|_| Kind::Script)
 }

@@ -4,12 +4,15 @@
 
 use std::path::Path;
 
-use crate::engine::pins::kind::{self, Kind};
+use super::root;
+use crate::manifests::kind::Kind;
 
 const CONFIGURATION: &str = "msmigrate.toml";
 
 /// The folder whose code `file` speaks for. None if it can give no start.
 pub fn scope(file: &Path) -> Option<&Path> {
-    let gives_start = Kind::of(file).is_some() || file.ends_with(CONFIGURATION);
-    gives_start.then(|| kind::scope(file))
+    if file.ends_with(CONFIGURATION) {
+        return file.parent();
+    }
+    Some(Kind::of(file)?.scope(file, root::is_marked))
 }

@@ -1,8 +1,8 @@
 //! Finds the Python files and pin files below a folder.
 
 use std::collections::BTreeSet;
-use std::fs::{self, FileType};
-use std::io;
+use std::fs::{self, File, FileType};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use ignore::{IncrementalIgnore, WalkBuilder};
@@ -10,13 +10,16 @@ use ignore::{IncrementalIgnore, WalkBuilder};
 use super::error::Error;
 use super::record::store;
 use super::{foreign, ignored, paths, root};
-use crate::base::sources::is_notebook;
-use crate::engine::pins::kind::is_only_pins;
+use crate::base::sources::{is_notebook, is_prose};
+use crate::manifests::kind::is_only_pins;
+
+/// How much of a file is searched for its interpreter.
+const SHEBANG_BYTES: u64 = 256;
 
 /// What lies below a folder. Links to folders are not followed.
 #[derive(Default)]
 pub struct Found {
-    /// Python, and files that may hold pins.
+    /// Python, documents, and files that may hold pins.
     pub files: Vec<PathBuf>,
     /// Symbolic links with the names of such files, each with the real file below the folder that it leads to.
     pub links: Vec<(PathBuf, PathBuf)>,
@@ -64,11 +67,28 @@ pub fn shallow(folder: &Path) -> Found {
 }
 
 pub fn is_python(file: &Path) -> bool {
-    file.extension() == Some("py".as_ref()) || is_notebook(file)
+    match file.extension() {
+        Some(extension) => ["py", "pyw", "pyi"].iter().any(|known| extension == *known) || is_notebook(file),
+        None => has_python_shebang(file),
+    }
+}
+
+fn has_python_shebang(file: &Path) -> bool {
+    let mut start = Vec::new();
+    // Opening a pipe would wait for ever.
+    if !file.is_file() || File::open(file).and_then(|it| it.take(SHEBANG_BYTES).read_to_end(&mut start)).is_err() {
+        return false;
+    }
+    let start = String::from_utf8_lossy(&start);
+    let Some(command) = start.trim_start_matches('\u{feff}').strip_prefix("#!") else { return false };
+    let words = command.split(['\n', '\r']).take(1).flat_map(str::split_whitespace);
+    let programs: Vec<&str> = words.filter_map(|word| word.rsplit(['/', '\\']).next()).collect();
+    let is_interpreter = |program: &&str| program.starts_with("python") || program.starts_with("pypy");
+    programs.iter().any(is_interpreter) || programs.contains(&"uv") && programs.contains(&"run")
 }
 
 fn is_wanted(file: &Path) -> bool {
-    is_python(file) || is_only_pins(file)
+    is_only_pins(file) || is_prose(file) || is_python(file)
 }
 
 impl<'a> Walk<'a> {
@@ -124,8 +144,8 @@ impl<'a> Walk<'a> {
         }
         let Ok(file) = paths::real(&path) else { return };
         let is_own = file.is_file() && file.starts_with(self.top) && !foreign::holds(&file, self.top);
-        // Whatever a link to pins leads to must not be taken for Python.
-        if is_own && is_only_pins(&file) == is_only_pins(&path) {
+        // Whatever a link to pins or prose leads to must not be taken for Python.
+        if is_own && is_only_pins(&file) == is_only_pins(&path) && is_prose(&file) == is_prose(&path) {
             self.found.links.push((path, file));
         }
     }

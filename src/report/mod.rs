@@ -93,7 +93,7 @@ pub struct Site<'a> {
 
 impl FileReport {
     pub fn new(name: String, outcome: FileOutcome, fate: Fate) -> Self {
-        let outcome = notebook::as_written(outcome);
+        let outcome = outcome.without_scaffolding();
         let written = matches!(fate, Fate::Written);
         let mut text = outcome.text;
         let edited = written.then(|| source_text::apply(&text, &outcome.edits));

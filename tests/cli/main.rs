@@ -5,6 +5,7 @@ mod batch;
 mod config;
 mod corpus;
 mod docstrings;
+mod embedded;
 mod encodings;
 mod exit_codes;
 #[cfg(target_os = "linux")]
@@ -33,6 +34,7 @@ mod released;
 mod rules;
 mod sarif;
 mod snapshots;
+mod start;
 mod support;
 mod toy;
 mod undo;

@@ -54,6 +54,107 @@ fn every_format_is_updated() {
 }
 
 #[test]
+fn installers_and_tools_are_updated() {
+    let files = [
+        (
+            "Dockerfile",
+            "FROM python:3.11\n# 安装\nRUN apt-get update && \\\n  # why\n  pip3 install -U mindspore==@ tqdm\n",
+        ),
+        ("docker/gpu.Dockerfile", "RUN [\"pip\", \"install\", \"mindspore==@\"]\r\n"),
+        ("scripts/setup.sh", "if true; then\n  python -m pip install \\\n    \"mindspore>=@\"\nfi\n"),
+        ("setup.sh", "conda install -y -c mindspore mindspore=@\nbash -c 'uv pip install mindspore==@'\n"),
+        ("setup.bat", "@echo off\r\npip install mindspore==@\r\n"),
+        ("Makefile", "install:\n\t@pip install mindspore==@\n"),
+        (".github/workflows/ci.yml", "name: 测试\njobs:\n  a:\n    steps:\n      - run: pip install mindspore==@\n"),
+        (
+            ".github/workflows/ci.yml",
+            "steps:\n  - run: |\n      echo ${{ matrix.os }}\n      pip install mindspore==@\n",
+        ),
+        (
+            ".gitlab-ci.yml",
+            "test:\n  script:\n    - \"pip install mindspore==@\"\n    - >\n      pip install\n      mindspore==@\n",
+        ),
+        ("tox.ini", "[testenv]\ndeps =\n    gpu: mindspore==@\ncommands = pip install mindspore==@\n"),
+        ("tox.toml", "[env_run_base]\ndeps = [\"mindspore==@\"]\n"),
+        ("pixi.toml", "[pypi-dependencies]\nmindspore = \"==@\"\n"),
+        ("hatch.toml", "[envs.default]\ndependencies = [\"mindspore==@\"]\n"),
+        ("tool.py", "# /// script\n# dependencies = [\n#   \"mindspore==@\",\n# ]\n# ///\nprint('mindspore==1.0')\n"),
+    ];
+    for (name, text) in files {
+        let with = |version| text.replace("=@", &format!("={version}"));
+        assert_updates(name, with("2.4.0"), with("2.5.0"));
+    }
+}
+
+#[test]
+fn the_commands_of_a_notebook_are_updated() {
+    let notebook = |version: &str| {
+        let sources = [
+            format!("!pip uninstall -y mindspore\n%pip install mindspore=={version}"),
+            format!("%%bash\npip install mindspore=={version}"),
+            format!("%%writefile requirements.txt\nmindspore=={version}"),
+        ];
+        let cells = sources.map(|source| serde_json::json!({ "cell_type": "code", "source": source }));
+        serde_json::json!({ "cells": cells, "nbformat": 4 }).to_string()
+    };
+    assert_updates("a.ipynb", notebook("2.4.0"), notebook("2.5.0"));
+}
+
+#[test]
+fn what_only_looks_like_a_pin_stays() {
+    let text =
+        "# pip install mindspore==2.0.0\npip install mindspore mindspore-lite==2.0\nconda install -c mindspore x\n";
+    assert_updates("setup.sh", text, text);
+}
+
+#[test]
+fn other_names_become_the_present_one() {
+    assert_updates("requirements.txt", "mindspore-cpu==1.10.1\n", "mindspore==2.5.0\n");
+    assert_updates("requirements.txt", "mindspore-dev==2.0.0.dev20230109\n", "mindspore==2.5.0\n");
+}
+
+#[test]
+fn numpy_is_raised_as_little_as_will_do() {
+    let lines = [
+        ("numpy==1.21.6", "numpy==1.25.0"),
+        ("numpy>=1.17,<1.22", "numpy>=1.17,<1.26"),
+        ("numpy>=1.17", "numpy>=1.17"),
+        ("numpy==1.26.4", "numpy==1.26.4"),
+        ("numpy==1.19.5; python_version < '3.8'", "numpy==1.19.5; python_version < '3.8'"),
+    ];
+    for (before, after) in lines {
+        let project = Project::new(&[("requirements.txt", format!("mindspore==2.0.0\n{before}\n"))]);
+        project.run(&["--to", "2.10"]).exits(0);
+        assert_eq!(project.read("requirements.txt"), format!("mindspore==2.10.0\n{after}\n"));
+    }
+}
+
+#[test]
+fn a_python_that_the_target_lacks_is_reported() {
+    let files = [
+        ("environment.yml", "dependencies:\n  - python=@\n"),
+        ("pyproject.toml", "[project]\nrequires-python = \">=3.7,<=@\"\n"),
+        (".python-version", "@\n"),
+        ("Dockerfile", "FROM python:@-slim\nRUN pip install -r requirements.txt\n"),
+        (".github/workflows/ci.yml", "with:\n  python-version: ['@', '3.x', 3]\nrun: pip install mindspore\n"),
+    ];
+    for (name, text) in files {
+        let project = Project::new(&[("a.py", UNTOUCHED), (name, &text.replace('@', "3.8"))]);
+        let result = project.run(&["--to", "2.10", "--format", "json"]).exits(1).json();
+        assert_eq!(result["summary"]["left"], 1, "{text}");
+        assert_eq!(result["findings"][0]["cause"], "pin-python");
+        project.write(name, text.replace('@', "3.10"));
+        project.run(&["--to", "2.10"]).exits(0);
+    }
+}
+
+#[test]
+fn an_environment_without_the_library_keeps_its_pins() {
+    let project = Project::new(&[("a.py", UNTOUCHED), ("docs/requirements.txt", "numpy==1.21.6\n")]);
+    project.run(&["--to", "2.10", "--check"]).exits(0);
+}
+
+#[test]
 fn other_bytes_are_kept() {
     let saved = |version: &str| {
         let line = format!("mindspore=={version}\r\n");
@@ -78,6 +179,11 @@ fn other_pins_are_reported() {
         ("uv.lock", "[[package]]\nname = \"mindspore\"\nversion = \"2.4.0\"\n", "pin-locked"),
         ("setup.py", "setup(install_requires=[f'mindspore=={V}'])\n", "pin-computed"),
         ("environment.yml", "dependencies:\n  - mindspore=2.4.0=py39_0\n", "pin-build"),
+        ("Dockerfile", "FROM example.org/mindspore/mindspore-gpu:2.2.0\n", "pin-image"),
+        ("setup.sh", "wget https://example.org/mindspore-2.2.0-cp39-cp39-linux_x86_64.whl\n", "pin-location"),
+        ("setup.sh", "VERSION=2.2.0\npip install mindspore==$VERSION\n", "pin-computed"),
+        ("setup.sh", "NEEDS=\"mindspore==2.2.0\"\npip install $NEEDS\n", "pin-unparsed"),
+        (".gitlab-ci.yml", "script: [pip install mindspore==2.2.0\n", "unreadable"),
     ];
     for (name, text, cause) in files {
         let project = Project::new(&[("train.py", UNTOUCHED), (name, text), ("samples.in", "\0\0")]);
@@ -96,13 +202,14 @@ fn a_lower_bound_stays_if_the_code_still_runs_on_it() {
 
 #[test]
 fn a_first_lower_bound_starts_no_further_fixes() {
-    // The fix needs only 2.5, but from there `repeat` would be rewritten.
+    // From a known 2.5, `repeat` would be rewritten.
     let code = format!("{FIXABLE}ms.Tensor(grid).repeat(2, 1)\n");
     let project = Project::new(&[("train.py", &*code), ("requirements.txt", "mindspore\n")]);
     project.run(&["--to", "2.6"]).exits(0).stdout_has("Skipped");
-    assert_eq!(project.read("requirements.txt"), "mindspore>=2.6\n");
-    project.run(&["--to", "2.6", "--check"]).exits(0);
-    project.run(&["--from", "2.5", "--to", "2.6", "--check"]).exits(1);
+    assert_eq!(project.read("requirements.txt"), "mindspore>=2.5\n");
+    let migrated = project.snapshot();
+    project.run(&["--to", "2.6"]).exits(1).stdout_has("Which release does the project run on?");
+    assert_eq!(project.snapshot(), migrated);
 }
 
 #[test]
@@ -141,7 +248,7 @@ fn each_subproject_starts_from_its_own_pins() {
     let result = project.run(&["--to", "2.5", "--dry-run", "--format", "concise"]);
     let result = result.stderr_has("old/net.py:").stderr_has("2.5.0, from new/requirements.txt:1");
     assert!(!result.stderr.contains("new/net.py"), "{}", result.stderr);
-    result.stderr_has("give `--from 1.10.1` to see the changes of behaviour again");
+    result.stderr_has("old/msmigrate.toml lists what is left");
 }
 
 #[test]

@@ -196,7 +196,7 @@ impl Example {
 }
 
 /// The replacement without what it has in common with the old text, so that other places on the line stay true.
-fn narrowed(text: &str, span: Span, new: &str) -> Edit {
+pub fn narrowed(text: &str, span: Span, new: &str) -> Edit {
     fn shared(old: impl Iterator<Item = char>, new: impl Iterator<Item = char>) -> usize {
         old.zip(new).take_while(|(old, new)| old == new).map(|(same, _)| same.len_utf8()).sum()
     }

@@ -26,6 +26,9 @@ use crate::semantic::module::Module;
 use example::{Example, Refusal};
 use prelude::Host;
 
+pub(super) use self::example::narrowed;
+pub(super) use self::session::statement_starts;
+
 /// How a reason names an example's own program, until its line in the file is known.
 const EXAMPLE_NAME: &str = "<example>";
 

@@ -13,7 +13,7 @@ pub fn doubt(modules: &Modules, watch: &Watch, script: FileId) -> Option<Obstacl
     hidden_lines(text).find_map(|(kind, span)| {
         let what = match kind {
             Hidden::Run => "`%run` runs another file in the same process",
-            Hidden::Magic => return None,
+            Hidden::Magic | Hidden::Foreign => return None,
             _ if !watch.writer_names().iter().any(|name| mentions(span.of(text), name)) => return None,
             Hidden::Fault | Hidden::Invalid => "a cell that could not be checked may set it too",
         };

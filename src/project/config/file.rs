@@ -8,13 +8,16 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{Config, Given};
+use crate::base::release::Release;
+use crate::manifests::left::LeftRule;
 use crate::project::error::Error;
 use crate::project::globs;
 use crate::project::paths::{self, WorkingDirectory};
 
-const OWN_FILE: &str = "msmigrate.toml";
+pub(super) const OWN_FILE: &str = "msmigrate.toml";
 const PYPROJECT: &str = "pyproject.toml";
-const FORMAT: &str = "1";
+pub(super) const FORMAT: &str = "1";
+const LEFT_HELP: &str = "write `left = [{ rule = \"...\", from = \"2.4\" }]`";
 const KEYS: &[&str] = &[
     "to",
     "from",
@@ -27,6 +30,7 @@ const KEYS: &[&str] = &[
     "fail-on",
     "rules",
     "extend-rules",
+    "left",
     "format-version",
 ];
 
@@ -45,8 +49,20 @@ struct Entry<'a> {
 }
 
 impl ConfigFile {
-    /// The configuration in this very folder. No link is followed out of `limit`.
-    pub fn find(folder: &Path, working: &WorkingDirectory, limit: Option<&Path>) -> Result<Option<Self>, Error> {
+    /// The one of a folder's files that sets options. A file that only lists what a run left sets none.
+    pub fn governing(mut files: Vec<Self>) -> Result<Option<Self>, Error> {
+        files.retain(|file| !file.has_only_left());
+        if let [own, shared] = &files[..] {
+            return Err(Error::new(
+                format!("both `{}` and `{}` configure msmigrate", own.name, shared.name),
+                "keep the configuration in one of them",
+            ));
+        }
+        Ok(files.pop())
+    }
+
+    /// The files in this very folder that have our keys. No link is followed out of `limit`.
+    pub fn all_in(folder: &Path, working: &WorkingDirectory, limit: Option<&Path>) -> Result<Vec<Self>, Error> {
         let read = |path: PathBuf| {
             require_within(&path, limit)?;
             let bytes = fs::read(&path).map_err(|error| Error::io("read", &path, &error))?;
@@ -58,13 +74,27 @@ impl ConfigFile {
         let own = existing(OWN_FILE).map(read).transpose()?;
         // The file belongs to other tools too, and its faults are theirs unless it has our table.
         let shared = existing(PYPROJECT).and_then(|path| read(path).ok()).filter(Self::has_table);
-        match (own, shared) {
-            (Some(own), Some(shared)) => Err(Error::new(
-                format!("both `{}` and `{}` configure msmigrate", own.name, shared.name),
-                "keep the configuration in one of them",
-            )),
-            (own, shared) => Ok(own.or(shared)),
+        Ok(own.into_iter().chain(shared).collect())
+    }
+
+    fn has_only_left(&self) -> bool {
+        let Ok(document) = DeTable::parse(&self.text) else { return false };
+        let Some(table) = options(document.get_ref(), &self.path) else { return false };
+        let is_option = |key: &str| !["left", "format-version"].contains(&key);
+        table.get("left").is_some() && !table.keys().any(|key| is_option(key.get_ref()))
+    }
+
+    /// What earlier runs left. A file that is no TOML has its fault told where it is parsed.
+    pub fn left(&self) -> Result<Vec<LeftRule>, Error> {
+        let Ok(document) = DeTable::parse(&self.text) else { return Ok(Vec::new()) };
+        let Some(table) = options(document.get_ref(), &self.path) else { return Ok(Vec::new()) };
+        let Some(value) = table.get("left") else { return Ok(Vec::new()) };
+        if let Some(value) = table.get("format-version") {
+            Entry { file: self, key: "format-version", value }.require_known_format()?;
         }
+        let entry = Entry { file: self, key: "left", value };
+        let items = value.get_ref().as_array().ok_or_else(|| entry.mistyped("an array", LEFT_HELP))?;
+        items.iter().map(|value| Entry { value, ..entry }.left_rule()).collect()
     }
 
     fn has_table(&self) -> bool {
@@ -104,7 +134,7 @@ impl ConfigFile {
                 "fail-on" => config.fail_on = Some(entry.string()?),
                 "rules" => config.rules = Some(entry.rule_folder(limit)?),
                 "extend-rules" => config.extend_rules = entry.list(|item| item.rule_folder(limit))?,
-                "format-version" => {}
+                "left" | "format-version" => {}
                 unknown => return Err(self.unknown_key(unknown, key.span().start)),
             }
         }
@@ -139,6 +169,11 @@ impl ConfigFile {
         };
         Error::new(format!("{}: unknown key `{}`", self.place(offset), key.escape_debug()), help)
     }
+}
+
+/// The table with our keys, in the file at `path`.
+pub(super) fn options<'a>(document: &'a DeTable<'a>, path: &Path) -> Option<&'a DeTable<'a>> {
+    if path.ends_with(PYPROJECT) { tool_table(document)?.get_ref().as_table() } else { Some(document) }
 }
 
 fn tool_table<'a>(document: &'a DeTable<'a>) -> Option<&'a Spanned<DeValue<'a>>> {
@@ -193,6 +228,21 @@ impl Entry<'_> {
             )),
             None => self.string(),
         }
+    }
+
+    fn left_rule(self) -> Result<LeftRule, Error> {
+        let table = self.value.get_ref().as_table().filter(|table| table.len() == 2);
+        let fields = table.and_then(|table| table.get("rule").zip(table.get("from")));
+        let (rule, from) =
+            fields.ok_or_else(|| self.fault("an entry needs `rule` and `from`, and no more", LEFT_HELP))?;
+        let from = Self { key: "from", value: from, ..self }.release()?;
+        let release = from.value.parse::<Release>();
+        Ok(LeftRule {
+            folder: self.file.folder().into(),
+            rule: Self { key: "rule", value: rule, ..self }.string()?.value,
+            from: release.map_err(|error| from.blame(Error::new(error.to_string(), LEFT_HELP)))?,
+            place: self.file.place(self.value.span().start),
+        })
     }
 
     fn switch(self) -> Result<bool, Error> {

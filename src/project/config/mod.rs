@@ -1,6 +1,7 @@
 //! A project's configuration: `msmigrate.toml`, or `[tool.msmigrate]` in `pyproject.toml`.
 
 mod file;
+pub mod left;
 pub mod search;
 
 use std::path::{Path, PathBuf};

@@ -1,5 +1,6 @@
 //! Finds the one configuration of a run.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Config;
 use super::file::ConfigFile;
 use crate::base::sources::SourceFile;
+use crate::manifests::left::LeftRule;
 use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
 use crate::project::root::{self, Target};
@@ -25,6 +27,8 @@ pub struct Search {
     limit: Option<PathBuf>,
     /// The file that governs each folder seen so far.
     known: FxHashMap<OsString, Option<PathBuf>>,
+    /// What earlier runs left in those folders.
+    left: BTreeSet<LeftRule>,
 }
 
 impl Search {
@@ -34,7 +38,7 @@ impl Search {
             Reach::Anywhere => None,
             Reach::Repository => Some(around.find(|it| root::is_repository(it)).unwrap_or(working.path()).into()),
         };
-        Self { working, limit, known: FxHashMap::default() }
+        Self { working, limit, known: FxHashMap::default(), left: BTreeSet::new() }
     }
 
     /// The configuration that the paths share.
@@ -71,6 +75,10 @@ impl Search {
         Ok(())
     }
 
+    pub fn into_left(self) -> Vec<LeftRule> {
+        self.left.into_iter().collect()
+    }
+
     fn governing(&mut self, folder: &Path) -> Result<Option<PathBuf>, Error> {
         if let Some(known) = self.known.get(folder.as_os_str()) {
             return Ok(known.clone());
@@ -88,8 +96,12 @@ impl Search {
         Ok(found)
     }
 
-    fn file_in(&self, folder: &Path) -> Result<Option<ConfigFile>, Error> {
-        ConfigFile::find(folder, &self.working, self.limit.as_deref())
+    fn file_in(&mut self, folder: &Path) -> Result<Option<ConfigFile>, Error> {
+        let files = ConfigFile::all_in(folder, &self.working, self.limit.as_deref())?;
+        for file in &files {
+            self.left.extend(file.left()?);
+        }
+        ConfigFile::governing(files)
     }
 
     fn describe(&self, file: Option<&Path>) -> String {

@@ -98,7 +98,8 @@ impl<'a> Notebook<'a> {
     /// The JSON with the cells of `edited`. None if the edits of `python` have not kept to the author's code.
     pub fn with_code(&self, python: &str, edited: &str) -> Option<String> {
         let (old, new) = (cells::split(python), cells::split(edited));
-        let hidden = |text| cells::hidden_lines(text).map(move |(_, line)| line.of(text));
+        // A pin in a magic may change, but no magic may come or go.
+        let hidden = |text| cells::hidden_lines(text).map(|(kind, _)| kind);
         if !old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0)) || !hidden(python).eq(hidden(edited)) {
             return None;
         }

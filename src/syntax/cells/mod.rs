@@ -3,9 +3,11 @@
 //! A marker line starts each cell, and what only IPython understands is wrapped in scaffolding that makes it Python.
 //! Nothing that the author wrote is dropped, so the cells of an edited text are that text without the scaffolding.
 
+mod foreign;
 mod magics;
 mod scaffold;
 
+pub use foreign::foreign_cells;
 pub use scaffold::{Hidden, hidden_lines, is_reserved_in, removals};
 
 use crate::base::text::{Lines, Span, apply, line_start, next_line_start};
@@ -21,16 +23,19 @@ pub struct Cell {
     pub code: Span,
 }
 
-/// Joins numbered cells, leaving out those in another language.
+/// Joins numbered cells. Shell cells and written files come last, as comments, and other languages are left out.
 pub fn join<'a>(cells: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     let mut text = format!("{MARKER}\n");
+    let mut last = String::new();
     for (number, source) in cells {
         let ending = if source.contains("\r\n") { "\r\n" } else { "\n" };
         if let Some((opening, code)) = magics::as_python(&format!("{source}{ending}")) {
             text += &format!("{opening}{MARKER}{number}{ending}{code}");
+        } else if let Some(comments) = foreign::as_comments(&format!("{source}{ending}")) {
+            last += &format!("{MARKER}{number}{ending}{comments}");
         }
     }
-    text
+    text + &last
 }
 
 pub fn is_joined(text: &str) -> bool {

@@ -21,10 +21,12 @@ pub enum Hidden {
     Fault,
     /// Another line of that code.
     Invalid,
+    /// A line of a cell that the notebook's own Python does not run.
+    Foreign,
 }
 
-const LETTERS: [(Hidden, char); 4] =
-    [(Hidden::Magic, 'm'), (Hidden::Run, 'r'), (Hidden::Fault, 'f'), (Hidden::Invalid, 'i')];
+const LETTERS: [(Hidden, char); 5] =
+    [(Hidden::Magic, 'm'), (Hidden::Run, 'r'), (Hidden::Fault, 'f'), (Hidden::Invalid, 'i'), (Hidden::Foreign, 'x')];
 
 /// What goes in front of a line, so that Python sees `stand_in` in its place.
 pub fn hider(kind: Hidden, stand_in: &str) -> String {
@@ -46,8 +48,12 @@ fn hiders(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
     })
 }
 
-/// The author's text that Python does not see. Empty for an ordinary file.
+/// The author's text that IPython runs, and Python does not see. Empty for an ordinary file.
 pub fn hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
+    all_hidden_lines(text).filter(|(kind, _)| *kind != Hidden::Foreign)
+}
+
+pub(super) fn all_hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
     hiders(text).map(|(kind, hider)| (kind, Span::new(hider.end(), line_end(text, hider.end()))))
 }
 

@@ -2,21 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::pins::pin::{Obstacle, Pin};
+use crate::manifests::pin::{Obstacle, Pin};
 use crate::pack::Pack;
 use crate::semantic::module::Module;
 use crate::syntax::ast::{Expr, ExprKind, StmtKind};
 
 const KEYWORDS: [&str; 4] = ["install_requires", "extras_require", "setup_requires", "tests_require"];
+const PYTHON_KEYWORD: &str = "python_requires";
 
 /// The engine reports a file that does not parse.
 pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
+    if !text.contains("require") {
+        return Vec::new();
+    }
     let Ok(module) = Module::parse(text) else { return Vec::new() };
     let given = givings(&module);
     let values = |name: &str| given.iter().filter(|it| it.0 == name).map(|it| it.1).collect::<Vec<_>>();
     // Each expression, and whether it is only a part of a string.
     let mut pending: Vec<(&Expr, bool)> = KEYWORDS.into_iter().flat_map(values).map(|it| (it, false)).collect();
     let (mut followed, mut pins) = (BTreeSet::new(), Vec::new());
+    pins.extend(values(PYTHON_KEYWORD).iter().filter_map(|it| Some(Pin::python(text, quoted(it.span.of(text))?))));
     while let Some((expr, is_part)) = pending.pop() {
         let source = expr.span.of(text);
         let (next, is_part) = match &expr.kind {
@@ -65,11 +70,11 @@ fn givings(module: &Module) -> Vec<(&str, &Expr)> {
         for expr in statement.expressions().into_iter().flat_map(Expr::descendants) {
             if let ExprKind::Dict(entries) = &expr.kind {
                 let keyed = entries.iter().filter_map(|it| Some((it.key.as_ref()?.as_str()?, &it.value)));
-                given.extend(keyed.filter(|(key, _)| KEYWORDS.contains(key)));
+                given.extend(keyed.filter(|(key, _)| KEYWORDS.contains(key) || *key == PYTHON_KEYWORD));
             }
             let Some(call) = expr.as_call() else { continue };
             let keyed = call.arguments.iter().filter_map(|it| Some((it.keyword(&module.text)?, &it.value)));
-            given.extend(keyed.filter(|(key, _)| KEYWORDS.contains(key)));
+            given.extend(keyed.filter(|(key, _)| KEYWORDS.contains(key) || *key == PYTHON_KEYWORD));
             if let (ExprKind::Attribute(list, method), Some(last)) = (&call.callee.kind, call.arguments.last())
                 && ["append", "extend", "insert", "update"].contains(&module.source(*method))
             {

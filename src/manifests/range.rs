@@ -26,6 +26,7 @@ pub struct Clause {
     pub version: Version,
     /// Without a `.*` at its end.
     pub version_span: Span,
+    pub end: usize,
     specifiers: VersionSpecifiers,
 }
 
@@ -64,12 +65,21 @@ impl Clause {
             operator_span: Span::new(span.start(), span.start() + sign.len()),
             version,
             version_span: Span::new(start, start + plain.len()),
+            end: span.end(),
             specifiers: standard.parse().ok()?,
         })
     }
 
-    pub fn allows(&self, release: Release) -> bool {
-        self.specifiers.contains(&Version::new([release.major, release.minor, release.patch].map(u64::from)))
+    pub fn with_any_patch(self) -> Self {
+        let is_short = self.operator == Operator::Exact && self.version.release().len() < 3;
+        match format!("=={}.*", self.version).parse() {
+            Ok(specifiers) if is_short => Self { operator: Operator::Prefix, specifiers, ..self },
+            _ => self,
+        }
+    }
+
+    pub fn allows(&self, version: &Version) -> bool {
+        self.specifiers.contains(version)
     }
 
     pub fn is_lower_bound(&self) -> bool {
@@ -77,19 +87,12 @@ impl Clause {
     }
 
     pub fn release(&self) -> Release {
-        let part = |at: usize| self.version.release().get(at).map_or(0, |&it| u32::try_from(it).unwrap_or(u32::MAX));
-        Release { major: part(0), minor: part(1), patch: part(2) }
+        Release::of(&self.version)
     }
 }
 
 /// Clauses with commas between them. `*` and nothing allow every version.
 pub fn clauses(text: &str, span: Span) -> Option<Vec<Clause>> {
     let parts = span.of(text).split(',').map(str::trim).filter(|part| !["", "*"].contains(part));
-    parts.map(|part| Clause::parse(text, span_of(text, part))).collect()
-}
-
-/// Where a slice of `text` lies in it.
-pub fn span_of(text: &str, part: &str) -> Span {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    Span::new(start, start + part.len())
+    parts.map(|part| Clause::parse(text, Span::of_part(text, part))).collect()
 }

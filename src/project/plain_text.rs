@@ -1,4 +1,4 @@
-//! The text of a file that may hold pins, and the way back to its bytes.
+//! The text of a file that is not Python, and the way back to its bytes.
 
 use std::path::Path;
 
@@ -11,10 +11,10 @@ use crate::base::sources::Unreadable;
 use crate::base::text::apply;
 use crate::engine::finding::{FileOutcome, Left};
 
-/// A larger file is data with the name of a pin file.
+/// A larger file is data with the name of a pin file or a document.
 const MAX_MEGABYTES: u64 = 16;
 
-pub struct PinText {
+pub struct PlainText {
     bytes: Vec<u8>,
     /// The length of the byte order mark.
     mark: usize,
@@ -22,12 +22,18 @@ pub struct PinText {
     pub text: String,
 }
 
-impl PinText {
-    /// Without a byte order mark, pip reads in the machine's own encoding. Requirements are ASCII, so a wrong guess
-    /// only shows in comments, whose bytes are kept.
+impl PlainText {
+    /// Without a byte order mark, pip reads in the machine's own encoding. Edits are ASCII, so a wrong guess
+    /// only shows in comments and prose, whose bytes are kept.
     pub fn read(path: &Path) -> Result<Self, Unreadable> {
-        let fault = |cause, lossy| Unreadable { cause, advice: String::new(), lossy, offset: 0 };
-        let bytes = read_limited(path, MAX_MEGABYTES);
+        let fault = |cause, lossy| Unreadable {
+            cause,
+            advice: "correct the file, or leave it out with --exclude".into(),
+            lossy,
+            offset: 0,
+        };
+        // A run may make the file.
+        let bytes = if path.exists() { read_limited(path, MAX_MEGABYTES) } else { Ok(None) };
         let bytes =
             bytes.map_err(|error| fault(format!("the file cannot be read: {error}"), None))?.unwrap_or_default();
         let (marked, mark) = Encoding::for_bom(&bytes).map_or((Codec::UTF_8, 0), |(it, mark)| (Codec::Web(it), mark));
@@ -44,7 +50,7 @@ impl PinText {
 }
 
 pub fn prepare(path: &Path, patch_base: &Path, outcome: &FileOutcome) -> Result<Change, Left> {
-    let file = PinText::read(path).ok().filter(|file| file.text == outcome.text);
+    let file = PlainText::read(path).ok().filter(|file| file.text == outcome.text);
     let edited = file.and_then(|file| Some((encode(file.codec, &apply(&file.text, &outcome.edits))?, file)));
     let (body, file) = edited.ok_or_else(Change::changed_meanwhile)?;
     let after = [&file.bytes[..file.mark], &body].concat();

@@ -1,0 +1,204 @@
+//! A run that heeds pins: each file starts from the nearest ones above it, and they follow its fixes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::finding::{FileOutcome, Finding, Status};
+use super::review::{Answer, Ask, Question};
+use super::{Migrate, embedded};
+use crate::base::release::Release;
+use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::manifests::PinFile;
+use crate::manifests::left::{self, LeftRule, NewEntries};
+use crate::manifests::scopes::Scopes;
+use crate::manifests::start::Stated;
+use crate::manifests::target::Target;
+use crate::manifests::upgrade::{Upgrade, Upgraded};
+use crate::pack::plan::Plan;
+use crate::pack::rule::Impact;
+use crate::pack::start::Start;
+
+/// A tree of many projects gets this many notes of each kind, and a count.
+const MAX_NOTES: usize = 5;
+
+pub struct Pins<'a> {
+    pub plan: &'a Plan<'a>,
+    pub target: &'a Target,
+    pub stated: Stated<'a>,
+    pub files: &'a [PinFile],
+    /// What earlier runs left. None if no configuration is read, and then none is written.
+    pub left: Option<&'a [LeftRule]>,
+    /// The outcomes of files that turned out not to take their fixes.
+    pub abandoned: &'a [&'a FileOutcome],
+}
+
+pub struct Migrated {
+    pub outcomes: Vec<FileOutcome>,
+    /// The oldest start, if every file has one.
+    pub start: Option<Release>,
+    /// Sentences for the summary.
+    pub notes: Vec<String>,
+    /// What to add to the configuration of each folder.
+    pub entries: BTreeMap<PathBuf, NewEntries>,
+}
+
+impl Pins<'_> {
+    /// The engine runs once for each start.
+    pub fn migrate(
+        &self,
+        engine: Migrate,
+        sources: &dyn Sources,
+        advance: &(dyn Fn(usize) + Sync),
+        ask: Option<Ask>,
+    ) -> Migrated {
+        let scopes = Scopes::new(self.files, self.left.unwrap_or_default(), self.plan, self.stated);
+        let groups = groups(&scopes, sources);
+        let is_attended = ask.is_some();
+        let mut ask = remembering(ask);
+        let mut outcomes = Vec::new();
+        for (start, group) in &groups {
+            let plan = (*start != self.plan.start).then(|| self.plan.starting(start.clone()));
+            let part = (groups.len() > 1).then(|| Part::new(sources, group));
+            let sources = part.as_ref().map_or(sources, |part| part);
+            let plan = plan.as_ref().unwrap_or(self.plan);
+            outcomes.extend(embedded::migrate(engine, sources, plan, advance, is_attended.then_some(&mut ask)));
+        }
+
+        let upgrade = Upgrade { plan: self.plan, target: self.target, files: self.files, scopes: &scopes, sources };
+        let mut approve = |file: FileId, fix: &Finding, [without, with]: [String; 2]| {
+            let question = Question { fixes: vec![(file, fix)], texts: vec![(file, without, with)], progress: (0, 1) };
+            matches!(ask(&question), Answer::Yes | Answer::All)
+        };
+        let upgraded = upgrade.run(&mut outcomes, &mut approve);
+        let changes = self.findings_left(&outcomes, Impact::Behaviour);
+        let entries = if self.left.is_some() { upgrade.entries(&upgraded, &changes) } else { BTreeMap::new() };
+
+        let mut notes = capped(start_notes(&scopes, sources), "starting releases from pins");
+        notes.extend(capped(left::notes(self.left.unwrap_or_default()), "such lists"));
+        notes.extend(capped(upgraded.outside.clone(), "such pins"));
+        let oldest = groups.keys().filter_map(Start::earliest).min();
+        if let Some(oldest) = oldest.filter(|oldest| self.may_hide(&upgrade, &upgraded, &outcomes, *oldest)) {
+            let from = oldest.short();
+            notes.push(format!("Once the pins are updated, give `--from {from}` to see all changes of behaviour."));
+        }
+        Migrated { outcomes, start: groups.keys().next().and_then(Start::earliest), notes, entries }
+    }
+
+    fn findings_left<'o>(&'o self, outcomes: &'o [FileOutcome], impact: Impact) -> Vec<(FileId, &'o Finding)> {
+        let mut left = Vec::new();
+        for outcome in outcomes {
+            let findings = outcome.findings.iter().filter(|finding| finding.status != Status::Fixed);
+            left.extend(findings.map(|finding| (outcome.file, finding)));
+        }
+        for outcome in self.abandoned {
+            left.extend(outcome.findings.iter().map(|finding| (outcome.file, finding)));
+        }
+        left.retain(|(_, finding)| finding.impact == impact);
+        left
+    }
+
+    /// Whether new pins would hide something that no entry in the configuration can stand for.
+    fn may_hide(&self, upgrade: &Upgrade, upgraded: &Upgraded, outcomes: &[FileOutcome], oldest: Release) -> bool {
+        let is_unrecorded = upgraded.leaves_pins || self.left.is_none() && !upgraded.moved.is_empty();
+        if is_unrecorded && !self.findings_left(outcomes, Impact::Behaviour).is_empty() {
+            return true;
+        }
+        if upgraded.moved.is_empty() {
+            return false;
+        }
+        let whole_range = self.plan.starting(Start::exactly(Some(oldest)));
+        if whole_range.rules.iter().any(|planned| planned.impact == Impact::Behaviour && !planned.selected) {
+            return true;
+        }
+        let unchecked: BTreeSet<FileId> =
+            self.findings_left(outcomes, Impact::Unchecked).into_iter().map(|(file, _)| file).collect();
+        upgrade.sources.files().iter().enumerate().any(|(id, file)| {
+            let is_unseen = !file.selected || unchecked.contains(&id);
+            is_unseen && upgrade.next_start(upgraded, &file.path).is_some()
+        })
+    }
+}
+
+/// The selected files of each start.
+fn groups(scopes: &Scopes, sources: &dyn Sources) -> BTreeMap<Start, BTreeSet<FileId>> {
+    let mut groups: BTreeMap<Start, BTreeSet<FileId>> = BTreeMap::new();
+    for files in alike(scopes, sources).into_values() {
+        groups.entry(scopes.start(&sources.files()[files[0]].path)).or_default().extend(files);
+    }
+    groups
+}
+
+/// The selected files by folder, but for those with pins of their own.
+fn alike<'s>(scopes: &Scopes, sources: &'s dyn Sources) -> BTreeMap<&'s std::ffi::OsStr, Vec<FileId>> {
+    let mut alike: BTreeMap<_, Vec<FileId>> = BTreeMap::new();
+    for (id, file) in sources.files().iter().enumerate().filter(|(_, file)| file.selected) {
+        let folder = file.path.parent().filter(|_| !scopes.has_pins(&file.path));
+        alike.entry(folder.unwrap_or(&file.path).as_os_str()).or_default().push(id);
+    }
+    alike
+}
+
+/// Where the starts come from, the disputed ones first.
+fn start_notes(scopes: &Scopes, sources: &dyn Sources) -> Vec<String> {
+    let mut used = BTreeMap::new();
+    for path in alike(scopes, sources).into_keys() {
+        if let Some((scope, start)) = scopes.pinned_start(Path::new(path)) {
+            used.insert((!start.is_disputed, scope), start.note.clone());
+        }
+    }
+    used.into_values().flatten().collect()
+}
+
+/// Makes `all` and `quit` hold for the whole run, and not for one start.
+fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
+    let mut has_quit = false;
+    let mut accepted = BTreeSet::new();
+    move |question| {
+        let rules: BTreeSet<String> = question.fixes.iter().map(|(_, fix)| fix.rule.clone()).collect();
+        let answer = match &mut ask {
+            _ if has_quit => Answer::Quit,
+            Some(ask) if rules.is_empty() || !rules.is_subset(&accepted) => ask(question),
+            _ => Answer::Yes,
+        };
+        has_quit = answer == Answer::Quit;
+        if answer == Answer::All {
+            accepted.extend(rules);
+        }
+        answer
+    }
+}
+
+fn capped(mut notes: Vec<String>, what: &str) -> Vec<String> {
+    if notes.len() > MAX_NOTES + 1 {
+        let rest = notes.split_off(MAX_NOTES);
+        notes.push(format!("There are {} more {what}; a run on one folder names its own.", rest.len()));
+    }
+    notes
+}
+
+/// The project, with only some of its files selected.
+struct Part<'s> {
+    whole: &'s dyn Sources,
+    files: Vec<SourceFile>,
+}
+
+impl<'s> Part<'s> {
+    fn new(whole: &'s dyn Sources, selected: &BTreeSet<FileId>) -> Self {
+        let file = |(id, file): (_, &SourceFile)| SourceFile { selected: selected.contains(&id), ..file.clone() };
+        Self { whole, files: whole.files().iter().enumerate().map(file).collect() }
+    }
+}
+
+impl Sources for Part<'_> {
+    fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    fn read(&self, file: FileId) -> Result<String, Unreadable> {
+        self.whole.read(file)
+    }
+
+    fn keeps_edits(&self) -> bool {
+        self.whole.keeps_edits()
+    }
+}

@@ -1,0 +1,18 @@
+//! A project's requirements on the library and on what it needs: the start that they give, and their updates.
+
+mod companion;
+mod floor;
+mod formats;
+pub mod kind;
+pub mod left;
+pub mod outcome;
+mod pin;
+mod pin_file;
+mod range;
+pub mod scopes;
+pub mod start;
+pub mod target;
+mod update;
+pub mod upgrade;
+
+pub use self::pin_file::{PinFile, Scope};
