@@ -13,7 +13,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(PACK)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') && name != UNREVIEWED && (name.ends_with(".toml") || name == "index.txt") {
+        if !name.starts_with('.')
+            && name != UNREVIEWED
+            && (name.ends_with(".toml") || name == "index.txt" || name == "hook.py")
+        {
             paths.push(format!("{PACK}/{name}"));
         }
     }

@@ -11,10 +11,12 @@ mod mine;
 mod output;
 mod packs;
 mod progress;
+mod record;
 mod rewrite;
 mod rules;
 pub mod runtime;
 mod undo;
+mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -48,6 +50,10 @@ struct CommandLine {
 enum Command {
     /// Restore the files that the latest run changed
     Undo(undo::Arguments),
+    /// Run a command before the upgrade, and keep what its networks compute
+    Record(record::Arguments),
+    /// Run the command after the upgrade, and compare it with the recording
+    Verify(verify::Arguments),
     /// Upgrade many repositories: a patch and a result for each, and one summary
     Batch(batch::Arguments),
     /// List, explain or test the rules
@@ -63,6 +69,8 @@ pub fn run() -> Exit {
     let result = match arguments.command {
         None => migrate::run(arguments.migrate),
         Some(Command::Undo(arguments)) => undo::run(&arguments),
+        Some(Command::Record(arguments)) => record::run(&arguments),
+        Some(Command::Verify(arguments)) => verify::run(&arguments),
         Some(Command::Batch(arguments)) => batch::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
         Some(Command::Mine(arguments)) => mine::run(&arguments),

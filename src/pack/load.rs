@@ -11,6 +11,7 @@ use super::{Pack, PackFile};
 
 const MANIFEST: &str = "pack.toml";
 const INDEX: &str = "index.txt";
+const HOOK: &str = "hook.py";
 const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin_pack.rs"));
 
 impl Pack {
@@ -55,6 +56,7 @@ impl Pack {
             name,
             alias,
             seed,
+            hook: single(files, HOOK)?.map(|file| file.text.clone()),
             distribution,
             index,
             rules: Vec::new(),

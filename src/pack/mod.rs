@@ -36,6 +36,8 @@ pub struct Pack {
     pub alias: Option<String>,
     /// Python that makes the library's random numbers repeatable. It runs before each example.
     pub seed: String,
+    /// Python that tells `record` and `verify` about the library.
+    pub hook: Option<Cow<'static, str>>,
     pub distribution: Distribution,
     pub index: Index,
     pub rules: Vec<Rule>,
@@ -76,7 +78,7 @@ impl Distribution {
     }
 }
 
-/// One file of a pack. Its name tells its role: `pack.toml`, `index.txt`, or any other `*.toml` for rules.
+/// One file of a pack. Its name tells its role: `pack.toml`, `index.txt`, `hook.py`, or any other `*.toml` for rules.
 #[derive(Clone, Debug)]
 pub struct PackFile {
     /// As shown in errors.

@@ -8,6 +8,7 @@ use super::error::Error;
 use crate::mine::proposals::FILE as MINED;
 use crate::pack::PackFile;
 
+const HOOK: &str = "hook.py";
 const INDEX: &str = "index.txt";
 const MANIFEST: &str = "pack.toml";
 const REJECTED: &str = "rejected.txt";
@@ -30,7 +31,7 @@ fn read_files(folder: &Path) -> Result<Vec<PackFile>, Error> {
     for entry in fs::read_dir(folder).map_err(unlistable)? {
         let entry = entry.map_err(unlistable)?;
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if !name.starts_with('.') && (name.ends_with(".toml") || name == INDEX) {
+        if !name.starts_with('.') && (name.ends_with(".toml") || name == INDEX || name == HOOK) {
             files.push(read_file(&path)?);
         }
     }

@@ -30,6 +30,10 @@ impl ReportFile {
     /// The page may quote any of `files`.
     pub fn write(&self, page: &str, files: &[SourceFile]) -> Result<(), Error> {
         let audience = Audience::of_copy(files.iter().map(|file| file.path.as_path()), &self.real);
+        self.write_for(audience, page)
+    }
+
+    pub fn write_for(&self, audience: Audience, page: &str) -> Result<(), Error> {
         atomic::save_for(audience, &self.real, page.as_bytes()).map_err(|error| unwritable(&self.name, &error))
     }
 }

@@ -12,6 +12,7 @@ mod notebook;
 pub mod paragraph;
 pub mod patch;
 pub mod question;
+pub mod recording;
 pub mod rules;
 pub mod rules_reference;
 pub mod sarif;
@@ -21,6 +22,7 @@ pub mod summary;
 pub mod text;
 pub mod undo;
 mod uri;
+pub mod verification;
 mod words;
 
 use std::borrow::Cow;

@@ -38,5 +38,6 @@ mod start;
 mod support;
 mod toy;
 mod undo;
+mod verify;
 mod walk;
 mod writing;
