@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 interpreters=()
-for release in 2.0 2.5 2.7 2.10; do
+for release in 1.10 2.0 2.5 2.7 2.10; do
     python=$(scripts/mindspore_python.sh "$release")
     interpreters+=(--python "$release=$python")
 done

@@ -17,11 +17,12 @@ fn every_name_in_a_rule_is_in_the_index() {
     for rule in &pack.rules {
         assert!(is_present(&rule.api, rule.change.old_release(releases)), "{}", rule.id);
         for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
-            assert!(
-                is_present(name, rule.change.new_release(releases))
-                    && is_present(name, releases.target("2.10").unwrap()),
-                "{name}"
-            );
+            for release in [rule.change.new_release(releases), releases.target("2.10").unwrap()] {
+                // The index may not see a compiled method, so there only a run shows that it exists.
+                let is_unseen = matches!(pack.index.lookup_either_way(name, release), Lookup::Unknown);
+                let is_run = rule.proof() == crate::pack::rule::Proof::FixIsRun;
+                assert!(is_present(name, release) || (is_unseen && is_run), "{name}");
+            }
         }
     }
 }
