@@ -1,6 +1,8 @@
-//! What every layer needs: spans and edits, files, releases.
+//! What every layer needs: spans and edits, files, releases, and the reasons why a fix is left.
 
+pub mod blame;
 pub mod memo;
+pub mod obstacle;
 pub mod release;
 pub mod revision;
 pub mod sources;

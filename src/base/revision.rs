@@ -1,7 +1,6 @@
 //! How a text that went through several passes of edits relates to its original.
 
 use super::text::{Edit, Span};
-use crate::syntax::lexical::logical_lines;
 
 /// A stretch of text that no edit touched.
 #[derive(Clone, Copy, Debug)]
@@ -80,60 +79,5 @@ impl Revision {
             (old, new) = (stretch.old + stretch.length, stretch.new + stretch.length);
         }
         edits
-    }
-}
-
-/// The logical lines of an edited text, from those before the edits. None if only a scan of all of it can tell.
-///
-/// Each edit is scanned from the start of a line above it to that of a line below it, with one whole line between.
-pub fn lines_after(old: &[Span], mut edits: &[Edit], text: &str) -> Option<Vec<Span>> {
-    let moved =
-        |line: &Span, by: isize| Span::new(line.start().wrapping_add_signed(by), line.end().wrapping_add_signed(by));
-    let above = |edit: &Edit| old.partition_point(|line| line.start() < edit.span.start()).checked_sub(2);
-    let (mut lines, mut done, mut growth) = (Vec::with_capacity(old.len() + edits.len()), 0, 0);
-    while let Some(edit) = edits.first() {
-        let first = above(edit);
-        let start = first.map_or(0, |line| moved(&old[line], growth).start());
-        let untouched = done..first.unwrap_or(0);
-        done = untouched.end;
-        lines.extend(old[untouched].iter().map(|line| moved(line, growth)));
-        while let Some(edit) = edits.first().filter(|edit| above(edit).unwrap_or(0) <= done) {
-            growth += edit.text.len().cast_signed() - edit.span.range().len().cast_signed();
-            done = old.len().min(old.partition_point(|line| line.start() <= edit.span.end()) + 1);
-            edits = &edits[1..];
-        }
-        let end = old.get(done).map_or(text.len(), |line| moved(line, growth).start());
-        lines.extend(logical_lines(text.get(start..end)?)?.iter().map(|line| moved(line, start.cast_signed())));
-        // Only if the line between is read as before does the rest read so too.
-        (done == old.len() || lines.last() == Some(&moved(&old[done - 1], growth))).then_some(())?;
-    }
-    lines.extend(old[done..].iter().map(|line| moved(line, growth)));
-    Some(lines)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::text::apply;
-
-    #[test]
-    fn lines_after_edits_are_those_of_a_full_scan() {
-        let pieces =
-            ["a", "b = 1", " ", "\n", "\n", "\n    ", "\r\n", "\r", "(\n)", "(", ")", "'c'", "'''", "#", "\\\n"];
-        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
-        for _ in 0..30_000 {
-            let mut code =
-                |most| (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
-            let (text, added) = (code(50), [code(4), code(4)]);
-            let mut cuts = [(); 4].map(|()| random.usize(..=text.len()));
-            cuts.sort_unstable();
-            let edits = [0, 1].map(|it| Edit::replace(Span::new(cuts[2 * it], cuts[2 * it + 1]), &added[it]));
-            let new = apply(&text, &edits);
-            if let Some(lines) = logical_lines(&text).and_then(|old| lines_after(&old, &edits, &new)) {
-                assert_eq!(Some(lines), logical_lines(&new), "{text:?} {edits:?}");
-                compared += 1;
-            }
-        }
-        assert!(compared > 1_000);
     }
 }

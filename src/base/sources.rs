@@ -2,8 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use super::text::Span;
+
 /// A position in [`Sources::files`].
 pub type FileId = usize;
+
+/// A place in the project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct At {
+    pub file: FileId,
+    pub span: Span,
+}
+
+/// A function that an installed command calls.
+#[derive(Clone, Debug)]
+pub struct ConsoleScript {
+    pub module: String,
+    pub function: String,
+}
+
+/// What a recorded run saw an expression give.
+#[derive(Clone, Debug)]
+pub struct Observed {
+    /// A full dotted name.
+    pub class: String,
+    pub dtype: Option<String>,
+}
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -49,6 +73,19 @@ pub trait Sources: Sync {
 
     /// The file's text, with its own line endings and without a byte order mark.
     fn read(&self, file: FileId) -> Result<String, Unreadable>;
+
+    fn console_scripts(&self) -> &[ConsoleScript] {
+        &[]
+    }
+
+    fn has_observations(&self) -> bool {
+        false
+    }
+
+    /// What a run saw at an expression of the file as it was read. Empty if it saw nothing there.
+    fn observed(&self, _expression: At) -> Vec<Observed> {
+        Vec::new()
+    }
 
     /// Whether the edits will be written, so that a message should count lines in the edited text.
     fn keeps_edits(&self) -> bool {

@@ -3,7 +3,6 @@
 use super::interactive;
 use super::progress::Progress;
 use crate::base::sources::Sources;
-use crate::engine::finding::FileOutcome;
 use crate::engine::pins::{Migrated, Pins};
 use crate::engine::review::Question;
 use crate::engine::{docstrings, migrate_attended};
@@ -12,6 +11,7 @@ use crate::manifests::start::Stated;
 use crate::manifests::target::Target;
 use crate::pack::plan::Plan;
 use crate::project::Project;
+use crate::rules::finding::FileOutcome;
 
 pub struct Analysis<'a> {
     pub plan: &'a Plan<'a>,

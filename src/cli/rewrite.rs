@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::base::sources::{FileId, Sources};
-use crate::engine::finding::{FileOutcome, Left};
 use crate::engine::pins::Migrated;
 use crate::project::Project;
 use crate::project::change::Change;
 use crate::project::error::Error;
 use crate::project::write::{Attempt, Receipt, Written};
 use crate::report::{Fate, patch};
+use crate::rules::finding::{FileOutcome, Left};
 
 type Prepared = Result<Option<Change>, Left>;
 

@@ -3,7 +3,8 @@
 use super::Rewrite;
 use crate::base::text::Span;
 use crate::semantic::module::Place;
-use crate::semantic::scopes::{Binding, BindingKind, Reaching, Reference, Scope};
+use crate::semantic::reaching::Reaching;
+use crate::semantic::scopes::{Binding, BindingKind, Reference, Scope};
 use crate::syntax::ast::StmtKind;
 use crate::syntax::lexical::top_level;
 
@@ -62,12 +63,12 @@ impl<'m> Rewrite<'m> {
             }
         };
         let through_alias = |binding: &&Binding| match binding.kind {
-            BindingKind::Alias(value) => only(&self.module.reference_of(value)?),
+            BindingKind::Alias(value) => only(self.module.reference_of(value)?),
             _ => None,
         };
         std::iter::successors(only(anchor), through_alias)
             .take(16)
-            .find(|binding| binding.is_import() && !binding.is_remote())
+            .find(|binding| binding.is_import() && !binding.is_remote)
     }
 
     fn existing_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
@@ -90,7 +91,7 @@ impl<'m> Rewrite<'m> {
         let added = self.added_imports.iter().filter(|added| added.reach.contains(anchor.root())).filter_map(|added| {
             rest_after(path, &added.path).map(|rest| (rest.len(), true, format!("{}{rest}", added.name)))
         });
-        self.module.imports().iter().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
+        self.module.imports().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
     }
 
     /// Through the module that the anchor starts with, if that has the same object, so that no import is added.
@@ -109,13 +110,15 @@ impl<'m> Rewrite<'m> {
             _ => false,
         };
         // A new local would hide the outer name from the lines above the import.
-        let is_disturbed = |read: Reference| {
+        let is_disturbed = |read: &Reference| {
             let is_inside = !scope.is_module() && read.scope.chain().any(|outer| outer == scope);
-            is_inside || self.reaching(name, &read).bindings.is_empty()
+            is_inside || self.reaching(name, read).bindings.is_empty()
         };
-        self.module.bindings_named(name).iter().all(is_same)
+        // A function that binds the name anywhere cannot read the outer one above that line.
+        let is_in_reach = |binding: &Binding| binding.scope.is_module() || binding.scope == *scope;
+        self.module.bindings_named(name).iter().all(|binding| is_same(binding) && is_in_reach(binding))
             && self.added_imports.iter().all(|added| added.name != name || added.path == path)
-            && !self.module.imports().iter().any(is_starred)
+            && !self.module.imports().any(is_starred)
             && (!scope.is_module() || !self.outside.would_override(name))
             && !self.module.references_named(name).any(is_disturbed)
     }

@@ -83,14 +83,14 @@ impl<'m> Rewrite<'m> {
     /// The uses of an import, if all of them can take another name.
     fn renamable_uses(&self, binding: &Binding, name: &str, path: &str) -> Option<Vec<Span>> {
         let old = self.module.source(binding.name);
-        let uses: Vec<Reference> = self.uses(binding).collect();
+        let uses: Vec<&Reference> = self.uses(binding).collect();
         let is_shared = uses.iter().any(|read| self.reaching(old, read).bindings.len() > 1);
         let is_free = self.is_free(name, path, &binding.scope);
         (is_free && !is_shared && !self.is_needed_by_name(binding))
             .then(|| uses.iter().map(|read| read.root()).collect())
     }
 
-    pub(super) fn uses(&self, binding: &Binding) -> impl Iterator<Item = Reference> {
+    pub(super) fn uses(&self, binding: &Binding) -> impl Iterator<Item = &'m Reference> {
         let name = self.module.source(binding.name);
         let reads = self.module.references_named(name);
         reads.filter(move |read| self.reaching(name, read).bindings.iter().any(|other| other.name == binding.name))
@@ -109,6 +109,28 @@ impl<'m> Rewrite<'m> {
         let is_visible_outside =
             if binding.scope.is_module() { self.outside.is_exported(name) } else { !binding.scope.is_function() };
         let is_in_magic = cells::hidden_lines(text).any(|(_, line)| lexical::mentions(line.of(text), name));
-        is_visible_outside || is_in_magic || lexical::occurrences(text, name).any(is_quoted)
+        is_visible_outside
+            || is_in_magic
+            || self.is_run_from_text(name)
+            || lexical::occurrences(text, name).any(is_quoted)
+    }
+
+    /// Whether a doctest, or code that the file evaluates, can read a name.
+    fn is_run_from_text(&self, name: &str) -> bool {
+        let module = self.module;
+        let in_doctest = self.outside.keeps_doctests()
+            && module.strings().iter().any(|&string| {
+                let lines = module.source(string).lines().map(str::trim_start);
+                lines
+                    .filter(|line| line.contains(">>>") || line.starts_with("..."))
+                    .any(|line| lexical::mentions(line, name))
+            });
+        let evaluates = |read: &Reference| {
+            let Some(call) = module.call_of(read.span()).filter(|_| read.parts.len() == 1) else { return false };
+            let code = call.arguments.first().and_then(|first| first.value.as_str());
+            module.bindings_read(read).is_empty() && code.is_none_or(|code| lexical::mentions(code, name))
+        };
+        in_doctest
+            || ["eval", "exec", "globals"].into_iter().any(|builtin| module.references_named(builtin).any(evaluates))
     }
 }

@@ -28,6 +28,10 @@ impl Rewrite<'_> {
                 self.edits.push(Edit::insert(only.start(), "("));
                 self.edits.push(Edit::insert(only.end(), format!(", {})", added.join(", "))));
             }
+            Some(last) if added.is_empty() && self.fits_on_one_line(call, last, &is_removed) => {
+                self.edits.push(Edit::delete(Span::new(call.parentheses.start() + 1, last.start())));
+                self.edits.push(Edit::delete(Span::new(last.end(), call.parentheses.end() - 1)));
+            }
             Some(last) => {
                 let removals = removals(text, &items, is_removed);
                 let edits = appended(text, last, added, removals.is_empty());
@@ -36,6 +40,17 @@ impl Rewrite<'_> {
                 self.edits.extend(removals);
             }
         }
+    }
+
+    /// Whether one argument is all that is left of several lines, and has room beside the callee.
+    fn fits_on_one_line(&self, call: &Call, kept: Span, is_removed: impl Fn(usize) -> bool) -> bool {
+        let (text, list) = (&self.module.text, call.parentheses);
+        let removed = (0..call.arguments.len()).filter(|&position| is_removed(position)).count();
+        let before = Span::new(line_start(text, list.start()), list.start()).of(text);
+        let width = before.chars().count() + kept.of(text).chars().count() + rest_of_line(text, list.end()).len() + 2;
+        let is_spread = starts_its_line(text, kept.start()) || starts_its_line(text, list.end() - 1);
+        let is_plain = !kept.of(text).contains(['\n', '\r']) && lexical::comments(text, list).is_empty();
+        removed > 0 && removed + 1 == call.arguments.len() && is_spread && is_plain && width <= MAX_WIDTH
     }
 
     /// Puts arguments that are added at the end of a call on the next line, if they would make theirs too long.

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use render::Filler;
 
-use crate::base::text::{Edit, Span};
+use crate::base::text::{Edit, Span, line_end, line_start};
 use crate::semantic::module::{Module, Place};
 use crate::semantic::scopes::Binding;
 use crate::syntax::ast::{Expr, ModuleName};
@@ -27,6 +27,8 @@ pub trait Surroundings {
     fn star_brings(&self, module: &ModuleName, name: &str) -> bool;
     /// Whether another file takes this module-level name from the edited one.
     fn is_exported(&self, name: &str) -> bool;
+    /// Whether doctests stay as they are, and so need the names that they read.
+    fn keeps_doctests(&self) -> bool;
     /// Whether a new module-level name would replace one of another file's own, through a star import.
     fn would_override(&self, name: &str) -> bool;
     /// Whether leaving out an import changes nothing but the name that it binds.
@@ -51,14 +53,16 @@ pub struct Rewrite<'m> {
     added_imports: Vec<AddedImport>,
     /// Variables whose assignment may go too, if the edits leave them unread.
     spent: BTreeSet<Span>,
+    /// The text that the present fix edits.
+    touched: Vec<Span>,
     /// How many single and double quotes the file has.
     quotes: OnceCell<(usize, usize)>,
 }
 
 impl<'m> Rewrite<'m> {
     pub fn new(module: &'m Module, outside: &'m dyn Surroundings) -> Self {
-        let (edits, statements, claimed, added_imports, spent, quotes) = Default::default();
-        Self { module, outside, edits, statements, claimed, added_imports, spent, quotes }
+        let (edits, statements, claimed, added_imports, spent, touched, quotes) = Default::default();
+        Self { module, outside, edits, statements, claimed, added_imports, spent, touched, quotes }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -73,8 +77,20 @@ impl<'m> Rewrite<'m> {
         let is_free = !spans.iter().any(is_taken);
         if is_free {
             self.claimed.extend(spans);
+            self.touched.extend(spans);
         }
         is_free
+    }
+
+    /// Says that the present fix edits the lines of a span.
+    pub fn touch(&mut self, span: Span) {
+        let text = &self.module.text;
+        self.touched.push(Span::new(line_start(text, span.start()), line_end(text, span.end())));
+    }
+
+    /// Ends a fix, and gives the text that it edits.
+    pub fn take_touched(&mut self) -> Vec<Span> {
+        std::mem::take(&mut self.touched)
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {

@@ -36,6 +36,7 @@ impl StatementChange<'_> {
 
 impl<'m> Rewrite<'m> {
     pub(super) fn change(&mut self, place: Place<'m>) -> &mut StatementChange<'m> {
+        self.touch(place.statement().span);
         self.statements.entry(place.statement().span).or_insert_with(|| StatementChange {
             place,
             comments: Vec::new(),
@@ -127,7 +128,7 @@ impl<'m> Rewrite<'m> {
         Edit::insert(at, line)
     }
 
-    /// Whether a statement, or one inside it, has a change. The others need no parse.
+    /// Whether a statement, or one inside it, has a change.
     fn is_changed(&self, statement: &Stmt) -> bool {
         self.statements.range(Span::at(statement.span.start())..Span::at(statement.span.end())).next().is_some()
     }

@@ -16,7 +16,7 @@ impl<'m> Rewrite<'m> {
         let module = self.module;
         let mut touched = BTreeMap::new();
         for read in edits.iter().flat_map(|edit| module.references_in(edit.span)) {
-            let bindings = self.reaching(module.source(read.root()), &read).bindings.into_iter();
+            let bindings = self.reaching(module.source(read.root()), read).bindings.into_iter();
             let removable = bindings.filter(|binding| binding.is_import() || self.spent.contains(&read.root()));
             touched.extend(removable.map(|binding| (binding.name, binding)));
         }

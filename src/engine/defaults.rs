@@ -1,7 +1,7 @@
 //! A changed default touches most calls of an API, so it is told once, with a count.
 
-use super::finding::{FileOutcome, Status};
 use crate::pack::plan::Plan;
+use crate::rules::finding::{FileOutcome, Status};
 
 pub fn tell_once(plan: &Plan, outcomes: &mut Vec<FileOutcome>) {
     for rule in plan.pack.rules.iter().filter(|rule| rule.pins_defaults()) {

@@ -1,12 +1,12 @@
 //! Checks a rule against the index and its own examples.
 
-use super::finding::Status;
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::apply;
 use crate::pack::Pack;
 use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Example, Rule};
+use crate::rules::finding::Status;
 
 struct OneFile<'t> {
     file: [SourceFile; 1],
@@ -33,7 +33,7 @@ pub fn check(pack: &Pack, rule: &Rule) -> Vec<String> {
 /// A name of which the index cannot tell, such as a method of a compiled class, passes.
 fn wrong_names(pack: &Pack, rule: &Rule) -> Vec<String> {
     let releases = pack.index.releases();
-    let (old, new) = (rule.change.old_release(releases), rule.change.new_release(releases));
+    let (old, new) = (rule.old_release(releases), rule.change.new_release(releases));
     let lookup = |name, release| pack.index.lookup_either_way(name, release);
     let is_absent = |name, release| matches!(lookup(name, release), Lookup::Absent { .. });
     let ever_existed = |name| releases.iter().any(|release| matches!(lookup(name, release), Lookup::Present(_)));
@@ -50,7 +50,9 @@ fn wrong_names(pack: &Pack, rule: &Rule) -> Vec<String> {
 /// The migrated text, and the status of each of the rule's findings.
 fn run(plan: &Plan, rule: &Rule, text: &str) -> (String, Vec<Status>) {
     let file = [SourceFile { path: "example.py".into(), display: "example.py".into(), selected: true }];
-    let Some(outcome) = super::migrate(&OneFile { file, text }, plan).pop() else { return (text.into(), Vec::new()) };
+    let Some(outcome) = super::run::migrate(&OneFile { file, text }, plan).pop() else {
+        return (text.into(), Vec::new());
+    };
     let own = outcome.findings.into_iter().filter(|finding| finding.rule == rule.id);
     (apply(text, &outcome.edits), own.map(|finding| finding.status).collect())
 }

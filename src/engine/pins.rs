@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::finding::{FileOutcome, Finding, Status};
 use super::review::{Answer, Ask, Question};
 use super::{Migrate, embedded};
 use crate::base::release::Release;
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
 use crate::manifests::PinFile;
 use crate::manifests::left::{self, LeftRule, NewEntries};
 use crate::manifests::scopes::Scopes;
@@ -15,8 +14,9 @@ use crate::manifests::start::Stated;
 use crate::manifests::target::Target;
 use crate::manifests::upgrade::{Upgrade, Upgraded};
 use crate::pack::plan::Plan;
-use crate::pack::rule::Impact;
+use crate::pack::rule::{Change, Impact, MISREAD_VERSION};
 use crate::pack::start::Start;
+use crate::rules::finding::{FileOutcome, Finding, Status};
 
 /// A tree of many projects gets this many notes of each kind, and a count.
 const MAX_NOTES: usize = 5;
@@ -93,7 +93,12 @@ impl Pins<'_> {
         for outcome in self.abandoned {
             left.extend(outcome.findings.iter().map(|finding| (outcome.file, finding)));
         }
-        left.retain(|(_, finding)| finding.impact == impact);
+        // A new meaning needs the old start, whether the old code then raises or not. A misread version needs none.
+        let kind = |finding: &Finding| match self.plan.rule(&finding.rule) {
+            Some(rule) if rule.raises => Some(Impact::Behaviour),
+            _ => (finding.rule != MISREAD_VERSION).then_some(finding.impact),
+        };
+        left.retain(|(_, finding)| kind(finding) == Some(impact));
         left
     }
 
@@ -107,7 +112,11 @@ impl Pins<'_> {
             return false;
         }
         let whole_range = self.plan.starting(Start::exactly(Some(oldest)));
-        if whole_range.rules.iter().any(|planned| planned.impact == Impact::Behaviour && !planned.selected) {
+        if whole_range
+            .rules
+            .iter()
+            .any(|planned| matches!(planned.rule.change, Change::Meaning(_)) && !planned.selected)
+        {
             return true;
         }
         let unchecked: BTreeSet<FileId> =
@@ -196,6 +205,10 @@ impl Sources for Part<'_> {
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
         self.whole.read(file)
+    }
+
+    fn console_scripts(&self) -> &[ConsoleScript] {
+        self.whole.console_scripts()
     }
 
     fn keeps_edits(&self) -> bool {

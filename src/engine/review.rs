@@ -6,11 +6,13 @@
 use std::collections::BTreeSet;
 
 use super::cluster::Engine;
-use super::finding::{FileOutcome, Finding, Status};
+use super::discovery;
 use crate::base::sources::FileId;
 use crate::base::text::apply;
+use crate::infer::program::Program;
+use crate::infer::refusals::{Declined, FixId};
 use crate::pack::rule::Action;
-use crate::program::declined::{Declined, FixId};
+use crate::rules::finding::{FileOutcome, Finding, Status};
 
 /// Fixes that only work together.
 pub struct Question<'a> {
@@ -51,18 +53,20 @@ fn fixes(outcomes: &[FileOutcome]) -> impl Iterator<Item = (FixId, &Finding)> {
 }
 
 impl<'a, 'e> Review<'a, 'e> {
-    pub fn new(engine: &'a Engine<'e>, ask: Ask<'a>, proposed: &[Vec<FileOutcome>]) -> Self {
-        let total = proposed.iter().map(|outcomes| fixes(outcomes).count()).sum();
+    pub fn new<'o>(engine: &'a Engine<'e>, ask: Ask<'a>, proposed: impl Iterator<Item = &'o [FileOutcome]>) -> Self {
+        let total = proposed.map(|outcomes| fixes(outcomes).count()).sum();
         let (accepted, accepted_rules, declined) = Default::default();
         Self { engine, ask, accepted, accepted_rules, declined, has_quit: false, total }
     }
 
     /// The outcomes of one cluster, with only the fixes that are accepted.
     pub fn settle(&mut self, files: &[FileId], mut current: Vec<FileOutcome>) -> Vec<FileOutcome> {
+        let project = self.engine.project;
+        let program = std::cell::LazyCell::new(|| Program::new(project, discovery::load(project, files)));
         while let Some(open) = self.next_open(&current) {
             let mut declined = self.declined.clone();
             declined.extend(open.iter().cloned());
-            let trial = self.engine.migrate(files, &declined);
+            let trial = self.engine.migrate(program.clone(), &declined);
             let kept: BTreeSet<FixId> = fixes(&trial).map(|(id, _)| id).collect();
             let lost: Vec<(FixId, &Finding)> = fixes(&current).filter(|(id, _)| !kept.contains(id)).collect();
             let answer = if self.has_quit { Answer::Quit } else { self.put(&lost, &trial, &current) };
@@ -76,7 +80,7 @@ impl<'a, 'e> Review<'a, 'e> {
                 Answer::No | Answer::Quit => {
                     self.has_quit = answer == Answer::Quit;
                     self.declined.extend(lost);
-                    current = self.engine.migrate(files, &self.declined);
+                    current = self.engine.migrate(program.clone(), &self.declined);
                 }
             }
         }
@@ -92,9 +96,8 @@ impl<'a, 'e> Review<'a, 'e> {
         // A name's import and its uses move together, and so do a module and the repairs of its members.
         let is_inside =
             |api: &str, outer: &str| api.strip_prefix(outer).is_some_and(|it| it.is_empty() || it.starts_with('.'));
-        let is_rename = |id: &FixId| {
-            self.engine.plan.pack.rule(&id.rule).is_some_and(|it| matches!(it.action, Action::Rename { .. }))
-        };
+        let is_rename =
+            |id: &FixId| self.engine.plan.rule(&id.rule).is_some_and(|it| matches!(it.action, Action::Rename { .. }));
         let renames =
             open.iter().filter(|(id, it)| id.file == first.file && is_inside(&finding.api, &it.api) && is_rename(id));
         let moved = renames.map(|(_, rename)| &rename.api).min_by_key(|api| api.len());

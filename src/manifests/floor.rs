@@ -28,7 +28,7 @@ fn needs_the_change(rule: &Rule) -> bool {
         Action::Arguments { edits, .. } => {
             edits.iter().any(|edit| !matches!(edit, ArgumentEdit::Drop { .. } | ArgumentEdit::Keyword { .. }))
         }
-        Action::Call { .. } | Action::Query { .. } => rule.apis().any(|api| rule.replacement_names().contains(&api)),
+        Action::Replace(_) => rule.apis().any(|api| rule.replacement_names().contains(&api)),
         _ => false,
     }
 }

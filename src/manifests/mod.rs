@@ -1,6 +1,7 @@
 //! A project's requirements on the library and on what it needs: the start that they give, and their updates.
 
 mod companion;
+pub mod console_scripts;
 mod floor;
 mod formats;
 pub mod kind;

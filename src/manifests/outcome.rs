@@ -3,7 +3,7 @@
 use crate::base::revision::Revision;
 use crate::base::sources::FileId;
 use crate::base::text::{Edit, apply};
-use crate::engine::finding::{FileOutcome, Finding, Left, Status};
+use crate::rules::finding::{FileOutcome, Finding, Left, Status};
 
 /// Shown a fix, and its file without and with it, tells whether to make it.
 pub type Approve<'a> = &'a mut dyn FnMut(FileId, &Finding, [String; 2]) -> bool;

@@ -5,9 +5,9 @@ use super::range::{Clause, Operator};
 use super::target::{self, Target};
 use crate::base::release::Release;
 use crate::base::text::Edit;
-use crate::engine::finding::Left;
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Impact, PINNED_RELEASE, RENAMED_DISTRIBUTION};
+use crate::rules::finding::Left;
 
 /// A pin that cannot stay as it is.
 pub struct Fault {

@@ -15,9 +15,9 @@ use super::{companion, floor};
 use crate::base::release::Release;
 use crate::base::sources::{FileId, Sources, is_prose};
 use crate::base::text::apply;
-use crate::engine::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Impact, UNREADABLE_FILE};
+use crate::rules::finding::{FileOutcome, Finding, Left, Status};
 use crate::syntax::parse::SyntaxError;
 
 pub struct Upgrade<'a> {
@@ -91,9 +91,11 @@ impl<'a> Upgrade<'a> {
                 Subject::Library { .. } => self.plan.pack.library.clone(),
                 Subject::Companion(name) => name.clone(),
             };
-            let (message, impact) = (fault.message, fault.impact);
-            let finding =
-                Finding { rule: fault.rule.into(), api, message, impact, status, before: pin.span, after: pin.span };
+
+            let finding = Finding {
+                fix: edits.clone(),
+                ..Finding::new(fault.rule, &api, fault.message, fault.impact, status, pin.span)
+            };
             let is_fixed = outcome::add(outcome, finding, &edits, approve);
             if matches!(pin.subject, Subject::Library { .. }) {
                 has_moved |= is_fixed;
@@ -210,14 +212,8 @@ impl<'a> Upgrade<'a> {
 
     fn unread(&self, error: &SyntaxError) -> Finding {
         let advice = "Correct the file, or leave it out with --exclude.".into();
-        Finding {
-            rule: UNREADABLE_FILE.into(),
-            api: self.plan.pack.library.clone(),
-            message: "the pins in this file could not be checked".into(),
-            impact: Impact::Unchecked,
-            status: Status::Manual(Left { cause: "unreadable", reason: error.cause.clone(), advice }),
-            before: error.span,
-            after: error.span,
-        }
+        let status = Status::Manual(Left { cause: "unreadable", reason: error.cause.clone(), advice });
+        let message = "the pins in this file could not be checked";
+        Finding::new(UNREADABLE_FILE, &self.plan.pack.library, message, Impact::Unchecked, status, error.span)
     }
 }

@@ -67,7 +67,7 @@ fn objects(rule: &Rule, index: &Index) -> impl Iterator<Item = String> {
 /// The parameters that a rule is about; none if it is about the whole object.
 fn keywords(rule: &Rule) -> Option<Vec<&str>> {
     match &rule.action {
-        Action::Advice { argument: Some(keyword) } => Some(vec![keyword]),
+        Action::Report => Some(vec![rule.reported_argument()?]),
         Action::Setting(setting) => Some(vec![&setting.keyword]),
         Action::Arguments { rename: None, edits } => Some(edits.iter().map(ArgumentEdit::subject).collect()),
         _ => None,

@@ -1,5 +1,7 @@
 //! Where the objects of a library's class come from, so that a method can be told from its namesakes.
 
+use std::collections::BTreeMap;
+
 use super::setting::NamePattern;
 
 #[derive(Debug)]
@@ -23,6 +25,32 @@ pub struct KnownClass {
     pub likely_under: Vec<NamePattern>,
     /// Keywords that make it likely that a method's receiver is one.
     pub likely_with: Vec<String>,
+    /// The method that calling an object of a subclass runs.
+    pub called_method: Option<String>,
+    pub containers: Vec<Container>,
+    /// The names of its dtypes, in groups.
+    pub dtypes: BTreeMap<String, Vec<String>>,
+    /// The dtype that numbers of each builtin type give it.
+    pub literal_dtypes: BTreeMap<String, String>,
+    /// Methods whose result has the dtype of their receiver.
+    pub keeps_dtype: Vec<String>,
+}
+
+/// Functions and methods that return containers of a class's objects.
+#[derive(Debug)]
+pub struct Container {
+    pub calls: Vec<NamePattern>,
+    /// Outermost first.
+    pub levels: Vec<Level>,
+    /// A keyword that makes the items plain data.
+    pub unless: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    List,
+    Dict,
 }
 
 impl KnownClass {
@@ -36,6 +64,23 @@ impl KnownClass {
 
     pub fn is_result_of_calling(&self, class: &str) -> bool {
         self.is_among(&self.made_by_calling, class)
+    }
+
+    pub fn is_excepted(&self, path: &str) -> bool {
+        self.not_made_by.iter().any(|pattern| pattern.matches(path))
+    }
+
+    pub fn is_chained(&self, member: &str) -> bool {
+        self.chained.iter().any(|chained| chained == member)
+    }
+
+    pub fn is_dtype(&self, name: &str) -> bool {
+        self.dtypes.values().flatten().any(|dtype| dtype == name)
+    }
+
+    /// `wanted` is a dtype, or a group of them.
+    pub fn is_dtype_among(&self, dtype: &str, wanted: &str) -> bool {
+        dtype == wanted || self.dtypes.get(wanted).is_some_and(|group| group.iter().any(|member| member == dtype))
     }
 
     fn is_among(&self, patterns: &[NamePattern], path: &str) -> bool {

@@ -17,4 +17,6 @@ pub struct Hazard {
     pub unless_given: Vec<NamePattern>,
     /// Its result goes only to methods with these names.
     pub unless_passed_to: Vec<String>,
+    /// If there are any, `calls` count in the other files of a program too, unless the result goes only to these methods.
+    pub elsewhere_unless_passed_to: Vec<String>,
 }

@@ -49,8 +49,17 @@ impl Pack {
     }
 
     fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
-        let format::Manifest { library, name, alias, seed, distribution, milestones, classes, reads_keywords } =
-            required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
+        let format::Manifest {
+            library,
+            name,
+            alias,
+            seed,
+            distribution,
+            milestones,
+            classes,
+            packages,
+            reads_keywords,
+        } = required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
         let mut pack = Self {
             library,
             name,
@@ -62,6 +71,7 @@ impl Pack {
             rules: Vec::new(),
             milestones,
             classes,
+            packages,
             reads_keywords,
             is_trusted,
         };

@@ -1,13 +1,15 @@
 //! What is known of a library: its releases, its API index, its rules, and the plan for one range.
 
 pub mod class;
+pub mod condition;
 mod error;
 mod format;
 pub mod hazard;
 pub mod index;
 mod load;
+pub mod packages;
+pub mod pattern;
 pub mod plan;
-pub mod query;
 pub mod rule;
 pub mod setting;
 pub mod start;
@@ -43,6 +45,7 @@ pub struct Pack {
     pub rules: Vec<Rule>,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
+    pub packages: packages::Packages,
     /// Functions that have moved parameters into `**kwargs`, and still heed them.
     pub reads_keywords: Vec<NamePattern>,
     /// While the built-in files load: a test has checked their queries and names, so no run has to.
@@ -89,6 +92,15 @@ pub struct PackFile {
 impl Pack {
     pub fn rule(&self, id: &str) -> Option<&Rule> {
         self.rules.iter().find(|rule| rule.id == id)
+    }
+
+    pub fn is_library(&self, path: &str) -> bool {
+        crate::syntax::lexical::top_level(path) == self.library
+    }
+
+    /// Whether a member of the library's objects reaches no milestone.
+    pub fn is_quiet_member(&self, name: &str) -> bool {
+        self.milestones.iter().all(|milestone| milestone.is_quiet_member(name))
     }
 
     pub fn milestone(&self, id: &str) -> Option<&Milestone> {

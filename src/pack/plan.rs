@@ -5,14 +5,14 @@ use std::fmt;
 use super::Pack;
 use super::index::Lookup;
 use super::rule::{
-    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule,
-    is_engine_id,
+    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, MISREAD_VERSION, PINNED_RELEASE, REMOVED_NAME,
+    RENAMED_DISTRIBUTION, Rule, is_engine_id,
 };
 use super::start::Start;
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
-const LIKE_RULES: [&str; 4] = [REMOVED_NAME, CHANGED_ARGUMENTS, PINNED_RELEASE, RENAMED_DISTRIBUTION];
+const LIKE_RULES: [&str; 5] = [MISREAD_VERSION, REMOVED_NAME, CHANGED_ARGUMENTS, PINNED_RELEASE, RENAMED_DISTRIBUTION];
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -36,6 +36,8 @@ pub struct Plan<'p> {
     pub rules: Vec<Planned<'p>>,
     /// How many selected rules for a new meaning were left out because the start of the range is not known.
     pub skipped_meanings: usize,
+    /// The plans for other libraries that move along with this one.
+    pub companions: Vec<Plan<'p>>,
     reported_engine_ids: Vec<&'static str>,
     selection: Selection,
 }
@@ -90,7 +92,25 @@ impl<'p> Plan<'p> {
 
     /// Why the code may already be written for this rule's change. Then no fix may keep the old meaning.
     pub fn start_doubt(&self, rule: &Rule) -> Option<String> {
-        self.start.doubt(&rule.id, rule.change.release())
+        let first_possible = rule.last_seen.map(|last| Release { patch: last.patch + 1, ..last });
+        let doubt = self.start.doubt(&rule.id, first_possible.unwrap_or(rule.change.release()))?;
+        let is_known_start = self.start.range.is_some_and(|range| range.latest < rule.change.release());
+        Some(if is_known_start { undated(rule) } else { doubt })
+    }
+
+    /// Why the target may not have this rule's change yet.
+    pub fn target_doubt(&self, rule: &Rule) -> Option<String> {
+        (self.to < rule.change.release()).then(|| undated(rule))
+    }
+
+    /// The companions, and then this plan.
+    pub fn plans(&self) -> impl Iterator<Item = &Self> {
+        self.companions.iter().chain([self])
+    }
+
+    /// The rule with this id in any of the packs.
+    pub fn rule(&self, id: &str) -> Option<&'p Rule> {
+        self.plans().find_map(|plan| plan.pack.rule(id))
     }
 
     /// The plan under which a rule's examples are checked: the step that brings its change, with unsafe fixes.
@@ -106,7 +126,11 @@ impl<'p> Plan<'p> {
         let select = [rule.id.as_str()].into_iter().chain(rule.host()).chain(moves).map(String::from).collect();
         let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true, keep_defaults: true };
         // A change that is older than the whole index still needs a range that holds it.
-        let from = releases.last_before(rule.change.release()).unwrap_or(Release { major: 0, minor: 0, patch: 0 });
+        let from = rule.last_seen.or(releases.last_before(rule.change.release())).unwrap_or(Release {
+            major: 0,
+            minor: 0,
+            patch: 0,
+        });
         // Only settings bear on one another, and a mined pack has thousands of other rules.
         let matters = |other: &Rule| {
             other.id == rule.id || moves_it(other) || other.setting().is_some() && rule.setting().is_some()
@@ -130,11 +154,14 @@ impl<'p> Plan<'p> {
     ) -> Self {
         let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
-            let old = rule.change.old_release(pack.index.releases());
+            let old = rule.old_release(pack.index.releases());
+            // A target after the last release seen without the change may have it.
+            let reached = if rule.last_seen.is_some_and(|last| last < to) { to.max(rule.change.release()) } else { to };
+            let impact = impact(rule.change, start.earliest_for(&rule.id), deprecations, reached)?;
             Some(Planned {
                 rule,
                 api,
-                impact: impact(rule.change, start.earliest_for(&rule.id), deprecations, to)?,
+                impact: if rule.raises { Impact::Breaks } else { impact },
                 selected: selection.has_rule(&rule.id),
                 old,
                 is_member: pack.index.is_member(api, old),
@@ -161,9 +188,15 @@ impl<'p> Plan<'p> {
                 .filter(|id| selection.has_engine_id(id))
                 .collect(),
             selection: selection.clone(),
+            companions: Vec::new(),
             start,
         }
     }
+}
+
+fn undated(rule: &Rule) -> String {
+    let last = rule.last_seen.unwrap_or(rule.change.release());
+    format!("it changed after {} and by {}, and the release is not known", last.short(), rule.change.release().short())
 }
 
 /// What the change does to code that moves over the range, if anything.

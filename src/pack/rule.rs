@@ -1,7 +1,8 @@
 //! A rule: one change in the library, and how to repair a use of it.
 
+use super::condition::{Condition, Type};
 use super::hazard::Hazard;
-use super::query::RuleQuery;
+use super::pattern::{self, Pattern};
 use super::setting::{Conversion, Role, Setting};
 use crate::base::release::{Release, Releases};
 use crate::syntax::literal::Literal;
@@ -17,9 +18,11 @@ pub const PINNED_RELEASE: &str = "pinned-release";
 pub const RENAMED_DISTRIBUTION: &str = "renamed-distribution";
 pub const IGNORE_COMMENT: &str = "ignore-comment";
 pub const INTERNAL_ERROR: &str = "internal-error";
+pub const MISREAD_VERSION: &str = "misread-version";
 
 /// The ids of the findings that come from no rule of a pack, each with its description.
-pub const ENGINE_RULES: [(&str, &str); 9] = [
+pub const ENGINE_RULES: [(&str, &str); 10] = [
+    (MISREAD_VERSION, "A test of the release misreads the target's version string"),
     (REMOVED_NAME, "The index shows that a name or module is gone, and no rule covers it"),
     (CHANGED_ARGUMENTS, "The index shows that a call no longer fits its signature, and no rule covers it"),
     (PINNED_RELEASE, "A pin excludes the target, or allows a release that the rewritten code cannot run on"),
@@ -30,9 +33,6 @@ pub const ENGINE_RULES: [(&str, &str); 9] = [
     (INTERNAL_ERROR, "msmigrate failed on a file, and left it as it was"),
     (IGNORE_COMMENT, "A `# msmigrate: ignore[...]` comment is malformed, or names no known rule"),
 ];
-
-/// The hole for the object whose method is called.
-pub const RECEIVER: &str = "self";
 
 pub fn is_engine_id(id: &str) -> bool {
     ENGINE_RULES.iter().any(|(engine_id, _)| *engine_id == id)
@@ -54,17 +54,21 @@ pub struct Rule {
     /// Further names that changed in the same way.
     pub also: Vec<String>,
     pub change: Change,
+    /// The last release seen without the change, where the first one with it is not known.
+    pub last_seen: Option<Release>,
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
-    /// A query is tried only at a call of whose result one of these attributes is taken, if there are any.
-    pub followed_by: Vec<String>,
-    /// Likewise, it is tried only in a file that has one of these texts.
-    pub needs_text: Vec<String>,
     /// The fix of a method is right for its namesakes too, so a receiver that is only likely will do.
     pub any_receiver: bool,
     /// Makes the fix unsafe in a file that uses one of its names.
     pub unsafe_beside: Option<Hazard>,
+    /// Code with the old meaning raises on the new release.
+    pub raises: bool,
+    pub pattern: Pattern,
+    pub conditions: Vec<Condition>,
+    /// A site is reported also where nothing is known of the values that the conditions ask about.
+    pub reports_unknown: bool,
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,
@@ -77,8 +81,36 @@ impl Rule {
         [&self.api].into_iter().chain(&self.also).map(String::as_str)
     }
 
-    pub fn may_match_in(&self, text: &str) -> bool {
-        self.needs_text.is_empty() || self.needs_text.iter().any(|needed| text.contains(needed))
+    /// The release whose signature binds the arguments.
+    pub fn old_release(&self, known: &Releases) -> Release {
+        self.last_seen.unwrap_or_else(|| self.change.old_release(known))
+    }
+
+    /// Whether the rule is about the name itself, so that every mention of it matters, and not only a call.
+    pub fn replaces_name(&self) -> bool {
+        match (&self.pattern, &self.action) {
+            (Pattern::Name, _) => true,
+            (Pattern::Call, Action::Arguments { rename: Some(_), .. } | Action::Called(_)) => true,
+            (Pattern::Call, Action::Replace(template)) => self.conditions.is_empty() && !self.keeps_callee(template),
+            _ => false,
+        }
+    }
+
+    fn keeps_callee(&self, template: &Template) -> bool {
+        template.names().any(|name| self.apis().any(|api| api == name))
+            || template.holes().any(|hole| hole == pattern::API || hole == pattern::MATCH)
+    }
+
+    /// The argument whose mere presence the rule reports.
+    pub fn reported_argument(&self) -> Option<&str> {
+        match (&self.action, &self.conditions[..]) {
+            (Action::Report, [Condition::Is { hole, types, is_negated: false }])
+                if matches!(types[..], [Type::Any]) =>
+            {
+                Some(hole)
+            }
+            _ => None,
+        }
     }
 
     pub fn setting(&self) -> Option<&Setting> {
@@ -94,15 +126,11 @@ impl Rule {
 
     pub fn has_fix(&self) -> bool {
         match &self.action {
-            Action::Advice { .. } | Action::Query { replace: None, .. } => false,
+            Action::Report => false,
             Action::Setting(_) => {
                 self.conversion().is_some() || self.examples.iter().any(|example| example.after.is_some())
             }
-            Action::Rename { .. }
-            | Action::Arguments { .. }
-            | Action::Call { .. }
-            | Action::Query { .. }
-            | Action::Called(_) => true,
+            _ => true,
         }
     }
 
@@ -136,7 +164,7 @@ impl Rule {
     /// The dotted names that the fix may write.
     pub fn replacement_names(&self) -> Vec<&str> {
         match &self.action {
-            Action::Advice { .. } => Vec::new(),
+            Action::Report | Action::Delete => Vec::new(),
             Action::Rename { to } => vec![to],
             Action::Arguments { rename, edits } => {
                 let values = edits.iter().filter_map(|edit| match edit {
@@ -146,8 +174,8 @@ impl Rule {
                 });
                 values.flat_map(Template::names).chain(rename.as_deref()).collect()
             }
-            Action::Call { replace } => replace.names().collect(),
-            Action::Query { replace, .. } => replace.iter().flat_map(Template::names).collect(),
+            Action::Replace(template) | Action::Append(template) => template.names().collect(),
+            Action::Convert(holes) => holes.iter().flat_map(|(_, template)| template.names()).collect(),
             Action::Called(called) => called
                 .passes
                 .iter()
@@ -240,10 +268,7 @@ pub enum Safety {
 
 #[derive(Debug)]
 pub enum Action {
-    /// No fix. With an argument, only the calls that pass it match.
-    Advice {
-        argument: Option<String>,
-    },
+    Report,
     /// Another dotted name takes the place of this name or module.
     Rename {
         to: String,
@@ -253,16 +278,14 @@ pub enum Action {
         rename: Option<String>,
         edits: Vec<ArgumentEdit>,
     },
-    /// Replaces a whole call. The holes are the parameters of the old signature, by name.
-    Call {
-        replace: Template,
-    },
-    /// A tree-sitter query. `@api` must resolve to the rule's API; `@site` is reported or replaced;
-    /// the holes are the other captures.
-    Query {
-        query: RuleQuery,
-        replace: Option<Template>,
-    },
+    /// Replaces the site.
+    Replace(Template),
+    /// Replaces what fills these holes.
+    Convert(Vec<(String, Template)>),
+    /// Removes the statement that the site is.
+    Delete,
+    /// Adds a statement after the one that holds the site.
+    Append(Template),
     /// Another class takes the place of this one, and arguments move between its constructor and its calls.
     Called(Box<Called>),
     Setting(Box<Setting>),

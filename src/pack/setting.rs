@@ -114,7 +114,7 @@ pub struct Milestone {
 
 impl Milestone {
     pub fn is_quiet_member(&self, name: &str) -> bool {
-        self.quiet_members.iter().any(|quiet| quiet == name)
+        self.quiet_members.iter().chain(&self.plain_members).any(|quiet| quiet == name)
     }
 }
 
@@ -131,11 +131,6 @@ pub enum NamePattern {
 }
 
 impl NamePattern {
-    pub fn top_level(&self) -> &str {
-        let (Self::Exact(name) | Self::Below(name) | Self::ClassBelow(name) | Self::AnyOf(name, _)) = self;
-        name.split('.').next().unwrap_or(name)
-    }
-
     pub fn matches(&self, path: &str) -> bool {
         let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
         match self {

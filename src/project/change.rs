@@ -6,7 +6,7 @@ use super::attributes::Conversion;
 use super::codec::Codec;
 use super::document::Document;
 use super::paths;
-use crate::engine::finding::{FileOutcome, Left};
+use crate::rules::finding::{FileOutcome, Left};
 
 pub struct Change {
     pub path: PathBuf,

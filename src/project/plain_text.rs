@@ -9,7 +9,7 @@ use super::codec::Codec;
 use super::document::read_limited;
 use crate::base::sources::Unreadable;
 use crate::base::text::apply;
-use crate::engine::finding::{FileOutcome, Left};
+use crate::rules::finding::{FileOutcome, Left};
 
 /// A larger file is data with the name of a pin file or a document.
 const MAX_MEGABYTES: u64 = 16;

@@ -3,7 +3,7 @@
 use super::style::{self, paint};
 use super::words::one_line;
 use super::{Report, Site};
-use crate::engine::finding::Left;
+use crate::rules::finding::Left;
 
 pub fn render(report: &Report) -> String {
     report.left().map(|(site, left)| line(site, left)).collect()

@@ -8,7 +8,7 @@ use super::summary::Totals;
 use super::words::is_command;
 use super::{Mode, Report, Site};
 use crate::base::release::Release;
-use crate::engine::finding::Status;
+use crate::rules::finding::Status;
 
 /// Goes up when a key goes or changes its meaning, not when one is added.
 const FORMAT_VERSION: u32 = 1;

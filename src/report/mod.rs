@@ -29,11 +29,11 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::base::text::{self as source_text, Edit, Lines, Span};
-use crate::engine::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::project::error::Error;
 use crate::project::notebook::FileLines;
 use crate::project::write::Receipt;
+use crate::rules::finding::{FileOutcome, Finding, Left, Status};
 use crate::syntax::cells;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

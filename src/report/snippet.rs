@@ -8,7 +8,7 @@ use super::paragraph::{Width, with_code_painted};
 use super::words::{one_line, visible, visible_lines};
 use super::{Site, style};
 use crate::base::text::{Span, line_end, line_start};
-use crate::engine::finding::Left;
+use crate::rules::finding::Left;
 
 pub fn render(site: Site, left: &Left, width: Width) -> String {
     let finding = site.finding;

@@ -6,8 +6,8 @@ use super::paragraph::Width;
 use super::style::{self, paint};
 use super::words::{counted, one_line, visible};
 use super::{Report, Site, snippet, summary};
-use crate::engine::finding::Left;
 use crate::pack::rule::Impact;
+use crate::rules::finding::Left;
 
 /// Up to this many findings are each shown in full.
 const MAX_UNGROUPED: usize = 10;

@@ -1,7 +1,7 @@
 //! One file's scopes, bindings and imports.
 
 mod classes;
-mod line_rules;
+mod collect;
 pub mod module;
+pub mod reaching;
 pub mod scopes;
-mod search;

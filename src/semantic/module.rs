@@ -1,24 +1,24 @@
-//! One parsed file, and the ways to find things in it by position.
+//! One parsed file, and the ways to find things in it by position or by name.
 
-use std::sync::Arc;
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
 
-use super::line_rules;
-use super::scopes::{Binding, BindingKind, Reference, Scopes};
-use super::search::Search;
+use rustc_hash::FxBuildHasher;
+
+use super::collect::{Names, collect};
+use super::scopes::{Binding, BindingKind, Reference, STAR, Scope};
 use crate::base::text::Span;
-use crate::syntax::ast::{self, Block, Call, Expr, Few, Stmt};
+use crate::syntax::ast::{self, Block, Call, Expr, ExprKind, Few, Function, Import, ModuleName, Stmt, StmtKind};
 use crate::syntax::lower::lower;
-use crate::syntax::outline::Outline;
 use crate::syntax::parse::{Syntax, SyntaxError};
 
 #[derive(Debug)]
 pub struct Module {
     pub text: Arc<str>,
     pub body: Block,
-    pub(super) scopes: Scopes,
-    search: Search,
-    /// None if the file was parsed as a whole.
-    outline: Option<Arc<Outline>>,
+    pub(super) names: Names,
+    /// Each name that is read, taken as an attribute or imported, under its [`name_hash`]; sorted.
+    by_hash: OnceLock<Vec<(u64, Span)>>,
 }
 
 /// A statement, with its neighbours.
@@ -32,6 +32,15 @@ impl<'m> Place<'m> {
     pub fn statement(self) -> &'m Stmt {
         &self.block[self.index]
     }
+
+    fn find(block: &'m [Stmt], span: Span) -> Option<Self> {
+        let index = block.partition_point(|statement| statement.span.start() <= span.start()).checked_sub(1)?;
+        block[index].span.contains(span).then_some(Self { block, index })
+    }
+}
+
+pub fn name_hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 impl Module {
@@ -40,51 +49,13 @@ impl Module {
     }
 
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
-        let module = Self::of(syntax.text.into(), lower(syntax)?, None);
-        line_rules::check(&module)?;
-        Ok(module)
-    }
-
-    /// A module whose statements are parsed when they are looked into. None if it takes a parse of the whole text.
-    pub fn outline(text: &Arc<str>, logical_lines: &[Span]) -> Option<Self> {
-        let outline = Outline::new(text, logical_lines)?;
-        Some(Self::of(text.clone(), outline.body(), Some(outline)))
-    }
-
-    fn of(text: Arc<str>, body: Block, outline: Option<Arc<Outline>>) -> Self {
-        Self { text, body, outline, scopes: Scopes::default(), search: Search::default() }
-    }
-
-    /// Whether a folded statement has failed to parse, so that no answer about this module can be trusted.
-    pub fn is_misread(&self) -> bool {
-        self.outline.as_ref().is_some_and(|outline| outline.is_misread())
-    }
-
-    /// Whether its outline shows that importing it does nothing but import others and define things.
-    pub fn only_defines(&self) -> bool {
-        self.outline.as_ref().is_some_and(|outline| outline.only_defines())
+        let body = lower(syntax)?;
+        let names = collect(syntax.text, &body);
+        Ok(Self { text: syntax.text.into(), body, names, by_hash: OnceLock::new() })
     }
 
     pub fn span(&self) -> Span {
         Span::new(0, self.text.len())
-    }
-
-    /// Where a name stands in a part of the text, also in strings and comments.
-    pub fn occurrences(&self, name: &str, part: Span) -> Vec<Span> {
-        self.search.find(&self.text, name, part)
-    }
-
-    /// The statements of a block, at any depth, whose text has a word. No other is parsed.
-    pub fn statements_with<'m>(&self, block: &'m [Stmt], word: &str) -> impl Iterator<Item = &'m Stmt> + use<'m> {
-        ast::statements_at(block, &self.occurrences(word, ast::block_span(block))).into_iter()
-    }
-
-    pub fn import_statements(&self) -> impl Iterator<Item = &ast::Import> {
-        self.statements_with(&self.body, "import").filter_map(Stmt::as_import)
-    }
-
-    pub fn classes(&self) -> impl Iterator<Item = &ast::Class> {
-        self.statements_with(&self.body, "class").filter_map(Stmt::as_class)
     }
 
     pub fn source(&self, span: Span) -> &str {
@@ -95,22 +66,30 @@ impl Module {
         ast::statements(&self.body)
     }
 
+    pub fn import_statements(&self) -> impl Iterator<Item = &Import> {
+        self.statements().filter_map(Stmt::as_import)
+    }
+
     /// The statements that contain `span`, outermost first.
     pub fn enclosing(&self, span: Span) -> Few<Place<'_>> {
-        self.places(span).collect()
+        let mut places = Few::new();
+        let mut next = Place::find(&self.body, span);
+        while let Some(place) = next {
+            places.push(place);
+            next = place.statement().blocks().find_map(|block| Place::find(block, span));
+        }
+        places
     }
 
     pub fn place(&self, span: Span) -> Option<Place<'_>> {
-        self.places(span).last()
+        self.enclosing(span).pop()
     }
 
-    fn places<'m>(&'m self, span: Span) -> impl Iterator<Item = Place<'m>> {
-        fn find(block: &[Stmt], span: Span) -> Option<Place<'_>> {
-            let index = block.partition_point(|statement| statement.span.start() <= span.start()).checked_sub(1)?;
-            block[index].span.contains(span).then_some(Place { block, index })
-        }
-        let inner = move |outer: &Place<'m>| outer.statement().blocks().find_map(|block| find(block, span));
-        std::iter::successors(find(&self.body, span), inner)
+    /// The innermost `def` whose body holds a place.
+    pub fn function_at(&self, span: Span) -> Option<&Function> {
+        let mut places = self.enclosing(span);
+        places.pop();
+        places.iter().rev().find_map(|place| place.statement().as_function())
     }
 
     /// The expressions that contain `span`, outermost first.
@@ -118,48 +97,155 @@ impl Module {
         fn narrowest(candidates: Few<&Expr>, span: Span) -> Option<&Expr> {
             candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start())
         }
-        let outermost = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));
-        std::iter::successors(outermost, |outer| narrowest(outer.children(), span)).collect()
+        let mut found = Few::new();
+        let mut next = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));
+        while let Some(expression) = next {
+            found.push(expression);
+            next = expression.child_at(span);
+        }
+        found
     }
 
     pub fn expression(&self, span: Span) -> Option<&Expr> {
         self.expressions_at(span).into_iter().rfind(|found| found.span == span)
     }
 
+    /// The expression of which the one with this span is a part.
+    pub fn parent(&self, span: Span) -> Option<&Expr> {
+        self.expressions_at(span).into_iter().rfind(|outer| outer.span != span)
+    }
+
     pub fn call(&self, span: Span) -> Option<&Call> {
         self.expression(span)?.as_call()
     }
 
-    /// The call whose callee ends with this name.
-    pub fn call_of(&self, name: Span) -> Option<&Call> {
-        self.expressions_at(name)
-            .into_iter()
-            .filter_map(Expr::as_call)
-            .rfind(|call| call.callee.span.end() == name.end())
+    /// The call whose callee is the expression with this span.
+    pub fn call_of(&self, callee: Span) -> Option<&Call> {
+        self.parent(callee)?.as_call().filter(|call| call.callee.span == callee)
     }
 
-    /// What a variable can hold where it is read, if each of its bindings there is a plain assignment.
-    pub fn assigned_values(&self, name: &Expr) -> Option<Vec<&Expr>> {
-        let read = self.reference_at(name.span.start()).filter(|read| read.root() == name.span)?;
-        let bindings = self.reaching(self.source(name.span), &read.scope, name.span.start(), &|_| true).bindings;
-        let value = |binding: &Binding| match binding.kind {
-            BindingKind::Value(value) | BindingKind::Alias(value) => self.expression(value),
-            _ => None,
-        };
-        bindings.into_iter().map(value).collect::<Option<Vec<_>>>().filter(|values| !values.is_empty())
-    }
-
-    /// The references that the assignment to this name can reach.
-    pub fn reads_of(&self, target: Span) -> impl Iterator<Item = Reference> {
-        let name = self.source(target);
-        self.references_named(name).filter(move |read| {
-            let reaching = self.reaching(name, &read.scope, read.root().start(), &|_| false);
-            reaching.bindings.iter().any(|binding| binding.name == target)
+    /// Whether an expression is evaluated exactly once each time that its statement runs.
+    pub fn runs_once_with_statement(&self, span: Span) -> bool {
+        self.expressions_at(span).iter().all(|outer| {
+            use ExprKind::{And, Comprehension, Conditional, Lambda, Or};
+            outer.span == span || !matches!(outer.kind, And(_) | Or(_) | Conditional(_) | Lambda(_) | Comprehension(_))
         })
     }
 
     /// Where a call stands, if it is a statement of its own.
     pub fn statement_of(&self, call: &Call) -> Option<Place<'_>> {
-        self.place(call.span).filter(|place| place.statement().as_call().is_some_and(|own| own.span == call.span))
+        let place = self.place(call.span)?;
+        (place.statement().as_call()?.span == call.span).then_some(place)
+    }
+
+    /// In the order of the text.
+    pub fn references(&self) -> &[Reference] {
+        &self.names.references
+    }
+
+    /// The references that start inside `span`.
+    pub fn references_in(&self, span: Span) -> &[Reference] {
+        let all = self.references();
+        let first = all.partition_point(|reference| reference.root().start() < span.start());
+        let end = all.partition_point(|reference| reference.root().start() < span.end());
+        &all[first..end]
+    }
+
+    /// The reference that a dotted expression is, or starts with.
+    pub fn reference_of(&self, expression: Span) -> Option<&Reference> {
+        self.references_in(expression).first().filter(|first| first.span().start() <= expression.start())
+    }
+
+    /// The references that start with a name.
+    pub fn references_named(&self, name: &str) -> impl Iterator<Item = &Reference> {
+        self.occurrences(name).flat_map(|root| self.references_in(root))
+    }
+
+    /// Where code reads a name, takes it as an attribute, or imports it from a module; in the order of the text.
+    pub fn occurrences(&self, name: &str) -> impl Iterator<Item = Span> {
+        let all = self.hashed_names();
+        let hash = name_hash(name);
+        let first = all.partition_point(|&(other, _)| other < hash);
+        let same_hash = all[first..].iter().take_while(move |&&(other, _)| other == hash);
+        same_hash.map(|&(_, span)| span).filter(move |&span| self.source(span) == name)
+    }
+
+    pub fn hashed_names(&self) -> &[(u64, Span)] {
+        self.by_hash.get_or_init(|| {
+            let roots = self.references().iter().map(Reference::root);
+            let mut all = Vec::new();
+            for span in roots.chain(self.names.members.iter().copied()) {
+                all.push((name_hash(self.source(span)), span));
+            }
+            all.sort_unstable();
+            all
+        })
+    }
+
+    /// The strings of the code, with their quotes.
+    pub fn strings(&self) -> &[Span] {
+        &self.names.strings
+    }
+
+    /// In the order of the text.
+    pub fn imports(&self) -> impl Iterator<Item = &Binding> + Clone {
+        self.names.imports.iter().map(|&position| &self.names.bindings[position])
+    }
+
+    /// The names that are bound inside `span`, in any scope.
+    pub fn names_bound_in(&self, span: Span) -> impl Iterator<Item = Span> + use<'_> {
+        let all = &self.names.bound;
+        let first = all.partition_point(|name| name.start() < span.start());
+        all[first..].iter().copied().take_while(move |name| name.start() < span.end())
+    }
+
+    /// The modules of the file's `from module import *`.
+    pub fn star_imports(&self) -> impl Iterator<Item = &ModuleName> {
+        self.bindings_named(STAR).iter().filter_map(|binding| match &binding.kind {
+            BindingKind::Star(module) => Some(module),
+            _ => None,
+        })
+    }
+
+    /// Whether an expression is assigned to, alone or as a part of a tuple.
+    pub fn is_target(&self, span: Span) -> bool {
+        fn holds(target: &Expr, span: Span) -> bool {
+            match &target.kind {
+                ExprKind::Sequence(parts) => parts.iter().any(|part| holds(part, span)),
+                _ => target.span == span,
+            }
+        }
+        match self.place(span).map(|place| place.statement().kind()) {
+            Some(StmtKind::Assign { targets, value: Some(_), .. }) => targets.iter().any(|target| holds(target, span)),
+            Some(StmtKind::Update { target, .. }) => target.span == span,
+            Some(StmtKind::Loop { target: Some(target), .. }) => holds(target, span),
+            Some(StmtKind::With { items, .. }) => {
+                items.iter().flat_map(|(_, target)| target).any(|target| holds(target, span))
+            }
+            _ => false,
+        }
+    }
+
+    /// Those of all names and scopes, in no useful order.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.names.bindings
+    }
+
+    /// The bindings of a name in all scopes.
+    pub fn bindings_named(&self, name: &str) -> &[Binding] {
+        match self.names.named.get(name) {
+            Some(named) => &self.names.bindings[named.positions.clone()],
+            None => &[],
+        }
+    }
+
+    /// In the order in which they take effect.
+    pub fn bindings_of(&self, scope: &Scope, name: &str) -> &[Binding] {
+        scope.select(self.bindings_named(name))
+    }
+
+    /// The binding that this occurrence of a name makes.
+    pub fn binding_at(&self, name: Span) -> Option<&Binding> {
+        self.bindings_named(self.source(name)).iter().find(|binding| binding.name == name)
     }
 }

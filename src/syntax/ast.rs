@@ -1,25 +1,20 @@
 //! What outlives a parse: the statements and expressions of a file, as far as names and control flow need them.
 
-use std::fmt;
-use std::sync::OnceLock;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::lexical::top_level;
 use super::literal::Literal;
-use super::outline::Folded;
+use super::parse::Operator;
 use crate::base::text::Span;
-use crate::syntax::parse::Operator;
 
 pub type Block = Vec<Stmt>;
 /// A list that is mostly too short to be worth an allocation.
 pub type Few<T> = SmallVec<[T; 6]>;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Stmt {
     pub span: Span,
-    kind: OnceLock<Box<StmtKind>>,
-    folded: Option<Folded>,
+    kind: StmtKind,
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +117,7 @@ pub struct Function {
     pub decorators: Vec<Expr>,
     pub parameters: Vec<Parameter>,
     pub annotations: Vec<Expr>,
+    pub is_generator: bool,
     pub body: Block,
 }
 
@@ -161,6 +157,10 @@ pub enum ExprKind {
     Compare(Comparison, Box<[Expr; 2]>),
     /// Arithmetic, and the comparisons that have no variant of their own.
     Operation(Operator, Box<[Expr]>),
+    /// `a < b <= c`, with its signs.
+    Chain(Box<[Operator]>, Box<[Expr]>),
+    /// `start:stop:step`.
+    Slice(Box<[Option<Expr>; 3]>),
     /// The test, the value if it holds, and the other value.
     Conditional(Box<[Expr; 3]>),
     /// A tuple, list or set.
@@ -231,44 +231,13 @@ impl Argument {
     }
 }
 
-impl fmt::Debug for Stmt {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("Stmt").field(&self.span).field(self.kind()).finish()
-    }
-}
-
 impl Stmt {
     pub fn new(span: Span, kind: StmtKind) -> Self {
-        Self { span, kind: Box::new(kind).into(), folded: None }
+        Self { span, kind }
     }
 
-    pub fn folded(span: Span, folded: Folded) -> Self {
-        Self { span, kind: OnceLock::new(), folded: Some(folded) }
-    }
-
-    /// A folded statement is parsed now.
     pub fn kind(&self) -> &StmtKind {
-        self.kind.get_or_init(|| Box::new(self.folded.as_ref().map_or(StmtKind::Other(Box::default()), Folded::parse)))
-    }
-
-    /// As `kind`, but None where it takes no parse to see that the statement starts with none of these keywords.
-    pub fn kind_if(&self, keywords: &[&str]) -> Option<&StmtKind> {
-        let is_other = |folded: &Folded| self.kind.get().is_none() && !keywords.contains(&folded.keyword());
-        (!self.folded.as_ref().is_some_and(is_other)).then(|| self.kind())
-    }
-
-    /// The header of a function, while that takes no parse to tell.
-    pub fn folded_header(&self) -> Option<Span> {
-        self.folded.as_ref().filter(|folded| folded.keyword() == "def").map(Folded::header)
-    }
-
-    /// The name of a function whose definition evaluates only constants, if its outline shows that.
-    pub fn idle_definition(&self) -> Option<Span> {
-        self.folded.as_ref()?.idle_definition()
-    }
-
-    pub fn into_kind(self) -> Option<StmtKind> {
-        self.kind.into_inner().map(|kind| *kind)
+        &self.kind
     }
 
     /// In the order of the text.
@@ -326,8 +295,30 @@ impl Stmt {
     }
 
     pub fn as_import(&self) -> Option<&Import> {
-        match self.kind_if(&["import", "from"])? {
+        match self.kind() {
             StmtKind::Import(import) => Some(import),
+            _ => None,
+        }
+    }
+
+    pub fn as_function(&self) -> Option<&Function> {
+        match self.kind() {
+            StmtKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn as_class(&self) -> Option<&Class> {
+        match self.kind() {
+            StmtKind::Class(class) => Some(class),
+            _ => None,
+        }
+    }
+
+    /// The target and the value, if it gives one value to one target.
+    pub fn as_assignment(&self) -> Option<(&Expr, &Expr)> {
+        match self.kind() {
+            StmtKind::Assign { targets, value: Some(value), .. } if targets.len() == 1 => Some((&targets[0], value)),
             _ => None,
         }
     }
@@ -365,36 +356,6 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
     })
 }
 
-/// The statements of a block that one of the sorted spans reaches into.
-pub fn touched<'b>(mut block: &'b [Stmt], mut spans: &[Span]) -> impl Iterator<Item = &'b Stmt> {
-    std::iter::from_fn(move || {
-        loop {
-            spans = &spans
-                [spans.partition_point(|span| block.first().is_none_or(|next| span.end() <= next.span.start()))..];
-            let span = spans.first()?;
-            let (statement, rest) = block[block.partition_point(|it| it.span.end() <= span.start())..].split_first()?;
-            if statement.span.start() < span.end() {
-                block = rest;
-                return Some(statement);
-            }
-            block = &block[block.len() - rest.len() - 1..];
-        }
-    })
-}
-
-/// As [`statements`], but only those that one of the sorted spans reaches into.
-pub fn statements_at<'b>(block: &'b [Stmt], spans: &[Span]) -> Vec<&'b Stmt> {
-    fn gather<'b>(block: &'b [Stmt], spans: &[Span], found: &mut Vec<&'b Stmt>) {
-        for statement in touched(block, spans) {
-            found.push(statement);
-            statement.blocks().for_each(|inner| gather(inner, spans, found));
-        }
-    }
-    let mut found = Vec::new();
-    gather(block, spans, &mut found);
-    found
-}
-
 pub fn block_span(block: &[Stmt]) -> Span {
     block
         .first()
@@ -402,7 +363,57 @@ pub fn block_span(block: &[Stmt]) -> Span {
         .map_or(Span::default(), |(first, last)| Span::new(first.span.start(), last.span.end()))
 }
 
+impl Call {
+    /// The argument at a position, or under a keyword.
+    pub fn argument(&self, position: usize, keyword: &str, text: &str) -> Option<&Expr> {
+        let mut by_position = self.arguments.iter().take_while(|argument| argument.passed == Passed::Position);
+        let by_keyword = || self.arguments.iter().find(|argument| argument.keyword(text) == Some(keyword));
+        Some(&by_position.nth(position).or_else(by_keyword)?.value)
+    }
+
+    /// Whether a `*` or `**` hides arguments.
+    pub fn unpacks(&self) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument.passed, Passed::Star | Passed::DoubleStar))
+    }
+}
+
+impl Class {
+    pub fn methods(&self) -> impl Iterator<Item = &Function> {
+        self.body.iter().filter_map(Stmt::as_function)
+    }
+}
+
 impl Function {
+    /// Its statements at any depth, without those of the functions and classes inside it.
+    pub fn own_statements(&self) -> Vec<&Stmt> {
+        let mut found = Vec::new();
+        let mut pending: Vec<&Stmt> = self.body.iter().rev().collect();
+        while let Some(statement) = pending.pop() {
+            found.push(statement);
+            if !matches!(statement.kind(), StmtKind::Function(_) | StmtKind::Class(_)) {
+                pending.extend(statement.blocks().flatten().rev());
+            }
+        }
+        found
+    }
+
+    /// The annotation of the parameter with this name.
+    pub fn annotation(&self, parameter: Span, text: &str) -> Option<&Expr> {
+        let later = self.annotations.iter().filter(|found| found.span.start() > parameter.end());
+        let next = later.min_by_key(|found| found.span)?;
+        (Span::new(parameter.end(), next.span.start()).of(text).trim() == ":").then_some(next)
+    }
+
+    /// The annotation after `->`.
+    pub fn result_annotation(&self, text: &str) -> Option<&Expr> {
+        let last = self.annotations.last()?;
+        Span::new(self.span.start(), last.span.start()).of(text).trim_end().ends_with("->").then_some(last)
+    }
+
+    pub fn has_decorator(&self, name: &str, text: &str) -> bool {
+        self.decorators.iter().any(|decorator| decorator.span.of(text).rsplit('.').next() == Some(name))
+    }
+
     /// What is evaluated where the function is defined.
     pub fn header(&self) -> impl Iterator<Item = &Expr> {
         let defaults = self.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
@@ -422,9 +433,11 @@ impl Expr {
                 pair.iter().collect()
             }
             ExprKind::Conditional(parts) => parts.iter().collect(),
-            ExprKind::Operation(_, parts) | ExprKind::Sequence(parts) | ExprKind::Other(parts) => {
-                parts.iter().collect()
-            }
+            ExprKind::Slice(parts) => parts.iter().flatten().collect(),
+            ExprKind::Operation(_, parts)
+            | ExprKind::Chain(_, parts)
+            | ExprKind::Sequence(parts)
+            | ExprKind::Other(parts) => parts.iter().collect(),
             ExprKind::Dict(entries) => {
                 entries.iter().flat_map(|entry| entry.key.iter().chain([&entry.value])).collect()
             }
@@ -436,6 +449,40 @@ impl Expr {
                 clauses.chain([&inner.result]).collect()
             }
         }
+    }
+
+    /// The part that contains a span.
+    pub fn child_at(&self, span: Span) -> Option<&Expr> {
+        // A display can have thousands of items.
+        if let ExprKind::Sequence(items) = &self.kind {
+            let before = items.partition_point(|item| item.span.start() <= span.start());
+            return items[..before].last().filter(|item| item.span.contains(span));
+        }
+        self.children().into_iter().filter(|child| child.span.contains(span)).max_by_key(|child| child.span.start())
+    }
+
+    /// The owner and the name of `owner.name`.
+    pub fn as_attribute(&self) -> Option<(&Expr, Span)> {
+        match &self.kind {
+            ExprKind::Attribute(owner, name) => Some((owner, *name)),
+            _ => None,
+        }
+    }
+
+    /// Whether it is written as a string, perhaps with escapes or fields.
+    pub fn is_string(&self, text: &str) -> bool {
+        match &self.kind {
+            ExprKind::Literal(literal) => literal.as_str().is_some(),
+            ExprKind::Other(_) => {
+                self.span.of(text).trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U', 'f', 'F']).starts_with(['"', '\''])
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it is the `*rest` of a display or of a target.
+    pub fn is_starred(&self, text: &str) -> bool {
+        self.span.of(text).starts_with('*')
     }
 
     /// This expression and all those inside it, outer ones first.

@@ -64,6 +64,32 @@ impl Literal {
         }
     }
 
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::None => "None",
+            Self::Bool(_) => "bool",
+            Self::Int(_) => "int",
+            Self::Float(_) => "float",
+            Self::Str(_) => "str",
+        }
+    }
+
+    pub fn is_true(&self) -> bool {
+        match self {
+            Self::None => false,
+            Self::Bool(value) => *value,
+            Self::Int(value) => *value != 0,
+            Self::Float(bits) => f64::from_bits(*bits) != 0.0,
+            Self::Str(content) => !content.is_empty(),
+        }
+    }
+
+    /// Whether `==` surely fails. Numbers of two types, such as `1` and `True`, may be equal.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let is_number = |literal: &Self| matches!(literal, Self::Bool(_) | Self::Int(_) | Self::Float(_));
+        self != other && (self.type_name() == other.type_name() || !is_number(self) || !is_number(other))
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Str(content) => Some(content),

@@ -1,19 +1,16 @@
-//! Python's syntax: parsing with tree-sitter, and typed views of the tree.
+//! Python's syntax: parsing with tree-sitter, queries, and typed views of the tree.
 
 pub mod arguments;
 pub mod ast;
-pub mod byte_search;
-pub mod call_shape;
+pub mod builtins;
 pub mod cells;
 pub mod ignores;
-pub mod import_scan;
 pub mod lexical;
 pub mod limits;
+mod line_rules;
 pub mod literal;
 pub mod lower;
-pub mod outline;
 pub mod parse;
-mod pattern;
-pub mod sieve;
+pub mod query;
 pub mod signature;
 pub mod template;

@@ -7,11 +7,11 @@ use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Language, Node, Parser, Tree};
+use tree_sitter::{InputEdit, Language, Node, Parser, Point, Tree};
 
 use super::lexical::{self, Mark};
 use super::limits::{self, MAX_INDENTS};
-use crate::base::text::{Span, starts_its_line};
+use crate::base::text::{Edit, Span, starts_its_line};
 
 /// Deeper trees are refused, so that code which walks a tree may recurse.
 pub const MAX_DEPTH: usize = 2_000;
@@ -36,18 +36,69 @@ pub struct SyntaxError {
 /// A text that parsed without error, with its tree.
 pub struct Syntax<'s> {
     pub text: &'s str,
-    tree: Tree,
+    pub parsed: Parsed,
+}
+
+/// What it takes to parse a text again after an edit.
+pub struct Parsed {
+    pub tree: Tree,
+    view: Vec<u8>,
+}
+
+impl Parsed {
+    /// The tree with sorted edits marked in it. None if the new view also differs elsewhere.
+    fn edited(&self, edits: &[Edit], new_view: &[u8]) -> Option<Tree> {
+        let mut tree = self.tree.clone();
+        let (mut old, mut new) = (0, 0);
+        let mut position = Point::default();
+        for edit in edits {
+            let kept = self.view.get(old..edit.span.start())?;
+            if new_view.get(new..new + kept.len())? != kept {
+                return None;
+            }
+            new += kept.len();
+            let start_position = advanced(position, kept);
+            position = advanced(start_position, new_view.get(new..new + edit.text.len())?);
+            tree.edit(&InputEdit {
+                start_byte: new,
+                old_end_byte: new + edit.span.range().len(),
+                new_end_byte: new + edit.text.len(),
+                start_position,
+                old_end_position: advanced(start_position, self.view.get(edit.span.range())?),
+                new_end_position: position,
+            });
+            (old, new) = (edit.span.end(), new + edit.text.len());
+        }
+        (self.view.get(old..) == new_view.get(new..)).then_some(tree)
+    }
+}
+
+fn advanced(from: Point, bytes: &[u8]) -> Point {
+    match memchr::memrchr(b'\n', bytes) {
+        Some(last) => Point::new(from.row + memchr::memchr_iter(b'\n', bytes).count(), bytes.len() - last - 1),
+        None => Point::new(from.row, from.column + bytes.len()),
+    }
 }
 
 impl<'s> Syntax<'s> {
     pub fn parse(text: &'s str) -> Result<Self, SyntaxError> {
-        let mut view = view_of(text)?;
-        let mut tree = run_parser(&view)?;
+        Self::parse_view(text, view_of(text)?, None)
+    }
+
+    /// Parses the text that sorted edits have made of an earlier one, and reuses what they did not touch.
+    pub fn parse_edited(text: &'s str, before: &Parsed, edits: &[Edit]) -> Result<Self, SyntaxError> {
+        let view = view_of(text)?;
+        let old_tree = before.edited(edits, &view);
+        Self::parse_view(text, view, old_tree.as_ref())
+    }
+
+    fn parse_view(text: &'s str, mut view: Vec<u8>, old_tree: Option<&Tree>) -> Result<Self, SyntaxError> {
+        let mut tree = run_parser(&view, old_tree)?;
         if tree.root_node().has_error() {
             let uncorrected = first_error(tree.root_node());
             join_bracketed_lines(text, &mut view);
             hide_type_parameter_defaults(text, &mut view);
-            tree = run_parser(&view)?;
+            tree = run_parser(&view, None)?;
             if tree.root_node().has_error() {
                 // An unclosed bracket joins all later lines. Otherwise the first error may have been a misreading.
                 let error = if lexical::brackets_pair_up(text) { first_error(tree.root_node()) } else { uncorrected };
@@ -57,13 +108,13 @@ impl<'s> Syntax<'s> {
         }
         check_depth(&tree)?;
         if hide_misbound_stars(&tree, &mut view) {
-            tree = run_parser(&view)?;
+            tree = run_parser(&view, None)?;
         }
-        Ok(Self { text, tree })
+        Ok(Self { text, parsed: Parsed { tree, view } })
     }
 
     pub fn root(&self) -> Node<'_> {
-        self.tree.root_node()
+        self.parsed.tree.root_node()
     }
 
     pub fn source(&self, node: Node) -> &'s str {
@@ -138,14 +189,14 @@ impl<'t> NodeExt<'t> for Node<'t> {
     }
 }
 
-fn run_parser(view: &[u8]) -> Result<Tree, SyntaxError> {
+fn run_parser(view: &[u8], old_tree: Option<&Tree>) -> Result<Tree, SyntaxError> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER
         .with_borrow_mut(|parser| {
             if parser.language().is_none() {
                 parser.set_language(&LANGUAGE).ok()?;
             }
-            parser.parse(view, None)
+            parser.parse(view, old_tree)
         })
         .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
 }

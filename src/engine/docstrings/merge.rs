@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Documented;
 use super::example::{Example, Refusal};
 use super::prelude::Host;
-use super::{Documented, EXAMPLE_NAME, places};
 use crate::base::revision::Revision;
-use crate::base::sources::{FileId, Sources};
-use crate::base::text::{Edit, Lines, Span, apply, line_end, line_start, next_line_start};
-use crate::engine::finding::{FileOutcome, Finding, Left, Status};
+use crate::base::sources::{At, FileId, Sources};
+use crate::base::text::{Edit, Lines, Span, apply, line_end, line_start};
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Impact, SYNTAX_ERROR};
+use crate::rules::finding::{FileOutcome, Finding, Left, Status};
 use crate::semantic::module::Module;
 
 /// The edits and findings of one file's examples, placed in that file.
@@ -48,7 +48,7 @@ impl<'a> Part<'a> {
         host: &'a Documented,
         code: Option<&FileOutcome>,
         found: Vec<Option<FileOutcome>>,
-        reaches_library: &dyn Fn() -> bool,
+        reaches_library: bool,
     ) -> Self {
         let (text, code_edits) = (&host.module.text, code.map_or(&[][..], |code| &code.edits));
         let names = Host::new(&host.module, &sources.files()[host.file].path, sources.files(), plan.pack);
@@ -87,13 +87,19 @@ impl<'a> Part<'a> {
                 let landmark =
                     migrated.as_ref().filter(|_| !is_fix(&finding)).map(|it| Landmark::new(it, finding.after));
                 finding.before = example.place(finding.before);
+                if let Some(related) =
+                    finding.related.as_mut().filter(|related| related.before.file >= sources.files().len())
+                {
+                    related.before = At { file: host.file, span: example.place(related.before.span) };
+                }
+                finding.fix = written.iter().flatten().filter(|_| is_fix(&finding)).cloned().collect();
                 if let (Status::Fixed, Err(refusal)) = (&finding.status, &written) {
                     finding.status = refused(plan, &finding.rule, refusal);
                 }
                 part.findings.push((example, finding, landmark));
             }
             part.edits.extend(written.unwrap_or_default());
-            let invalid = example.session.invalid.iter().filter(|_| reaches_library() && plan.reports(SYNTAX_ERROR));
+            let invalid = example.session.invalid.iter().filter(|_| reaches_library && plan.reports(SYNTAX_ERROR));
             part.findings.extend(invalid.map(|&statement| (example, unchecked(plan, statement), None)));
         }
         part
@@ -106,25 +112,17 @@ fn refused(plan: &Plan, rule: &str, refusal: Refusal) -> Status {
 }
 
 fn unchecked(plan: &Plan, statement: Span) -> Finding {
-    Finding {
-        rule: SYNTAX_ERROR.into(),
-        api: plan.pack.library.clone(),
-        message: "this statement of an example could not be checked".into(),
-        impact: Impact::Unchecked,
-        status: Status::Manual(Left {
-            cause: "invalid-example",
-            reason: "it is not valid Python".into(),
-            advice: "Repair the example, and run msmigrate again.".into(),
-        }),
-        before: statement,
-        after: statement,
-    }
+    let status = Status::Manual(Left {
+        cause: "invalid-example",
+        reason: "it is not valid Python".into(),
+        advice: "Repair the example, and run msmigrate again.".into(),
+    });
+    let message = "this statement of an example could not be checked";
+    Finding::new(SYNTAX_ERROR, &plan.pack.library, message, Impact::Unchecked, status, statement)
 }
 
-/// A file with only its code migrated, which is what the engine's reasons count lines in, and as it will be on disk.
+/// A file as it will be on disk.
 struct Numbering {
-    migrated_code: String,
-    code: Revision,
     /// None if nothing is written.
     written: Option<Revision>,
     on_disk: Lines,
@@ -133,15 +131,6 @@ struct Numbering {
 impl Numbering {
     fn of_offset(&self, original: usize) -> usize {
         self.on_disk.line(self.written.as_ref().map_or(original, |all| all.forward(Span::at(original)).start()))
-    }
-
-    fn of_code_line(&self, line: usize) -> usize {
-        let text = &self.migrated_code;
-        let start = (1..line).fold(0, |start, _| next_line_start(text, start));
-        let original = self.code.backward(Span::at(start)).start();
-        // A line that a fix added keeps its distance from the line that the fix replaced.
-        let added = line.saturating_sub(Lines::new(text).line(self.code.forward(Span::at(original)).start()));
-        self.of_offset(original) + if self.written.is_some() { added } else { 0 }
     }
 }
 
@@ -167,29 +156,17 @@ pub fn merge(sources: &dyn Sources, outcomes: &mut BTreeMap<FileId, FileOutcome>
         }
         let written = sources.keeps_edits().then_some(all);
         let on_disk = Lines::new(if written.is_some() { &result } else { text });
-        numberings.insert(file, Numbering { migrated_code, code, written, on_disk });
-    }
-    let display = |file: FileId| &sources.files()[file].display;
-    let in_code = |before: &str, line: usize| {
-        let (_, numbering) = numberings.iter().find(|(file, _)| places::ends_with_path(before, display(**file)))?;
-        Some((0, format!(":{}", numbering.of_code_line(line))))
-    };
-    if sources.keeps_edits() {
-        let findings = outcomes.values_mut().flat_map(|outcome| &mut outcome.findings);
-        findings.for_each(|finding| places::correct(finding, in_code));
+        numberings.insert(file, Numbering { written, on_disk });
     }
     for Part { host, findings, .. } in parts {
-        let Some((outcome, numbering)) = outcomes.get_mut(&host.file).zip(numberings.get(&host.file)) else { continue };
-        for (example, mut finding, _) in findings {
-            places::correct(&mut finding, |before, line| {
-                if !before.ends_with(EXAMPLE_NAME) {
-                    return in_code(before, line);
-                }
-                let offset = example.line_offset(line.checked_sub(example.prelude.len() + 1));
-                Some((EXAMPLE_NAME.len(), format!("{}:{}", display(host.file), numbering.of_offset(offset))))
-            });
-            outcome.findings.push(finding);
-        }
+        let Some(outcome) = outcomes.get_mut(&host.file) else { continue };
+        outcome.findings.extend(findings.into_iter().map(|(_, finding, _)| finding));
         outcome.findings.sort_by_key(|finding| finding.before);
+    }
+    for finding in outcomes.values_mut().flat_map(|outcome| &mut outcome.findings) {
+        let Some(related) = &mut finding.related else { continue };
+        if let Some(numbering) = numberings.get(&related.before.file) {
+            related.line = numbering.of_offset(related.before.span.start());
+        }
     }
 }

@@ -4,33 +4,29 @@
 
 mod example;
 mod merge;
-mod places;
+
 mod prelude;
 mod session;
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use similar::{DiffTag, TextDiff};
 
-use super::finding::FileOutcome;
-use super::migrate_attended;
 use super::review::{Answer, Ask, Question};
+use super::run::{analyse, name_related, project};
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
 use crate::pack::Pack;
 use crate::pack::plan::Plan;
-use crate::program::graph::Graph;
+use crate::rules::finding::FileOutcome;
+
 use crate::semantic::module::Module;
 use example::{Example, Refusal};
 use prelude::Host;
 
 pub(super) use self::example::narrowed;
 pub(super) use self::session::statement_starts;
-
-/// How a reason names an example's own program, until its line in the file is known.
-const EXAMPLE_NAME: &str = "<example>";
 
 /// A file with examples.
 struct Documented {
@@ -47,16 +43,29 @@ struct WithExamples<'a> {
     examples: Vec<(&'a Documented, &'a Example)>,
 }
 
-/// As [`migrate_attended`], with the examples in docstrings.
+/// As [`super::migrate_attended`], with the examples in docstrings.
 pub fn migrate(
     sources: &dyn Sources,
     plan: &Plan,
     advance: &(dyn Fn(usize) + Sync),
     ask: Option<Ask>,
 ) -> Vec<FileOutcome> {
+    let mut outcomes = analyse_with_examples(sources, plan, advance, ask);
+    name_related(&mut outcomes);
+    outcomes
+}
+
+fn analyse_with_examples(
+    sources: &dyn Sources,
+    plan: &Plan,
+    advance: &(dyn Fn(usize) + Sync),
+    ask: Option<Ask>,
+) -> Vec<FileOutcome> {
     let is_attended = ask.is_some();
+    let mut own = project(sources, plan);
+    own.migrates_examples = true;
     let mut ask = remembering(ask);
-    let code = migrate_attended(sources, plan, advance, is_attended.then_some(&mut ask));
+    let code = analyse(&own, plan, advance, is_attended.then_some(&mut ask));
     let mut code: BTreeMap<FileId, FileOutcome> = code.into_iter().map(|outcome| (outcome.file, outcome)).collect();
     let documented: Vec<Documented> = (0..sources.files().len())
         .into_par_iter()
@@ -67,15 +76,15 @@ pub fn migrate(
     }
     let all = WithExamples::new(sources, &code, &documented);
     let mut ask_in_place = |question: &Question| ask(&all.in_place(question));
-    let found = migrate_attended(&all, plan, &|_| {}, is_attended.then_some(&mut ask_in_place));
+    let found = analyse(&project(&all, plan), plan, &|_| {}, is_attended.then_some(&mut ask_in_place));
     let mut found: BTreeMap<FileId, FileOutcome> = found.into_iter().map(|outcome| (outcome.file, outcome)).collect();
-    let graph = LazyCell::new(|| Graph::new(sources, &plan.pack.library));
+
     let mut ids = sources.files().len()..;
     let parts: Vec<_> = documented
         .iter()
         .map(|host| {
             let outcomes = ids.by_ref().take(host.examples.len()).map(|id| found.remove(&id)).collect();
-            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes, &|| graph.reaches_library(host.file))
+            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes, own.may_reach_library(host.file))
         })
         .collect();
     merge::merge(sources, &mut code, parts);
@@ -125,7 +134,7 @@ impl<'a> WithExamples<'a> {
         let read_only = project.files().iter().map(|file| SourceFile { selected: false, ..file.clone() });
         let scripts = examples.iter().enumerate().map(|(number, (host, _))| SourceFile {
             path: project.files()[host.file].path.with_file_name(format!("example {number}.py")),
-            display: EXAMPLE_NAME.into(),
+            display: project.files()[host.file].display.clone(),
             selected: true,
         });
         Self { project, code, files: read_only.chain(scripts).collect(), examples }

@@ -62,13 +62,13 @@ impl<'a> Host<'a> {
 
     /// One statement for each name that `module` imports at its top level.
     pub fn imports(&self, module: &Module) -> BTreeSet<String> {
-        let global = module.imports().iter().filter(|binding| binding.scope.is_module());
+        let global = module.imports().filter(|binding| binding.scope.is_module());
         global.filter_map(|binding| self.import(module, binding)).collect()
     }
 
     /// The imports to put before an example.
     pub fn prelude(&self, example: &Module) -> Vec<String> {
-        let unbound = example.references_in(example.span()).into_iter().filter_map(|read| {
+        let unbound = example.references().iter().filter_map(|read| {
             let name = example.source(read.root());
             example.reaching(name, &read.scope, read.root().start(), &|_| false).bindings.is_empty().then_some(name)
         });

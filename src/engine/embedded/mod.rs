@@ -17,12 +17,12 @@ use std::collections::BTreeMap;
 
 use self::overlay::Overlay;
 use self::program::Program;
-use super::finding::{FileOutcome, Status};
 use super::review::{Answer, Ask, Question};
 use super::{Migrate, migrate_attended};
 use crate::base::sources::{FileId, Sources, is_notebook, is_prose};
 use crate::base::text::apply;
 use crate::pack::plan::Plan;
+use crate::rules::finding::{FileOutcome, Status};
 
 /// As `engine`, with the Python inside the selected files.
 pub fn migrate(

@@ -3,9 +3,9 @@
 use super::block::Block;
 use super::program::{Program, Rewritten};
 use crate::base::text::{Lines, Span, apply};
-use crate::engine::finding::{FileOutcome, Finding, Left, Status};
 use crate::pack::plan::Plan;
 use crate::pack::rule::SYNTAX_ERROR;
+use crate::rules::finding::{FileOutcome, Finding, Left, Status};
 
 /// A version of the program without scaffolding, and the version of the host that shows it.
 struct Version<'a> {

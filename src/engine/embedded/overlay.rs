@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::program::Program;
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
 
 pub struct Overlay<'a> {
     project: &'a dyn Sources,
@@ -44,6 +44,10 @@ impl Sources for Overlay<'_> {
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
         self.texts.get(&file).map_or_else(|| self.project.read(file), |text| Ok(text.clone()))
+    }
+
+    fn console_scripts(&self) -> &[ConsoleScript] {
+        self.project.console_scripts()
     }
 
     fn keeps_edits(&self) -> bool {

@@ -1,108 +1,66 @@
 //! The keys of a rule that say how a use is repaired.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
 use toml::Spanned;
 
-use super::rule::{RuleTable, Shared};
+use super::setting::Inherited;
+use super::subject::Subject;
+use super::tables::{ArgumentTable, CalledTable, RuleTable, Shared};
 use super::{
-    Context, Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template,
-    value_template,
+    Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template, value_template,
 };
-use crate::base::release::Release;
 use crate::pack::error::Fault;
-use crate::pack::index::Lookup;
-use crate::pack::query::RuleQuery;
-use crate::pack::rule::{Action, ArgumentEdit, Called, Change, RECEIVER};
+use crate::pack::pattern::RECEIVER;
+use crate::pack::rule::{Action, ArgumentEdit, Called};
 use crate::syntax::signature::Signature;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ArgumentTable {
-    rename: Option<Text>,
-    keyword: Option<Text>,
-    drop: Option<Text>,
-    add: Option<Text>,
-    convert: Option<Text>,
-    to: Option<Text>,
-    value: Option<Text>,
-    when: Option<Vec<Text>>,
-    with: Option<Text>,
-    then: Option<Text>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct CalledTable {
-    class: Text,
-    signature: Text,
-    #[serde(default)]
-    keeps: Vec<Text>,
-    passes: Vec<Text>,
-    #[serde(default)]
-    otherwise: BTreeMap<String, Text>,
-}
-
-/// The API that a rule is about, for checking argument names against the index.
-pub(super) struct Subject<'p> {
-    pub context: Context<'p>,
-    api: &'p str,
-    old: Release,
-    new: Release,
-}
-
-impl<'p> Subject<'p> {
-    pub fn new(api: &'p str, change: Change, context: Context<'p>) -> Self {
-        let releases = context.pack.index.releases();
-        Self { context, api, old: change.old_release(releases), new: change.new_release(releases) }
-    }
-
-    pub fn old_argument(&self, text: &Text) -> Result<String, Fault> {
-        self.argument(text, self.api, self.old)
-    }
-
-    fn argument(&self, text: &Text, api: &str, release: Release) -> Result<String, Fault> {
-        let name = name(text)?;
-        match self.signature(api, release) {
-            Some(signature) if !signature.accepts(&name) => {
-                Err(Fault::at(text, format!("in {release}, `{api}{signature}` has no parameter `{name}`")))
-            }
-            _ => Ok(name),
-        }
-    }
-
-    fn signature(&self, api: &str, release: Release) -> Option<Signature> {
-        if self.context.pack.is_trusted {
-            return None;
-        }
-        match self.context.pack.index.lookup(api, release) {
-            Lookup::Present(entry) => entry.signature,
-            Lookup::Absent { .. } | Lookup::Unknown => None,
-        }
-    }
-}
-
-pub(super) fn read(table: &RuleTable, shared: &Shared, subject: &Subject) -> Result<Action, Fault> {
+/// With no list of holes, any hole is accepted.
+pub(super) fn read(
+    table: &RuleTable,
+    shared: &Shared,
+    subject: &Subject,
+    holes: Option<&[&str]>,
+) -> Result<Action, Fault> {
     check_single_action(table)?;
     let rename = optional(&table.rename, dotted_name)?;
-    Ok(if let Some(setting) = &table.setting {
-        Action::Setting(Box::new(setting.read(shared, subject)?))
-    } else if let Some(table) = &table.called {
-        Action::Called(Box::new(called(table, subject)?))
-    } else if let Some(source) = &table.query {
-        query(source, &table.replace, subject)?
-    } else if let Some(replace) = &table.replace {
-        call(replace, subject)?
-    } else if let Some(arguments) = &table.arguments {
+    if let Some(setting) = &table.setting {
+        let inherited = Inherited { reader: shared.reader.as_ref(), blockers: &shared.blockers };
+        return Ok(Action::Setting(Box::new(setting.read(inherited, subject)?)));
+    }
+    if let Some(table) = &table.called {
+        return Ok(Action::Called(Box::new(called(table, subject)?)));
+    }
+    if let Some(replace) = &table.replace {
+        return Ok(Action::Replace(template(replace, holes)?));
+    }
+    if let Some(append) = &table.append {
+        return Ok(Action::Append(template(append, holes)?));
+    }
+    if let Some(convert) = &table.convert {
+        let mut conversions = Vec::new();
+        for (hole, text) in convert.get_ref() {
+            check_hole(hole, text, holes)?;
+            conversions.push((hole.clone(), template(text, holes)?));
+        }
+        return Ok(Action::Convert(conversions));
+    }
+    if table.delete.as_ref().is_some_and(|delete| *delete.get_ref()) {
+        return Ok(Action::Delete);
+    }
+    if let Some(arguments) = &table.arguments {
         let callee = rename.as_deref().unwrap_or(subject.api);
         let edits = each(arguments.get_ref(), |edit| argument_edit(edit, callee, subject))?;
-        Action::Arguments { rename, edits }
-    } else if let Some(to) = rename {
-        Action::Rename { to }
-    } else {
-        Action::Advice { argument: optional(&table.argument, |name| subject.old_argument(name))? }
-    })
+        return Ok(Action::Arguments { rename, edits });
+    }
+    Ok(rename.map_or(Action::Report, |to| Action::Rename { to }))
+}
+
+pub(super) fn check_hole(hole: &str, place: &Text, holes: Option<&[&str]>) -> Result<(), Fault> {
+    match holes {
+        Some(known) if !known.contains(&hole) => {
+            Err(Fault::at(place, format!("unknown hole `{hole}`; this rule has ${}", known.join(", $"))))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
@@ -111,7 +69,10 @@ fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
         ("argument", offset(&table.argument)),
         ("arguments", offset(&table.arguments)),
         ("rename", offset(&table.rename).filter(|_| table.arguments.is_none())),
-        ("query", offset(&table.query)),
+        ("query", offset(&table.query).filter(|_| table.convert.is_none())),
+        ("convert", offset(&table.convert)),
+        ("delete", offset(&table.delete)),
+        ("append", offset(&table.append)),
         ("replace", offset(&table.replace).filter(|_| table.query.is_none())),
         ("called", table.called.as_ref().map(|called| called.class.span().start)),
         ("setting", table.setting.as_ref().map(|setting| setting.keyword.span().start)),
@@ -124,15 +85,6 @@ fn check_single_action(table: &RuleTable) -> Result<(), Fault> {
         }
         _ => Ok(()),
     }
-}
-
-fn call(replace: &Text, subject: &Subject) -> Result<Action, Fault> {
-    let signature = subject.signature(subject.api, subject.old);
-    let receiver = || subject.context.pack.index.is_member(subject.api, subject.old).then_some(RECEIVER);
-    let holes: Option<Vec<&str>> = signature.as_ref().map(|signature| {
-        signature.parameters.iter().map(|parameter| parameter.name.as_str()).chain(receiver()).collect()
-    });
-    Ok(Action::Call { replace: template(replace, holes.as_deref())? })
 }
 
 fn called(table: &CalledTable, subject: &Subject) -> Result<Called, Fault> {
@@ -148,23 +100,6 @@ fn called(table: &CalledTable, subject: &Subject) -> Result<Called, Fault> {
     let passes = each(&table.passes, |text| Ok((old(text)?, computed(text)?)))?;
     let keeps = each(&table.keeps, |text| old(text).and_then(|_| subject.argument(text, &class, subject.new)))?;
     Ok(Called { class, signature, keeps, passes })
-}
-
-fn query(source: &Text, replace: &Option<Text>, subject: &Subject) -> Result<Action, Fault> {
-    let query = parsed(source, |source| {
-        let query = RuleQuery::new(source);
-        match (!subject.context.pack.is_trusted).then(|| query.compiled().err()).flatten() {
-            Some(error) => Err(format!("bad tree-sitter query: {error}")),
-            None => Ok(query),
-        }
-    })?;
-    let captures = query.capture_names();
-    if let Some(missing) = ["api", "site"].into_iter().find(|needed| !captures.contains(needed)) {
-        return Err(Fault::at(source, format!("the query has no `@{missing}` capture")));
-    }
-    let holes: Vec<&str> = captures.iter().copied().filter(|capture| !matches!(*capture, "api" | "site")).collect();
-    let replace = optional(replace, |replace| template(replace, Some(&holes)))?;
-    Ok(Action::Query { query, replace })
 }
 
 fn argument_edit(table: &Spanned<ArgumentTable>, callee: &str, subject: &Subject) -> Result<ArgumentEdit, Fault> {

@@ -21,6 +21,8 @@ pub(super) struct HazardTable {
     unless_given: Vec<Text>,
     #[serde(default)]
     unless_passed_to: Vec<Text>,
+    #[serde(default)]
+    elsewhere_unless_passed_to: Vec<Text>,
 }
 
 impl HazardTable {
@@ -31,6 +33,7 @@ impl HazardTable {
             only: each(&self.only, pattern)?,
             unless_after: each(&self.unless_after, pattern)?,
             unless_first: self.unless_first,
+            elsewhere_unless_passed_to: each(&self.elsewhere_unless_passed_to, name)?,
             unless_given: each(&self.unless_given, pattern)?,
             unless_passed_to: each(&self.unless_passed_to, name)?,
         })

@@ -8,8 +8,9 @@ use toml::Spanned;
 
 use super::{Text, document, dotted_name, each, id, name, pattern, prose};
 use crate::base::release::Release;
-use crate::pack::class::KnownClass;
+use crate::pack::class::{Container, KnownClass, Level};
 use crate::pack::error::Fault;
+use crate::pack::packages::Packages;
 use crate::pack::setting::{Milestone, NamePattern};
 use crate::pack::{Distribution, Pack};
 
@@ -21,6 +22,7 @@ pub struct Manifest {
     pub distribution: Distribution,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
+    pub packages: Packages,
     pub reads_keywords: Vec<NamePattern>,
 }
 
@@ -39,6 +41,8 @@ struct ManifestFile {
     milestone: Vec<MilestoneTable>,
     #[serde(default)]
     class: Vec<ClassTable>,
+    #[serde(default)]
+    packages: Packages,
     #[serde(default)]
     reads_keywords: Vec<Text>,
 }
@@ -90,6 +94,29 @@ struct ClassTable {
     likely_under: Vec<Text>,
     #[serde(default)]
     likely_with: Vec<Text>,
+    called_method: Option<String>,
+    #[serde(default)]
+    containers: Vec<ContainerTable>,
+    #[serde(default)]
+    dtypes: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    literal_dtypes: BTreeMap<String, String>,
+    #[serde(default)]
+    keeps_dtype: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ContainerTable {
+    calls: Vec<Text>,
+    levels: Vec<Level>,
+    unless: Option<String>,
+}
+
+impl ContainerTable {
+    fn read(&self) -> Result<Container, Fault> {
+        Ok(Container { calls: each(&self.calls, pattern)?, levels: self.levels.clone(), unless: self.unless.clone() })
+    }
 }
 
 impl ClassTable {
@@ -106,6 +133,11 @@ impl ClassTable {
             likely_in: each(&self.likely_in, name)?,
             likely_under: each(&self.likely_under, pattern)?,
             likely_with: each(&self.likely_with, name)?,
+            called_method: self.called_method.clone(),
+            containers: each(&self.containers, ContainerTable::read)?,
+            dtypes: self.dtypes.clone(),
+            literal_dtypes: self.literal_dtypes.clone(),
+            keeps_dtype: each(&self.keeps_dtype, name)?,
         })
     }
 }
@@ -166,6 +198,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
         library,
         milestones,
         classes: each(&file.class, ClassTable::read)?,
+        packages: file.packages,
         reads_keywords: each(&file.reads_keywords, pattern)?,
     })
 }

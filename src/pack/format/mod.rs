@@ -1,10 +1,14 @@
 //! The TOML files of a pack, read into its types. Every fault keeps its place in the file.
 
 mod action;
+mod condition;
 mod hazard;
+mod lower;
 mod manifest;
 mod rule;
 mod setting;
+mod subject;
+mod tables;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

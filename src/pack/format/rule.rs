@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::action::{self, ArgumentTable, CalledTable, Subject};
 use super::hazard::HazardTable;
-use super::setting::{BlockerTable, SettingTable};
+use super::lower::{Core, lower};
+use super::subject::Subject;
+use super::tables::{EvidenceTable, ExampleTable, RuleTable, SafetyWord, Shared, UnknownWord};
 use super::{Context, Text, document, dotted_name, each, id, offset, prose};
-use crate::base::release::Release;
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 
@@ -19,86 +19,6 @@ struct RuleFile {
     shared: Shared,
     #[serde(default)]
     rule: Vec<RuleTable>,
-}
-
-/// What the rules of a file have unless they say otherwise.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Shared {
-    api: Option<Text>,
-    deprecated: Option<Release>,
-    removed: Option<Release>,
-    changed: Option<Release>,
-    evidence: Vec<EvidenceTable>,
-    given: String,
-    not_run: Option<Text>,
-    pub reader: Option<Text>,
-    pub blockers: Vec<BlockerTable>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct RuleTable {
-    id: Text,
-    summary: Text,
-    advice: Text,
-    api: Option<Text>,
-    #[serde(default)]
-    also: Vec<Text>,
-    not_run: Option<Text>,
-    deprecated: Option<Release>,
-    removed: Option<Release>,
-    changed: Option<Release>,
-    #[serde(default)]
-    safety: SafetyWord,
-    risk: Option<Text>,
-    #[serde(default)]
-    opt_in: bool,
-    #[serde(default)]
-    any_receiver: bool,
-    #[serde(default)]
-    followed_by: Vec<Text>,
-    #[serde(default)]
-    needs_text: Vec<String>,
-    unsafe_beside: Option<HazardTable>,
-    evidence: Option<Vec<EvidenceTable>>,
-    #[serde(default)]
-    example: Vec<ExampleTable>,
-    pub argument: Option<Text>,
-    pub rename: Option<Text>,
-    pub arguments: Option<Spanned<Vec<Spanned<ArgumentTable>>>>,
-    pub replace: Option<Text>,
-    pub query: Option<Text>,
-    pub called: Option<CalledTable>,
-    pub setting: Option<SettingTable>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum SafetyWord {
-    #[default]
-    Safe,
-    Unsafe,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EvidenceTable {
-    release: Release,
-    file: String,
-    signal: String,
-    symbol: Option<String>,
-    hunks: Option<u32>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ExampleTable {
-    before: String,
-    after: Option<String>,
-    #[serde(default)]
-    given: String,
-    result: Option<String>,
 }
 
 /// Where a rule says the things that can only be checked once all rules are read.
@@ -151,7 +71,14 @@ impl RuleTable {
         }
         let api = self.api(shared, &context.pack.library)?;
         let change = self.change(shared)?;
-        let action = action::read(self, shared, &Subject::new(&api, change, context))?;
+        if self.last_seen.is_some_and(|last| last >= change.release()) {
+            return Err(self.fault("must be `last_seen` before the release that changes it"));
+        }
+        if self.impact.is_some() && !matches!(change, Change::Meaning(_)) {
+            return Err(self.fault("can have an `impact` only beside `changed`"));
+        }
+        let lowered = |api: &str| lower(self, shared, &Subject::new(api, change, self.last_seen, context));
+        let Core { pattern, conditions, action } = lowered(&api)?;
         let also = each(&self.also, |text| {
             let other = library_name(text, &context.pack.library)?;
             if self.setting.is_some() {
@@ -160,7 +87,7 @@ impl RuleTable {
             if context.pack.is_trusted {
                 return Ok(other);
             }
-            action::read(self, shared, &Subject::new(&other, change, context)).map(|_| other.clone())
+            lowered(&other).map(|_| other.clone())
         })?;
         let evidence = self.evidence.as_ref().unwrap_or(&shared.evidence).iter().map(EvidenceTable::read).collect();
         let examples: Vec<Example> = self.example.iter().map(|example| example.read(shared)).collect();
@@ -179,8 +106,11 @@ impl RuleTable {
             safety: self.safety()?,
             opt_in: self.opt_in,
             any_receiver: self.any_receiver,
-            needs_text: self.needs_text.clone(),
-            followed_by: each(&self.followed_by, super::name)?,
+            last_seen: self.last_seen,
+            raises: self.impact.is_some(),
+            pattern,
+            conditions,
+            reports_unknown: matches!(self.unknown, Some(UnknownWord::Report)),
             unsafe_beside: self.unsafe_beside.as_ref().map(HazardTable::read).transpose()?,
             action,
             evidence,

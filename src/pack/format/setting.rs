@@ -3,8 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::action::Subject;
-use super::rule::Shared;
+use super::subject::Subject;
 use super::{
     Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose,
     value_template,
@@ -66,15 +65,22 @@ struct LeadsTable {
     independent: Vec<Text>,
 }
 
+/// What a setting takes from its file's `[shared]` table.
+#[derive(Clone, Copy)]
+pub(super) struct Inherited<'t> {
+    pub reader: Option<&'t Text>,
+    pub blockers: &'t [BlockerTable],
+}
+
 impl SettingTable {
-    pub fn read(&self, shared: &Shared, subject: &Subject) -> Result<Setting, Fault> {
+    pub fn read(&self, shared: Inherited, subject: &Subject) -> Result<Setting, Fault> {
         if self.replace.is_none() {
             self.check_no_conversion_keys()?;
         }
         Ok(Setting {
             keyword: subject.old_argument(&self.keyword)?,
             entry: self.entry.clone(),
-            reader: self.reader.as_ref().or(shared.reader.as_ref()).map(dotted_name).transpose()?,
+            reader: self.reader.as_ref().or(shared.reader).map(dotted_name).transpose()?,
             redundant: self.redundant()?,
             conversion: optional(&self.replace, |replace| self.conversion(replace, shared, subject.context))?,
         })
@@ -111,7 +117,7 @@ impl SettingTable {
         }
     }
 
-    fn conversion(&self, replace: &Text, shared: &Shared, context: Context) -> Result<Conversion, Fault> {
+    fn conversion(&self, replace: &Text, shared: Inherited, context: Context) -> Result<Conversion, Fault> {
         let cases = each(self.cases.as_ref().map_or(&[][..], |cases| cases.get_ref()), CaseTable::read)?;
         let otherwise = match &self.otherwise {
             Some(text) => Some(value_template(text)?),
@@ -138,7 +144,7 @@ impl SettingTable {
             after: optional(&self.after, id)?,
             read_back: self.read_back.as_ref().is_some_and(|flag| *flag.get_ref()),
             before: optional(&self.before, |text| milestone(text, context))?,
-            blockers: each(self.blockers.as_ref().map_or(&shared.blockers, |own| own.get_ref()), BlockerTable::read)?,
+            blockers: each(self.blockers.as_ref().map_or(shared.blockers, |own| own.get_ref()), BlockerTable::read)?,
             role: self.role()?,
         })
     }

@@ -106,6 +106,13 @@ impl Index {
         answer(&path, Walk::new(self, release).imported(module, rest))
     }
 
+    pub fn signature(&self, path: &str, release: Release) -> Option<Signature> {
+        match self.lookup(path, release) {
+            Lookup::Present(entry) => entry.signature,
+            Lookup::Absent { .. } | Lookup::Unknown => None,
+        }
+    }
+
     /// As [`Self::lookup_imported`], but only the text of a signature.
     pub fn imported_signature(&self, module: &str, rest: &str, release: Release) -> Option<&str> {
         let Found { row, .. } = Walk::new(self, release).imported(module, rest).ok()?;
@@ -160,12 +167,13 @@ impl Index {
         found
     }
 
-    /// The methods of a class, by its canonical path, that had a line before `release` which no longer holds there.
-    pub fn changed_methods(&self, class: &str, release: Release) -> Vec<&str> {
+    /// The members of a class, by its canonical path, that had a line before `release` which no longer holds there.
+    pub fn changed_members(&self, class: &str, release: Release) -> Vec<&str> {
         let prefix = format!("{class}.");
         let rows = self.lines_from(&prefix).take_while(|line| line.starts_with(&prefix)).flat_map(Row::parse);
         let ended = rows.filter(|row| {
-            matches!(row.meaning, Meaning::Object(Kind::Function)) && row.until.is_some_and(|until| until <= release)
+            matches!(row.meaning, Meaning::Object(Kind::Function | Kind::Value))
+                && row.until.is_some_and(|until| until <= release)
         });
         ended.map(|row| &row.path[prefix.len()..]).filter(|name| !name.starts_with('_')).collect()
     }

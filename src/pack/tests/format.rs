@@ -20,11 +20,11 @@ fn the_keys_choose_the_action() {
     ]);
     let actions: Vec<_> = pack.rules.iter().map(|rule| &rule.action).collect();
     let [
-        Action::Advice { argument: Some(_) },
+        Action::Report,
         Action::Rename { .. },
         Action::Arguments { rename: None, edits },
-        Action::Call { .. },
-        Action::Query { replace: Some(_), .. },
+        Action::Replace(_),
+        Action::Replace(_),
     ] = actions[..]
     else {
         panic!("{actions:?}")

@@ -7,10 +7,10 @@ use maud::{Markup, html};
 
 use super::excerpt;
 use super::markup::{file_anchor, prose, site_anchor};
-use crate::engine::finding::Left;
 use crate::pack::rule::Impact;
 use crate::report::words::visible;
 use crate::report::{Report, Site, summary};
+use crate::rules::finding::Left;
 
 /// A section of up to this many findings starts with its rules open.
 const MAX_OPEN_GRAVE: usize = 100;

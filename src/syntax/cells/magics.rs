@@ -2,8 +2,8 @@
 
 use super::scaffold::{AROUND_STATEMENT, AROUND_VALUE, Hidden, UNKNOWN, hider};
 use crate::base::text::{Lines, Span, indentation, line_end, next_line_start};
-use crate::semantic::module::Module;
 use crate::syntax::lexical::{Mark, is_name, is_name_char, marks};
+use crate::syntax::lower::check;
 
 /// The magics that run Python in the notebook's own process: the rest of their line, or of their cell.
 const RUN_PYTHON: [&str; 9] = ["time", "timeit", "prun", "debug", "capture", "memit", "lprun", "mprun", "snakeviz"];
@@ -39,7 +39,7 @@ pub fn as_python(source: &str) -> Option<(String, String)> {
     let is_indented = first.is_some_and(|line| !indentation(line, 0).is_empty());
     let opening = if is_indented { format!("with {UNKNOWN}:") } else { String::new() };
     let whole = format!("{opening}\n{code}");
-    let Err(error) = Module::parse(&whole) else { return Some((opening, code)) };
+    let Err(error) = check(&whole) else { return Some((opening, code)) };
     if source.trim().lines().count() == 1 && AUTOMATIC.contains(&name_and_arguments(source).0) {
         return Some((String::new(), magic("", source.trim_end()) + &source[source.trim_end().len()..]));
     }
@@ -142,7 +142,7 @@ fn with_code_in_sight(command: &str, arguments: &str, is_value: bool) -> Option<
     tails.take(MAX_OPTIONS).filter(|tail| !tail.is_empty() && !tail.starts_with('-')).find_map(|tail| {
         let head = Span::new(0, command.len() - tail.len()).of(command);
         let code = format!("{open}{head}{close}{tail}");
-        (!head.contains('\'') && Module::parse(&code).is_ok()).then_some(code)
+        (!head.contains('\'') && check(&code).is_ok()).then_some(code)
     })
 }
 
@@ -153,7 +153,7 @@ fn import_of(arguments: &str) -> Option<String> {
     let path = path.strip_suffix(".py").unwrap_or(path);
     let names: Vec<&str> = path.split(['/', '\\', '.']).filter(|name| !name.is_empty()).collect();
     let import = format!("from {} import *", names.join("."));
-    (names.iter().all(|name| is_name(name)) && Module::parse(&import).is_ok()).then_some(import)
+    (names.iter().all(|name| is_name(name)) && check(&import).is_ok()).then_some(import)
 }
 
 fn assignment_of(arguments: &str) -> Option<String> {

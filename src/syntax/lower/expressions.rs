@@ -74,7 +74,11 @@ impl Lowering<'_> {
             "named_expression" => {
                 ExprKind::Walrus(node.field("name").unwrap_or(node).span(), Box::new(self.field(node, "value")))
             }
-            "await" | "yield" => ExprKind::Operation(Operator::of(node), self.expressions(node)),
+            kind @ ("await" | "yield") => {
+                self.has_yielded |= kind == "yield";
+                ExprKind::Operation(Operator::of(node), self.expressions(node))
+            }
+            "slice" => self.slice(node),
             kind => match Literal::of(node, self.text) {
                 Some(literal) => ExprKind::Literal(literal),
                 // A misread star was shown to the parser as a plus.
@@ -102,15 +106,33 @@ impl Lowering<'_> {
         })
     }
 
+    fn slice(&mut self, node: Node) -> ExprKind {
+        let mut parts = [None, None, None];
+        let mut colons = 0;
+        for child in node.children(&mut node.walk()) {
+            if child.kind_name() == ":" {
+                colons += 1;
+            } else if !child.is_extra()
+                && let Some(part) = parts.get_mut(colons)
+            {
+                *part = Some(self.expression(child));
+            }
+        }
+        ExprKind::Slice(Box::new(parts))
+    }
+
     fn comparison(&mut self, node: Node) -> ExprKind {
+        if node.parts().len() > 2 {
+            let operators = node.children_by_field_name("operators", &mut node.walk()).map(Operator::of).collect();
+            return ExprKind::Chain(operators, self.expressions(node));
+        }
         let operator = node.field("operators").map(Operator::of).unwrap_or_default();
         let comparison = match operator.as_str() {
             "==" | "is" => Comparison::Equal,
             "!=" | "is not" => Comparison::NotEqual,
             "in" => Comparison::In,
             "not in" => Comparison::NotIn,
-            _ if node.parts().len() == 2 => return ExprKind::Operation(operator, self.expressions(node)),
-            _ => return ExprKind::Other(self.expressions(node)),
+            _ => return ExprKind::Operation(operator, self.expressions(node)),
         };
         match self.expressions(node).try_into() {
             Ok(sides) => ExprKind::Compare(comparison, sides),
@@ -129,7 +151,15 @@ impl Lowering<'_> {
         let result = self.field(node, "body");
         let body = vec![Stmt::new(result.span, StmtKind::Return(Some(result)))];
         let (span, name) = (node.span(), Span::at(node.start_byte()));
-        ExprKind::Lambda(Box::new(Function { span, name, decorators: Vec::new(), parameters, annotations, body }))
+        ExprKind::Lambda(Box::new(Function {
+            span,
+            name,
+            decorators: Vec::new(),
+            parameters,
+            annotations,
+            is_generator: false,
+            body,
+        }))
     }
 
     fn comprehension(&mut self, node: Node) -> ExprKind {
@@ -158,7 +188,7 @@ impl Lowering<'_> {
                 _ => (Passed::Position, node),
             };
             match passed {
-                Passed::Keyword(name) if self.has_real_names && keywords.contains(&name.of(self.text)) => {
+                Passed::Keyword(name) if keywords.contains(&name.of(self.text)) => {
                     self.refuse(name.start(), "a keyword argument is repeated");
                 }
                 Passed::Keyword(name) => keywords.push(name.of(self.text)),

@@ -14,26 +14,28 @@ use crate::syntax::parse::{NodeExt, Syntax, SyntaxError};
 
 /// Fails on the invalid Python that the grammar lets through.
 pub fn lower(syntax: &Syntax) -> Result<Block, SyntaxError> {
-    Lowering { text: syntax.text, has_real_names: true, error: None }.all(syntax)
+    let mut lowering = Lowering { text: syntax.text, has_yielded: false, error: None };
+    let body = lowering.statements(syntax.root());
+    if let Some(error) = lowering.error {
+        return Err(error);
+    }
+    super::line_rules::check(syntax.text, &body)?;
+    Ok(body)
 }
 
-/// For a text in which all names are the same.
-pub fn lower_pattern(syntax: &Syntax) -> Option<Block> {
-    Lowering { text: syntax.text, has_real_names: false, error: None }.all(syntax).ok()
+/// Whether a text is valid Python.
+pub fn check(text: &str) -> Result<(), SyntaxError> {
+    lower(&Syntax::parse(text)?).map(drop)
 }
 
 struct Lowering<'s> {
     text: &'s str,
-    has_real_names: bool,
+    /// The function that is being read has a `yield`.
+    has_yielded: bool,
     error: Option<SyntaxError>,
 }
 
 impl Lowering<'_> {
-    fn all(mut self, syntax: &Syntax) -> Result<Block, SyntaxError> {
-        let body = self.statements(syntax.root());
-        self.error.map_or(Ok(body), Err)
-    }
-
     fn refuse(&mut self, offset: usize, cause: &str) {
         self.error.get_or_insert_with(|| SyntaxError { span: Span::at(offset), cause: cause.into() });
     }
@@ -178,7 +180,9 @@ impl Lowering<'_> {
 
     fn definition(&mut self, node: Node, decorators: Vec<Expr>) -> StmtKind {
         let name = node.field("name").unwrap_or(node).span();
+        let outer = std::mem::take(&mut self.has_yielded);
         let body = self.body(node);
+        let is_generator = std::mem::replace(&mut self.has_yielded, outer);
         let generics = node.field("type_parameters").map(|generics| self.expression(generics));
         if node.kind_name() == "class_definition" {
             let arguments = node.field("superclasses").map(|list| self.arguments(list)).unwrap_or_default();
@@ -189,7 +193,7 @@ impl Lowering<'_> {
         annotations.extend(generics);
         annotations.extend(node.field("return_type").map(|returns| self.expression(returns)));
         let span = Span::new(node.start_byte(), block_span(&body).end());
-        StmtKind::Function(Box::new(Function { span, name, decorators, parameters, annotations, body }))
+        StmtKind::Function(Box::new(Function { span, name, decorators, parameters, annotations, is_generator, body }))
     }
 
     fn parameters(&mut self, function: Node) -> (Vec<Parameter>, Vec<Expr>) {

@@ -1,0 +1,196 @@
+//! The library's objects: what makes them, and what their members give, as the pack describes its classes.
+
+use std::rc::Rc;
+
+use super::context::Infer;
+use super::expressions::plain_type;
+use super::value::{InFile, Object, Value, Values};
+use crate::pack::class::KnownClass;
+use crate::pack::index::Kind;
+use crate::syntax::ast::{Call, Expr, ExprKind};
+use crate::syntax::lexical::last_name;
+use crate::syntax::literal::Literal;
+
+impl<'p> Infer<'p> {
+    pub fn is_library_class(&self, path: &Rc<str>) -> bool {
+        self.is_library(path) && self.are_classes.get(path.clone(), || self.kind_of(path) == Some(Kind::Class))
+    }
+
+    /// What a name of the library is in the newest release, up to the target, that has it.
+    pub fn kind_of(&self, path: &str) -> Option<Kind> {
+        self.plan.pack.index.last_seen(path, self.plan.to).map(|(kind, _)| kind)
+    }
+
+    pub fn is_callable(&self, path: &str) -> bool {
+        matches!(self.kind_of(path), Some(Kind::Class | Kind::Function))
+    }
+
+    /// What the pack says of a class or of one of its bases.
+    pub fn known_class(&self, class: &Rc<str>) -> Option<&'p KnownClass> {
+        self.known_classes.get(class.clone(), || {
+            let pack = self.plan.pack;
+            if let Some(known) = pack.classes.iter().find(|known| known.name == **class) {
+                return Some(known);
+            }
+            let (_, release) = pack.index.last_seen(class, self.plan.to)?;
+            let ancestors = pack.index.ancestors(class, release);
+            let is_ancestor = |name: &String| ancestors.contains(&pack.index.canonical(name, release).as_str());
+            pack.classes.iter().find(|known| is_ancestor(&known.name) || known.alike.iter().any(is_ancestor))
+        })
+    }
+
+    /// The value as an array of the library, also through a subclass.
+    pub fn as_array(&self, value: &Value<'p>) -> Option<Object> {
+        let object = match value {
+            Value::Object(object) => object.clone(),
+            Value::Instance { class, .. } => Object::of(self.lineage(*class).library.as_ref()?),
+            _ => return None,
+        };
+        let known = self.known_class(&object.class).filter(|known| known.is_array)?;
+        Some(Object { class: known.name.as_str().into(), maker: None, ..object })
+    }
+
+    pub(super) fn is_plain_member(&self, name: &str) -> bool {
+        self.plan.pack.classes.iter().any(|known| known.plain.iter().any(|plain| plain == name))
+    }
+
+    pub(super) fn object_attribute(&self, object: &Object, name: &'p str) -> Values<'p> {
+        if self.kind_of(&format!("{}.{name}", object.class)) == Some(Kind::Function) {
+            return Value::Member(object.clone(), name).into();
+        }
+        match self.known_class(&object.class) {
+            Some(known) if known.is_chained(name) => Value::Object(Object { maker: None, ..object.clone() }).into(),
+            Some(known) if known.is_array => Value::Plain("object").into(),
+            _ => Values::unknown(),
+        }
+    }
+
+    pub(super) fn library_result(&self, path: &Rc<str>, call: InFile<'p, Call>) -> Values<'p> {
+        let maker = Some(path.clone());
+        if self.is_library_class(path) {
+            let dtype = self
+                .known_class(path)
+                .and_then(|known| self.given_dtype(known, call).or_else(|| self.dtype_of_data(known, call)));
+            return Value::Object(Object { dtype, maker, ..Object::of(path) }).into();
+        }
+        let classes = &self.plan.pack.classes;
+        if let Some(items) = self.contained(path, true, call) {
+            return items;
+        }
+        match classes.iter().find(|known| known.is_result_of(path)) {
+            Some(known) => {
+                Value::Object(Object { dtype: self.given_dtype(known, call), maker, ..Object::of(&known.name) }).into()
+            }
+            None if classes.iter().any(|known| known.is_excepted(path)) => Value::Plain("object").into(),
+            None => Values::unknown(),
+        }
+    }
+
+    pub(super) fn called_object(&self, object: &Object, call: InFile<'p, Call>) -> Values<'p> {
+        let classes = &self.plan.pack.classes;
+        match classes.iter().find(|known| known.is_result_of_calling(&object.class)) {
+            Some(known) => {
+                let dtype = self.given_dtype(known, call);
+                Value::Object(Object { dtype, is_sure: object.is_sure, ..Object::of(&known.name) }).into()
+            }
+            None if classes.iter().any(|known| known.is_excepted(&object.class)) => Value::Plain("object").into(),
+            None => Values::unknown(),
+        }
+    }
+
+    pub(super) fn member_result(&self, object: &Object, name: &str, call: InFile<'p, Call>) -> Values<'p> {
+        let known = self.known_class(&object.class);
+        if let Some(items) =
+            known.and_then(|known| self.contained(&format!("{}.{name}", known.name), object.is_sure, call))
+        {
+            return items;
+        }
+        match known {
+            Some(known) if known.is_array && self.is_plain_member(name) => Value::Plain("object").into(),
+            Some(known) if known.is_array => {
+                let kept = object.dtype.clone().filter(|_| known.keeps_dtype.iter().any(|keeping| keeping == name));
+                let dtype = self.given_dtype(known, call).or(kept);
+                Value::Object(Object { dtype, is_sure: object.is_sure, ..Object::of(&known.name) }).into()
+            }
+            Some(known) if known.is_chained(name) => Value::Object(Object { maker: None, ..object.clone() }).into(),
+            _ => {
+                let method = format!("{}.{name}", object.class);
+                let made = self.plan.pack.classes.iter().find(|known| known.is_result_of_method(&method));
+                made.map_or_else(Values::unknown, |made| {
+                    Value::Object(Object { is_sure: object.is_sure, ..Object::of(&made.name) }).into()
+                })
+            }
+        }
+    }
+
+    /// What a function gives that the pack lists as returning containers of objects.
+    fn contained(&self, path: &str, is_sure: bool, call: InFile<'p, Call>) -> Option<Values<'p>> {
+        for known in &self.plan.pack.classes {
+            let Some(container) =
+                known.containers.iter().find(|it| it.calls.iter().any(|pattern| pattern.matches(path)))
+            else {
+                continue;
+            };
+            let switch = container
+                .unless
+                .as_ref()
+                .and_then(|keyword| call.node.argument(usize::MAX, keyword, self.program.text(call.file)));
+            let by_position = container.unless.is_some()
+                && call.node.arguments.iter().filter(|it| it.keyword(self.program.text(call.file)).is_none()).count()
+                    > 1;
+            let items = Value::Items(Object { is_sure, ..Object::of(&known.name) }, &container.levels);
+            return Some(match switch.map(Expr::as_literal) {
+                _ if by_position || call.node.unpacks() => Values::unknown(),
+                None | Some(Some(Literal::Bool(false))) => items.into(),
+                Some(Some(_)) => Value::Plain("object").into(),
+                Some(None) => Values::unknown(),
+            });
+        }
+        None
+    }
+
+    /// The result of an operator on an array. The dtype stays where the other operand cannot widen it.
+    pub(super) fn computed(&self, operator: &str, array: Object, others: &Values<'p>, is_unary: bool) -> Object {
+        let keeps = |other: &Value<'p>| {
+            plain_type(other) == Some("int") || self.as_array(other).is_some_and(|it| it.dtype == array.dtype)
+        };
+        let is_kept = matches!(operator, "+" | "-" | "*" | "//" | "%") && (is_unary || others.iter().all(keeps));
+        Object { dtype: array.dtype.clone().filter(|_| is_kept), ..array }
+    }
+
+    /// The dtype that an argument of a call names, such as `mindspore.int32` or `numpy.int32`.
+    fn given_dtype(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
+        if known.dtypes.is_empty() {
+            return None;
+        }
+        call.node.arguments.iter().rev().find_map(|argument| {
+            argument.value.dotted()?;
+            let used = self.use_at(call.file, argument.value.span).filter(|used| used.is_certain)?;
+            known.is_dtype(last_name(&used.path)).then(|| last_name(&used.path).into())
+        })
+    }
+
+    /// The dtype of what a constructor is given: written-out numbers, or another package's array with a dtype.
+    fn dtype_of_data(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
+        let text = self.program.text(call.file);
+        let is_name = |argument: &&crate::syntax::ast::Argument| argument.keyword(text) == Some("name");
+        let [data] = call.node.arguments.iter().filter(|argument| !is_name(argument)).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        if let Some(inner) = data.value.as_call() {
+            return self.given_dtype(known, call.with(inner));
+        }
+        let mut widest = None;
+        for part in data.value.descendants() {
+            match &part.kind {
+                ExprKind::Literal(literal) => {
+                    widest =
+                        widest.max(Some(["bool", "int", "float"].iter().position(|&name| name == literal.type_name())?))
+                }
+                ExprKind::Sequence(_) => {}
+                _ => return None,
+            }
+        }
+        known.literal_dtypes.get(["bool", "int", "float"][widest?]).map(|dtype| dtype.as_str().into())
+    }
+}

@@ -1,0 +1,63 @@
+//! All files of a run, before any is parsed.
+
+use std::sync::atomic::AtomicUsize;
+
+use super::layout::Layout;
+use super::search::Search;
+use crate::base::sources::{FileId, Sources};
+
+pub struct Project<'a> {
+    pub sources: &'a dyn Sources,
+    /// The examples in docstrings are migrated too, and import for themselves what their module no longer does.
+    pub migrates_examples: bool,
+    pub(super) libraries: Vec<&'a str>,
+    pub(super) layout: Layout,
+    /// The length of the texts whose syntax trees are in memory.
+    pub(super) bytes_with_trees: std::sync::Arc<AtomicUsize>,
+    search: Search,
+    /// The files that a test runner collects, as far as they may use a library.
+    pub(super) test_count: usize,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(sources: &'a dyn Sources, libraries: Vec<&'a str>) -> Self {
+        let layout = Layout::new(sources.files(), libraries.first().copied().unwrap_or_default());
+        let search = Search::new(sources, &layout, &libraries);
+        let mut project = Self {
+            sources,
+            libraries,
+            layout,
+            search,
+            bytes_with_trees: Default::default(),
+            test_count: 0,
+            migrates_examples: false,
+        };
+        project.test_count = (0..sources.files().len()).filter(|&file| project.is_collected(file)).count();
+        project
+    }
+
+    /// False only where no word of the file can lead to a library.
+    pub fn may_reach_library(&self, file: FileId) -> bool {
+        self.search.may_reach_library[file]
+    }
+
+    /// The files that may import any other.
+    pub fn wildcards(&self) -> &[FileId] {
+        &self.search.wildcards
+    }
+
+    /// With the wildcards, all files that import this one, and perhaps others.
+    pub fn possible_importers(&self, file: FileId) -> &[FileId] {
+        &self.search.importers[file]
+    }
+
+    pub fn file_name(&self, file: FileId) -> &str {
+        self.sources.files()[file].path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// Whether pytest imports the file by its name, and it may use a library.
+    pub fn is_collected(&self, file: FileId) -> bool {
+        let stem = self.file_name(file).strip_suffix(".py").unwrap_or_default();
+        self.may_reach_library(file) && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest")
+    }
+}

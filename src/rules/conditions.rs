@@ -1,0 +1,131 @@
+//! Whether a rule's conditions hold at a site.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::code::Search;
+use super::holes::Holes;
+use super::types::{Fit, Typing};
+use crate::base::sources::FileId;
+use crate::base::text::Span;
+use crate::infer::context::Infer;
+use crate::infer::value::InFile;
+use crate::pack::condition::{Condition, Nearby, Reach, Type};
+use crate::pack::pattern::MATCH;
+use crate::pack::plan::Planned;
+use crate::pack::setting::NamePattern;
+use crate::semantic::module::Module;
+use crate::syntax::ast::Function;
+
+/// For each pattern that is looked for in a whole program, whether it is there.
+pub type ProgramHas = RefCell<FxHashMap<String, bool>>;
+
+pub struct Conditions<'a, 'p> {
+    pub infer: &'a Infer<'p>,
+    pub planned: &'a Planned<'p>,
+    pub file: FileId,
+    pub module: &'p Module,
+    pub program_has: &'a ProgramHas,
+}
+
+impl<'p> Conditions<'_, 'p> {
+    pub fn at(&self, site: Span, holes: &Holes<'p>) -> Fit {
+        let rule = self.planned.rule;
+        let mut worst = Fit::Yes;
+        for condition in &rule.conditions {
+            let fit = match condition {
+                Condition::Is { hole, types, is_negated } => self.hole(holes, hole, types, *is_negated),
+                Condition::Needs(items) => Fit::of(items.iter().any(|item| self.finds(item, site))),
+                Condition::Unless(items) => Fit::of(!items.iter().any(|item| self.finds(item, site))),
+                Condition::Inside(names) => Fit::of(self.is_inside(site, names)),
+                Condition::FileHas(texts) => Fit::of(texts.iter().any(|text| self.module.text.contains(text))),
+            };
+            match fit {
+                Fit::Unknown if rule.reports_unknown => worst = Fit::Maybe,
+                Fit::No | Fit::Unknown => return Fit::No,
+                Fit::Maybe | Fit::Yes => worst = worst.min(fit),
+            }
+        }
+        worst
+    }
+
+    fn hole(&self, holes: &Holes<'p>, hole: &str, types: &[Type], is_negated: bool) -> Fit {
+        let has_any = types.iter().any(|wanted| matches!(wanted, Type::Any));
+        let has_absent = types.iter().any(|wanted| matches!(wanted, Type::Absent));
+        let Some(filling) = holes.get(hole) else {
+            return match holes.hides_some {
+                true if has_any || has_absent => Fit::Maybe,
+                true => Fit::Unknown,
+                false => Fit::of(has_absent != is_negated),
+            };
+        };
+        if has_any || matches!(types, [Type::Absent]) {
+            return Fit::of(has_any != is_negated);
+        }
+        let Some(node) = filling.value else { return Fit::Unknown };
+        let values = self.infer.values(InFile { file: self.file, node });
+        Typing { infer: self.infer, release: self.planned.old }.values(&values, types, is_negated)
+    }
+
+    fn finds(&self, item: &Nearby, site: Span) -> bool {
+        let (infer, module) = (self.infer, self.module);
+        let search = Search { infer, planned: self.planned, file: self.file, module, code: &item.code };
+        let function = || module.function_at(site).map_or(module.span(), |function| function.span);
+        let outer = match item.reach {
+            Reach::Site => {
+                let mut given = Holes::default();
+                given.fill_written(MATCH, module.expression(site), site);
+                return search.around(site, &given).is_some();
+            }
+            Reach::Function => function(),
+            Reach::Class => {
+                return self.finds_in_class(search, site).unwrap_or_else(|| !search.within(function()).is_empty());
+            }
+            Reach::File => module.span(),
+            Reach::Program => return self.finds_in_program(search),
+        };
+        !search.within(outer).is_empty()
+    }
+
+    /// Also in its bases and subclasses. None outside a class.
+    fn finds_in_class(&self, search: Search<'_, 'p>, site: Span) -> Option<bool> {
+        let (node, _) = self.module.method_at(site)?;
+        for class in self.infer.family(InFile { file: self.file, node }, false) {
+            let module = self.infer.program.module(class.file)?;
+            let body = crate::syntax::ast::block_span(&class.node.body);
+            if !(Search { file: class.file, module, ..search }).within(body).is_empty() {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    fn finds_in_program(&self, search: Search<'_, 'p>) -> bool {
+        let mut known = self.program_has.borrow_mut();
+        *known.entry(format!("{} {}", self.planned.rule.id, search.code.source)).or_insert_with(|| {
+            let mut modules = self.infer.program.modules();
+            modules.any(|(file, module)| !Search { file, module, ..search }.within(module.span()).is_empty())
+        })
+    }
+
+    fn is_inside(&self, site: Span, names: &[NamePattern]) -> bool {
+        let places = self.module.enclosing(site);
+        let mut functions = places.iter().filter_map(|place| place.statement().as_function());
+        functions.any(|function| self.is_one_of(function, names))
+    }
+
+    fn is_one_of(&self, function: &'p Function, names: &[NamePattern]) -> bool {
+        let lists = |name: &str| names.iter().any(|pattern| pattern.matches(name));
+        let class = self.module.class_of(function).map(|node| InFile { file: self.file, node });
+        if lists(self.module.source(function.name))
+            && class.is_some_and(|class| self.infer.lineage(class).library.is_some())
+        {
+            return true;
+        }
+        function.decorators.iter().any(|decorator| {
+            let name = decorator.as_call().map_or(decorator, |call| &call.callee);
+            self.infer.use_at(self.file, name.span).is_some_and(|used| lists(&used.path))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Runs all rules on the files of one program.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
+use super::apis::Apis;
+use super::audit::{self, Auditor};
+use super::conditions::ProgramHas;
+use super::finding::Finding;
+use super::matcher::Matcher;
+use super::neighbours::Neighbours;
+use super::pass::{Fixed, Pass, Work};
+use super::settings::{SitesByFile, ready_sites};
+use super::sites::{self, Wanted};
+use super::{ignores, notebooks};
+use crate::base::sources::FileId;
+use crate::base::text::Edit;
+use crate::edit::Rewrite;
+use crate::infer::context::{Infer, Use};
+use crate::infer::loads::calls_named;
+use crate::pack::index::Kind;
+use crate::semantic::module::Module;
+use crate::syntax::ast::ExprKind;
+use crate::syntax::lexical::last_name;
+
+#[derive(Default)]
+pub struct FilePass {
+    pub fixed: Vec<Fixed>,
+    pub edits: Vec<Edit>,
+    /// Complete only where nothing is fixed, since the next pass judges the file anew.
+    pub left: Vec<Finding>,
+}
+
+pub struct Checker<'a, 'p> {
+    pass: &'a Pass<'a, 'p>,
+    apis: &'a Apis<'p>,
+    auditor: &'a Auditor<'p>,
+    wanted: Wanted<'a>,
+    settings: SitesByFile<'a, 'p>,
+    program_has: ProgramHas,
+}
+
+impl<'a, 'p> Checker<'a, 'p> {
+    pub fn new(pass: &'a Pass<'a, 'p>, apis: &'a Apis<'p>, auditor: &'a Auditor<'p>) -> Self {
+        let wanted = wanted(pass.infer, apis, auditor);
+        Self { pass, apis, auditor, wanted, settings: ready_sites(pass), program_has: ProgramHas::default() }
+    }
+
+    pub fn has_settings(&self, file: FileId) -> bool {
+        self.settings.contains_key(&file)
+    }
+
+    /// None if the edits overlap. `earlier` is what earlier passes have fixed in the file.
+    pub fn file(&self, file: FileId, earlier: &[Fixed]) -> Option<FilePass> {
+        let infer = self.pass.infer;
+        let Some(module) = infer.program.module(file) else { return Some(FilePass::default()) };
+        let sites = sites::find(infer, file, &self.wanted);
+        let (apis, program_has) = (self.apis, &self.program_has);
+        let matches = Matcher { infer, apis, program_has, file, module, tree: OnceCell::new() }.matches(&sites);
+
+        let neighbours = Neighbours { infer, effects: &self.pass.judgement.effects, file };
+        let mut work = Work::new(self.pass, file, module, Rewrite::new(module, &neighbours));
+        work.settings(self.settings.get(&file).map_or(&[], Vec::as_slice));
+        work.reads_and_unpacking();
+        work.misreadings();
+        work.rules(&matches, earlier);
+
+        let Work { rewrite, fixed, mut left, .. } = work;
+        let edits = if fixed.is_empty() { Vec::new() } else { rewrite.finish()? };
+        if edits.is_empty() {
+            let unruled = audit::findings(self.auditor, infer, file, &sites, &matches, &left);
+            left.extend(unruled);
+            left.extend(notebooks::unchecked_cells(infer, file));
+            ignores::apply(infer, file, &mut left);
+        }
+        Some(FilePass { fixed, edits, left })
+    }
+}
+
+fn wanted<'a, 'p>(infer: &Infer<'p>, apis: &Apis<'p>, auditor: &'a Auditor<'p>) -> Wanted<'a> {
+    let plan = infer.plan;
+    let mut wanted = Wanted::default();
+    let mut paths: FxHashSet<String> = plan.pack.classes.iter().map(|known| known.name.clone()).collect();
+    for (file, module) in infer.program.modules() {
+        if !infer.program.reaches_library(file) {
+            continue;
+        }
+        wanted.has_stored |= calls_named(module, "import_module").next().is_some();
+        for used in infer.uses(file).iter().filter(|used| infer.is_library(&used.path)) {
+            wanted.has_stored = wanted.has_stored || is_value(module, used) && may_matter(infer, apis, auditor, used);
+            if !paths.contains(&used.path) {
+                paths.insert(used.path.clone());
+            }
+        }
+    }
+    for path in &paths {
+        wanted.members.extend(auditor.changed_members(path).iter().map(String::as_str));
+    }
+    wanted.members.extend(plan.rules.iter().filter(|planned| planned.is_member).map(|planned| last_name(planned.api)));
+    wanted
+}
+
+/// Whether a reference can get into a variable: it is neither called nor a base class.
+fn is_value(module: &Module, used: &Use) -> bool {
+    let span = used.reference.span();
+    match module.parent(span).map(|parent| &parent.kind) {
+        Some(ExprKind::Call(call)) => call.callee.span != span,
+        Some(_) => true,
+        None => module.place(span).is_some_and(|place| place.statement().as_class().is_none()),
+    }
+}
+
+fn may_matter(infer: &Infer, apis: &Apis, auditor: &Auditor, used: &Use) -> bool {
+    let (module, rest) = used.split();
+    apis.hits(&used.path).next().is_some()
+        || auditor.has_changed(module, rest)
+        || infer.kind_of(&used.path) == Some(Kind::Module)
+}

@@ -1,0 +1,294 @@
+//! Tries a rule's action at a match, and says what stands in its way.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::Search;
+use super::hazards;
+use super::holes::Holes;
+use super::matcher::{Match, Shape};
+use super::pass::{Attempt, Fixed, Work};
+use crate::base::obstacle::{Cause, Obstacle, PLACE};
+use crate::base::text::Span;
+use crate::edit::Filler;
+use crate::pack::pattern::{Code, MATCH, Pattern};
+use crate::pack::rule::{Action, Change, Safety};
+use crate::semantic::scopes::Reference;
+use crate::syntax::ast::StmtKind;
+use crate::syntax::template::Template;
+
+pub const REORDERED: &str =
+    "arguments that call something would be evaluated in another order, or another number of times";
+
+impl<'p> Work<'_, 'p> {
+    pub fn rules(&mut self, matches: &[Match<'p>], earlier: &[Fixed]) {
+        let program = self.pass.infer.program;
+        let done: FxHashSet<(&str, Span)> =
+            earlier.iter().map(|fixed| (fixed.finding.rule.as_str(), fixed.finding.before)).collect();
+        let mut told: FxHashMap<usize, usize> = FxHashMap::default();
+        for found in matches.iter().filter(|found| found.planned.selected) {
+            let rule = found.planned.rule;
+            let is_done = matches!(rule.action, Action::Arguments { rename: None, .. } | Action::Convert(_))
+                && done.contains(&(rule.id.as_str(), program.original(self.at(found.name))));
+            // The advice for a member says more than that for its module.
+            let is_told = matches!((&rule.pattern, &rule.action), (Pattern::Name, Action::Report))
+                && told.get(&found.name.start()).is_some_and(|&length| length > found.api_length);
+            if is_done || is_told {
+                continue;
+            }
+            let api = found.path[..found.api_length].to_owned();
+            match self.attempt(found, matches) {
+                Attempt::Fixed => self.record_fixes([self.finding(found.planned, found.name)]),
+                Attempt::Left(obstacle) => {
+                    told.entry(found.name.start()).or_insert(found.api_length);
+                    self.unsettled.push((api, Some(obstacle.clone())));
+                    self.leave(found.planned, found.name, obstacle, None);
+                }
+                Attempt::Deferred => self.unsettled.push((api, None)),
+                Attempt::Skipped => {}
+            }
+        }
+    }
+
+    fn attempt(&mut self, found: &Match<'p>, matches: &[Match<'p>]) -> Attempt {
+        let rule = found.planned.rule;
+        let site = match (&rule.action, found.site) {
+            (Action::Rename { to }, _) => return self.attempt_rename(found, matches, to),
+            (Action::Report, None) => return no_fix(),
+            (_, None) => return Attempt::Left(not_a_call()),
+            (_, Some(site)) => site,
+        };
+        if let (Pattern::Call, Some(call)) = (&rule.pattern, self.module.call(site))
+            && let Some(attempt) = self.attempt_call(found, call)
+        {
+            return attempt;
+        }
+        match &rule.action {
+            Action::Replace(template) => self.replace_site(found, site, template),
+            Action::Convert(conversions) => self.convert(found, conversions),
+            Action::Delete => self.delete(found, site),
+            Action::Append(template) => self.append(found, site, template),
+            _ => no_fix(),
+        }
+    }
+
+    /// What stands in the way of a fix that the site itself allows, perhaps with a doubt.
+    pub fn obstacle(&self, found: &Match<'p>, doubt: Option<Obstacle>) -> Option<Obstacle> {
+        let doubt = self.prohibition(found).or(doubt).or_else(|| self.doubt(found));
+        self.pass.withholds(doubt.as_ref())
+    }
+
+    fn prohibition(&self, found: &Match<'p>) -> Option<Obstacle> {
+        let (infer, rule) = (self.pass.infer, found.planned.rule);
+        if let Some(refusal) = self.pass.refusals.of(self.at(found.name), &rule.id) {
+            return Some(refusal);
+        }
+        if !found.planned.can_fix {
+            return Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"));
+        }
+        if rule.pins_defaults() && !infer.plan.keep_defaults {
+            return Some(Cause::Default.forbids("it relies on the default"));
+        }
+        let start_doubt = infer.plan.start_doubt(rule).filter(|_| matches!(rule.change, Change::Meaning(_)));
+        if let Some(reason) = infer.plan.target_doubt(rule).filter(|_| rule.last_seen.is_some()).or(start_doubt) {
+            return Some(Cause::Start.forbids(reason));
+        }
+        if !found.is_certain {
+            return Some(Cause::Indirect.forbids("the name may also mean something else here"));
+        }
+        let global = self.module.reference_of(found.name).map(|read| self.module.source(read.root()));
+        let patch = infer.patch_of(&found.path).or_else(|| infer.patch_of_global(self.file, global?))?;
+        Some(Cause::Indirect.forbids(format!("{PLACE} replaces what is used here")).at(patch))
+    }
+
+    fn doubt(&self, found: &Match<'p>) -> Option<Obstacle> {
+        let rule = found.planned.rule;
+        if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !rule.any_receiver {
+            let class = found.planned.api.rsplit('.').nth(usize::from(found.planned.is_member)).unwrap_or_default();
+            return Some(Cause::Receiver.doubts(format!("the object is likely a `{class}`, but nothing shows it")));
+        }
+        if !found.is_typed && !rule.any_receiver {
+            return Some(
+                Cause::Receiver
+                    .doubts("the values here may be of the kind that changed, but nothing shows that all are"),
+            );
+        }
+        if self.is_printed(found.name) {
+            return Some(Cause::Value.doubts("the f-string prints this code as text"));
+        }
+        match &rule.safety {
+            Safety::Unsafe { risk } => Some(Cause::Risk.doubts(risk)),
+            Safety::Safe => {
+                let hazard = rule.unsafe_beside.as_ref()?;
+                let mut known = self.hazards.borrow_mut();
+                known
+                    .entry(rule.id.clone())
+                    .or_insert_with(|| hazards::find(self.pass.infer, self.file, hazard))
+                    .clone()
+            }
+        }
+    }
+
+    /// Whether code stands in an `f"{code=}"`.
+    fn is_printed(&self, span: Span) -> bool {
+        self.module.expressions_at(span).windows(2).any(|pair| {
+            let after = Span::new(pair[1].span.end(), pair[0].span.end()).of(&self.module.text);
+            self.module.source(pair[0].span).starts_with('{') && after.trim_start().starts_with('=')
+        })
+    }
+
+    /// The reference beside which new names are spelled.
+    pub fn anchor(&self, found: &Match<'p>) -> Option<&'p Reference> {
+        let around = match found.shape {
+            Shape::Object { receiver, .. } => found.site.or(receiver.map(|receiver| receiver.span))?,
+            _ => found.name,
+        };
+        self.module.references_in(around).first()
+    }
+
+    /// The anchor for writing these templates, or what comes of the attempt if they cannot be written.
+    fn prepare(
+        &self,
+        found: &Match<'p>,
+        templates: &[&Template],
+        doubt: Option<Obstacle>,
+    ) -> Result<&'p Reference, Attempt> {
+        let anchor = self.anchor(found).ok_or_else(no_fix)?;
+        if let Some(name) = templates.iter().find_map(|template| self.rewrite.shadowed_builtin(template, anchor)) {
+            let reason = format!("the fix needs the builtin `{name}`, which this file redefines");
+            return Err(Attempt::Left(Cause::Indirect.forbids(reason)));
+        }
+        self.obstacle(found, doubt).map_or(Ok(anchor), |obstacle| Err(Attempt::Left(obstacle)))
+    }
+
+    /// Replaces an expression by a template.
+    pub fn substitute(
+        &mut self,
+        found: &Match<'p>,
+        site: Span,
+        template: &Template,
+        fill: &dyn Fn(&str) -> Option<Filler>,
+        doubt: Option<Obstacle>,
+    ) -> Attempt {
+        let anchor = match self.prepare(found, &[template], doubt) {
+            Ok(anchor) => anchor,
+            Err(attempt) => return attempt,
+        };
+        if !self.rewrite.claim(&[site]) {
+            return Attempt::Deferred;
+        }
+        // An alias of the old name has to go once nothing reads it.
+        if let Some(name) = self.module.expression(anchor.root()) {
+            self.rewrite.discard(name);
+        }
+        let result = self.rewrite.render(template, anchor, fill);
+        self.rewrite.replace_expression(site, result);
+        Attempt::Fixed
+    }
+
+    pub fn search<'s>(&'s self, found: &Match<'p>, code: &'s Code) -> Search<'s, 'p> {
+        Search { infer: self.pass.infer, planned: found.planned, file: self.file, module: self.module, code }
+    }
+
+    fn replace_site(&mut self, found: &Match<'p>, site: Span, template: &Template) -> Attempt {
+        let wraps = template.holes().any(|hole| hole == MATCH);
+        let code = Code::parse(&template.source).ok().filter(|_| wraps);
+        if code.is_some_and(|code| self.search(found, &code).around(site, &found.holes).is_some()) {
+            return Attempt::Skipped;
+        }
+        let Some(used) = template.holes().map(|hole| found.holes.get(hole)).collect::<Option<Vec<_>>>() else {
+            return Attempt::Left(hidden());
+        };
+        let kept: Vec<Span> = used.iter().filter(|filling| filling.acts()).map(|filling| filling.written).collect();
+        let is_lost = found.holes.parts().any(|filling| {
+            let is_kept = kept.iter().any(|span| span.contains(filling.written));
+            filling.acts() && site.contains(filling.written) && !is_kept
+        });
+        let keeps_order = kept.is_sorted_by(|one, next| one.end() <= next.start()) && !is_lost;
+        let doubt = (!keeps_order).then(|| Cause::EvaluationOrder.doubts(REORDERED));
+        let module = self.module;
+        self.substitute(found, site, template, &|hole| found.holes.filler(hole, module), doubt)
+    }
+
+    fn convert(&mut self, found: &Match<'p>, conversions: &[(String, Template)]) -> Attempt {
+        let mut changes = Vec::new();
+        for (hole, template) in conversions {
+            changes.extend(found.holes.get(hole).map(|filling| (hole, filling.written, template)));
+        }
+        let templates: Vec<&Template> = changes.iter().map(|(.., template)| *template).collect();
+        if changes.is_empty() || templates.iter().any(|template| !fills_all(&found.holes, template)) {
+            return Attempt::Left(hidden());
+        }
+        let repeats = changes.iter().any(|(own, _, template)| {
+            let acting = template.holes().filter(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
+            acting.enumerate().any(|(count, hole)| count > 0 || hole != *own)
+        });
+        let anchor = match self.prepare(found, &templates, repeats.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
+            Ok(anchor) => anchor,
+            Err(attempt) => return attempt,
+        };
+        let spans: Vec<Span> = changes.iter().map(|(_, span, _)| *span).collect();
+        if !self.rewrite.claim(&spans) {
+            return Attempt::Deferred;
+        }
+        let module = self.module;
+        for (_, span, template) in changes {
+            let new = self.rewrite.render(template, anchor, &|hole| found.holes.filler(hole, module));
+            self.rewrite.replace_expression(span, new);
+        }
+        Attempt::Fixed
+    }
+
+    fn delete(&mut self, found: &Match<'p>, site: Span) -> Attempt {
+        let Some(place) = self.module.place(site).filter(|place| place.statement().span == site) else {
+            return Attempt::Left(Cause::NotAStatement.forbids("its result is used"));
+        };
+        let acts = found.holes.parts().any(|filling| filling.acts());
+        let doubt = acts.then(|| Cause::EvaluationOrder.doubts("a part of the statement calls something"));
+        if let Some(obstacle) = self.obstacle(found, doubt) {
+            return Attempt::Left(obstacle);
+        }
+        if !self.rewrite.claim(&[site]) {
+            return Attempt::Deferred;
+        }
+        self.rewrite.remove(place);
+        Attempt::Fixed
+    }
+
+    fn append(&mut self, found: &Match<'p>, site: Span, template: &Template) -> Attempt {
+        let Some(place) = self.module.place(site) else { return no_fix() };
+        let next = Code::parse(&template.source).ok().zip(place.block.get(place.index + 1));
+        if next.is_some_and(|(code, next)| self.search(found, &code).statement(next, &found.holes).is_some()) {
+            return Attempt::Skipped;
+        }
+        let goes_on =
+            matches!(place.statement().kind(), StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Update { .. });
+        if !goes_on || !self.module.runs_once_with_statement(site) || !fills_all(&found.holes, template) {
+            return Attempt::Left(Cause::NotAStatement.forbids("no statement can follow it each time that it runs"));
+        }
+        let acts = template.holes().any(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
+        let anchor = match self.prepare(found, &[template], acts.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
+            Ok(anchor) => anchor,
+            Err(attempt) => return attempt,
+        };
+        let module = self.module;
+        let statement = self.rewrite.render(template, anchor, &|hole| found.holes.filler(hole, module));
+        self.rewrite.insert_after(place, statement.code);
+        Attempt::Fixed
+    }
+}
+
+fn fills_all(holes: &Holes, template: &Template) -> bool {
+    template.holes().all(|hole| holes.get(hole).is_some())
+}
+
+pub fn no_fix() -> Attempt {
+    Attempt::Left(Cause::NoReplacement.forbids("there is no mechanical fix"))
+}
+
+pub fn hidden() -> Obstacle {
+    Cause::Indirect.forbids("the arguments cannot all be matched with their parameters")
+}
+
+pub fn not_a_call() -> Obstacle {
+    Cause::Indirect.forbids("only a direct call can be rewritten, and this is not one")
+}
