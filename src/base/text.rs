@@ -118,6 +118,12 @@ pub fn next_line_start(text: &str, offset: usize) -> usize {
     end + ending_at(text, end).map_or(0, str::len)
 }
 
+/// Lines as Python counts them, without their endings.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let starts = std::iter::successors(Some(0), move |&start| Some(next_line_start(text, start)));
+    starts.take_while(move |&start| start < text.len()).map(|start| &text[start..line_end(text, start)])
+}
+
 fn ending_at(text: &str, offset: usize) -> Option<&'static str> {
     let rest = text.get(offset..)?;
     ["\r\n", "\n", "\r"].into_iter().find(|ending| rest.starts_with(ending))

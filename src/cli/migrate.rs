@@ -28,6 +28,7 @@ use crate::project::config::search::Search;
 use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
+use crate::report::related::RelatedLines;
 use crate::report::{FileReport, Mode, Report, concise, github, html, json, message, patch, sarif, summary, text};
 
 #[derive(Args)]
@@ -188,7 +189,8 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     if mode == Mode::DryRun {
         notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));
     }
-    output::restrict_to(project.audience(outcomes.iter().map(|outcome| outcome.file)));
+    let related = RelatedLines::read(&outcomes, &project);
+    output::restrict_to(project.audience(outcomes.iter().map(|outcome| outcome.file).chain(related.files())));
     if let Some(file) = &arguments.save_patch {
         batch::save_patch(file, &patch::render(&changes))?;
     }
@@ -205,6 +207,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         mode,
         checked,
         files: files.collect(),
+        related,
         notes,
         patch_base: project.patch_base(),
         errors: project.errors.iter().cloned().chain(errors).collect(),

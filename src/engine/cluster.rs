@@ -127,7 +127,7 @@ fn outcome(file: FileId, source: &Source, fixed: Vec<Fixed>, left: Vec<Finding>)
 }
 
 /// Gives each fix its edits. The last one also gets those that no fix made alone, such as the removal of an import.
-fn with_edits(mut fixed: Vec<Fixed>, edits: &[Edit]) -> Vec<Finding> {
+pub fn with_edits(mut fixed: Vec<Fixed>, edits: &[Edit]) -> Vec<Finding> {
     let mut is_owned = vec![false; edits.len()];
     for Fixed { finding, touched } in &mut fixed {
         for span in touched {

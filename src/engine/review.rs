@@ -17,6 +17,8 @@ use crate::rules::finding::{FileOutcome, Finding, Status};
 /// Fixes that only work together.
 pub struct Question<'a> {
     pub fixes: Vec<(FileId, &'a Finding)>,
+    /// The texts that their edits apply to. A file is missing if they edit code that is embedded in it.
+    pub originals: Vec<(FileId, &'a str)>,
     /// Each file that they change, without and with them. The fixes that are accepted or still open are in both.
     pub texts: Vec<(FileId, String, String)>,
     /// How many of the run's fixes are settled, and how many there are.
@@ -117,6 +119,7 @@ impl<'a, 'e> Review<'a, 'e> {
         let settled = self.accepted.union(&self.declined).count();
         (self.ask)(&Question {
             fixes: lost.iter().map(|(id, finding)| (id.file, *finding)).collect(),
+            originals: with.iter().map(|outcome| (outcome.file, outcome.text.as_str())).collect(),
             texts: texts.filter(|(_, without, with)| without != with).collect(),
             progress: (settled, self.total.max(settled + 1)),
         })

@@ -21,19 +21,20 @@ pub type Migrate = fn(&dyn Sources, &Plan, &(dyn Fn(usize) + Sync), Option<Ask>)
 
 /// The outcome for each selected file that has a finding, in the order of the files.
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
-    migrate_attended(sources, plan, &|_| {}, None)
+    let mut outcomes = migrate_attended(sources, plan, &|_| {}, None);
+    name_related(&mut outcomes);
+    outcomes
 }
 
 /// The same, but it tells how many more selected files are done, and perhaps asks before each fix.
+/// The reasons do not name their related places yet.
 pub fn migrate_attended(
     sources: &dyn Sources,
     plan: &Plan,
     advance: &(dyn Fn(usize) + Sync),
     ask: Option<Ask>,
 ) -> Vec<FileOutcome> {
-    let mut outcomes = analyse(&project(sources, plan), plan, advance, ask);
-    name_related(&mut outcomes);
-    outcomes
+    analyse(&project(sources, plan), plan, advance, ask)
 }
 
 pub(super) fn project<'a>(sources: &'a dyn Sources, plan: &Plan<'a>) -> Project<'a> {
@@ -47,7 +48,6 @@ pub(super) fn name_related(outcomes: &mut [FileOutcome]) {
     }
 }
 
-/// The reasons do not name their related places yet.
 pub(super) fn analyse(
     project: &Project,
     plan: &Plan,

@@ -2,6 +2,7 @@
 
 mod annotation;
 pub mod batch;
+mod causes;
 pub mod concise;
 pub mod github;
 pub mod html;
@@ -13,6 +14,7 @@ pub mod paragraph;
 pub mod patch;
 pub mod question;
 pub mod recording;
+pub mod related;
 pub mod rules;
 pub mod rules_reference;
 pub mod sarif;
@@ -28,6 +30,8 @@ mod words;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use self::related::RelatedLines;
+use crate::base::obstacle::Cause;
 use crate::base::text::{self as source_text, Edit, Lines, Span};
 use crate::pack::plan::Plan;
 use crate::project::error::Error;
@@ -51,6 +55,7 @@ pub struct Report<'a> {
     pub checked: usize,
     /// Those with a finding or a change, sorted by path.
     pub files: Vec<FileReport>,
+    pub related: RelatedLines,
     /// Where the starting release comes from, and what else there is to say of pins.
     pub notes: Vec<String>,
     /// The folder that the patch applies in.
@@ -90,6 +95,8 @@ pub struct FileReport {
 pub struct Site<'a> {
     pub file: &'a FileReport,
     pub finding: &'a Finding,
+    /// Its position among the findings of its file.
+    number: usize,
     span: Span,
 }
 
@@ -131,7 +138,8 @@ impl FileReport {
     }
 
     fn sites(&self) -> impl Iterator<Item = Site<'_>> {
-        self.findings.iter().map(move |(span, finding)| Site { file: self, finding, span: *span })
+        let numbered = self.findings.iter().enumerate();
+        numbered.map(move |(number, (span, finding))| Site { file: self, finding, number, span: *span })
     }
 
     /// The text before and after the edits, if the file changed or would.
@@ -203,6 +211,11 @@ impl<'a> Site<'a> {
 
     pub fn has_unsafe_fix(self) -> bool {
         matches!(self.finding.status, Status::UnsafeFix(_))
+    }
+
+    /// Nothing shows whether the rule concerns the object here.
+    fn has_unknown_receiver(self) -> bool {
+        self.left().is_some_and(|left| left.cause == Cause::Receiver.as_str())
     }
 
     /// `path:line:column`, safe to print.

@@ -1,6 +1,6 @@
 //! The result as a SARIF 2.1.0 log.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use serde_sarif::sarif::{
 use super::annotation::{describe, open_sites};
 use super::json::escape_commands;
 use super::{FileReport, Report, Site, uri};
-use crate::base::text::Span;
+use crate::base::text::{Edit, Span};
 use crate::pack::rule::{ENGINE_RULES, Impact};
 use crate::project::codec::Codec;
 use crate::project::document::codec_of;
@@ -111,7 +111,7 @@ fn artifact(file: &FileReport) -> Option<Artifact> {
 /// The edits of a file depend on each other, so they are one fix that its fixable results share.
 fn results_of_file(sites: &[Site], report: &Report) -> serde_json::Result<Vec<sarif::Result>> {
     let mut results: Vec<_> = sites.iter().map(|&site| result(site, report)).collect();
-    let Some(fix) = sites.first().and_then(|site| fix(site.file)) else { return Ok(results) };
+    let Some(fix) = fix(sites) else { return Ok(results) };
     let mut carriers: Vec<usize> = (0..sites.len()).filter(|&at| sites[at].left().is_none()).collect();
     if carriers.len().saturating_mul(serde_json::to_string(&fix)?.len()) > MAX_REPEATED_FIX {
         carriers.truncate(1);
@@ -141,22 +141,33 @@ fn result(site: Site, report: &Report) -> sarif::Result {
         region = Region::builder().start_line(line as i64).build();
         properties.extend([("cell", json!(cell)), ("cellLine", json!(site.line()))]);
     }
-    sarif::Result::builder()
+    let mut result = sarif::Result::builder()
         .rule_id(&finding.rule)
         .level(level(finding.impact))
         .message(message(&text))
         .locations([location(&site.file.name, region)])
         .properties(bag(properties))
-        .build()
+        .build();
+    if let Some(place) = &finding.related {
+        let region = Region::builder().start_line(report.related.line_in_file(place) as i64).build();
+        let mut related = location(&place.path, region);
+        related.message = Some(message("this keeps it from being fixed"));
+        result.related_locations = Some(vec![related]);
+    }
+    result
 }
 
-fn fix(file: &FileReport) -> Option<Fix> {
+/// The fixes of one file's sites together.
+fn fix(sites: &[Site]) -> Option<Fix> {
+    let file = sites.first()?.file;
+    let fixable = sites.iter().filter(|site| site.left().is_none());
+    let edits: BTreeSet<&Edit> = fixable.flat_map(|site| &site.finding.fix).collect();
     // A notebook's edits are those of its cells, and not of its JSON.
-    if file.pending_edits.is_empty() || !file.file_lines.is_empty() {
+    if edits.is_empty() || !file.file_lines.is_empty() {
         return None;
     }
     let mut replacements = Vec::new();
-    for edit in &file.pending_edits {
+    for edit in edits {
         let inserted = ArtifactContent::builder().text(&edit.text).build();
         let deleted = region(file, edit.span);
         replacements.push(Replacement::builder().deleted_region(deleted).inserted_content(inserted).build());

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::causes::{self, CommonCause};
 use super::paragraph::with_code_painted;
 use super::style::{self, paint};
 use super::words::{argument, counted, listed, one_line, visible};
@@ -67,7 +68,7 @@ pub fn title(report: &Report) -> String {
     format!("{} {range}", visible(&plan.pack.name))
 }
 
-pub fn render(report: &Report, totals: &Totals) -> String {
+pub fn render(report: &Report, totals: &Totals, causes: &[CommonCause]) -> String {
     let title = format!("{}: checked {}", title(report), counted(report.checked, "file"));
     let mut out = paint(style::BOLD, &title) + "\n";
     let width = totals.fixed().max(totals.left()).to_string().len();
@@ -90,7 +91,7 @@ pub fn render(report: &Report, totals: &Totals) -> String {
             out += &format!("  {count:>width$}  {name}: {}\n", meaning(impact, report));
         }
     }
-    out + &unsafe_hint(totals) + &notes(report) + &skipped(report) + &next_steps(report, totals)
+    out + &unsafe_hint(totals) + &notes(report) + &skipped(report) + &next_steps(report, totals, causes)
 }
 
 fn unsafe_hint(totals: &Totals) -> String {
@@ -133,7 +134,7 @@ pub fn skipped(report: &Report) -> String {
     }
 }
 
-fn next_steps(report: &Report, totals: &Totals) -> String {
+fn next_steps(report: &Report, totals: &Totals, causes: &[CommonCause]) -> String {
     let mut steps = Vec::new();
     if !report.errors.is_empty() {
         steps.push("mend the errors below, then run the command again".to_owned());
@@ -153,6 +154,10 @@ fn next_steps(report: &Report, totals: &Totals) -> String {
             steps.push("run again without `--check` to make the changes, or with `--dry-run` to see them".into());
         }
         _ => {}
+    }
+    if let Some(first) = causes.first() {
+        let place = causes::location(first.place);
+        steps.push(format!("edit {place}, which holds back {}, and run again", first.extent()));
     }
     match totals.left_by_impact.last_key_value() {
         Some((gravest, _)) if totals.left_by_impact.len() > 1 => {

@@ -1,5 +1,7 @@
 //! Makes text fit to print.
 
+use std::collections::BTreeSet;
+
 /// Whether a terminal would obey the character rather than show it.
 pub fn is_command(character: char) -> bool {
     let reorders_or_breaks =
@@ -48,4 +50,19 @@ pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
         list += &format!("  and {} more\n", names.len() - MAX_LISTED);
     }
     list
+}
+
+/// `line 3`, or `lines 1, 3 and 7 more`. Each comes after its cell, if it has one.
+pub fn line_list(lines: &BTreeSet<(Option<usize>, usize)>) -> String {
+    const MAX_LISTED: usize = 8;
+    let mut names = Vec::new();
+    for (cell, line) in lines.iter().take(MAX_LISTED) {
+        names.push(cell.map_or(line.to_string(), |cell| format!("{line} of cell {cell}")));
+    }
+    match lines.len() {
+        0 => String::new(),
+        1 => format!("line {}", names[0]),
+        2..=MAX_LISTED => format!("lines {}", names.join(", ")),
+        count => format!("lines {} and {} more", names.join(", "), count - MAX_LISTED),
+    }
 }

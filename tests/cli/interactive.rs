@@ -25,6 +25,7 @@ fn makes_what_is_accepted_and_reports_what_is_declined() {
     answer(&project, "what,n,Y", ["2.4", "2.5"], &[])
         .stdout_has("deprecated[device-target]")
         .stdout_has("\x1b[32m+ms.set_device(\"CPU\")")
+        .stdout_has("edits a.py, line 2")
         .stdout_has("Ctrl-C leaves every file")
         .stdout_has("you declined the fix")
         .stdout_has("asked 3, exit 1");

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod batch;
+mod causes;
 mod config;
 mod corpus;
 mod docstrings;

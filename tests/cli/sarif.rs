@@ -102,3 +102,21 @@ fn an_error_is_a_notification() {
     assert!(invocation["toolExecutionNotifications"][0]["message"]["text"].as_str().unwrap().contains("a.py"));
     assert_eq!(each(&log, "/properties/cause"), ["not-written"]);
 }
+
+#[test]
+fn the_fixes_of_pins_documents_and_docstrings_give_the_text_of_a_real_run() {
+    let docstring = "\"\"\"\n>>> from mindspore import context\n>>> context.set_context(max_call_depth=9)\n\"\"\"\n";
+    let files = [
+        ("requirements.txt", "mindspore==2.4.0\n".to_owned()),
+        ("README.md", format!("Run:\n\n```python\n{FIXABLE}```\n")),
+        ("a.py", format!("{docstring}from mindspore import context\ncontext.set_context(device_target='CPU')\n")),
+    ];
+    let project = Project::new(&files);
+    let log = project.migrate(&["--format", "sarif", "--check", "--include-docs"]).exits(1).json();
+    project.migrate(&["--include-docs"]).exits(0);
+    for (path, before) in files {
+        let is_there = |result: &&Value| result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == path;
+        let result = results(&log).iter().find(is_there).expect(path);
+        assert_eq!(apply(&result["fixes"][0], &before), project.read(path));
+    }
+}

@@ -17,7 +17,7 @@ fn checked(format: &str) -> String {
 }
 
 /// The body without its script, with a line for each element that follows another.
-fn body(page: &str) -> String {
+pub fn body(page: &str) -> String {
     let (_, body) = page.split_once("<body>").unwrap();
     let end = body.find("<script>").or(body.find("</body>")).unwrap();
     body[..end].replace("><", ">\n<").replace("\n</", "</")

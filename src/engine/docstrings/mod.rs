@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use similar::{DiffTag, TextDiff};
 
 use super::review::{Answer, Ask, Question};
-use super::run::{analyse, name_related, project};
+use super::run::{analyse, project};
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
 use crate::pack::Pack;
@@ -45,17 +45,6 @@ struct WithExamples<'a> {
 
 /// As [`super::migrate_attended`], with the examples in docstrings.
 pub fn migrate(
-    sources: &dyn Sources,
-    plan: &Plan,
-    advance: &(dyn Fn(usize) + Sync),
-    ask: Option<Ask>,
-) -> Vec<FileOutcome> {
-    let mut outcomes = analyse_with_examples(sources, plan, advance, ask);
-    name_related(&mut outcomes);
-    outcomes
-}
-
-fn analyse_with_examples(
     sources: &dyn Sources,
     plan: &Plan,
     advance: &(dyn Fn(usize) + Sync),
@@ -158,7 +147,7 @@ impl<'a> WithExamples<'a> {
             Some((host.file, without, with))
         });
         let fixes = question.fixes.iter().filter_map(|&(file, fix)| Some((self.example(file)?.0.file, fix)));
-        Question { fixes: fixes.collect(), texts: texts.collect(), progress: question.progress }
+        Question { fixes: fixes.collect(), originals: Vec::new(), texts: texts.collect(), progress: question.progress }
     }
 }
 

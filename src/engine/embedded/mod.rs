@@ -19,6 +19,7 @@ use self::overlay::Overlay;
 use self::program::Program;
 use super::review::{Answer, Ask, Question};
 use super::{Migrate, migrate_attended};
+use super::run::name_related;
 use crate::base::sources::{FileId, Sources, is_notebook, is_prose};
 use crate::base::text::apply;
 use crate::pack::plan::Plan;
@@ -34,31 +35,38 @@ pub fn migrate(
 ) -> Vec<FileOutcome> {
     let mut overlay = Overlay::new(sources);
     let mut outcomes = BTreeMap::new();
-    for (number, round) in rounds(programs(&mut overlay, sources, plan), sources).iter().enumerate() {
-        let programs: BTreeMap<FileId, &Program> = round.iter().map(|it| (overlay.add(it), it)).collect();
+    let rounds = rounds(programs(&mut overlay, sources, plan), sources);
+    let mut programs: BTreeMap<FileId, &Program> = BTreeMap::new();
+    for (number, round) in rounds.iter().enumerate() {
+        programs.extend(round.iter().map(|it| (overlay.add(it), it)));
         let is_attended = ask.is_some();
         let mut ask_in_host = |question: &Question| match &mut ask {
             Some(ask) => ask(&in_hosts(question, &programs)),
             None => Answer::Yes,
         };
         let ask = is_attended.then_some::<Ask>(&mut ask_in_host);
-        let found = match number {
+        let mut found = match number {
             0 => engine(&overlay, plan, advance, ask),
             _ => migrate_attended(&overlay, plan, advance, ask),
         };
         overlay.select_none();
+        for (&file, program) in &programs {
+            outcome::relate_to_host(program, file, &mut found, sources);
+        }
         for outcome in found {
             if !outcome.edits.is_empty() {
                 overlay.settle(outcome.file, apply(&outcome.text, &outcome.edits));
             }
             let outcome = match programs.get(&outcome.file) {
-                Some(program) => outcome::in_host(program, outcome, plan, sources.keeps_edits()),
+                Some(program) => outcome::in_host(program, outcome, plan),
                 None => outcome,
             };
             add(&mut outcomes, outcome, plan);
         }
     }
-    outcomes.into_values().filter(|outcome| !outcome.findings.is_empty()).collect()
+    let mut outcomes: Vec<_> = outcomes.into_values().filter(|outcome| !outcome.findings.is_empty()).collect();
+    name_related(&mut outcomes);
+    outcomes
 }
 
 /// Also hides the documents' prose from the engine, which reports those that cannot be read.
@@ -104,7 +112,8 @@ fn in_hosts<'q>(question: &Question<'q>, programs: &BTreeMap<FileId, &Program>) 
         texts.push((host(*file), without, with));
     }
     let fixes = question.fixes.iter().map(|&(file, fix)| (host(file), fix)).collect();
-    Question { fixes, texts, progress: question.progress }
+    let originals = question.originals.iter().copied().filter(|(file, _)| !programs.contains_key(file)).collect();
+    Question { fixes, originals, texts, progress: question.progress }
 }
 
 fn add(outcomes: &mut BTreeMap<FileId, FileOutcome>, mut new: FileOutcome, plan: &Plan) {

@@ -2,10 +2,15 @@
 
 use super::block::Block;
 use super::program::{Program, Rewritten};
-use crate::base::text::{Lines, Span, apply};
+use crate::base::revision::Revision;
+use crate::base::sources::{At, FileId, Sources};
+use crate::base::text::{Lines, Span, apply, lines};
+use crate::engine::cluster::with_edits;
+use crate::rules::pass::Fixed;
+use crate::syntax::cells;
 use crate::pack::plan::Plan;
 use crate::pack::rule::SYNTAX_ERROR;
-use crate::rules::finding::{FileOutcome, Finding, Left, Status};
+use crate::rules::finding::{FileOutcome, Finding, Left, Related, Status};
 
 /// A version of the program without scaffolding, and the version of the host that shows it.
 struct Version<'a> {
@@ -33,40 +38,53 @@ impl<'a> Version<'a> {
         Some(Span::new(start, place(span.end()).max(start)))
     }
 
-    /// Makes `path:line` of each `path:cell 3:line` that is in the document.
-    fn renumbered(&self, reason: &str, path: &str) -> String {
-        let cell = format!("{path}:cell ");
-        let mut pieces = reason.split(&cell);
-        let mut result = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            match self.line(piece) {
-                Some((line, rest)) => result += &format!("{path}:{line}{rest}"),
-                None => result += &format!("{cell}{piece}"),
+    /// The host's cell and line for those of the program.
+    fn locate(&self, cell: Option<usize>, line: usize) -> Option<(Option<usize>, usize)> {
+        let code = match cell {
+            Some(cell) => {
+                let index = Program::block_of_cell(cell)?;
+                self.parts.iter().find(|(other, _)| *other == index)?.1.of(self.program)
             }
-        }
-        result
-    }
-
-    /// The host's line for the `cell:line` that starts `text`, and what follows that.
-    fn line<'t>(&self, text: &'t str) -> Option<(usize, &'t str)> {
-        let (cell, after) = text.split_once(':')?;
-        let rest = after.trim_start_matches(|character: char| character.is_ascii_digit());
-        let line: usize = after[..after.len() - rest.len()].parse().ok()?;
-        let index = Program::block_of_cell(cell.parse().ok()?)?;
-        let (_, part) = self.parts.iter().find(|(other, _)| *other == index)?;
-        let code = part.of(self.program).lines().nth(line.checked_sub(1)?)?;
+            None => self.program,
+        };
+        let code = lines(code).nth(line.checked_sub(1)?)?;
         let place = self.place(Span::of_part(self.program, code))?;
-        Some((Lines::new(self.host).line(place.start()), rest))
+        Some(cells::locate(self.host, &Lines::new(self.host), place.start()))
     }
 }
 
-pub fn in_host(program: &Program, outcome: FileOutcome, plan: &Plan, keeps_edits: bool) -> FileOutcome {
+/// Moves each related place that lies in the program, which the engine knows as `file`, into the host.
+pub fn relate_to_host(program: &Program, file: FileId, outcomes: &mut [FileOutcome], sources: &dyn Sources) {
+    let is_inside = |finding: &Finding| finding.related.as_ref().is_some_and(|place| place.before.file == file);
+    if !outcomes.iter().flat_map(|outcome| &outcome.findings).any(is_inside) {
+        return;
+    }
+    let own = outcomes.iter().find(|outcome| outcome.file == file && sources.keeps_edits());
+    let migrated = own.map_or(program.text.clone(), |outcome| apply(&outcome.text, &outcome.edits));
+    let rewritten = program.rewritten(&migrated);
+    let removals = cells::removals(&program.text);
+    let (bare, to_bare) = (apply(&program.text, &removals), Revision::new(program.text.len(), &removals));
+    let (blocks, migrated) = (program.blocks(&program.host_text), apply(&migrated, &cells::removals(&migrated)));
+    let old = Version::new(&bare, &program.host_text, &blocks);
+    let new = rewritten.as_ref().map(|Rewritten { text, blocks, .. }| Version::new(&migrated, text, blocks));
+    let on_disk = new.as_ref().unwrap_or(&old);
+    for finding in outcomes.iter_mut().flat_map(|outcome| &mut outcome.findings) {
+        let Some(place) = finding.related.as_mut().filter(|place| place.before.file == file) else { continue };
+        let span = old.place(to_bare.forward(place.before.span)).unwrap_or_default();
+        // The prelude stands nowhere.
+        let (cell, line) = on_disk.locate(place.cell, place.line).unwrap_or((None, 1));
+        let path = sources.files()[program.host].display.clone();
+        *place = Related { before: At { file: program.host, span }, path, cell, line };
+    }
+}
+
+pub fn in_host(program: &Program, outcome: FileOutcome, plan: &Plan) -> FileOutcome {
     let rewritten = program.rewritten(&apply(&outcome.text, &outcome.edits));
     let outcome = outcome.without_scaffolding();
     let (blocks, migrated) = (program.blocks(&program.host_text), apply(&outcome.text, &outcome.edits));
     let old = Version::new(&outcome.text, &program.host_text, &blocks);
     let new = rewritten.as_ref().map(|Rewritten { text, blocks, .. }| Version::new(&migrated, text, blocks));
-    let mut findings = Vec::new();
+    let (mut fixed, mut left) = (Vec::new(), Vec::new());
     for mut finding in outcome.findings {
         let Some((_, part)) = old.part(finding.before) else { continue };
         if program.is_document() && finding.rule == SYNTAX_ERROR {
@@ -77,17 +95,19 @@ pub fn in_host(program: &Program, outcome: FileOutcome, plan: &Plan, keeps_edits
         }
         finding.before = old.place(finding.before).unwrap_or_default();
         finding.after = new.as_ref().and_then(|new| new.place(finding.after)).unwrap_or(finding.before);
-        match &mut finding.status {
-            Status::Fixed if new.is_none() => finding.status = refused(plan, &finding.rule),
-            Status::Fixed => {}
-            Status::Manual(left) | Status::UnsafeFix(left) => {
-                let on_disk = new.as_ref().filter(|_| keeps_edits).unwrap_or(&old);
-                left.reason = on_disk.renumbered(&left.reason, &program.file.display);
-            }
+        let touched = finding.fix.drain(..).filter_map(|edit| old.place(edit.span)).collect();
+        if finding.status == Status::Fixed && new.is_none() {
+            finding.status = refused(plan, &finding.rule);
         }
-        findings.push(finding);
+        match finding.status {
+            Status::Fixed => fixed.push(Fixed { finding, touched }),
+            _ => left.push(finding),
+        }
     }
     let edits = rewritten.map(|rewritten| rewritten.edits).unwrap_or_default();
+    let mut findings = with_edits(fixed, &edits);
+    findings.extend(left);
+    findings.sort_by_key(|finding| finding.before.start());
     FileOutcome { file: program.host, text: program.host_text.clone(), edits, findings }
 }
 

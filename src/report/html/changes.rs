@@ -8,9 +8,11 @@ use rayon::prelude::*;
 
 use super::diff::Diff;
 use super::markup::{file_anchor, prose, site_anchor};
+use crate::base::text::Lines;
+use crate::syntax::cells;
 use crate::pack::rule::Impact;
 use crate::report::summary::{self, Totals};
-use crate::report::words::{counted, visible};
+use crate::report::words::{counted, line_list, visible};
 use crate::report::{FileReport, Report, Site};
 
 /// Up to this many diffs start open. A browser does not lay out the closed ones.
@@ -84,20 +86,22 @@ fn rules(report: &Report, totals: &Totals, is_open: bool) -> Markup {
 fn file(number: usize, file: &FileReport, is_open: bool) -> Option<Markup> {
     let (before, after) = file.versions()?;
     let diff = Diff::new(before, &after);
-    let mut fixes = BTreeSet::new();
+    let mut fixes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let lines = Lines::new(before);
     let mut left_by_impact: BTreeMap<Impact, usize> = BTreeMap::new();
     let mut left = Vec::new();
-    for (site_number, site) in file.sites().enumerate() {
+    for site in file.sites() {
         let finding = site.finding;
         if site.left().is_none() {
-            fixes.insert((finding.rule.as_str(), &finding.message));
+            let edited = fixes.entry((finding.rule.as_str(), &finding.message)).or_default();
+            edited.extend(finding.fix.iter().map(|edit| cells::locate(before, &lines, edit.span.start())));
         } else {
             *left_by_impact.entry(finding.impact).or_default() += 1;
-            left.push(left_site(site, &site_anchor(number, site_number)));
+            left.push(left_site(site, &site_anchor(number, site.number)));
         }
     }
     let name = visible(&file.name);
-    let rules: Vec<&str> = fixes.iter().map(|(rule, _)| *rule).collect();
+    let rules: Vec<&str> = fixes.keys().map(|(rule, _)| *rule).collect();
     let rules = visible(&rules.join(" "));
     Some(html! {
         details.file id=(file_anchor(number)) data-path=(name) data-rules=(rules) open[is_open] {
@@ -110,8 +114,8 @@ fn file(number: usize, file: &FileReport, is_open: bool) -> Option<Markup> {
                 span.removed { "−" (diff.removed) }
             }
             ul {
-                @for (rule, message) in fixes {
-                    li { b { (visible(rule)) } " " (prose(message)) }
+                @for ((rule, message), edited) in fixes {
+                    li { b { (visible(rule)) } " " (prose(message)) " " span.faint { (line_list(&edited)) } }
                 }
                 @for site in left { (site) }
             }

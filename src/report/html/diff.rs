@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::markup::{lines, marked};
+use super::markup::marked;
+use crate::base::text::lines;
 use crate::report::notebook;
 use crate::report::words::visible;
 

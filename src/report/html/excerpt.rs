@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::markup::{lines, marked};
-use crate::base::text::{Span, next_line_start};
+use super::markup::marked;
+use crate::base::text::{Span, lines, next_line_start};
 use crate::report::words::visible;
 use crate::report::{Site, snippet};
 
@@ -23,10 +23,6 @@ pub fn render(site: Site) -> Markup {
         Some((at, _)) => format!("…{}", &before[at..]),
         None => before.into(),
     };
-    let start = |code: &str| match code.char_indices().nth(MAX_CODE) {
-        Some((at, _)) => format!("{}…", &code[..at]),
-        None => code.into(),
-    };
     let mut further = Vec::new();
     for (index, line) in lines_after(site).enumerate() {
         if open <= 0 {
@@ -44,6 +40,17 @@ pub fn render(site: Site) -> Markup {
             (visible(&before)) (marked(&start(found))) (visible(&start(after)))
             @for line in further { "\n" (visible(&line)) }
         }
+    }
+}
+
+pub fn line(code: &str) -> Markup {
+    html! { @if !code.trim().is_empty() { pre { (visible(&start(code.trim()))) } } }
+}
+
+fn start(code: &str) -> String {
+    match code.char_indices().nth(MAX_CODE) {
+        Some((at, _)) => format!("{}…", &code[..at]),
+        None => code.into(),
     }
 }
 

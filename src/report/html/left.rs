@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::excerpt;
-use super::markup::{file_anchor, prose, site_anchor};
+use super::markup::{cause_anchor, file_anchor, note, prose, site_anchor};
 use crate::pack::rule::Impact;
+use crate::report::causes::{self, CommonCause, Held};
 use crate::report::words::visible;
 use crate::report::{Report, Site, summary};
 use crate::rules::finding::Left;
@@ -20,15 +21,18 @@ struct Entry<'a> {
     site: Site<'a>,
     left: &'a Left,
     file_number: usize,
-    site_number: usize,
+    /// The common cause that holds it back, with its number.
+    cause: Option<(usize, &'a CommonCause<'a>)>,
 }
 
-pub fn render(report: &Report) -> Markup {
+pub fn render<'a>(report: &'a Report, causes: &'a [CommonCause<'a>]) -> Markup {
+    let held = Held::by(causes);
     let mut impacts: BTreeMap<Impact, Vec<Entry>> = BTreeMap::new();
     for (file_number, file) in report.files.iter().enumerate() {
-        for (site_number, site) in file.sites().enumerate() {
+        for site in file.sites() {
             if let Some(left) = site.left() {
-                impacts.entry(site.finding.impact).or_default().push(Entry { site, left, file_number, site_number });
+                let cause = held.cause_of(site).map(|number| (number, &causes[number]));
+                impacts.entry(site.finding.impact).or_default().push(Entry { site, left, file_number, cause });
             }
         }
     }
@@ -56,7 +60,8 @@ fn section(impact: Impact, entries: &[Entry], report: &Report) -> Markup {
 
 fn rule(entries: &[&Entry], is_open: bool) -> Markup {
     let Some(first) = entries.first() else { return Markup::default() };
-    let tasks = commonest_first(entries.iter().copied(), |entry| &entry.left.advice);
+    let tasks = commonest_first(entries.iter().copied(), |entry| (entry.cause.map(|it| it.0), &entry.left.advice));
+    let is_open = is_open && !entries.iter().all(|entry| entry.cause.is_some() || entry.site.has_unknown_receiver());
     html! {
         details data-group open[is_open] {
             summary {
@@ -72,12 +77,12 @@ fn rule(entries: &[&Entry], is_open: bool) -> Markup {
 /// Sites with one piece of advice. A reason that they all share is given once.
 fn task(entries: &[&Entry]) -> Markup {
     let Some(first) = entries.first() else { return Markup::default() };
-    let shares_reason = entries.iter().all(|entry| entry.left.reason == first.left.reason);
+    let shares_reason = first.cause.is_some() || entries.iter().all(|entry| entry.left.reason == first.left.reason);
     html! {
         div data-group {
             div.task {
                 (note("advice", "What to do", &first.left.advice))
-                @if shares_reason { (reason(first.left)) }
+                @if shares_reason { (reason(first)) }
             }
             @for entry in entries { (site(entry, !shares_reason)) }
         }
@@ -86,7 +91,7 @@ fn task(entries: &[&Entry]) -> Markup {
 
 fn site(entry: &Entry, with_reason: bool) -> Markup {
     let site = entry.site;
-    let anchor = site_anchor(entry.file_number, entry.site_number);
+    let anchor = site_anchor(entry.file_number, site.number);
     html! {
         div.site id=(anchor) data-path=(visible(&site.file.name)) {
             p {
@@ -99,21 +104,17 @@ fn site(entry: &Entry, with_reason: bool) -> Markup {
                 }
             }
             (excerpt::render(site))
-            @if with_reason { (reason(entry.left)) }
+            @if with_reason { (reason(entry)) }
         }
     }
 }
 
-fn reason(left: &Left) -> Markup {
-    note("reason", "Reason", &left.reason)
-}
-
-fn note(class: &str, label: &str, text: &str) -> Markup {
-    html! {
-        @if !text.is_empty() {
-            p.(class) { b { (label) } " " span { (prose(text)) } }
-        }
-    }
+fn reason(entry: &Entry) -> Markup {
+    let Some((number, cause)) = entry.cause else {
+        return note("reason", "Reason", &entry.left.reason);
+    };
+    let place = html! { a.path href={ "#" (cause_anchor(number)) } { (causes::location(cause.place)) } };
+    html! { p.reason { b { "Reason" } " " span { (place) " holds it back" } } }
 }
 
 fn commonest_first<T: Copy, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(T) -> K) -> Vec<Vec<T>> {

@@ -2,7 +2,6 @@
 
 use maud::{Markup, html};
 
-use crate::base::text::{line_end, next_line_start};
 use crate::report::words::{one_line, visible};
 
 /// A message, with what stands between backticks as code.
@@ -23,6 +22,14 @@ pub fn marked(code: &str) -> Markup {
     html! { @if !code.is_empty() { mark { (visible(code)) } } }
 }
 
+pub fn note(class: &str, label: &str, text: &str) -> Markup {
+    html! {
+        @if !text.is_empty() {
+            p.(class) { b { (label) } " " span { (prose(text)) } }
+        }
+    }
+}
+
 /// Anchors are made of numbers, so that no path has to be fit for a URL.
 pub fn file_anchor(file_number: usize) -> String {
     format!("file-{file_number}")
@@ -32,8 +39,6 @@ pub fn site_anchor(file_number: usize, site_number: usize) -> String {
     format!("site-{file_number}-{site_number}")
 }
 
-/// Lines as Python counts them, without their endings.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let starts = std::iter::successors(Some(0), move |&start| Some(next_line_start(text, start)));
-    starts.take_while(move |&start| start < text.len()).map(|start| &text[start..line_end(text, start)])
+pub fn cause_anchor(cause_number: usize) -> String {
+    format!("cause-{cause_number}")
 }

@@ -2,6 +2,7 @@
 //!
 //! maud escapes markup. A user's text also goes through `visible`, for its control and bidi characters.
 
+mod causes;
 mod changes;
 mod diff;
 mod excerpt;
@@ -20,9 +21,11 @@ use super::summary::{self, Totals};
 pub fn render(report: &Report) -> String {
     let totals = Totals::of(report);
     let title = summary::title(report);
+    let causes = super::causes::of(report);
     let body = html! {
         (overview::render(&title, report, &totals))
-        (left::render(report))
+        (causes::render(&causes, report))
+        (left::render(report, &causes))
         (changes::render(report, &totals))
     };
     shell::page_with_script(&title, body, include_str!("report.js"))

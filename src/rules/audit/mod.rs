@@ -2,6 +2,7 @@
 
 mod fit;
 mod standing;
+mod successors;
 
 use rustc_hash::FxHashSet;
 
@@ -113,9 +114,9 @@ impl<'p> Audit<'_, 'p> {
             (last, true) => format!("it was last in {}, and {} removed it", last.short(), gone.since.short()),
             (last, false) => format!("it was in {}, and is gone by {}", last.short(), gone.since.short()),
         };
-        let advice = match &self.auditor.nearest(gone)[..] {
-            [] => "No surviving name looks like it. Write what it did yourself, or do without it.".into(),
-            names => format!("See whether one of the nearest surviving names does the same: `{}`.", names.join("`, `")),
+        let advice = match self.auditor.successors(gone) {
+            [] => "No surviving name is likely to replace it. Write what it did yourself, or do without it.".into(),
+            names => format!("See whether a likely successor does the same: `{}`.", names.join("`, `")),
         };
         let message = format!("`{}` does not exist in {}", gone.missing, self.auditor.plan.to.short());
         let impact = if is_certain { Impact::Breaks } else { Impact::Unchecked };

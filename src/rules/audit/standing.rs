@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
+use super::successors;
 use crate::base::memo::Memo;
 use crate::base::release::Release;
 use crate::pack::index::Lookup;
@@ -24,7 +25,7 @@ pub struct Gone {
     /// The last release known to have it, and whether `since` follows it directly.
     pub last_seen: (Release, bool),
     pub since: Release,
-    nearest: OnceLock<Vec<String>>,
+    successors: OnceLock<Vec<String>>,
 }
 
 pub struct History {
@@ -42,10 +43,6 @@ pub struct Auditor<'p> {
     changed_members: Memo<FxHashSet<String>>,
     /// The same without what a class inherits.
     own_changes: Memo<Vec<String>>,
-}
-
-fn is_public(path: &str) -> bool {
-    !path.split('.').any(|part| part.starts_with('_'))
 }
 
 impl<'p> Auditor<'p> {
@@ -116,7 +113,7 @@ impl<'p> Auditor<'p> {
                                 beyond,
                                 last_seen,
                                 since,
-                                nearest: OnceLock::new(),
+                                successors: OnceLock::new(),
                             });
                         }
                     }
@@ -142,41 +139,8 @@ impl<'p> Auditor<'p> {
         }
     }
 
-    /// The same name in another module, then similar names beside it.
-    pub fn nearest<'g>(&self, gone: &'g Gone) -> &'g Vec<String> {
-        const MOST: usize = 3;
-        gone.nearest.get_or_init(|| {
-            let (index, to, library) = (&self.plan.pack.index, self.plan.to, &self.plan.pack.library);
-            let Some((parent, name)) = gone.missing.rsplit_once('.') else { return Vec::new() };
-            let wanted = gone.beyond.split('.').nth(1).into_iter().chain([name]);
-            let above = gone.missing.rmatch_indices('.').map(|(at, _)| gone.missing[..at].to_owned());
-            let beside = index.members(library, to).into_iter().map(|member| format!("{library}.{member}"));
-            let homes: Vec<String> = above
-                .chain(beside.filter(|path| path[library.len()..].chars().nth(1).is_some_and(char::is_lowercase)))
-                .collect();
-            let moved = wanted.flat_map(|name| homes.iter().map(move |home| format!("{home}.{name}")));
-            let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-            let mut similar: Vec<(f64, String)> =
-                index.members(parent, to).into_iter().map(|other| (likeness(&other), other)).collect();
-            similar.sort_by(|one, other| other.0.total_cmp(&one.0));
-            let similar = similar
-                .into_iter()
-                .take_while(|(likeness, _)| *likeness > 0.85)
-                .map(|(_, other)| format!("{parent}.{other}"));
-            let mut objects = Vec::new();
-            let is_new = |path: &String| match index.lookup(path, to) {
-                Lookup::Present(entry) if !objects.contains(&entry.canonical) => {
-                    objects.push(entry.canonical);
-                    true
-                }
-                _ => false,
-            };
-            moved
-                .chain(similar)
-                .filter(|path| is_public(path) || !is_public(&gone.missing))
-                .filter(is_new)
-                .take(MOST)
-                .collect()
-        })
+    pub fn successors<'g>(&self, gone: &'g Gone) -> &'g [String] {
+        let member = gone.beyond.split('.').nth(1);
+        gone.successors.get_or_init(|| successors::of(self.plan, &gone.missing, member, gone.last_seen.0))
     }
 }
