@@ -1,20 +1,13 @@
 //! Decides how a dotted name is spelled in a file, and adds the import that it needs.
 
 use super::Rewrite;
+use super::pending::AddedImport;
 use crate::base::text::Span;
 use crate::semantic::module::Place;
 use crate::semantic::reaching::Reaching;
 use crate::semantic::scopes::{Binding, BindingKind, Reference, Scope};
 use crate::syntax::ast::StmtKind;
 use crate::syntax::lexical::top_level;
-
-/// An import added in this pass, which later fixes can share.
-pub(super) struct AddedImport {
-    pub name: String,
-    pub path: String,
-    /// The text in which the name surely means the path.
-    pub reach: Span,
-}
 
 /// The dotted path that an absolute import binds.
 pub(super) fn imported_path(binding: &Binding) -> Option<String> {

@@ -1,7 +1,8 @@
 //! Points an existing import at another name.
 
 use super::Rewrite;
-use super::importer::{AddedImport, imported_path};
+use super::importer::imported_path;
+use super::pending::AddedImport;
 use crate::base::text::Span;
 use crate::semantic::module::Place;
 use crate::semantic::scopes::{Binding, Reference};

@@ -3,14 +3,14 @@
 mod importer;
 mod imports;
 mod list;
-mod render;
+mod pending;
+pub mod render;
 mod statements;
 mod unused;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use render::Filler;
 
 use crate::base::text::{Edit, Span, line_end, line_start};
 use crate::semantic::module::{Module, Place};
@@ -18,8 +18,7 @@ use crate::semantic::scopes::Binding;
 use crate::syntax::ast::{Expr, ModuleName};
 use crate::syntax::ignores::Ignores;
 use crate::syntax::lexical;
-use importer::AddedImport;
-use statements::StatementChange;
+use pending::{AddedImport, StatementChange};
 
 /// What an edit needs to know about the world outside its file.
 pub trait Surroundings {

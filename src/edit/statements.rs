@@ -3,25 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Rewrite;
+use super::pending::StatementChange;
 use super::list::{appended, ends_its_line, removals, starts_fresh_line};
 use crate::base::text::{
     Edit, Lines, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
 };
 use crate::semantic::module::Place;
 use crate::syntax::ast::{Arm, Stmt, StmtKind, excludes_rest};
-
-pub(super) struct StatementChange<'m> {
-    pub place: Place<'m>,
-    /// Lines above everything else.
-    pub comments: Vec<String>,
-    pub imports: Vec<String>,
-    pub before: Vec<String>,
-    pub after: Vec<String>,
-    pub removed: bool,
-    /// For an import: the positions of the names that go, and the names that come.
-    pub removed_names: BTreeSet<usize>,
-    pub added_names: Vec<String>,
-}
 
 impl StatementChange<'_> {
     fn drops_statement(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::base::release::Release;
 use crate::base::sources::Sources;
 use crate::base::text::Lines;
 use crate::engine;
-use crate::engine::finding::{Finding, Status};
+use crate::rules::finding::{Finding, Status};
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, Selection};
 use crate::pack::rule::Impact;

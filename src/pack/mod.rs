@@ -12,6 +12,7 @@ pub mod pattern;
 pub mod plan;
 pub mod rule;
 pub mod setting;
+mod spelling;
 pub mod start;
 #[cfg(test)]
 mod tests;

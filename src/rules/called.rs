@@ -6,7 +6,7 @@ use super::matcher::Match;
 use super::pass::{Attempt, Work};
 use crate::base::obstacle::{Cause, Obstacle, PLACE};
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::pack::rule::Called;
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;

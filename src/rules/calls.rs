@@ -6,7 +6,7 @@ use super::matcher::{Match, Shape, old_signature, starts_later};
 use super::pass::{Attempt, Work};
 use crate::base::obstacle::{Cause, Obstacle};
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::infer::value::{InFile, Value};
 use crate::pack::pattern::{API, Code, MATCH, RECEIVER};
 use crate::pack::rule::{Action, ArgumentEdit, Change};

@@ -9,7 +9,7 @@ use super::matcher::{Match, Shape};
 use super::pass::{Attempt, Fixed, Work};
 use crate::base::obstacle::{Cause, Obstacle, PLACE};
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::pack::pattern::{Code, MATCH, Pattern};
 use crate::pack::rule::{Action, Change, Safety};
 use crate::semantic::scopes::Reference;

@@ -1,7 +1,7 @@
 //! The code that fills a rule's holes at one site.
 
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::pack::pattern::MATCH;
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;

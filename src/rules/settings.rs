@@ -7,7 +7,7 @@ use super::pass::{Pass, Work};
 use crate::base::obstacle::Cause;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::pack::rule::{Impact, UNCHECKED_ARGUMENTS};
 use crate::pack::setting::Role;
 use crate::semantic::module::Place;

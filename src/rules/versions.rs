@@ -8,7 +8,7 @@ use super::finding::{Finding, Status};
 use super::pass::Work;
 use crate::base::obstacle::Cause;
 use crate::base::text::Span;
-use crate::edit::Filler;
+use crate::edit::render::Filler;
 use crate::infer::constant::Misreading;
 use crate::pack::rule::{Impact, MISREAD_VERSION};
 use crate::semantic::scopes::BindingKind;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Documented;
+use super::documented::Documented;
 use super::example::{Example, Refusal};
 use super::prelude::Host;
 use crate::base::revision::Revision;

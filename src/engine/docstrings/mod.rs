@@ -2,9 +2,9 @@
 //!
 //! The real code is migrated first and alone, so no example can hold up one of its fixes.
 
+mod documented;
 mod example;
 mod merge;
-
 mod prelude;
 mod session;
 
@@ -17,23 +17,13 @@ use super::review::{Answer, Ask, Question};
 use super::run::{analyse, project};
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
-use crate::pack::Pack;
 use crate::pack::plan::Plan;
 use crate::rules::finding::FileOutcome;
-
-use crate::semantic::module::Module;
 use example::{Example, Refusal};
-use prelude::Host;
+use documented::Documented;
 
 pub(super) use self::example::narrowed;
 pub(super) use self::session::statement_starts;
-
-/// A file with examples.
-struct Documented {
-    file: FileId,
-    module: Module,
-    examples: Vec<Example>,
-}
 
 /// The migrated project, which is now only read, followed by the examples.
 struct WithExamples<'a> {
@@ -96,23 +86,6 @@ fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
             Answer::Yes | Answer::No => {}
         }
         answer
-    }
-}
-
-impl Documented {
-    /// None also for a file that cannot be read or parsed, which the run on the code has reported.
-    fn read(sources: &dyn Sources, pack: &Pack, file: FileId) -> Option<Self> {
-        let source = Some(&sources.files()[file]).filter(|source| source.selected)?;
-        let text = sources.read(file).ok().filter(|text| text.contains(session::PROMPT))?;
-        let sessions = Some(session::find(&text)).filter(|sessions| !sessions.is_empty())?;
-        let module = Module::parse(&text).ok()?;
-        let host = Host::new(&module, &source.path, sources.files(), pack);
-        let example = |session: session::Session| {
-            let prelude = Module::parse(&session.program(&text)).map(|example| host.prelude(&example));
-            Example::new(&text, session, prelude.unwrap_or_default())
-        };
-        let examples = sessions.into_iter().map(example).collect();
-        Some(Self { file, module, examples })
     }
 }
 

@@ -5,9 +5,7 @@ use toml::Spanned;
 use super::setting::Inherited;
 use super::subject::Subject;
 use super::tables::{ArgumentTable, CalledTable, RuleTable, Shared};
-use super::{
-    Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template, value_template,
-};
+use super::fields::{Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template, value_template};
 use crate::pack::error::Fault;
 use crate::pack::pattern::RECEIVER;
 use crate::pack::rule::{Action, ArgumentEdit, Called};

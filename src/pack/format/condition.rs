@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Text, each, is_dotted_name, name, parsed, pattern};
+use super::fields::{Text, each, name, parsed, pattern};
+use crate::pack::spelling::{is_dotted_name};
 use crate::pack::condition::{Condition, Nearby, Reach, Type};
 use crate::pack::error::Fault;
 use crate::pack::pattern::{Code, MATCH};

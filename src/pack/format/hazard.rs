@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Text, each, name, pattern, prose};
+use super::fields::{Text, each, name, pattern, prose};
 use crate::pack::error::Fault;
 use crate::pack::hazard::Hazard;
 

@@ -2,7 +2,8 @@
 
 use super::subject::Subject;
 use super::tables::{OneOrMore, RuleTable, Shared};
-use super::{Text, action, condition, each, parsed, pattern};
+use super::{action, condition};
+use super::fields::{Text, each, parsed, pattern};
 use crate::pack::condition::{Condition, Type};
 use crate::pack::error::Fault;
 use crate::pack::pattern::{ANYTHING, API, Code, MATCH, Pattern, RECEIVER};

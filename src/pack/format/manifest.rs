@@ -6,7 +6,7 @@ use pep440_rs::VersionSpecifiers;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Text, document, dotted_name, each, id, name, pattern, prose};
+use super::fields::{Text, document, dotted_name, each, id, name, pattern, prose};
 use crate::base::release::Release;
 use crate::pack::class::{Container, KnownClass, Level};
 use crate::pack::error::Fault;

@@ -7,7 +7,7 @@ use super::hazard::HazardTable;
 use super::lower::{Core, lower};
 use super::subject::Subject;
 use super::tables::{EvidenceTable, ExampleTable, RuleTable, SafetyWord, Shared, UnknownWord};
-use super::{Context, Text, document, dotted_name, each, id, offset, prose};
+use super::fields::{Context, Text, document, dotted_name, each, id, offset, prose};
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 

@@ -4,10 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::subject::Subject;
-use super::{
-    Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose,
-    value_template,
-};
+use super::fields::{Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose, value_template};
 use crate::pack::error::Fault;
 use crate::pack::setting::{Blocker, Case, Conversion, Redundant, Repeat, Role, Setting};
 use crate::syntax::template::Template;

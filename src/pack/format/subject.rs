@@ -1,6 +1,6 @@
 //! Checks the names of arguments against the index.
 
-use super::{Context, Text, name};
+use super::fields::{Context, Text, name};
 use crate::base::release::Release;
 use crate::pack::error::Fault;
 use crate::pack::index::Lookup;

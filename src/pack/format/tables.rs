@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Text;
+use super::fields::{Text};
 use super::condition::NearbyItem;
 use super::hazard::HazardTable;
 use super::setting::{BlockerTable, SettingTable};

@@ -4,6 +4,7 @@
 //! so its size costs nothing at start-up.
 
 pub mod row;
+mod table;
 mod validate;
 mod walk;
 
@@ -12,21 +13,19 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use self::row::{Located, Meaning, Row};
+pub use self::row::Kind;
+use self::row::{Meaning, Row};
+use self::table::Table;
 use self::walk::{Found, Gap, Stop, Walk};
 use super::error::Fault;
-use super::format::check_version;
-use crate::base::memo::Memo;
+use super::spelling::check_version;
 use crate::base::release::{Release, Releases};
 use crate::syntax::signature::Signature;
 
 #[derive(Debug)]
 pub struct Index {
-    text: Cow<'static, str>,
-    body_start: usize,
+    table: Table,
     releases: Releases,
-    /// The rows of each path that has been asked for. A run asks for the same few again and again.
-    known: Memo<Box<[Located]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,18 +49,10 @@ pub struct Entry {
     pub starred: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Module,
-    Class,
-    Function,
-    Value,
-}
-
 impl Index {
     /// Reads and checks the text of an `index.txt`.
     #[cfg(test)]
-    pub fn parse(text: String) -> Result<Self, super::PackError> {
+    pub fn parse(text: String) -> Result<Self, super::error::PackError> {
         let text = if text.contains('\r') { text.replace("\r\n", "\n") } else { text };
         let locate = |fault: Fault| fault.locate("index.txt", &text);
         let index = Self::open(text.clone().into()).map_err(locate)?;
@@ -84,7 +75,7 @@ impl Index {
                 Fault::new(first.len(), "expected the releases, oldest first, as in `releases 1.0.0 1.1.0`")
             })?;
         let body_start = first.len() + second.len();
-        Ok(Self { text, body_start, releases, known: Memo::default() })
+        Ok(Self { table: Table::new(text, body_start), releases })
     }
 
     pub fn releases(&self) -> &Releases {
@@ -103,7 +94,7 @@ impl Index {
             return Lookup::Unknown;
         }
         let path = if rest.is_empty() { module.into() } else { format!("{module}.{rest}") };
-        answer(&path, Walk::new(self, release).imported(module, rest))
+        answer(&path, Walk::new(&self.table, release).imported(module, rest))
     }
 
     pub fn signature(&self, path: &str, release: Release) -> Option<Signature> {
@@ -115,7 +106,7 @@ impl Index {
 
     /// As [`Self::lookup_imported`], but only the text of a signature.
     pub fn imported_signature(&self, module: &str, rest: &str, release: Release) -> Option<&str> {
-        let Found { row, .. } = Walk::new(self, release).imported(module, rest).ok()?;
+        let Found { row, .. } = Walk::new(&self.table, release).imported(module, rest).ok()?;
         matches!(row.meaning, Meaning::Object(_)).then_some(row.signature)
     }
 
@@ -131,12 +122,12 @@ impl Index {
     pub fn members(&self, path: &str, release: Release) -> Vec<String> {
         let Ok(owner) = self.walk(path, release) else { return Vec::new() };
         let prefix = format!("{}.", owner.row.path);
-        let (mut members, mut lines) = (Vec::new(), self.lines_from(&prefix));
+        let (mut members, mut lines) = (Vec::new(), self.table.lines_from(&prefix));
         while let Some(line) = lines.next().filter(|line| line.starts_with(&prefix)) {
             let name = row::path_of(&line[prefix.len()..]);
             match name.split_once('.') {
                 // A slash sorts right after the dot.
-                Some((member, _)) => lines = self.lines_from(&format!("{prefix}{member}/")),
+                Some((member, _)) => lines = self.table.lines_from(&format!("{prefix}{member}/")),
                 None => members.extend(Row::parse(line).is_ok_and(|row| row.covers(release)).then(|| name.into())),
             }
         }
@@ -157,7 +148,7 @@ impl Index {
     pub fn ancestors(&self, class: &str, release: Release) -> Vec<&str> {
         let (mut found, mut pending) = (Vec::new(), vec![class]);
         while let Some(next) = pending.pop() {
-            if let Ok(Found { row, .. }) = Walk::new(self, release).through_hidden().path(next)
+            if let Ok(Found { row, .. }) = Walk::new(&self.table, release).through_hidden().path(next)
                 && !found.contains(&row.path)
             {
                 found.push(row.path);
@@ -170,7 +161,7 @@ impl Index {
     /// The members of a class, by its canonical path, that had a line before `release` which no longer holds there.
     pub fn changed_members(&self, class: &str, release: Release) -> Vec<&str> {
         let prefix = format!("{class}.");
-        let rows = self.lines_from(&prefix).take_while(|line| line.starts_with(&prefix)).flat_map(Row::parse);
+        let rows = self.table.lines_from(&prefix).take_while(|line| line.starts_with(&prefix)).flat_map(Row::parse);
         let ended = rows.filter(|row| {
             matches!(row.meaning, Meaning::Object(Kind::Function | Kind::Value))
                 && row.until.is_some_and(|until| until <= release)
@@ -193,7 +184,7 @@ impl Index {
     }
 
     pub fn all_rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.body().lines().filter_map(|line| Row::parse(line).ok())
+        self.table.body().lines().filter_map(|line| Row::parse(line).ok())
     }
 
     /// The path with its aliases followed as far as they are known, and the rest appended. It may be the path of an
@@ -202,7 +193,7 @@ impl Index {
         if !self.releases.contains(release) {
             return path.into();
         }
-        match Walk::new(self, release).through_hidden().path(path) {
+        match Walk::new(&self.table, release).through_hidden().path(path) {
             Ok(found) => found.row.path.into(),
             Err(stop) => stop.reached + &path[stop.end..],
         }
@@ -212,47 +203,9 @@ impl Index {
         if !self.releases.contains(release) {
             return Err(Stop { gap: Gap::Unknown, reached: String::new(), end: 0 });
         }
-        Walk::new(self, release).path(path)
+        Walk::new(&self.table, release).path(path)
     }
 
-    fn body(&self) -> &str {
-        &self.text[self.body_start..]
-    }
-
-    /// The rows of exactly this path, for all releases.
-    fn rows<'i>(&'i self, path: &str) -> impl Iterator<Item = Row<'i>> {
-        self.located(path).iter().map(|row| row.in_text(&self.text))
-    }
-
-    /// The row of a path for one release.
-    fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
-        self.located(path).iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
-    }
-
-    fn located(&self, path: &str) -> &[Located] {
-        self.known.get(path, || {
-            let lines = self.lines_from(path).take_while(|line| row::path_of(line) == path);
-            lines.flat_map(Row::parse).map(|row| Located::new(row, &self.text)).collect()
-        })
-    }
-
-    /// The lines from the first whose path does not sort before this one.
-    fn lines_from<'i>(&'i self, path: &str) -> std::str::Lines<'i> {
-        let body = self.body();
-        // Both bounds are always the start of a line, or the end of the text.
-        let (mut low, mut high) = (0, body.len());
-        while low < high {
-            let middle = low + (high - low) / 2;
-            let start = memchr::memrchr(b'\n', &body.as_bytes()[..middle]).map_or(0, |at| at + 1);
-            // The tab that ends a path sorts before any character of one.
-            if body[start..] < *path {
-                low = memchr::memchr(b'\n', &body.as_bytes()[middle..]).map_or(body.len(), |at| middle + at + 1);
-            } else {
-                high = start;
-            }
-        }
-        body[low..].lines()
-    }
 }
 
 fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {

@@ -2,9 +2,16 @@
 
 use std::fmt;
 
-use super::Kind;
 use crate::base::release::Release;
 use crate::base::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Module,
+    Class,
+    Function,
+    Value,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'i> {

@@ -5,15 +5,15 @@ use rustc_hash::FxHashSet;
 use super::row::{Meaning, Row};
 use super::{Index, Kind};
 use crate::pack::error::Fault;
-use crate::pack::format::is_dotted_name;
+use crate::pack::spelling::is_dotted_name;
 use crate::syntax::signature::Signature;
 
 impl Index {
     pub(in crate::pack) fn validate(&self) -> Result<(), Fault> {
-        let mut offset = self.body_start;
+        let mut offset = self.table.body_start;
         let mut previous = None;
         let mut signatures = FxHashSet::default();
-        for line in self.body().split_terminator('\n') {
+        for line in self.table.body().split_terminator('\n') {
             let fault = |cause| Fault::new(offset, cause);
             let row = Row::parse(line).map_err(fault)?;
             self.check_range(&row).map_err(fault)?;

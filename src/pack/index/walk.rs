@@ -1,7 +1,7 @@
 //! Follows a dotted path through aliases and base classes.
 
-use super::row::{Meaning, Row};
-use super::{Index, Kind};
+use super::row::{Kind, Meaning, Row};
+use super::table::Table;
 use crate::base::release::Release;
 
 /// How many aliases and base classes one lookup may visit, so that a cycle ends.
@@ -31,7 +31,7 @@ pub enum Gap {
 }
 
 pub struct Walk<'i> {
-    index: &'i Index,
+    table: &'i Table,
     release: Release,
     hops_left: usize,
     /// Whether a path may lead through a module that a name hides, as an import does.
@@ -39,8 +39,8 @@ pub struct Walk<'i> {
 }
 
 impl<'i> Walk<'i> {
-    pub fn new(index: &'i Index, release: Release) -> Self {
-        Self { index, release, hops_left: MAX_HOPS, sees_hidden: false }
+    pub fn new(table: &'i Table, release: Release) -> Self {
+        Self { table, release, hops_left: MAX_HOPS, sees_hidden: false }
     }
 
     pub fn through_hidden(self) -> Self {
@@ -76,7 +76,7 @@ impl<'i> Walk<'i> {
             }
             // Compiled or computed code can register modules that have no file. One that has a file in another
             // release is not of that sort.
-            _ if package.partial && !self.index.rows(path).any(|row| row.is_importable()) => Err(Gap::Unknown),
+            _ if package.partial && !self.table.rows(path).any(|row| row.is_importable()) => Err(Gap::Unknown),
             _ => Err(Gap::Absent),
         }
     }
@@ -105,7 +105,7 @@ impl<'i> Walk<'i> {
     }
 
     fn row(&self, path: &str) -> Option<Row<'i>> {
-        self.index.row(path, self.release)
+        self.table.row(path, self.release)
     }
 
     fn follow(&mut self, row: Row<'i>) -> Result<Found<'i>, Stop> {
@@ -142,7 +142,7 @@ impl<'i> Walk<'i> {
             Meaning::Object(Kind::Class) => name.starts_with('_') || name == "mro",
             _ => name.starts_with("__") && name.ends_with("__"),
         };
-        let mut is_absent = !owner.partial && !is_special || self.index.rows(&path).any(|row| row.tracked);
+        let mut is_absent = !owner.partial && !is_special || self.table.rows(&path).any(|row| row.tracked);
         for base in owner.bases.split_whitespace() {
             match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
                 Ok(inherited) => return Ok(inherited),

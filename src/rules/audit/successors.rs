@@ -1,8 +1,7 @@
 //! The surviving names that are likely to take the place of one that is gone. A mere likeness is not enough.
 
 use crate::base::release::Release;
-use crate::pack::index::{Entry, Index, Lookup};
-use crate::pack::index::row::Kind;
+use crate::pack::index::{Entry, Index, Kind, Lookup};
 use crate::pack::plan::Plan;
 
 const MOST: usize = 3;

@@ -1,6 +1,6 @@
 //! Cells that hold a shell script, or a file to write.
 
-use super::cells;
+use super::markers::cells;
 use super::scaffold::{Hidden, all_hidden_lines, hider};
 use crate::base::text::{Span, next_line_start};
 

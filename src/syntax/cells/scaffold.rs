@@ -1,6 +1,6 @@
 //! What is put around IPython's syntax to make it Python, and how it is found again.
 
-use super::{MARKER, is_joined};
+use super::markers::{MARKER, is_joined};
 use crate::base::text::{Edit, Span, line_end, line_start};
 
 /// Starts a comment that hides the rest of a line. A letter for the kind follows, then the length of the code that
