@@ -13,6 +13,9 @@ mod manifests;
 mod mine;
 mod pack;
 mod project;
+#[cfg(any(test, fuzzing))]
+#[path = "../fuzz/readers.rs"]
+pub mod readers;
 mod report;
 mod rules;
 mod semantic;

@@ -49,7 +49,7 @@ fn both_faults_are_seen_however_a_path_is_written() {
         ("base/mod.rs", "mod a; mod b; mod c; fn f() { a::g() }"),
         ("base/a.rs", "use super::{b::{self, B}, f};"),
         ("base/b.rs", "mod unix { fn f() { dbg!(super::super::c::d::D); } }"),
-        ("base/c/mod.rs", "mod d; // crate::cli::run"),
+        ("base/c/mod.rs", "pub(in crate::cli) mod d; // crate::cli::run"),
         ("base/c/d.rs", "use crate::{base::b, syntax::*}; mod tests { use crate::cli; }"),
         ("syntax/mod.rs", "const S: &str = \"crate::cli\";"),
         ("cli/mod.rs", "use crate::syntax::S;"),
@@ -171,6 +171,7 @@ fn collect_paths(tokens: TokenStream, module: &Module, prefix: Option<&Module>, 
                 let longer = step(start, name.to_string());
                 if goes_on { path = Some(longer) } else { paths.push(longer) }
             }
+            TokenTree::Group(_) if at > 0 && is(at - 1, "pub") => {}
             TokenTree::Group(group) if at > 1 && is(at - 2, "mod") => {
                 if !is(at - 1, "tests") {
                     let inner = step(module.clone(), spelling(&tokens[at - 1]));
