@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod memo;
+pub mod observations;
 pub mod obstacle;
 pub mod release;
 pub mod revision;

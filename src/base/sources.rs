@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::observations::Observations;
 use super::text::Span;
 
 /// A position in [`Sources::files`].
@@ -19,14 +20,6 @@ pub struct At {
 pub struct ConsoleScript {
     pub module: String,
     pub function: String,
-}
-
-/// What a recorded run saw an expression give.
-#[derive(Clone, Debug)]
-pub struct Observed {
-    /// A full dotted name.
-    pub class: String,
-    pub dtype: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,13 +71,9 @@ pub trait Sources: Sync {
         &[]
     }
 
-    fn has_observations(&self) -> bool {
-        false
-    }
-
-    /// What a run saw at an expression of the file as it was read. Empty if it saw nothing there.
-    fn observed(&self, _expression: At) -> Vec<Observed> {
-        Vec::new()
+    /// What a recorded run saw in the text that `read` gives.
+    fn observations(&self, _file: FileId) -> Option<&Observations> {
+        None
     }
 
     /// Whether the edits will be written, so that a message should count lines in the edited text.

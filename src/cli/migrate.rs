@@ -1,7 +1,7 @@
 //! `msmigrate --to V`: migrates a project.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -16,6 +16,7 @@ use crate::base::release::ReleaseError;
 use crate::base::sources::Sources;
 use crate::batch;
 use crate::engine::pins::Migrated;
+use crate::execute::sites;
 use crate::manifests::start::Stated;
 use crate::manifests::target::Target;
 use crate::pack::Pack;
@@ -29,7 +30,9 @@ use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
 use crate::report::related::RelatedLines;
-use crate::report::{FileReport, Mode, Report, concise, github, html, json, message, patch, sarif, summary, text};
+use crate::report::{
+    FileReport, Mode, Report, concise, github, html, json, message, patch, recording, sarif, summary, text,
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -60,6 +63,9 @@ pub struct Arguments {
     /// Also migrate the examples in docstrings, Markdown and reStructuredText
     #[arg(long)]
     include_docs: bool,
+    /// Use the classes and dtypes that `msmigrate record` saw
+    #[arg(long, value_name = "FILE")]
+    recording: Option<PathBuf>,
     /// Leave alone the files that match, as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -170,6 +176,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     project.require_whole()?;
     Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
 
+    let recording_notes = use_recording(arguments.recording.as_deref(), &mut project, &plan)?;
     let checked = project.files().iter().filter(|file| file.selected).count();
     let analysis = Analysis {
         plan: &plan,
@@ -182,6 +189,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let Rewritten { migrated, fates, changes, errors, receipt } =
         rewrite(&mut project, |project, abandoned| analysis.run(project, abandoned))?;
     let Migrated { outcomes, start, mut notes, .. } = migrated;
+    notes.extend(recording_notes);
     // A pager may keep the output waiting for long.
     drop(lock);
     let plan = start.map(|start| plan.starting(Start::exactly(Some(start)))).unwrap_or(plan);
@@ -222,6 +230,15 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     }
     Stream::Stderr.print(&notice)?;
     Ok(exit(&report, fail_on))
+}
+
+/// Returns sentences for the summary.
+fn use_recording(file: Option<&Path>, project: &mut Project, plan: &Plan) -> Result<Vec<String>, Error> {
+    let Some(file) = file else { return Ok(Vec::new()) };
+    let sites = sites::load(file, project, plan)?;
+    let notes = recording::use_notes(&sites);
+    project.observations = sites.observations;
+    Ok(notes)
 }
 
 /// Returns what to tell the user. A failure joins the run's errors, since sources may be written by now.

@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
     let run = hook::run(&arguments.command, &pack, &Task::Verify(&recording))?;
     let mut verification = compare::compare(&recording, &run, &pack, Tolerances::new(&arguments.tolerance));
-    explain::add_rules(&mut verification, &pack);
+    explain::add_rules(&mut verification, &recording, &pack);
 
     print(&verification, &pack, arguments.format)?;
     if let Some(error) = &verification.obstacle

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::review::{Answer, Ask, Question};
 use super::{Migrate, embedded};
+use crate::base::observations::Observations;
 use crate::base::release::Release;
 use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
 use crate::manifests::PinFile;
@@ -209,6 +210,10 @@ impl Sources for Part<'_> {
 
     fn console_scripts(&self) -> &[ConsoleScript] {
         self.whole.console_scripts()
+    }
+
+    fn observations(&self, file: FileId) -> Option<&Observations> {
+        self.whole.observations(file)
     }
 
     fn keeps_edits(&self) -> bool {

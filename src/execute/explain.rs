@@ -5,34 +5,38 @@ use std::path::PathBuf;
 
 use super::compare::observation::Mismatch;
 use super::compare::result::{Difference, Explanation, Verification};
-use super::recording::format::Place;
-use crate::base::release::Release;
+use super::recording::format::{Place, Recording};
+use super::sites;
 use crate::base::sources::Sources;
 use crate::base::text::Lines;
 use crate::engine;
-use crate::rules::finding::{Finding, Status};
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, Selection};
 use crate::pack::rule::Impact;
 use crate::project::Project;
 use crate::project::config::Config;
+use crate::project::paths::WorkingDirectory;
+use crate::rules::finding::{Finding, Status};
 
 const MAX_RULES: usize = 3;
 
 /// The differences stand without it, so whatever keeps the rules from running is no error.
-pub fn add_rules(verification: &mut Verification, pack: &Pack) -> Option<()> {
-    let from = release(verification.old_release.as_deref()?)?;
-    let to = release(verification.new_release.as_deref()?)?;
-    let known = pack.index.releases();
-    let known_at = |release| known.iter().rfind(|&known| known <= release);
+pub fn add_rules(verification: &mut Verification, recording: &Recording, pack: &Pack) -> Option<()> {
+    let releases = pack.index.releases();
+    let from = releases.start(verification.old_release.as_deref()?).ok();
+    let to = releases.start(verification.new_release.as_deref()?).unwrap_or(releases.newest());
     let selection = Selection::default();
-    let plan = Plan::new(pack, known_at(from), known_at(to)?, &selection).ok()?;
+    let plan = Plan::new(pack, from, to, &selection).ok()?;
 
     let paths = files(&verification.differences);
     if paths.is_empty() {
         return None;
     }
-    let project = Project::open(&paths, &[], &Config::default(), false).ok()?;
+    let mut project = Project::open(&paths, &[], &Config::default(), false).ok()?;
+    let working = WorkingDirectory::current().ok()?;
+    if let Some(sites) = sites::find(recording, &[working.path()], &project, &plan) {
+        project.observations = sites.observations;
+    }
     for outcome in engine::migrate(&project, &plan) {
         let lines = Lines::new(&outcome.text);
         let path = &project.files().get(outcome.file)?.display;
@@ -52,12 +56,6 @@ pub fn add_rules(verification: &mut Verification, pack: &Pack) -> Option<()> {
         difference.rules.truncate(MAX_RULES);
     }
     Some(())
-}
-
-/// A nightly such as `2.5.0.dev20250202` or `2.6.0rc1` counts as the release that it leads to.
-fn release(version: &str) -> Option<Release> {
-    let numbers = version.split(|character: char| !character.is_ascii_digit() && character != '.').next()?;
-    numbers.split_terminator('.').take(3).collect::<Vec<_>>().join(".").parse().ok()
 }
 
 fn files(differences: &[Difference]) -> Vec<PathBuf> {
@@ -87,7 +85,7 @@ fn concerns(difference: &Difference, start: &Place, last_line: usize) -> bool {
 
 fn explanation(finding: &Finding, place: Place) -> Explanation {
     let advice = match &finding.status {
-        Status::Fixed => "The migration can fix this: run it again, from the recorded release.".into(),
+        Status::Fixed => "The migration can fix this: run it again, with `--from` and `--recording`.".into(),
         Status::UnsafeFix(left) | Status::Manual(left) => left.advice.clone(),
     };
     Explanation { rule: finding.rule.clone(), place, message: finding.message.clone(), advice }

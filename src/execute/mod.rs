@@ -6,3 +6,4 @@ pub mod hook;
 pub mod interpreter;
 pub mod proof;
 pub mod recording;
+pub mod sites;

@@ -2,8 +2,7 @@
 
 use super::context::Infer;
 use super::names::Target;
-use super::value::{InFile, Object, Value, Values};
-use crate::base::sources::At;
+use super::value::{InFile, Value, Values};
 use crate::syntax::ast::{Expr, ExprKind};
 
 /// A value that is further than this from its origin is unknown.
@@ -21,30 +20,10 @@ impl<'p> Infer<'p> {
         if self.depth.get() > MAX_DEPTH {
             return Values::unknown();
         }
-        if let Some(observed) = self.observed(expression) {
-            return observed;
-        }
         self.depth.set(self.depth.get() + 1);
         let values = self.values_by_kind(expression);
         self.depth.set(self.depth.get() - 1);
         values
-    }
-
-    /// What a recorded run saw, which no reasoning about the source outweighs.
-    fn observed(&self, expression: InFile<'p, Expr>) -> Option<Values<'p>> {
-        let sources = self.program.project.sources;
-        if !sources.has_observations() {
-            return None;
-        }
-        let mut values = Values::default();
-        let span = self.program.original(expression.at(expression.node.span));
-        for seen in sources.observed(At { file: expression.file, span }) {
-            values.add(match self.is_library(&seen.class) {
-                true => Value::Object(Object { dtype: seen.dtype.map(Into::into), ..Object::of(&seen.class) }),
-                false => Value::Data(seen.class.into()),
-            });
-        }
-        (!values.is_empty()).then_some(values)
     }
 
     fn values_by_kind(&self, expression: InFile<'p, Expr>) -> Values<'p> {

@@ -20,6 +20,7 @@ pub mod loads;
 mod mentions;
 pub mod names;
 mod objects;
+mod observed;
 mod patches;
 pub mod program;
 pub mod project;

@@ -18,7 +18,7 @@ pub struct Receiver {
 impl<'p> Infer<'p> {
     /// The library's classes from which `receiver.member` can come.
     pub fn receivers(&self, receiver: InFile<'p, Expr>, member: &'p str, call: Option<&'p Call>) -> Vec<Receiver> {
-        let values = self.values(receiver);
+        let values = self.values_at_site(receiver);
         let mut classes: Vec<Rc<str>> = Vec::new();
         let mut is_sure = true;
         for value in values.present() {

@@ -62,7 +62,9 @@ fn search_file(sources: &dyn Sources, layout: &Layout, libraries: &[&str], file:
     };
     let mut hits = Hits::default();
     let mut module_names = FxHashSet::default();
-
+    if let Some(observations) = sources.observations(file) {
+        hits.names_library = libraries.iter().any(|library| observations.has_class_of(library));
+    }
     for (_, word) in words(&text) {
         hits.names_library |= libraries.contains(&word);
         hits.is_wildcard |= LOADERS_BY_NAME.contains(&word);

@@ -7,6 +7,7 @@ use super::layout::Importer;
 use super::loads;
 use super::project::Project;
 use crate::base::blame;
+use crate::base::observations::Observations;
 use crate::base::revision::Revision;
 use crate::base::sources::{FileId, Unreadable};
 use crate::base::text::{Edit, Lines, apply};
@@ -38,8 +39,10 @@ pub struct Source {
     pub imports: Vec<FileId>,
     /// Those that it may load by a computed name.
     pub may_import: Vec<FileId>,
+    /// It names a library, or a recorded run saw one's objects in it.
     pub names_library: bool,
     pub history: Option<History>,
+    pub observations: Observations,
     pub(super) importer: Importer,
     tree: Option<KeptTree>,
     ignores: OnceLock<Ignores>,
@@ -76,7 +79,10 @@ impl Drop for KeptTree {
 impl Source {
     pub fn load(project: &Project, file: FileId) -> Self {
         let loaded = blame::catch(|| match project.sources.read(file) {
-            Ok(text) => Self::new(project, file, &text, Syntax::parse(&text)),
+            Ok(text) => {
+                let observations = project.sources.observations(file).cloned().unwrap_or_default();
+                Self::new(project, file, &text, Syntax::parse(&text), observations)
+            }
             Err(fault) => Self::faulty(project, file, Fault::Unreadable(fault)),
         });
         loaded.unwrap_or_else(|_| Self::faulty(project, file, Fault::Panic))
@@ -93,10 +99,17 @@ impl Source {
             Some(earlier) => History { original: earlier.original.clone(), revision: earlier.revision.then(edits) },
             None => History { original: self.text().into(), revision: Revision::new(self.text().len(), edits) },
         };
-        Self { history: Some(history), ..Self::new(project, self.importer.file, &text, syntax) }
+        let observations = self.observations.edited(self.text(), edits);
+        Self { history: Some(history), ..Self::new(project, self.importer.file, &text, syntax, observations) }
     }
 
-    fn new(project: &Project, file: FileId, text: &str, syntax: Result<Syntax, SyntaxError>) -> Self {
+    fn new(
+        project: &Project,
+        file: FileId,
+        text: &str,
+        syntax: Result<Syntax, SyntaxError>,
+        observations: Observations,
+    ) -> Self {
         let (module, syntax) = match syntax.and_then(|syntax| Ok((Module::new(&syntax)?, syntax))) {
             Ok(parsed) => parsed,
             Err(error) => return Self::faulty(project, file, Fault::Invalid { text: text.into(), error }),
@@ -112,7 +125,8 @@ impl Source {
             list.extend(load.files);
         }
         imports.retain(|&other| other != file);
-        let names_library = project.libraries.iter().any(|library| mentions(text, library));
+        let is_met = |library: &&str| mentions(text, library) || observations.has_class_of(library);
+        let names_library = project.libraries.iter().any(is_met);
         let is_migrated = project.sources.files()[file].selected && project.may_reach_library(file);
         Self {
             nodes: Nodes::find(&syntax.parsed.tree, text),
@@ -122,6 +136,7 @@ impl Source {
             may_import,
             names_library,
             history: None,
+            observations,
             importer,
             ignores: OnceLock::new(),
             lines: OnceLock::new(),
@@ -144,6 +159,7 @@ impl Source {
             nodes: Nodes::default(),
             may_import: Vec::new(),
             history: None,
+            observations: Observations::default(),
             importer: Importer { file, ..Importer::default() },
             tree: None,
             ignores: OnceLock::new(),

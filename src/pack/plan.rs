@@ -90,6 +90,13 @@ impl<'p> Plan<'p> {
         Self::build(self.pack, (start, deprecations, self.to), &self.selection, |_| true)
     }
 
+    /// This plan with another selection, and with the deprecations of all releases.
+    pub fn selecting(&self, selection: &Selection) -> Self {
+        let mut plan = Self::build(self.pack, (self.start.clone(), None, self.to), selection, |_| true);
+        plan.companions = self.companions.iter().map(|companion| companion.selecting(selection)).collect();
+        plan
+    }
+
     /// Why the code may already be written for this rule's change. Then no fix may keep the old meaning.
     pub fn start_doubt(&self, rule: &Rule) -> Option<String> {
         let first_possible = rule.last_seen.map(|last| Release { patch: last.patch + 1, ..last });

@@ -52,6 +52,7 @@ use self::paths::WorkingDirectory;
 use self::plain_text::PlainText;
 use self::root::Target;
 use self::write::Attempt;
+use crate::base::observations::Observations;
 use crate::base::release::Release;
 use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable, is_notebook, is_prose};
 use crate::manifests::kind::{self, Kind, SCRIPT_HEADER};
@@ -76,6 +77,8 @@ pub struct Project {
     /// The folders in PATH that keep records too.
     recorded: Vec<PathBuf>,
     conversions: OnceLock<Conversions>,
+    /// From `--recording`. It is set once the files have their final ids.
+    pub observations: BTreeMap<FileId, Observations>,
     /// Parts of PATH that could not be listed.
     pub errors: Vec<Error>,
     pub warnings: Vec<Error>,
@@ -103,6 +106,7 @@ impl Project {
             documents: listing.documents,
             recorded: listing.recorded,
             conversions: OnceLock::new(),
+            observations: BTreeMap::new(),
             errors: listing.errors.into_iter().collect(),
             warnings: listing.warnings.into_iter().collect(),
             working,
@@ -271,6 +275,10 @@ impl Sources for Project {
             let documents = manifests.filter_map(|file| Document::read(&file.path).ok());
             documents.flat_map(|document| console_scripts::declared_in(&document.text)).collect()
         })
+    }
+
+    fn observations(&self, file: FileId) -> Option<&Observations> {
+        self.observations.get(&file)
     }
 
     fn keeps_edits(&self) -> bool {

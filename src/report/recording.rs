@@ -1,4 +1,4 @@
-//! What `msmigrate record` has kept.
+//! What `msmigrate record` has kept, and what `--recording` could use of it.
 
 use std::path::Path;
 
@@ -7,6 +7,9 @@ use super::verification;
 use super::words::{counted, one_line};
 use crate::execute::recording::format::{End, Kind, Recording, Role};
 use crate::execute::recording::numbers::Sampling;
+use crate::execute::sites::{Edited, Sites};
+
+const MAX_EDITED: usize = 5;
 
 pub fn render(recording: &Recording, faults: &[String], file: &Path, size: u64, library: &str) -> String {
     let release = recording.release.as_ref().map(|release| format!(" on {library} {release}")).unwrap_or_default();
@@ -29,6 +32,27 @@ pub fn render(recording: &Recording, faults: &[String], file: &Path, size: u64, 
     lines.extend(faults.iter().map(|fault| format!("The hook failed: {fault}")));
     let lines: String = lines.iter().map(|line| one_line(line) + "\n").collect();
     format!("{}\n{lines}", paint(style::GOOD, &one_line(&heading)))
+}
+
+pub fn use_notes(sites: &Sites) -> Vec<String> {
+    let (trusted, files) = (counted(sites.trusted, "site"), counted(sites.files, "file"));
+    let mut notes = vec![format!("The recording gives the classes at {trusted} in {files}.")];
+    if sites.edited.is_empty() {
+        return notes;
+    }
+    let mut places: Vec<String> = sites.edited.iter().take(MAX_EDITED).map(edited_place).collect();
+    if sites.edited.len() > MAX_EDITED {
+        places.push(format!("and {} more", sites.edited.len() - MAX_EDITED));
+    }
+    notes.push(format!(
+        "It is not trusted where the code was edited since, other than by msmigrate: {}. Record again to use it there.",
+        places.join(", ")
+    ));
+    notes
+}
+
+fn edited_place(Edited { path, line, name }: &Edited) -> String {
+    if name.is_empty() { format!("the top level of {path}") } else { format!("`{name}` at {path}:{line}") }
 }
 
 fn contents(recording: &Recording) -> String {

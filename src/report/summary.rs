@@ -166,6 +166,9 @@ fn next_steps(report: &Report, totals: &Totals, causes: &[CommonCause]) -> Strin
         Some(_) => steps.push("edit what is left as each help says".into()),
         None => {}
     }
+    if report.plan.pack.hook.is_some() && report.left().any(|(site, _)| site.has_unknown_receiver()) {
+        steps.push("or settle the unknown objects with a run: `msmigrate record`, then `--recording`".into());
+    }
     if steps.is_empty() {
         return paint(style::GOOD, "Nothing to change, and nothing is left.") + "\n";
     }

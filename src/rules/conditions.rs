@@ -64,7 +64,7 @@ impl<'p> Conditions<'_, 'p> {
             return Fit::of(has_any != is_negated);
         }
         let Some(node) = filling.value else { return Fit::Unknown };
-        let values = self.infer.values(InFile { file: self.file, node });
+        let values = self.infer.values_at_site(InFile { file: self.file, node });
         Typing { infer: self.infer, release: self.planned.old }.values(&values, types, is_negated)
     }
 

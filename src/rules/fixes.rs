@@ -10,10 +10,11 @@ use super::pass::{Attempt, Fixed, Work};
 use crate::base::obstacle::{Cause, Obstacle, PLACE};
 use crate::base::text::Span;
 use crate::edit::render::Filler;
+use crate::infer::value::InFile;
 use crate::pack::pattern::{Code, MATCH, Pattern};
 use crate::pack::rule::{Action, Change, Safety};
 use crate::semantic::scopes::Reference;
-use crate::syntax::ast::StmtKind;
+use crate::syntax::ast::{Expr, StmtKind};
 use crate::syntax::template::Template;
 
 pub const REORDERED: &str =
@@ -95,9 +96,25 @@ impl<'p> Work<'_, 'p> {
         if !found.is_certain {
             return Some(Cause::Indirect.forbids("the name may also mean something else here"));
         }
+        if let Some(kinds) = self.kinds_seen(found).filter(|_| !rule.any_receiver) {
+            return Some(Cause::Value.forbids(format!("the recorded run saw both kinds of value here: {kinds}")));
+        }
         let global = self.module.reference_of(found.name).map(|read| self.module.source(read.root()));
         let patch = infer.patch_of(&found.path).or_else(|| infer.patch_of_global(self.file, global?))?;
         Some(Cause::Indirect.forbids(format!("{PLACE} replaces what is used here")).at(patch))
+    }
+
+    /// What a recorded run saw at a part of the site, if the rule fits only some of it.
+    fn kinds_seen(&self, found: &Match<'p>) -> Option<String> {
+        let parts: Vec<&Expr> = match found.shape {
+            Shape::Object { receiver, is_sure: false } => receiver.into_iter().collect(),
+            _ if found.is_typed => return None,
+            _ => found.holes.parts().filter_map(|filling| filling.value).collect(),
+        };
+        let mut observed =
+            parts.into_iter().filter_map(|node| self.pass.infer.observed(InFile { file: self.file, node }));
+        let seen = observed.find(|seen| seen.len() > 1)?;
+        Some(seen.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
     }
 
     fn doubt(&self, found: &Match<'p>) -> Option<Obstacle> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::program::Program;
+use crate::base::observations::Observations;
 use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
 
 pub struct Overlay<'a> {
@@ -48,6 +49,13 @@ impl Sources for Overlay<'_> {
 
     fn console_scripts(&self) -> &[ConsoleScript] {
         self.project.console_scripts()
+    }
+
+    fn observations(&self, file: FileId) -> Option<&Observations> {
+        if self.texts.contains_key(&file) {
+            return None;
+        }
+        self.project.observations(file)
     }
 
     fn keeps_edits(&self) -> bool {

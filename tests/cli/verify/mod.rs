@@ -3,6 +3,7 @@
 mod file;
 mod processes;
 mod results;
+mod sites;
 
 use std::process::Command;
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
-from typing import Callable
+from typing import Any, Callable
 
 SEEN = "__msmigrate_seen__"
 WATCHED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.UnaryOp, ast.IfExp, ast.Compare)
@@ -17,7 +17,7 @@ SKIPPED_FIELDS = ("annotation", "returns", "pattern", "type_params")
 
 
 def instrument(tree: ast.Module, number: Callable[[ast.expr], int]) -> ast.Module:
-    """Watches receivers, operands and arguments. `number` names each such expression."""
+    """Watches receivers, operands, indexes and arguments. `number` names each such expression."""
     _Instrumenter(tree, number).visit(tree)
     return ast.fix_missing_locations(tree)
 
@@ -39,6 +39,13 @@ class _Instrumenter:
                     self.visit(part)
         if isinstance(node, (ast.Attribute, ast.Subscript)):
             node.value = self.watched(node.value)
+        if isinstance(node, ast.Subscript):
+            self.visit_index(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
+            node.value = self.watched(node.value)
+        elif isinstance(node, ast.Compare) and not isinstance(node.ops[0], (ast.Is, ast.IsNot)):
+            node.left = self.watched(node.left)
+            node.comparators = [self.watched(side) for side in node.comparators]
         elif isinstance(node, ast.BinOp):
             node.left = self.watched(node.left)
             node.right = self.watched(node.right)
@@ -46,6 +53,14 @@ class _Instrumenter:
             self.visit_update(node)
         elif isinstance(node, ast.Call):
             self.visit_call(node)
+
+    def visit_index(self, node: ast.Subscript) -> None:
+        index: Any = node.slice
+        # Before Python 3.9, a node of its own holds the expression.
+        if type(index).__name__ == "Index":
+            index.value = self.watched(index.value)
+        else:
+            node.slice = self.watched(index)
 
     def visit_call(self, node: ast.Call) -> None:
         if isinstance(node.func, ast.Name) and hasattr(builtins, node.func.id):
