@@ -10,16 +10,16 @@ use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, apply};
 use crate::engine::pins::Pins;
 use crate::engine::{docstrings, examples};
+use crate::manifests::kind::Kind;
 use crate::manifests::start::Stated;
 use crate::manifests::target::Target;
-use crate::rules::finding::FileOutcome;
-use crate::manifests::kind::Kind;
 use crate::manifests::{PinFile, Scope};
 use crate::pack::plan::{Plan, Selection};
 use crate::pack::rule::INTERNAL_ERROR;
 use crate::pack::{Pack, PackFile};
 use crate::project::document::Document;
 use crate::project::notebook::Notebook;
+use crate::rules::finding::FileOutcome;
 
 const MANIFEST: (&str, &str) = ("pack.toml", include_str!("../tests/cases/garden/pack.toml"));
 const INDEX: (&str, &str) = ("index.txt", include_str!("../tests/cases/garden/index.txt"));

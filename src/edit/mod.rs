@@ -11,7 +11,6 @@ mod unused;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-
 use crate::base::text::{Edit, Span, line_end, line_start};
 use crate::semantic::module::{Module, Place};
 use crate::semantic::scopes::Binding;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Rewrite;
-use super::pending::StatementChange;
 use super::list::{appended, ends_its_line, removals, starts_fresh_line};
+use super::pending::StatementChange;
 use crate::base::text::{
     Edit, Lines, Span, indentation, line_end, line_ending, line_start, next_line_start, rest_of_line, starts_its_line,
 };

@@ -67,7 +67,12 @@ impl Pins<'_> {
 
         let upgrade = Upgrade { plan: self.plan, target: self.target, files: self.files, scopes: &scopes, sources };
         let mut approve = |file: FileId, fix: &Finding, [without, with]: [String; 2]| {
-            let question = Question { fixes: vec![(file, fix)], originals: Vec::new(), texts: vec![(file, without, with)], progress: (0, 1) };
+            let question = Question {
+                fixes: vec![(file, fix)],
+                originals: Vec::new(),
+                texts: vec![(file, without, with)],
+                progress: (0, 1),
+            };
             matches!(ask(&question), Answer::Yes | Answer::All)
         };
         let upgraded = upgrade.run(&mut outcomes, &mut approve);

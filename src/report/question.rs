@@ -3,15 +3,15 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use crate::base::text::Lines;
-use crate::syntax::cells;
 use super::style::{self, paint};
 use super::words::{line_list, one_line, visible};
 use super::{notebook, patch};
 use crate::base::sources::SourceFile;
+use crate::base::text::Lines;
 use crate::engine::review::Question;
 use crate::pack::Pack;
 use crate::pack::rule::Safety;
+use crate::syntax::cells;
 
 pub const HELP: &str = "\
 y  make this change
@@ -33,9 +33,9 @@ pub fn render(question: &Question, files: &[SourceFile], pack: &Pack) -> String 
         let label = paint(style::of(fix.impact), &format!("{}[{}]", fix.impact.as_str(), fix.rule));
         out += &format!("{label}: {}\n", one_line(&fix.message));
         out += &edited_lines(question, &fix.rule, files);
-            if let Some(Safety::Unsafe { risk }) = pack.rule(&fix.rule).map(|rule| &rule.safety) {
-                out += &format!("  {} {}\n", paint(style::WARNING, "risk:"), one_line(risk));
-            }
+        if let Some(Safety::Unsafe { risk }) = pack.rule(&fix.rule).map(|rule| &rule.safety) {
+            out += &format!("  {} {}\n", paint(style::WARNING, "risk:"), one_line(risk));
+        }
     }
     for (file, without, with) in &question.texts {
         for (cell, without, with) in notebook::changed_parts(without, with) {

@@ -8,8 +8,8 @@ use super::causes::CommonCause;
 use super::paragraph::{Width, with_code_painted};
 use super::words::{one_line, visible, visible_lines};
 use super::{Site, style};
-use crate::pack::rule::Impact;
 use crate::base::text::{Span, line_end, line_start};
+use crate::pack::rule::Impact;
 use crate::rules::finding::Left;
 
 pub fn render(site: Site, left: &Left, width: Width) -> String {
@@ -56,7 +56,13 @@ fn name(path: &str, cell: Option<usize>) -> String {
     visible(path) + &cell.map(|cell| format!(":cell {cell}")).unwrap_or_default()
 }
 
-fn with_notes<'a>(mut group: Group<'a>, notes: &[(Level<'a>, &str)], line: usize, impact: Impact, width: Width) -> String {
+fn with_notes<'a>(
+    mut group: Group<'a>,
+    notes: &[(Level<'a>, &str)],
+    line: usize,
+    impact: Impact,
+    width: Width,
+) -> String {
     let indent = format!("{line} = reason: ").len();
     for (level, text) in notes.iter().filter(|(_, text)| !text.is_empty()) {
         let text = with_code_painted(&width.wrap(&visible_lines(text), indent));

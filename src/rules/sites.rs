@@ -61,7 +61,7 @@ pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p
     finder.references();
     finder.texts();
     for &span in &source.nodes.attributes {
-        if wanted.members.contains(last_name(module.source(span)).trim_start()) {
+        if wanted.members.contains(last_name(module.source(span))) {
             finder.member(span);
         }
     }

@@ -13,6 +13,8 @@ use crate::syntax::ast::{Call, Class, Expr, Function, Passed};
 
 /// A summary with more unresolved calls than this treats further ones as calls of something unknown.
 const MAX_OPEN_CALLS: usize = 200;
+/// A callee with more writes than this is not copied into its caller, and counts as running at any time from the call on.
+const MAX_WRITES: usize = 500;
 
 impl<'p> Walker<'_, '_, 'p> {
     pub fn call(&mut self, call: &'p Call) -> TermId {
@@ -258,12 +260,16 @@ impl<'p> Walker<'_, '_, 'p> {
         at: At,
     ) -> TermId {
         // A generator's body runs bit by bit, whenever somebody asks for an item.
-        let summary = if function.node.is_generator { None } else { self.analysis.function_summary(function) };
-        let Some(summary) = summary else {
+        let known = if function.node.is_generator { None } else { self.analysis.function_summary(function) };
+        let Some(summary) = known.clone().filter(|summary| summary.writes <= MAX_WRITES) else {
             self.tell(at, Fact::Hands(function, Timing::AtOnce));
             captured.iter().for_each(|&(_, value)| self.hand(value, at, Timing::AtOnce));
             self.hand_all(arguments, at, Timing::AtOnce);
             self.raise_effect(Effect::Shared);
+            if let Some(large) = known {
+                self.store([Cell::Any]);
+                self.raise_effect(large.effect);
+            }
             return self.opaque();
         };
         let mut bound = self.bind(function, arguments, at);

@@ -1,6 +1,7 @@
 //! Expands summaries into all that one entry point can do, in order.
 //!
 //! A function that is handed over runs once where that happens, which is as early as it can, and once more at the end.
+//! In such code only writes and imports keep their own paths, so most of a library costs no new condition.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,12 +18,31 @@ use crate::syntax::cells;
 
 /// After this many paths, a module or a handed function is taken to run on any.
 const MAX_PATHS: usize = 2;
+/// An entry point that runs more writes and blockers than this is not followed.
+const MAX_WRITES: usize = 4000;
 const CONSTRUCTORS: [&str; 3] = ["__new__", "__init__", "__post_init__"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    InOrder,
+    /// The first run of code that was handed over.
+    Afloat,
+    /// Its run after all else, which adds only writes and imports.
+    Late,
+}
 
 struct Expansion<'e, 'a, 'p> {
     analysis: &'e mut Analysis<'a, 'p>,
-
     owner: At,
+    /// A condition that is independent of all others.
+    anywhere: TermId,
+    phase: Phase,
+    /// How many writes and blockers have run.
+    writes: usize,
+    /// The milestones and objects that are among the events, each with its condition.
+    told: FxHashSet<(Fact<'p>, TermId)>,
+    /// The conditions under which a value was touched since the last object was made.
+    touched: FxHashSet<TermId>,
     stores: FxHashSet<Cell>,
     events: Vec<Event<'p>>,
     /// What can still happen after all else.
@@ -38,7 +58,8 @@ struct Expansion<'e, 'a, 'p> {
 }
 
 /// Only writes, blockers, milestones, and the two facts about unknown values are left in the result.
-pub fn expand<'p>(analysis: &mut Analysis<'_, 'p>, entry: &Entry<'p>) -> Vec<Event<'p>> {
+/// None if there are too many.
+pub fn expand<'p>(analysis: &mut Analysis<'_, 'p>, entry: &Entry<'p>) -> Option<Vec<Event<'p>>> {
     let files = entry.files();
     let mut stores = FxHashSet::default();
     for &file in &files {
@@ -48,8 +69,13 @@ pub fn expand<'p>(analysis: &mut Analysis<'_, 'p>, entry: &Entry<'p>) -> Vec<Eve
         stores.extend(analysis.function_summary(*function).iter().flat_map(|summary| &summary.stores));
     }
     let owner = At { file: files[0], span: Span::at(usize::MAX) };
-    let (events, trailing, by_library, paths, methods, used) = Default::default();
+    let (events, trailing, by_library, paths, methods, used, told, touched) = Default::default();
     let mut expansion = Expansion {
+        anywhere: analysis.terms.opaque(owner),
+        phase: Phase::InOrder,
+        writes: 0,
+        told,
+        touched,
         analysis,
         owner,
         stores,
@@ -112,7 +138,7 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
     }
 
-    fn finish(mut self) -> Vec<Event<'p>> {
+    fn finish(mut self) -> Option<Vec<Event<'p>>> {
         let mut early = std::mem::take(&mut self.events);
         early.append(&mut self.trailing);
         while let Some((function, at)) = self.by_library.pop() {
@@ -121,7 +147,7 @@ impl<'p> Expansion<'_, '_, 'p> {
             }
             self.fact(Fact::Hands(function, Timing::AtOnce), TermId::TRUE, at);
         }
-        [early, self.events, self.trailing].concat()
+        (self.writes <= MAX_WRITES).then(|| [early, self.events, self.trailing].concat())
     }
 
     fn module(&mut self, file: FileId, when: TermId, is_main: bool) {
@@ -134,6 +160,9 @@ impl<'p> Expansion<'_, '_, 'p> {
         let Some(summary) = self.analysis.function_summary(function) else { return };
         self.unfold(&summary, when, Some(function.at(function.node.span)), None, |_| true);
         // Whoever calls it gets the functions that it returns.
+        if self.phase == Phase::Late {
+            return;
+        }
         for leaf in self.analysis.terms.leaves(summary.result) {
             if let Term::Function(returned, _) = *self.analysis.terms.get(leaf) {
                 self.fact(Fact::Hands(returned, Timing::AtOnce), when, returned.at(returned.node.name));
@@ -151,17 +180,24 @@ impl<'p> Expansion<'_, '_, 'p> {
     ) {
         let mut substitution = Substitution::new(renamed, self.owner, []);
         for event in summary.events.iter().filter(|event| wanted(&event.kind)) {
+            if self.writes > MAX_WRITES {
+                return;
+            }
             let (terms, context) = (&mut self.analysis.terms, Context::Entry { stores: &self.stores, main });
-            let when = substitution.path(terms, &context, when, event.when);
+            let when = match self.phase {
+                Phase::Afloat if !event.kind.is_ordered() => when,
+                Phase::Late if !event.kind.is_ordered() => continue,
+                _ => substitution.path(terms, &context, when, event.when),
+            };
             if when == TermId::FALSE {
                 continue;
             }
             match &event.kind {
-                Kind::Setting(..) => self.events.push(Event {
-                    when,
-                    at: event.at,
-                    kind: substitution.kind(terms, &context, &event.kind),
-                }),
+                Kind::Setting(..) => {
+                    self.writes += 1;
+                    let kind = substitution.kind(terms, &context, &event.kind);
+                    self.events.push(Event { when, at: event.at, kind });
+                }
                 Kind::Fact(fact) => self.fact(*fact, when, event.at),
                 Kind::Calls(..) => {
                     self.fact(Fact::CallsUnknown, when, event.at);
@@ -178,9 +214,14 @@ impl<'p> Expansion<'_, '_, 'p> {
         if paths.iter().any(|&path| terms.covers(path, when)) {
             return None;
         }
-        let is_last = paths.len() >= MAX_PATHS;
-        let mut news = if is_last { terms.opaque(self.owner) } else { when };
-        for &path in paths.iter().filter(|_| matches!(fact, Fact::Imports(_))) {
+        let is_import = matches!(fact, Fact::Imports(_));
+        let is_last = paths.len() >= MAX_PATHS || (when == self.anywhere && !is_import);
+        let mut news = match (is_last, is_import) {
+            (false, _) => when,
+            (true, false) => self.anywhere,
+            (true, true) => terms.opaque(self.owner),
+        };
+        for &path in paths.iter().filter(|_| is_import) {
             let not_yet = terms.not(path);
             news = terms.and(news, not_yet);
         }
@@ -190,7 +231,10 @@ impl<'p> Expansion<'_, '_, 'p> {
 
     fn fact(&mut self, fact: Fact<'p>, when: TermId, at: At) {
         if matches!(fact, Fact::Milestone(_) | Fact::MakesObject | Fact::Touches) {
-            return self.events.push(Event { when, at, kind: Kind::Fact(fact) });
+            return self.tell(fact, when, at);
+        }
+        if self.writes > MAX_WRITES {
+            return;
         }
         let Some((when, is_last)) = self.news(fact, when) else { return };
         match fact {
@@ -208,6 +252,9 @@ impl<'p> Expansion<'_, '_, 'p> {
                     expansion.unfold(&summary, when, Some(At { file, span: Span::default() }), Some(file), |_| true);
                 }
             }),
+            Fact::Hands(function, Timing::AtOnce) if self.phase != Phase::InOrder && !self.is_ordered(function) => {
+                self.run(function, when)
+            }
             Fact::Hands(function, Timing::AtOnce) => self.float(when, |expansion, when| expansion.run(function, when)),
             Fact::Hands(function, Timing::ByLibrary) => self.by_library.push((function, at)),
             Fact::Hands(function, Timing::Stored) => match &mut self.stored {
@@ -221,26 +268,52 @@ impl<'p> Expansion<'_, '_, 'p> {
             }
             Fact::Creates(class) => self.create(class, when, at),
             Fact::Uses(name) => self.use_member(name, when, at),
-            Fact::Includes(function) => {
-                if let Some(summary) = self.analysis.function_summary(function) {
-                    let floats = |kind: &Kind| matches!(kind, Kind::Fact(fact) if fact.sets_afloat());
-                    self.unfold(&summary, when, Some(function.at(function.node.span)), None, floats);
-                }
+            Fact::Includes(function) if self.phase == Phase::InOrder => {
+                self.float(when, |expansion, when| expansion.include(function, when))
             }
+            Fact::Includes(function) => self.include(function, when),
             Fact::Milestone(_) | Fact::MakesObject | Fact::Touches | Fact::HandsParameter(..) => {}
+        }
+    }
+
+    fn include(&mut self, function: InFile<'p, Function>, when: TermId) {
+        if let Some(summary) = self.analysis.function_summary(function) {
+            let floats = |kind: &Kind| matches!(kind, Kind::Fact(fact) if fact.sets_afloat());
+            self.unfold(&summary, when, None, None, floats);
         }
     }
 
     /// Runs something that may run any number of times from now on.
     fn float(&mut self, when: TermId, run: impl Fn(&mut Self, TermId)) {
+        let outer = std::mem::replace(&mut self.phase, Phase::Afloat);
         let (first, early) = (self.events.len(), self.maybe(when));
         run(self, early);
         let end = self.events.len();
         if self.events[first..].iter().any(|event| matches!(event.kind, Kind::Setting(..))) {
+            self.phase = Phase::Late;
             let late = self.maybe(when);
             run(self, late);
             self.trailing.extend(self.events.drain(end..));
         }
+        self.phase = outer;
+    }
+
+    fn is_ordered(&mut self, function: InFile<'p, Function>) -> bool {
+        self.analysis.function_summary(function).is_some_and(|summary| summary.is_ordered)
+    }
+
+    fn tell(&mut self, fact: Fact<'p>, when: TermId, at: At) {
+        let is_news = match fact {
+            Fact::Touches => self.touched.insert(when),
+            _ => !self.told.contains(&(fact, TermId::TRUE)) && self.told.insert((fact, when)),
+        };
+        if !is_news {
+            return;
+        }
+        if fact == Fact::MakesObject {
+            self.touched.clear();
+        }
+        self.events.push(Event { when, at, kind: Kind::Fact(fact) });
     }
 
     fn create(&mut self, class: InFile<'p, Class>, when: TermId, at: At) {

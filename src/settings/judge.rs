@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::Analysis;
 use super::conflicts::{Examiner, Observed};
 use super::effects::{Effect, Effects};
-use super::entry::{self, Entry, OutsideCallers};
-use super::expansion::expand;
+use super::entry::{Entry, OutsideCallers, is_test};
+use super::processes::Processes;
 use super::reads::{self, Read};
 use super::route::{self, Route};
 use super::site::{self, Site, SiteKey};
@@ -22,12 +22,13 @@ use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::context::Infer;
 use crate::infer::refusals::Refusals;
-use crate::infer::value::InFile;
+
 use crate::pack::rule::Impact;
 use crate::pack::setting::Redundant;
 use crate::syntax::ast::Passed;
 use crate::syntax::template::Template;
 
+const WITH_ALL_TESTS: &str = "it runs in one process with all other tests of the project";
 const NO_CALL_TO_JOIN: &str = "it can only go into the new call, and there is none near enough to merge it with";
 
 pub enum Verdict<'p> {
@@ -51,9 +52,6 @@ pub struct Judgement<'p> {
     pub effects: Effects,
 }
 
-/// An entry point with all that it can do.
-type Process<'p> = (Entry<'p>, Vec<Event<'p>>);
-
 struct Judge<'a, 'p> {
     infer: &'a Infer<'p>,
     watch: &'p Watch<'p>,
@@ -75,14 +73,17 @@ pub fn judge<'p>(infer: &Infer<'p>, watch: &'p Watch<'p>, refusals: &Refusals) -
         return judge.judgement;
     }
     let mut analysis = Analysis::new(infer, watch);
-    let (processes, outside) = processes(&mut analysis, &places, &judge.sites);
-    for (_, events) in &processes {
+    let (processes, outside) = Processes::reaching(&mut analysis, &places, &judge.sites);
+    for (_, events) in &processes.followed {
         judge.add_traced_sites(events);
+    }
+    for &place in places.iter().filter(|place| processes.lost_files.contains(&place.file)) {
+        judge.add_traced_sites(analysis.summary_around(place).as_ref().map_or(&[], |summary| &summary.events));
     }
     let effects = std::mem::take(&mut analysis.effects);
     let routes = route::find(infer, watch, &effects, &judge.sites);
     let mut file_obstacles = FxHashMap::default();
-    for (entry, expanded) in &processes {
+    for (entry, expanded) in &processes.followed {
         let mut truth = Truth::new(&analysis.terms);
         let events = trace(expanded, &mut truth, watch);
         let mut examiner = Examiner {
@@ -101,41 +102,13 @@ pub fn judge<'p>(infer: &Infer<'p>, watch: &'p Watch<'p>, refusals: &Refusals) -
             .collect();
         judge.observe(entry, seen, &new_calls, &reads, &mut file_obstacles);
     }
-    judge.open_to_outside(&outside);
+    for entry in &processes.lost {
+        let (seen, new_calls) = judge.assume_the_worst(entry);
+        judge.observe(entry, seen, &new_calls, &reads, &mut file_obstacles);
+    }
+    judge.open_to_outside(&outside, &processes.lost_files);
     judge.judgement.effects = effects;
     judge.finish(&routes)
-}
-
-/// The project's own entry points, and one from outside for each place that they do not reach.
-fn processes<'a, 'p>(
-    analysis: &mut Analysis<'a, 'p>,
-    places: &[At],
-    sites: &BTreeMap<SiteKey, Site>,
-) -> (Vec<Process<'p>>, OutsideCallers<'a, 'p>) {
-    let infer = analysis.infer;
-    let mut processes = Vec::new();
-    for entry in entry::entries(infer, places.iter().map(|place| place.file)) {
-        let events = expand(analysis, &entry);
-        processes.push((entry, events));
-    }
-    let outside = OutsideCallers { infer, entered: analysis.summaries.keys().copied().collect() };
-    let writes =
-        processes.iter().flat_map(|(_, events)| events).filter(|event| matches!(event.kind, Kind::Setting(..)));
-    let mut reached: FxHashSet<At> = writes.map(|event| event.at).collect();
-    // A place that is no site leaves no event, so it is enough that the code around it is run.
-    let calls: FxHashSet<At> = sites.keys().map(|key| key.call).collect();
-    reached.extend(places.iter().filter(|&place| !calls.contains(place) && outside.is_entered(*place)));
-    let mut tried = FxHashSet::default();
-    for &At { file, span } in places.iter().filter(|place| !reached.contains(place)) {
-        let function =
-            infer.program.module(file).and_then(|module| module.function_at(span)).map(|node| InFile { file, node });
-        if tried.insert((file, function)) {
-            let entry = Entry::Outside(file, function);
-            let events = expand(analysis, &entry);
-            processes.push((entry, events));
-        }
-    }
-    (processes, outside)
 }
 
 impl<'p> Judge<'_, 'p> {
@@ -240,19 +213,39 @@ impl<'p> Judge<'_, 'p> {
                         .doubts("no script or test of the project runs it, so it is not known what has run before"),
                 ),
                 Entry::Tests(_) if self.infer.program.has_tests_elsewhere() => {
-                    self.open(
-                        key,
-                        Cause::OutsideCaller.doubts("it runs in one process with all other tests of the project"),
-                    );
+                    self.open(key, Cause::OutsideCaller.doubts(WITH_ALL_TESTS));
                 }
                 _ => {}
             }
         }
     }
 
-    fn open_to_outside(&mut self, outside: &OutsideCallers) {
+    /// What stands for the trace of an entry point that could not be followed: its sites, and the new calls in its files.
+    fn assume_the_worst(&self, entry: &Entry) -> (Vec<(SiteKey, Observed)>, BTreeSet<SettingId>) {
+        let files = self.infer.program.with_imports(entry.files());
+        let mut seen = Vec::new();
+        for &key in self.sites.keys().filter(|key| files.binary_search(&key.call.file).is_ok()) {
+            let doubt = match is_test(self.infer, key.call.file) {
+                true => Cause::OutsideCaller.doubts(WITH_ALL_TESTS),
+                false => Cause::TooComplex
+                    .doubts("its program makes settings at too many places to tell what has run before"),
+            };
+            seen.push((key, Observed { obstacles: vec![doubt], needs: Vec::new(), matters: true }));
+        }
+        let mut new_calls = BTreeSet::new();
+        for &file in &files {
+            for used in self.infer.uses(file).iter() {
+                new_calls.extend(&self.watch.roles(&used.path).sets);
+            }
+        }
+        (seen, new_calls)
+    }
+
+    fn open_to_outside(&mut self, outside: &OutsideCallers, lost_files: &FxHashSet<FileId>) {
         let mut by_function = FxHashMap::default();
-        for key in self.sites.keys().copied().collect::<Vec<_>>() {
+        let keys: Vec<SiteKey> =
+            self.sites.keys().copied().filter(|key| !lost_files.contains(&key.call.file)).collect();
+        for key in keys {
             let module = self.infer.program.module(key.call.file);
             let around = module.and_then(|module| {
                 module

@@ -14,6 +14,7 @@ pub mod judge;
 mod logic;
 mod names;
 mod outside;
+mod processes;
 pub mod reads;
 pub mod route;
 pub mod site;

@@ -7,6 +7,7 @@ use super::walker::Walker;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::syntax::ast::{Arm, Class, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span};
+use crate::syntax::cells;
 
 /// A loop is walked twice to show what repeats. This many may be on their second round at once.
 const MAX_REPEATS: usize = 2;
@@ -142,8 +143,10 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     fn import(&mut self, import: &'p Import, at: At) {
+        let is_run = cells::is_run(&self.module.text, at.span);
         for file in self.infer.program.loaded_by_import(self.file, import) {
-            self.load(Fact::Imports(file), file, at);
+            let is_main = is_run && !self.infer.program.is_package(file);
+            self.load(if is_main { Fact::RunsAsMain(file) } else { Fact::Imports(file) }, file, at);
         }
         let modules = import.from.iter().map(|from| &from.dotted).chain(import.names.iter().map(|name| &name.dotted));
         let packages = &self.infer.plan.pack.packages;

@@ -18,6 +18,10 @@ const MAX_RUNS: usize = 12;
 
 pub struct Summary<'p> {
     pub events: Vec<Event<'p>>,
+    /// Whether any of the events is ordered.
+    pub is_ordered: bool,
+    /// How many of the events are writes or blockers.
+    pub writes: usize,
     pub result: TermId,
     pub stores: FxHashSet<Cell>,
     pub effect: Effect,
@@ -90,6 +94,13 @@ pub struct Arguments<'p> {
     pub leading: Option<TermId>,
     /// One for each argument of the call.
     pub values: Few<TermId>,
+}
+
+impl Kind<'_> {
+    /// Whether its exact path matters: a write can meet another, and a module runs only once.
+    pub fn is_ordered(&self) -> bool {
+        matches!(self, Self::Setting(..) | Self::Fact(Fact::Imports(_) | Fact::RunsAsMain(_)))
+    }
 }
 
 impl Fact<'_> {

@@ -55,6 +55,14 @@ impl<'p> Analysis<'_, 'p> {
         self.summarise(file, None, &self.infer.program.module(file)?.body)
     }
 
+    /// That of the function or the module which holds a place.
+    pub fn summary_around(&mut self, place: At) -> Option<Rc<Summary<'p>>> {
+        match self.infer.program.module(place.file)?.function_at(place.span) {
+            Some(node) => self.function_summary(InFile { file: place.file, node }),
+            None => self.module_summary(place.file),
+        }
+    }
+
     fn summarise(&mut self, file: FileId, function: Option<&'p Function>, body: &'p [Stmt]) -> Option<Rc<Summary<'p>>> {
         let key = At { file, span: function.map_or(Span::default(), |function| function.span) };
         if let Some(known) = self.summaries.get(&key) {
@@ -81,7 +89,10 @@ impl<'p> Analysis<'_, 'p> {
         walker.bind_parameters();
         walker.block(body);
         let Walker { events, result, stores, effect, .. } = walker;
-        let summary = Rc::new(Summary { events: events.finish(), result, stores, effect });
+        let events = events.finish();
+        let is_ordered = events.iter().any(|event| event.kind.is_ordered());
+        let writes = events.iter().filter(|event| matches!(event.kind, Kind::Setting(..))).count();
+        let summary = Rc::new(Summary { events, is_ordered, writes, result, stores, effect });
         self.depth -= 1;
         self.summaries.insert(key, Some(summary.clone()));
         Some(summary)

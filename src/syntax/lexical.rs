@@ -83,9 +83,9 @@ pub fn top_level(dotted: &str) -> &str {
     &dotted[..dotted.bytes().position(|byte| byte == b'.').unwrap_or(dotted.len())]
 }
 
-/// The last name of `a.b.c`.
+/// The last name of `a.b.c`, whatever stands between it and its dot.
 pub fn last_name(dotted: &str) -> &str {
-    dotted.rsplit('.').next().unwrap_or(dotted)
+    dotted.rsplit(|next: char| next == '.' || next.is_whitespace()).next().unwrap_or(dotted)
 }
 
 pub fn is_name(text: &str) -> bool {

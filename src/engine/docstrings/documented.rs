@@ -21,7 +21,7 @@ impl Documented {
         let text = sources.read(file).ok().filter(|text| text.contains(session::PROMPT))?;
         let sessions = Some(session::find(&text)).filter(|sessions| !sessions.is_empty())?;
         let module = Module::parse(&text).ok()?;
-        let host = Host::new(&module, &source.path, sources.files(), pack);
+        let host = Host::new(&module, &source.path, pack);
         let example = |session: session::Session| {
             let prelude = Module::parse(&session.program(&text)).map(|example| host.prelude(&example));
             Example::new(&text, session, prelude.unwrap_or_default())

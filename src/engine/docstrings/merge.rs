@@ -51,7 +51,7 @@ impl<'a> Part<'a> {
         reaches_library: bool,
     ) -> Self {
         let (text, code_edits) = (&host.module.text, code.map_or(&[][..], |code| &code.edits));
-        let names = Host::new(&host.module, &sources.files()[host.file].path, sources.files(), plan.pack);
+        let names = Host::new(&host.module, &sources.files()[host.file].path, plan.pack);
         let imports = |text: &str| Module::parse(text).map(|module| names.imports(&module)).unwrap_or_default();
         let had = names.imports(&host.module);
         let has = if code_edits.is_empty() { had.clone() } else { imports(&apply(text, code_edits)) };

@@ -19,8 +19,8 @@ use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
 use crate::pack::plan::Plan;
 use crate::rules::finding::FileOutcome;
-use example::{Example, Refusal};
 use documented::Documented;
+use example::{Example, Refusal};
 
 pub(super) use self::example::narrowed;
 pub(super) use self::session::statement_starts;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::base::sources::SourceFile;
 use crate::pack::Pack;
 use crate::semantic::module::Module;
 use crate::semantic::scopes::{Binding, BindingKind, STAR, Scope};
@@ -15,35 +14,13 @@ pub struct Host<'a> {
     pack: &'a Pack,
     /// How an example beside it imports it, if the file's name allows that.
     name: Option<String>,
-    /// Its package, if the project is the library itself.
-    library_package: Option<Vec<String>>,
 }
 
 impl<'a> Host<'a> {
-    pub fn new(module: &'a Module, path: &Path, files: &[SourceFile], pack: &'a Pack) -> Self {
-        let is_library = |folder: &&Path| {
-            let marker = folder.join("__init__.py");
-            folder.ends_with(&pack.library) && files.iter().any(|file| file.path == marker)
-        };
-        let library_package: Option<Vec<String>> = path.ancestors().find(is_library).and_then(|top| {
-            let inside = path.parent()?.strip_prefix(top.parent()?).ok()?;
-            Some(inside.iter().map(|name| name.to_string_lossy().into()).collect())
-        });
-        let mut host = Self { module, pack, name: None, library_package };
+    pub fn new(module: &'a Module, path: &Path, pack: &'a Pack) -> Self {
         let stem = path.file_stem().and_then(|stem| stem.to_str()).filter(|stem| is_name(stem));
-        host.name = stem.map(|stem| host.module_name(1, if stem == "__init__" { "" } else { stem }));
-        host.name.take_if(|name| !name.split('.').all(|part| part.is_empty() || is_name(part)));
-        host
-    }
-
-    /// The engine knows the library only by its absolute names.
-    fn module_name(&self, level: usize, dotted: &str) -> String {
-        match &self.library_package {
-            Some(package) if (1..=package.len()).contains(&level) => {
-                format!("{}.{dotted}", package[..=package.len() - level].join(".")).trim_end_matches('.').into()
-            }
-            _ => ".".repeat(level) + dotted,
-        }
+        let name = stem.map(|stem| module_name(1, if stem == "__init__" { "" } else { stem }));
+        Self { module, pack, name }
     }
 
     /// The statement that makes one binding of `module`, if that is an import.
@@ -53,9 +30,9 @@ impl<'a> Host<'a> {
         Some(match &binding.kind {
             BindingKind::Module { dotted, loaded } => format!("import {loaded}{}", renamed(dotted)),
             BindingKind::Member { module, name } => {
-                format!("from {} import {name}{}", self.module_name(module.level, &module.dotted), renamed(name))
+                format!("from {} import {name}{}", module_name(module.level, &module.dotted), renamed(name))
             }
-            BindingKind::Star(module) => format!("from {} import *", self.module_name(module.level, &module.dotted)),
+            BindingKind::Star(module) => format!("from {} import *", module_name(module.level, &module.dotted)),
             _ => return None,
         })
     }
@@ -74,8 +51,7 @@ impl<'a> Host<'a> {
         });
         let names: BTreeSet<&str> = unbound.chain([STAR]).collect();
         // Whatever the module does when it is imported has happened by then.
-        let loaded = self.name.iter().filter(|_| self.library_package.is_none());
-        let loaded = loaded.map(|host| format!("from {host} import __doc__"));
+        let loaded = self.name.iter().map(|host| format!("from {host} import __doc__"));
         loaded.chain(names.into_iter().flat_map(|name| self.provide(name))).collect()
     }
 
@@ -95,4 +71,8 @@ impl<'a> Host<'a> {
             _ => self.name.iter().map(|host| format!("from {host} import {name}")).collect(),
         }
     }
+}
+
+fn module_name(level: usize, dotted: &str) -> String {
+    ".".repeat(level) + dotted
 }

@@ -6,11 +6,11 @@ use crate::base::revision::Revision;
 use crate::base::sources::{At, FileId, Sources};
 use crate::base::text::{Lines, Span, apply, lines};
 use crate::engine::cluster::with_edits;
-use crate::rules::pass::Fixed;
-use crate::syntax::cells;
 use crate::pack::plan::Plan;
 use crate::pack::rule::SYNTAX_ERROR;
 use crate::rules::finding::{FileOutcome, Finding, Left, Related, Status};
+use crate::rules::pass::Fixed;
+use crate::syntax::cells;
 
 /// A version of the program without scaffolding, and the version of the host that shows it.
 struct Version<'a> {

@@ -2,10 +2,12 @@
 
 use toml::Spanned;
 
+use super::fields::{
+    Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template, value_template,
+};
 use super::setting::Inherited;
 use super::subject::Subject;
 use super::tables::{ArgumentTable, CalledTable, RuleTable, Shared};
-use super::fields::{Text, constant_template, dotted_name, each, literal, name, offset, optional, parsed, template, value_template};
 use crate::pack::error::Fault;
 use crate::pack::pattern::RECEIVER;
 use crate::pack::rule::{Action, ArgumentEdit, Called};

@@ -4,10 +4,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::fields::{Text, each, name, parsed, pattern};
-use crate::pack::spelling::{is_dotted_name};
 use crate::pack::condition::{Condition, Nearby, Reach, Type};
 use crate::pack::error::Fault;
 use crate::pack::pattern::{Code, MATCH};
+use crate::pack::spelling::is_dotted_name;
 use crate::syntax::literal::Literal;
 
 const BUILTINS: [&str; 8] = ["int", "float", "bool", "str", "list", "tuple", "dict", "set"];

@@ -1,9 +1,9 @@
 //! Lowers a rule's keys to the core: a pattern, conditions and an action.
 
+use super::fields::{Text, each, parsed, pattern};
 use super::subject::Subject;
 use super::tables::{OneOrMore, RuleTable, Shared};
 use super::{action, condition};
-use super::fields::{Text, each, parsed, pattern};
 use crate::pack::condition::{Condition, Type};
 use crate::pack::error::Fault;
 use crate::pack::pattern::{ANYTHING, API, Code, MATCH, Pattern, RECEIVER};

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::fields::{Context, Text, document, dotted_name, each, id, offset, prose};
 use super::hazard::HazardTable;
 use super::lower::{Core, lower};
 use super::subject::Subject;
 use super::tables::{EvidenceTable, ExampleTable, RuleTable, SafetyWord, Shared, UnknownWord};
-use super::fields::{Context, Text, document, dotted_name, each, id, offset, prose};
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 

@@ -3,8 +3,11 @@
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::fields::{
+    Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose,
+    value_template,
+};
 use super::subject::Subject;
-use super::fields::{Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose, value_template};
 use crate::pack::error::Fault;
 use crate::pack::setting::{Blocker, Case, Conversion, Redundant, Repeat, Role, Setting};
 use crate::syntax::template::Template;

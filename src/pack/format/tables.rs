@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::fields::{Text};
 use super::condition::NearbyItem;
+use super::fields::Text;
 use super::hazard::HazardTable;
 use super::setting::{BlockerTable, SettingTable};
 use crate::base::release::Release;

@@ -205,7 +205,6 @@ impl Index {
         }
         Walk::new(&self.table, release).path(path)
     }
-
 }
 
 fn answer(path: &str, outcome: Result<Found, Stop>) -> Lookup {

@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::diff::Diff;
 use super::markup::{file_anchor, prose, site_anchor};
 use crate::base::text::Lines;
-use crate::syntax::cells;
 use crate::pack::rule::Impact;
 use crate::report::summary::{self, Totals};
 use crate::report::words::{counted, line_list, visible};
 use crate::report::{FileReport, Report, Site};
+use crate::syntax::cells;
 
 /// Up to this many diffs start open. A browser does not lay out the closed ones.
 const MAX_OPEN: usize = 10;

@@ -29,7 +29,10 @@ pub fn of(plan: &Plan, missing: &str, member: Option<&str>, last_seen: Release) 
     for (path, old) in candidates {
         let Lookup::Present(entry) = index.lookup(&path, plan.to) else { continue };
         let may_be_named = is_public(&path) || !is_public(missing);
-        if may_be_named && !objects.contains(&entry.canonical) && can_replace(index, (&entry, plan.to), (&old, last_seen)) {
+        if may_be_named
+            && !objects.contains(&entry.canonical)
+            && can_replace(index, (&entry, plan.to), (&old, last_seen))
+        {
             objects.push(entry.canonical);
             successors.push(path);
         }

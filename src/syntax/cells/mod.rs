@@ -11,7 +11,7 @@ mod scaffold;
 pub use foreign::foreign_cells;
 use markers::MARKER;
 pub use markers::{Cell, cells, is_joined};
-pub use scaffold::{Hidden, hidden_lines, is_reserved_in, removals};
+pub use scaffold::{Hidden, hidden_lines, is_reserved_in, is_run, removals};
 
 use crate::base::text::{Lines, Span, apply};
 

@@ -53,6 +53,11 @@ pub fn hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
     all_hidden_lines(text).filter(|(kind, _)| *kind != Hidden::Foreign)
 }
 
+/// Whether a statement stands for a `%run`.
+pub fn is_run(text: &str, statement: Span) -> bool {
+    hiders(text).any(|(kind, hider)| kind == Hidden::Run && hider.start() == statement.start())
+}
+
 pub(super) fn all_hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
     hiders(text).map(|(kind, hider)| (kind, Span::new(hider.end(), line_end(text, hider.end()))))
 }
