@@ -45,8 +45,7 @@ impl<'a> Engine<'a> {
             }
         }
         let reason = "msmigrate failed on this file, or on one that imports connect it with";
-        let checked = program.files.iter().filter(|&&file| program.is_selected(file) && program.reaches_library(file));
-        checked.filter_map(|&file| self.failure(file, reason)).collect()
+        program.checked_files().filter_map(|file| self.failure(file, reason)).collect()
     }
 
     /// None if an edit went wrong.
@@ -57,7 +56,7 @@ impl<'a> Engine<'a> {
         }
         let Progress { program, mut fixed, mut left } = progress;
         let mut outcomes = Vec::new();
-        for &file in program.files.iter().filter(|&&file| program.is_selected(file) && program.reaches_library(file)) {
+        for file in program.checked_files() {
             let source = program.source(file)?;
             let (fixed, left) = (fixed.remove(&file).unwrap_or_default(), left.remove(&file).unwrap_or_default());
             outcomes.extend(match &source.module {

@@ -93,10 +93,10 @@ impl<'p> Prepared<'p> {
         };
         let checker = Checker::new(&pass, &self.apis, &self.auditor);
 
-        let checked = program.files.iter().filter(|&&file| program.is_selected(file) && program.reaches_library(file));
         // A program's settings are converted all in one pass.
-        let (first, rest): (Vec<FileId>, Vec<FileId>) = checked
-            .partition(|&&file| edited.is_empty() || edited.binary_search(&file).is_ok() || checker.has_settings(file));
+        let (first, rest): (Vec<FileId>, Vec<FileId>) = program
+            .checked_files()
+            .partition(|&file| edited.is_empty() || edited.binary_search(&file).is_ok() || checker.has_settings(file));
         let mut results: Vec<(FileId, FilePass)> = Vec::new();
         for files in [first, rest] {
             if results.iter().any(|(_, result)| !result.edits.is_empty()) {

@@ -94,6 +94,12 @@ impl<'a> Program<'a> {
         self.project.sources.files()[file].selected
     }
 
+    /// The selected files that the library's values can reach: by an import, or as an argument from another file.
+    pub fn checked_files(&self) -> impl Iterator<Item = FileId> {
+        let is_checked = |&file: &FileId| self.reaches_library(file) || self.module(file).is_some();
+        self.files.iter().copied().filter(|&file| self.is_selected(file)).filter(is_checked)
+    }
+
     /// Whether a file names the library, or imports one that does.
     pub fn reaches_library(&self, file: FileId) -> bool {
         self.reaches_library.contains(&file)

@@ -117,7 +117,7 @@ impl<'p> Work<'_, 'p> {
         if starts_later(plan, found.planned) && bound.is_complete && !edits.iter().any(is_due) {
             return Attempt::Skipped;
         }
-        if may_pass_unlisted(&bound, old, edits) {
+        if may_pass_unlisted(call, &bound, old, edits) {
             return Attempt::Left(hidden());
         }
         let release = rule.change.new_release(plan.pack.index.releases());
@@ -317,11 +317,14 @@ fn has_too_many(call: &Call, old: &Signature) -> bool {
 }
 
 /// Whether a position that goes to `*args` may stand for an edited parameter that the signature does not list.
-fn may_pass_unlisted(bound: &Bound, old: Option<&Signature>, edits: &[ArgumentEdit]) -> bool {
+fn may_pass_unlisted(call: &Call, bound: &Bound, old: Option<&Signature>, edits: &[ArgumentEdit]) -> bool {
     let is_unlisted = |name| bound.position(name).is_none() && old.is_some_and(|old| old.parameter(name).is_none());
     let mut old_edits = edits.iter().filter(|edit| !matches!(edit, ArgumentEdit::Add { .. }));
     let is_only_an_order = edits.is_empty();
-    bound.parameters.contains(&None) && (is_only_an_order || old_edits.any(|edit| is_unlisted(edit.subject())))
+    let mut filled = call.arguments.iter().zip(&bound.parameters);
+    let has_loose_position =
+        filled.any(|(argument, parameter)| parameter.is_none() && argument.passed != Passed::DoubleStar);
+    has_loose_position && (is_only_an_order || old_edits.any(|edit| is_unlisted(edit.subject())))
 }
 
 fn fates<'r>(

@@ -150,20 +150,28 @@ impl<'m> Scan<'_, 'm> {
 
     /// All reads of the variable or the attribute that an expression names.
     fn reads(&self, holder: &Expr) -> Option<Vec<At>> {
-        let spans: Vec<Span> = match &holder.kind {
+        let here = |span| At { file: self.file, span };
+        let mut places: Vec<At> = Vec::new();
+        match &holder.kind {
             ExprKind::Name => {
-                let within = self.module.function_at(holder.span).map_or(self.module.span(), |function| function.span);
-                let named = self.module.references_named(self.module.source(holder.span));
-                named.map(|read| read.root()).filter(|&read| within.contains(read)).collect()
+                let name = self.module.source(holder.span);
+                let function = self.module.function_at(holder.span);
+                if function.is_none() && self.infer.is_exported(self.file, name) {
+                    return None;
+                }
+                let within = function.map_or(self.module.span(), |function| function.span);
+                let named = self.module.references_named(name).map(|read| read.root());
+                places.extend(named.filter(|&read| within.contains(read)).map(here));
             }
             ExprKind::Attribute(_, name) => {
                 let all = self.infer.attributes_named(self.module.source(*name));
-                all.into_iter().filter(|other| other.file == self.file).map(|other| other.node.span).collect()
+                places.extend(all.into_iter().map(|other| other.at(other.node.span)));
             }
             _ => return None,
-        };
-        let reads = spans.into_iter().filter(|&span| !self.module.is_target(span));
-        Some(reads.map(|span| At { file: self.file, span }).collect())
+        }
+        places
+            .retain(|place| self.infer.program.module(place.file).is_some_and(|module| !module.is_target(place.span)));
+        Some(places)
     }
 
     /// Whether a value, perhaps in a list, is an argument of a method that is known to treat it as before.

@@ -43,7 +43,8 @@ impl Module {
                 }
                 candidates.sort_by_key(|binding| binding.effective);
                 narrow(&candidates, offset, deferred, &mut found);
-                let is_local = !is_class && !(own.is_empty() && candidates.is_empty());
+                let has_binding = !own.is_empty() || !candidates.is_empty();
+                let is_local = has_binding && !is_class;
                 if found.is_bound || is_local {
                     break;
                 }

@@ -244,11 +244,13 @@ impl<'p> Walker<'_, '_, 'p> {
                     self.tell(at, Fact::Hands(constructor, timing));
                 }
             }
-            Term::Outside(path) if self.analysis.watch.roles(&path).is_library && !self.is_past_milestones() => {
+            Term::Outside(path)
+                if self.analysis.watch.roles(&path).is_library
+                    && !self.is_past_milestones()
+                    && self.infer.is_callable(&path) =>
+            {
                 // Whoever calls it later calls something unknown.
-                if self.infer.is_callable(&path) {
-                    self.tell(at, Fact::MakesObject);
-                }
+                self.tell(at, Fact::MakesObject);
             }
             _ => {}
         }

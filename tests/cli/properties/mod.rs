@@ -41,6 +41,15 @@ proptest! {
     }
 
     #[test]
+    fn unrelated_files_change_nothing(
+        own in vec(Sample::any(), 1..=8),
+        others in vec(Sample::any(), 0..=8),
+        inert in 0..1500_usize,
+    ) {
+        check_independence(&own, &others, inert)?;
+    }
+
+    #[test]
     fn a_damaged_program_is_left_whole_and_its_fault_is_placed(
         samples in vec((Sample::any(), any::<bool>()), 1..=MAX_PROGRAMS),
     ) {
@@ -140,6 +149,34 @@ fn check_fixes(samples: &[Sample]) -> TestCaseResult {
             prop_assert!(holds, "not true that {property}; left: {left:?}; it became\n{}", after.text(clean));
         }
     }
+    Ok(())
+}
+
+/// The project's scripts share a module. The files that are added are other programs, and modules that do nothing.
+fn check_independence(own: &[Sample], others: &[Sample], inert: usize) -> TestCaseResult {
+    let project = Project::new(&[("own/shared.py", "def peak(scores):\n    return scores.max(1)\n")]);
+    for (number, sample) in own.iter().enumerate() {
+        let call = "import mindspore, shared\nshared.peak(mindspore.Tensor(rows))\n";
+        project.write(format!("own/run{number}.py"), sample.plain.clone() + call);
+    }
+    let result = || {
+        let report = migrate(&project, &["--dry-run", "--format", "json"]).json();
+        let all = report["findings"].as_array().unwrap().iter();
+        let found: Vec<Value> =
+            all.filter(|found| found["path"].as_str().unwrap().starts_with("own/")).cloned().collect();
+        let patch = migrate(&project, &["--dry-run"]).stdout;
+        let files = patch.split("diff --git ").filter(|part| part.starts_with("a/own/"));
+        (found, files.collect::<String>())
+    };
+    let alone = result();
+    prop_assert!(alone.1.contains("scores.max(axis=1)"), "the shared module is not fixed:\n{}", alone.1);
+    for (number, sample) in others.iter().enumerate() {
+        project.write(format!("{}other{number}.py", ["", "away/"][number % 2]), &sample.saved);
+    }
+    for number in 0..inert {
+        project.write(format!("away/inert{number}.py"), "def peak(shared):\n    return shared.max(1)\n");
+    }
+    prop_assert_eq!(result(), alone);
     Ok(())
 }
 
