@@ -165,7 +165,7 @@ fn check_independence(own: &[Sample], others: &[Sample], inert: usize) -> TestCa
         let found: Vec<Value> =
             all.filter(|found| found["path"].as_str().unwrap().starts_with("own/")).cloned().collect();
         let patch = migrate(&project, &["--dry-run"]).stdout;
-        let files = patch.split("diff --git ").filter(|part| part.starts_with("a/own/"));
+        let files = patch.split("--- a/").filter(|part| part.starts_with("own/"));
         (found, files.collect::<String>())
     };
     let alone = result();
