@@ -9,4 +9,4 @@ for release in 1.10 2.0 2.5 2.7 2.10; do
     python=$(scripts/mindspore_python.sh "$release")
     interpreters+=(--python "$release=$python")
 done
-exec cargo run --quiet --locked -- rules test "${interpreters[@]}" "$@"
+exec cargo run --quiet --locked -- rules test "${interpreters[@]}" --compatible-with 2.0 "$@"

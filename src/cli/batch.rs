@@ -48,13 +48,16 @@ pub struct Arguments {
     jobs: NonZeroUsize,
     #[arg(long, hide = true)]
     worker: bool,
+    /// Make only the fixes that compute the same on this older release too
+    #[arg(long, value_name = "V", help_heading = EACH_RUN)]
+    compatible_with: Option<String>,
     /// Also make the fixes that could change what the program does
     #[arg(long, help_heading = EACH_RUN)]
     unsafe_fixes: bool,
     /// Write the old values into the calls that rely on a changed default [default]
     #[arg(long, help_heading = EACH_RUN)]
     keep_defaults: bool,
-    /// Also migrate the `>>>` examples in docstrings
+    /// Also migrate the examples in docstrings, Markdown and reStructuredText
     #[arg(long, help_heading = EACH_RUN)]
     include_docs: bool,
     /// Leave alone the files that match, as in .gitignore; repeatable
@@ -95,6 +98,7 @@ impl Arguments {
         for (name, values) in [
             ("--from", from.as_slice()),
             ("--to", std::slice::from_ref(&self.to)),
+            ("--compatible-with", self.compatible_with.as_slice()),
             ("--exclude", &self.exclude),
             ("--fail-on", fail_on.as_slice()),
             ("--select", &self.select),

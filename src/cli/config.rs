@@ -2,6 +2,8 @@
 
 use clap::{Args, ValueEnum};
 
+use crate::base::release::{Release, ReleaseError};
+use crate::manifests::start::Stated;
 use crate::pack::Pack;
 use crate::pack::plan::Selection;
 use crate::project::config::search::{Reach, Search};
@@ -9,7 +11,7 @@ use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Configuration")]
 pub struct ConfigOptions {
     /// Read no msmigrate.toml and no [tool.msmigrate]
@@ -30,6 +32,11 @@ pub struct ConfigOptions {
 }
 
 impl ConfigOptions {
+    /// For a command that has no other switch.
+    pub fn unless(no_config: bool) -> Self {
+        Self { no_config, ..Self::default() }
+    }
+
     pub fn search(&self) -> Result<Option<Search>, Error> {
         let reach = if self.confine_config { Reach::Repository } else { Reach::Anywhere };
         Ok((!self.no_config).then_some(Search::new(WorkingDirectory::current()?, reach)))
@@ -67,6 +74,35 @@ impl ConfigOptions {
 /// The release that `flag` gives, or else the configured one.
 pub fn release(flag: &str, given: Option<&String>, configured: Option<&Given<String>>) -> Option<Given<String>> {
     given.map(|value| Given { value: value.clone(), origin: flag.into() }).or(configured.cloned())
+}
+
+/// The oldest known release that `given` can mean.
+pub fn start(given: Option<&Given<String>>, pack: &Pack) -> Result<Option<Release>, Error> {
+    let Some(given) = given else { return Ok(None) };
+    pack.index.releases().start(&given.value).map(Some).map_err(|error| unknown_release(given, &error))
+}
+
+pub fn unknown_release(given: &Given<String>, error: &ReleaseError) -> Error {
+    given.blame(Error::new(error.to_string(), "give one of them, or only its first two numbers"))
+}
+
+pub fn compatible(flag: Option<&String>, config: &Config, pack: &Pack, to: Release) -> Result<Option<Release>, Error> {
+    let given = release("--compatible-with", flag, config.compatible_with.as_ref());
+    match (start(given.as_ref(), pack)?, given) {
+        (Some(release), Some(given)) if release > to => Err(given.blame(Error::new(
+            format!("{} is after the target, {}", release.short(), to.short()),
+            "name the oldest release that the project has to go on supporting",
+        ))),
+        (release, _) => Ok(release),
+    }
+}
+
+/// Where the start comes from, if `flag` or the configuration gives one.
+pub fn stated<'c>(flag: Option<&String>, config: &'c Config) -> Stated<'c> {
+    match &config.from {
+        Some(from) if flag.is_none() => Stated::InTheConfiguration(&from.origin),
+        _ => Stated::OnTheCommandLine,
+    }
 }
 
 pub const USAGE: &str = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>";

@@ -12,12 +12,10 @@ use super::interactive;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::rewrite::{Rewritten, rewrite};
-use crate::base::release::ReleaseError;
 use crate::base::sources::Sources;
 use crate::batch;
 use crate::engine::pins::Migrated;
 use crate::execute::sites;
-use crate::manifests::start::Stated;
 use crate::manifests::target::Target;
 use crate::pack::Pack;
 use crate::pack::plan::{Plan, PlanError, Selection};
@@ -25,8 +23,8 @@ use crate::pack::rule::Impact;
 use crate::pack::start::Start;
 use crate::project::Project;
 use crate::project::change::Change;
+use crate::project::config::Config;
 use crate::project::config::search::Search;
-use crate::project::config::{Config, Given};
 use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
 use crate::report::related::RelatedLines;
@@ -45,6 +43,9 @@ pub struct Arguments {
     /// The release to move to; 2.5 means the newest known 2.5.x, and `latest` the newest of all
     #[arg(long, value_name = "V")]
     to: Option<String>,
+    /// Make only the fixes that compute the same on this older release too, and keep it within the pins
+    #[arg(long, value_name = "V")]
+    compatible_with: Option<String>,
     /// Write nothing; print the patch on stdout, and all else on stderr
     #[arg(long)]
     dry_run: bool,
@@ -112,21 +113,18 @@ impl Arguments {
     }
 
     fn plan<'p>(&self, pack: &'p Pack, config: &Config) -> Result<(Plan<'p>, Target), Error> {
-        let releases = pack.index.releases();
-        let unknown = |given: &Given<String>, error: ReleaseError| {
-            given.blame(Error::new(error.to_string(), "give one of them, or only its first two numbers"))
-        };
         let start = config::release("--from", self.from.as_ref(), config.from.as_ref());
-        let from =
-            start.as_ref().map(|it| releases.start(&it.value).map_err(|error| unknown(it, error))).transpose()?;
+        let from = config::start(start.as_ref(), pack)?;
         let target = config::release("--to", self.to.as_ref(), config.to.as_ref()).ok_or_else(config::no_target)?;
-        let to = releases.target(&target.value).map_err(|error| unknown(&target, error))?;
+        let to =
+            pack.index.releases().target(&target.value).map_err(|error| config::unknown_release(&target, &error))?;
         let ids = |given: &[String]| given.iter().map(|id| id.trim().to_owned()).collect();
         let selection = Selection {
             select: ids(&self.select),
             ignore: ids(&self.ignore),
             unsafe_fixes: self.unsafe_fixes,
             keep_defaults: self.keep_defaults,
+            compatible: config::compatible(self.compatible_with.as_ref(), config, pack, to)?,
         };
         let selection = self.config.complete(selection, config, pack)?;
         let plan = Plan::new(pack, from, to, &selection).map_err(|error| {
@@ -143,13 +141,6 @@ impl Arguments {
             }
         })?;
         Ok((plan, Target::asked(&target.value, to)))
-    }
-
-    fn stated<'c>(&self, config: &'c Config) -> Stated<'c> {
-        match &config.from {
-            Some(from) if self.from.is_none() => Stated::InTheConfiguration(&from.origin),
-            _ => Stated::OnTheCommandLine,
-        }
     }
 }
 
@@ -181,7 +172,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let analysis = Analysis {
         plan: &plan,
         target: &target,
-        stated: arguments.stated(&config),
+        stated: config::stated(arguments.from.as_ref(), &config),
         left: left.as_deref(),
         is_interactive: arguments.interactive,
         include_docs,

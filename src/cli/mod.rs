@@ -9,6 +9,7 @@ mod interactive;
 mod migrate;
 mod mine;
 mod output;
+mod overview;
 mod packs;
 mod progress;
 mod record;
@@ -48,6 +49,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show how much work each later release would be
+    Overview(overview::Arguments),
     /// Restore the files that the latest run changed
     Undo(undo::Arguments),
     /// Run a command before the upgrade, and keep what its networks compute
@@ -68,6 +71,7 @@ pub fn run() -> Exit {
     let arguments = CommandLine::parse();
     let result = match arguments.command {
         None => migrate::run(arguments.migrate),
+        Some(Command::Overview(arguments)) => overview::run(&arguments),
         Some(Command::Undo(arguments)) => undo::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Verify(arguments)) => verify::run(&arguments),

@@ -65,9 +65,27 @@ struct TestOptions {
     /// Also run the examples, with an interpreter that has this release; repeatable
     #[arg(long, value_name = "RELEASE=INTERPRETER", value_parser = claim)]
     python: Vec<Claim>,
+    /// Also check, on this one of those releases, the fixes that are taken to hold there; repeatable
+    #[arg(long, value_name = "RELEASE", requires = "python")]
+    compatible_with: Vec<String>,
     /// How long one example may run
     #[arg(long, value_name = "SECONDS", default_value_t = 120, requires = "python")]
     timeout: u32,
+}
+
+impl TestOptions {
+    /// The positions in `--python` of the releases in `--compatible-with`.
+    fn older_interpreters(&self) -> Result<Vec<usize>, Error> {
+        let mut positions = Vec::new();
+        for release in &self.compatible_with {
+            let Some(position) = self.python.iter().position(|claim| claim.release == *release) else {
+                let help = format!("add `--python {release}=INTERPRETER`");
+                return Err(Error::new(format!("no interpreter is given for {release}"), help));
+            };
+            positions.push(position);
+        }
+        Ok(positions)
+    }
 }
 
 fn claim(text: &str) -> Result<Claim, String> {
@@ -112,10 +130,17 @@ fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {
     let mut results: Vec<_> = rules.par_iter().map(|&rule| (rule, examples::check(&pack, rule))).collect();
     let mut proof_summary = String::new();
     if !options.python.is_empty() {
+        let older = options.older_interpreters()?;
         let start = |claim| Interpreter::start(claim, &pack, options.timeout);
         let mut interpreters = options.python.par_iter().map(start).collect::<Result<Vec<_>, _>>()?;
-        for ((_, failures), more) in results.iter_mut().zip(proof::check(&pack, &rules, &mut interpreters)?) {
-            failures.extend(more);
+        let mut checks = vec![proof::check(&pack, &rules, &mut interpreters)?];
+        for position in older {
+            checks.push(proof::compatible::check(&pack, &rules, &mut interpreters[position])?);
+        }
+        for check in checks {
+            for ((_, failures), more) in results.iter_mut().zip(check) {
+                failures.extend(more);
+            }
         }
         proof_summary = report::rules::proof_summary(&results);
     }

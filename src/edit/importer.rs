@@ -26,7 +26,8 @@ fn rest_after<'p>(path: &'p str, prefix: &str) -> Option<&'p str> {
 impl<'m> Rewrite<'m> {
     /// Spells `path` at the place of `anchor`, the use that is being rewritten.
     pub fn spell(&mut self, path: &str, anchor: &Reference) -> String {
-        self.existing_spelling(path, anchor)
+        self.builtin_spelling(path, anchor)
+            .or_else(|| self.existing_spelling(path, anchor))
             .or_else(|| self.sibling_spelling(path, anchor))
             .or_else(|| self.import_member(path, anchor))
             .unwrap_or_else(|| self.import_module(path, anchor))
@@ -62,6 +63,12 @@ impl<'m> Rewrite<'m> {
         std::iter::successors(only(anchor), through_alias)
             .take(16)
             .find(|binding| binding.is_import() && !binding.is_remote)
+    }
+
+    /// `builtins.int` is `int` wherever nothing hides that.
+    fn builtin_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
+        let name = path.strip_prefix("builtins.")?;
+        self.reaching(name, anchor).bindings.is_empty().then(|| name.into())
     }
 
     fn existing_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {

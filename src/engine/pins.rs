@@ -44,7 +44,6 @@ pub struct Migrated {
 }
 
 impl Pins<'_> {
-    /// The engine runs once for each start.
     pub fn migrate(
         &self,
         engine: Migrate,
@@ -52,18 +51,11 @@ impl Pins<'_> {
         advance: &(dyn Fn(usize) + Sync),
         ask: Option<Ask>,
     ) -> Migrated {
-        let scopes = Scopes::new(self.files, self.left.unwrap_or_default(), self.plan, self.stated);
+        let scopes = self.scopes(self.plan);
         let groups = groups(&scopes, sources);
         let is_attended = ask.is_some();
         let mut ask = remembering(ask);
-        let mut outcomes = Vec::new();
-        for (start, group) in &groups {
-            let plan = (*start != self.plan.start).then(|| self.plan.starting(start.clone()));
-            let part = (groups.len() > 1).then(|| Part::new(sources, group));
-            let sources = part.as_ref().map_or(sources, |part| part);
-            let plan = plan.as_ref().unwrap_or(self.plan);
-            outcomes.extend(embedded::migrate(engine, sources, plan, advance, is_attended.then_some(&mut ask)));
-        }
+        let mut outcomes = self.code(engine, &groups, sources, advance, is_attended.then_some(&mut ask));
 
         let upgrade = Upgrade { plan: self.plan, target: self.target, files: self.files, scopes: &scopes, sources };
         let mut approve = |file: FileId, fix: &Finding, [without, with]: [String; 2]| {
@@ -82,12 +74,43 @@ impl Pins<'_> {
         let mut notes = capped(start_notes(&scopes, sources), "starting releases from pins");
         notes.extend(capped(left::notes(self.left.unwrap_or_default()), "such lists"));
         notes.extend(capped(upgraded.outside.clone(), "such pins"));
+        notes.extend(self.plan.compatible.map(|release| {
+            format!(
+                "The fixes also hold on {0}. A deprecation that has no repair for {0} is not shown.",
+                release.short()
+            )
+        }));
         let oldest = groups.keys().filter_map(Start::earliest).min();
         if let Some(oldest) = oldest.filter(|oldest| self.may_hide(&upgrade, &upgraded, &outcomes, *oldest)) {
             let from = oldest.short();
             notes.push(format!("Once the pins are updated, give `--from {from}` to see all changes of behaviour."));
         }
         Migrated { outcomes, start: groups.keys().next().and_then(Start::earliest), notes, entries }
+    }
+
+    pub(super) fn scopes<'s>(&'s self, plan: &'s Plan<'s>) -> Scopes<'s> {
+        Scopes::new(self.files, self.left.unwrap_or_default(), plan, self.stated)
+    }
+
+    /// The outcomes of the code alone. The engine runs once for each start.
+    pub(super) fn code(
+        &self,
+        engine: Migrate,
+        groups: &Groups,
+        sources: &dyn Sources,
+        advance: &(dyn Fn(usize) + Sync),
+        mut ask: Option<Ask>,
+    ) -> Vec<FileOutcome> {
+        let mut outcomes = Vec::new();
+        for (start, group) in groups {
+            let plan = (*start != self.plan.start).then(|| self.plan.starting(start.clone()));
+            let part = (groups.len() > 1).then(|| Part::new(sources, group));
+            let sources = part.as_ref().map_or(sources, |part| part);
+            let plan = plan.as_ref().unwrap_or(self.plan);
+            let ask = ask.as_mut().map(|ask| &mut **ask as Ask);
+            outcomes.extend(embedded::migrate(engine, sources, plan, advance, ask));
+        }
+        outcomes
     }
 
     fn findings_left<'o>(&'o self, outcomes: &'o [FileOutcome], impact: Impact) -> Vec<(FileId, &'o Finding)> {
@@ -99,8 +122,12 @@ impl Pins<'_> {
         for outcome in self.abandoned {
             left.extend(outcome.findings.iter().map(|finding| (outcome.file, finding)));
         }
-        // A new meaning needs the old start, whether the old code then raises or not. A misread version needs none.
+        // A new meaning needs the old start, whether the old code then raises or not, and so does the move of a
+        // companion. A misread version needs none.
+        let is_of_companion =
+            |finding: &Finding| self.plan.pack.companions.iter().any(|it| it.is_library(&finding.api));
         let kind = |finding: &Finding| match self.plan.rule(&finding.rule) {
+            _ if is_of_companion(finding) && finding.impact == Impact::Breaks => Some(Impact::Behaviour),
             Some(rule) if rule.raises => Some(Impact::Behaviour),
             _ => (finding.rule != MISREAD_VERSION).then_some(finding.impact),
         };
@@ -135,8 +162,10 @@ impl Pins<'_> {
 }
 
 /// The selected files of each start.
-fn groups(scopes: &Scopes, sources: &dyn Sources) -> BTreeMap<Start, BTreeSet<FileId>> {
-    let mut groups: BTreeMap<Start, BTreeSet<FileId>> = BTreeMap::new();
+pub(super) type Groups = BTreeMap<Start, BTreeSet<FileId>>;
+
+pub(super) fn groups(scopes: &Scopes, sources: &dyn Sources) -> Groups {
+    let mut groups = Groups::new();
     for files in alike(scopes, sources).into_values() {
         groups.entry(scopes.start(&sources.files()[files[0]].path)).or_default().extend(files);
     }

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::cluster::Engine;
-use super::defaults;
 use super::discovery::Discovery;
 use super::review::{Ask, Review};
+use super::{compatible, defaults};
 use crate::base::sources::{FileId, Sources};
 use crate::infer::program::Program;
 use crate::infer::project::Project;
@@ -83,6 +83,7 @@ pub(super) fn analyse(
     all.sort_by_key(|outcome| outcome.file);
     for plan in plan.plans() {
         defaults::tell_once(plan, &mut all);
+        compatible::drop_lasting_deprecations(plan, &mut all);
     }
     all
 }

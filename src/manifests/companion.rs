@@ -3,7 +3,7 @@
 use pep440_rs::{Version, VersionSpecifiers};
 
 use super::pin::{Obstacle, PYTHON, Pin};
-use super::range::Operator;
+use super::range::{Clause, Operator};
 use super::target::Target;
 use super::update::{Fault, left};
 use crate::base::release::Release;
@@ -18,10 +18,15 @@ pub fn fault(pin: &Pin, name: &str, plan: &Plan) -> Option<Fault> {
     if overlaps(needed, &written, &|version| pin.allows(version)) || is_for_another_python(pin, plan) {
         return None;
     }
+    let older = plan.compatible.and_then(|release| plan.pack.distribution.needs(name, release));
+    let serves_older = older.is_some_and(|older| overlaps(older, &written, &|version| pin.allows(version)));
+    if serves_older && (pin.is_one_environment() || name == PYTHON && pin.clauses.iter().any(Clause::is_narrow)) {
+        return None;
+    }
     let range = needed.to_string().replace(' ', "");
     let wanted = format!("{name}{range}");
     let message = format!("{} {} needs `{wanted}`, which this pin excludes", plan.pack.name, plan.to.short());
-    let fix = raise(pin, name, needed).map_err(|explanation| left(explanation, &wanted));
+    let fix = raise(pin, name, plan, serves_older).map_err(|explanation| left(explanation, &wanted));
     Some(Fault { rule: PINNED_RELEASE, impact: Impact::Breaks, message, wanted, fix })
 }
 
@@ -29,7 +34,8 @@ pub fn fault(pin: &Pin, name: &str, plan: &Plan) -> Option<Fault> {
 fn raise(
     pin: &Pin,
     name: &str,
-    needed: &VersionSpecifiers,
+    plan: &Plan,
+    keeps_own: bool,
 ) -> Result<Vec<Edit>, (&'static str, &'static str, &'static str)> {
     if name == PYTHON {
         let reason = "another Python needs other builds of every package, so it is yours to choose";
@@ -38,19 +44,23 @@ fn raise(
     if let Some(obstacle) = pin.obstacle.filter(|obstacle| *obstacle != Obstacle::NamedElsewhere) {
         return Err(obstacle.explain());
     }
-    let oldest = needed.iter().map(|clause| clause.version()).filter(|version| needed.contains(version)).min();
-    let is_raised = |oldest: &&Version| pin.lower_bound().is_none_or(|bound| bound.version < **oldest);
+    let oldest = plan.pack.distribution.oldest_needed(name, plan.to);
+    let is_raised = |oldest: &Release| pin.lower_bound().is_none_or(|bound| bound.release() < *oldest);
     let Some(oldest) = oldest.filter(is_raised) else {
         return Err(("pin-above-target", "it asks for a later version, and a pin is never lowered", "Write $pin."));
     };
-    let target = Target::nearest(Release::of(oldest));
+    let target = Target::nearest(oldest);
     let mut edits = Vec::new();
     for clause in pin.clauses.iter().filter(|clause| !clause.allows(&target.version)) {
         if clause.operator == Operator::Not {
             let advice = "Find out why, then write $pin.";
             return Err(("pin-forbids-target", "it rules that version out on purpose", advice));
         }
-        edits.extend(target.admit(clause));
+        if keeps_own && clause.is_narrow() {
+            edits.push(target.widen(clause, clause.release()));
+        } else {
+            edits.extend(target.admit(clause));
+        }
     }
     Ok(edits)
 }

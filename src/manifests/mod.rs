@@ -1,8 +1,8 @@
 //! A project's requirements on the library and on what it needs: the start that they give, and their updates.
 
 mod companion;
+mod compatible;
 pub mod console_scripts;
-mod floor;
 mod formats;
 pub mod kind;
 pub mod left;

@@ -185,6 +185,12 @@ impl Pin {
         self.clauses.iter().filter(|clause| clause.is_lower_bound()).max_by_key(|clause| &clause.version)
     }
 
+    /// Whether it sets up one environment, as a command or a lock file does, and states no requirement.
+    pub fn is_one_environment(&self) -> bool {
+        use Obstacle::{Build, Hashes, Image, Location, Locked};
+        self.is_argument || matches!(self.obstacle, Some(Build | Hashes | Image | Location | Locked))
+    }
+
     pub fn is_exact(&self) -> bool {
         self.clauses.iter().any(|clause| clause.operator == Operator::Exact)
     }

@@ -1,6 +1,7 @@
 //! A file that may hold pins, with those that it has.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::formats;
 use super::kind::Kind;
@@ -18,6 +19,8 @@ pub struct PinFile {
     pub(super) scope: Scope,
     pub(super) text: String,
     pub(super) found: Result<Vec<Pin>, SyntaxError>,
+    /// Whether the library goes into its environment, once that has been asked.
+    pub(super) installs_library: OnceLock<bool>,
 }
 
 /// The code that a file's pins speak for.
@@ -44,7 +47,7 @@ impl PinFile {
             Err(Unreadable { lossy: Some(text), .. }) if !pack.distribution.is_named_in(text) => Ok(Vec::new()),
             Err(fault) => Err(SyntaxError { span: Span::at(0), cause: fault.cause.clone() }),
         };
-        Self { id, source, kind, scope, text: text.unwrap_or_default(), found }
+        Self { id, source, kind, scope, text: text.unwrap_or_default(), found, installs_library: OnceLock::new() }
     }
 
     pub(super) fn pins(&self) -> &[Pin] {

@@ -86,6 +86,11 @@ impl Clause {
         !matches!(self.operator, Operator::AtMost | Operator::Below | Operator::Not)
     }
 
+    /// Whether it sets a lower and an upper bound at once.
+    pub fn is_narrow(&self) -> bool {
+        matches!(self.operator, Operator::Exact | Operator::Prefix | Operator::Series(_))
+    }
+
     pub fn release(&self) -> Release {
         Release::of(&self.version)
     }

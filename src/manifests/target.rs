@@ -4,7 +4,7 @@ use pep440_rs::Version;
 
 use super::range::{Clause, Operator};
 use crate::base::release::Release;
-use crate::base::text::Edit;
+use crate::base::text::{Edit, Span};
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -31,6 +31,17 @@ impl Target {
 
     pub fn release(&self) -> Release {
         Release::of(&self.version)
+    }
+
+    /// Makes a narrow clause allow all from `oldest` to this version.
+    pub(super) fn widen(&self, clause: &Clause, oldest: Release) -> Edit {
+        let Release { major, minor, .. } = self.release();
+        let upper = match clause.operator {
+            Operator::Exact => format!("<={}", self.version),
+            Operator::Series(1) => format!("<{}", major.saturating_add(1)),
+            _ => format!("<{major}.{}", minor.saturating_add(1)),
+        };
+        Edit::replace(Span::new(clause.operator_span.start(), clause.end), format!(">={},{upper}", oldest.short()))
     }
 
     /// The edits after which a clause that excludes this version allows it.

@@ -11,7 +11,7 @@ use super::pin_file::PinFile;
 use super::scopes::{Scopes, is_own_scope};
 use super::target::Target;
 use super::update::{Fault, Update};
-use super::{companion, floor};
+use super::{companion, compatible};
 use crate::base::release::Release;
 use crate::base::sources::{FileId, Sources, is_prose};
 use crate::base::text::apply;
@@ -66,6 +66,20 @@ impl<'a> Upgrade<'a> {
         upgraded
     }
 
+    /// What `run` would find, each with whether it would be fixed.
+    pub fn survey(&self, outcomes: &[FileOutcome]) -> Vec<(Impact, bool)> {
+        let floors = self.floors(outcomes);
+        let mut found = Vec::new();
+        for file in self.files.iter().filter(|file| file.source.selected) {
+            let faults = self.faults(file, floors.get(file.scope.path.as_path()).copied());
+            found.extend(faults.iter().map(|(_, fault)| (fault.impact, fault.fix.is_ok())));
+            if file.found.is_err() && self.plan.reports(UNREADABLE_FILE) {
+                found.push((Impact::Unchecked, false));
+            }
+        }
+        found
+    }
+
     fn update(
         &self,
         file: &'a PinFile,
@@ -114,9 +128,10 @@ impl<'a> Upgrade<'a> {
         let mut faults = Vec::new();
         for pin in file.pins() {
             let fault = match &pin.subject {
-                Subject::Library { .. } => update.of(pin),
+                Subject::Library { .. } => compatible::fault(&update, pin),
                 Subject::Companion(name) => {
-                    companion::fault(pin, name, self.plan).filter(|_| self.installs_library(file))
+                    let is_beside_library = || *file.installs_library.get_or_init(|| self.installs_library(file));
+                    companion::fault(pin, name, self.plan).filter(|_| is_beside_library())
                 }
             };
             faults.extend(fault.filter(|fault| self.plan.reports(fault.rule)).map(|fault| (pin, fault)));
@@ -156,13 +171,15 @@ impl<'a> Upgrade<'a> {
         for outcome in outcomes {
             let mut needed = self.plan.pack.index.releases().oldest();
             for fix in outcome.findings.iter().filter(|finding| finding.status == Status::Fixed) {
-                let of_rule = || self.plan.pack.rule(&fix.rule).map(|rule| floor::of_rule(rule, self.plan));
+                let of_rule =
+                    || self.plan.pack.rule(&fix.rule).map(|rule| rule.floor(&self.plan.pack.index, self.plan.to));
                 needed = needed.max(of_rules.entry(&fix.rule).or_insert_with(of_rule).unwrap_or(needed));
             }
             if needed == self.plan.pack.index.releases().oldest() {
                 continue;
             }
-            let needed = needed.min(self.target.release());
+            // An import with a fallback also runs on releases that lack the new name.
+            let needed = needed.min(self.plan.compatible.unwrap_or(self.target.release()));
             let Some(file) = self.sources.files().get(outcome.file) else { continue };
             for (scope, start) in self.scopes.around(&file.path) {
                 let floor = floors.entry(scope).or_insert(needed);

@@ -12,7 +12,8 @@ use super::{Pack, PackFile};
 const MANIFEST: &str = "pack.toml";
 const INDEX: &str = "index.txt";
 const HOOK: &str = "hook.py";
-const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin_pack.rs"));
+/// The paths and texts of the built-in pack, and then those of each of its companions.
+const BUILTIN: &[&[(&str, &str)]] = include!(concat!(env!("OUT_DIR"), "/builtin_packs.rs"));
 
 impl Pack {
     /// Reads and checks a whole pack. Files that have no role in one are passed over.
@@ -26,7 +27,15 @@ impl Pack {
 
     /// The embedded pack. A test checks its index line by line, so that no run has to.
     pub fn builtin() -> Result<Self, PackError> {
-        let files = normalized(builtin_files());
+        let mut pack = Self::trusted(builtin_files(0))?;
+        for position in 1..BUILTIN.len() {
+            pack.companions.push(Self::trusted(builtin_files(position))?);
+        }
+        Ok(pack)
+    }
+
+    fn trusted(files: Vec<PackFile>) -> Result<Self, PackError> {
+        let files = normalized(files);
         let index_file = required(&files, INDEX)?;
         Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, true)
     }
@@ -69,6 +78,7 @@ impl Pack {
             distribution,
             index,
             rules: Vec::new(),
+            companions: Vec::new(),
             milestones,
             classes,
             packages,
@@ -98,8 +108,8 @@ impl Pack {
     }
 }
 
-pub(super) fn builtin_files() -> Vec<PackFile> {
-    BUILTIN.iter().map(|&(path, text)| PackFile { path: path.into(), text: text.into() }).collect()
+pub(super) fn builtin_files(position: usize) -> Vec<PackFile> {
+    BUILTIN[position].iter().map(|&(path, text)| PackFile { path: path.into(), text: text.into() }).collect()
 }
 
 impl PackFile {

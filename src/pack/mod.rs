@@ -3,6 +3,7 @@
 pub mod class;
 pub mod condition;
 mod error;
+mod floor;
 mod format;
 pub mod hazard;
 pub mod index;
@@ -44,6 +45,8 @@ pub struct Pack {
     pub distribution: Distribution,
     pub index: Index,
     pub rules: Vec<Rule>,
+    /// The packs of packages that the library needs.
+    pub companions: Vec<Pack>,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
     pub packages: packages::Packages,
@@ -76,6 +79,13 @@ impl Distribution {
         Some(versions)
     }
 
+    /// The oldest version of `name` that this release runs with.
+    pub fn oldest_needed(&self, name: &str, release: Release) -> Option<Release> {
+        let needed = self.needs(name, release)?;
+        let bounds = needed.iter().map(|clause| clause.version());
+        bounds.filter(|version| needed.contains(version)).min().map(Release::of)
+    }
+
     pub fn is_named_in(&self, text: &str) -> bool {
         let text = Self::normal(text);
         self.former.keys().chain(&self.nightly).chain([&self.name]).any(|name| text.contains(name))
@@ -95,6 +105,16 @@ impl Pack {
         self.rules.iter().find(|rule| rule.id == id)
     }
 
+    /// This pack, and then its companions.
+    pub fn packs(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.companions)
+    }
+
+    /// The rule with this id, here or in a companion.
+    pub fn any_rule(&self, id: &str) -> Option<&Rule> {
+        self.packs().find_map(|pack| pack.rule(id))
+    }
+
     pub fn is_library(&self, path: &str) -> bool {
         crate::syntax::lexical::top_level(path) == self.library
     }
@@ -110,7 +130,8 @@ impl Pack {
 
     /// The ids of rules and of the engine's own findings that look most like `id`, nearest first.
     pub fn nearest_ids(&self, id: &str) -> Vec<&str> {
-        let ids = self.rules.iter().map(|rule| rule.id.as_str()).chain(rule::ENGINE_RULES.iter().map(|(id, _)| *id));
+        let rules = self.packs().flat_map(|pack| &pack.rules);
+        let ids = rules.map(|rule| rule.id.as_str()).chain(rule::ENGINE_RULES.iter().map(|(id, _)| *id));
         let mut scored: Vec<_> = ids.map(|known| (strsim::jaro_winkler(id, known), known)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().take_while(|(score, _)| *score > 0.8).take(3).map(|(_, known)| known).collect()

@@ -5,10 +5,10 @@ use std::fmt;
 use super::Pack;
 use super::index::Lookup;
 use super::rule::{
-    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, Impact, MISREAD_VERSION, PINNED_RELEASE, REMOVED_NAME,
-    RENAMED_DISTRIBUTION, Rule, is_engine_id,
+    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, IGNORE_COMMENT, Impact, MISREAD_VERSION, PINNED_RELEASE,
+    REMOVED_NAME, RENAMED_DISTRIBUTION, Rule, is_engine_id,
 };
-use super::start::Start;
+use super::start::{Start, StartRange};
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
@@ -21,6 +21,8 @@ pub struct Selection {
     pub ignore: Vec<String>,
     pub unsafe_fixes: bool,
     pub keep_defaults: bool,
+    /// An older release on which the result has to compute the same too.
+    pub compatible: Option<Release>,
 }
 
 #[derive(Debug)]
@@ -30,6 +32,7 @@ pub struct Plan<'p> {
     pub from: Option<Release>,
     pub start: Start,
     pub to: Release,
+    pub compatible: Option<Release>,
     pub unsafe_fixes: bool,
     pub keep_defaults: bool,
     /// Every rule that applies to the range, selected or not: a site that stays still bears on the others.
@@ -55,6 +58,8 @@ pub struct Planned<'p> {
     pub is_member: bool,
     /// No name of the replacement is absent at the target.
     pub can_fix: bool,
+    /// The fix holds on the release that the result has to be compatible with, if there is one.
+    pub is_compatible: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +71,7 @@ pub enum PlanError {
 impl Pack {
     /// Succeeds for the id of a rule or of the engine.
     pub fn require_id(&self, id: &str) -> Result<(), PlanError> {
-        if self.rule(id).is_some() || is_engine_id(id) {
+        if self.any_rule(id).is_some() || is_engine_id(id) {
             return Ok(());
         }
         let nearest = self.nearest_ids(id).into_iter().map(String::from).collect();
@@ -80,14 +85,44 @@ impl<'p> Plan<'p> {
             return Err(PlanError::Backwards { from, to });
         }
         selection.select.iter().chain(&selection.ignore).try_for_each(|id| pack.require_id(id))?;
-        Ok(Self::build(pack, (Start::exactly(from), from, to), selection, |_| true))
+        Ok(Self::build(pack, (Start::exactly(from), from, to), selection, |_| true).with_companions())
     }
 
     /// This plan, for code of which `start` is known. A pin tells what the code means, but not that it is free of
     /// older deprecations, so those count from this plan's own start, unless `start` reaches back further.
     pub fn starting(&self, start: Start) -> Self {
         let deprecations = self.from.filter(|from| start.earliest().is_none_or(|earliest| *from <= earliest));
-        Self::build(self.pack, (start, deprecations, self.to), &self.selection, |_| true)
+        Self::build(self.pack, (start, deprecations, self.to), &self.selection, |_| true).with_companions()
+    }
+
+    /// This plan, for another target.
+    pub fn ending(&self, to: Release) -> Self {
+        Self::build(self.pack, (self.start.clone(), self.from, to), &self.selection, |_| true).with_companions()
+    }
+
+    fn with_companions(mut self) -> Self {
+        self.companions = self.pack.companions.iter().filter_map(|pack| self.companion(pack)).collect();
+        self
+    }
+
+    /// None unless the target needs a newer version of the package than the start did.
+    fn companion(&self, pack: &'p Pack) -> Option<Self> {
+        let known = pack.index.releases();
+        let needed = |release| self.pack.distribution.oldest_needed(&pack.distribution.name, release);
+        let indexed = |needed: Release| known.iter().rfind(|release| *release <= needed);
+        let at = |release: Option<Release>| release.and_then(needed).and_then(indexed).unwrap_or(known.oldest());
+        let to = at(Some(self.to));
+        let from = at(self.start.left.values().copied().chain(self.from).min().filter(|_| self.from.is_some()));
+        if to <= from {
+            return None;
+        }
+        // Code that may be written for the target may be written for any later version of the package.
+        let latest = self.start.range.map_or(to, |range| at(Some(range.latest)).max(from));
+        let start = Start { range: Some(StartRange { earliest: from, latest }), ..Start::default() };
+        let mut selection = self.selection.clone();
+        selection.ignore.extend([IGNORE_COMMENT.into(), MISREAD_VERSION.into()]);
+        selection.compatible = self.compatible.map(|release| at(Some(release)));
+        Some(Self::build(pack, (start, Some(from), to), &selection, |_| true))
     }
 
     /// This plan with another selection, and with the deprecations of all releases.
@@ -108,6 +143,25 @@ impl<'p> Plan<'p> {
     /// Why the target may not have this rule's change yet.
     pub fn target_doubt(&self, rule: &Rule) -> Option<String> {
         (self.to < rule.change.release()).then(|| undated(rule))
+    }
+
+    /// Why the code may use the name in the sense that it gets after the newest known release.
+    pub fn reuse_doubt(&self, rule: &Rule) -> Option<String> {
+        let newest = self.pack.index.releases().newest();
+        let may_be_later = self.start.range.is_none_or(|range| range.latest >= newest);
+        let reason =
+            "has this name again, with another meaning. Which release does the project run on? Give it as `--from`";
+        (rule.name_reused && may_be_later).then(|| format!("a {} after {} {reason}", self.pack.name, newest.short()))
+    }
+
+    /// Why a fix is not made that holds on the target alone.
+    pub fn incompatibility(&self, planned: &Planned) -> Option<String> {
+        let release = self.compatible.filter(|_| !planned.is_compatible)?;
+        Some(format!(
+            "the fix does not hold on {} {}, so each release needs its own code",
+            self.pack.name,
+            release.short()
+        ))
     }
 
     /// The companions, and then this plan.
@@ -131,7 +185,7 @@ impl<'p> Plan<'p> {
         };
         let moves = pack.rules.iter().filter(|other| moves_it(other)).map(|other| other.id.as_str());
         let select = [rule.id.as_str()].into_iter().chain(rule.host()).chain(moves).map(String::from).collect();
-        let selection = Selection { select, ignore: Vec::new(), unsafe_fixes: true, keep_defaults: true };
+        let selection = Selection { select, unsafe_fixes: true, keep_defaults: true, ..Selection::default() };
         // A change that is older than the whole index still needs a range that holds it.
         let from = rule.last_seen.or(releases.last_before(rule.change.release())).unwrap_or(Release {
             major: 0,
@@ -165,11 +219,15 @@ impl<'p> Plan<'p> {
             // A target after the last release seen without the change may have it.
             let reached = if rule.last_seen.is_some_and(|last| last < to) { to.max(rule.change.release()) } else { to };
             let impact = impact(rule.change, start.earliest_for(&rule.id), deprecations, reached)?;
+            let is_compatible = selection.compatible.is_none_or(|release| rule.holds_on(&pack.index, release));
+            // The other settings of a program are then judged beside the old keyword.
+            let must_stay = !is_compatible && impact == Impact::Deprecated && rule.setting().is_some();
             Some(Planned {
                 rule,
                 api,
                 impact: if rule.raises { Impact::Breaks } else { impact },
-                selected: selection.has_rule(&rule.id),
+                selected: selection.has_rule(&rule.id) && !must_stay,
+                is_compatible,
                 old,
                 is_member: pack.index.is_member(api, old),
                 can_fix: !rule.replacement_names().into_iter().any(is_absent),
@@ -185,6 +243,7 @@ impl<'p> Plan<'p> {
             pack,
             from: start.earliest(),
             to,
+            compatible: selection.compatible,
             unsafe_fixes: selection.unsafe_fixes,
             keep_defaults: selection.keep_defaults,
             rules: offered().flat_map(|rule| rule.apis().map(move |api| (rule, api))).filter_map(planned).collect(),

@@ -56,6 +56,10 @@ pub struct Rule {
     pub change: Change,
     /// The last release seen without the change, where the first one with it is not known.
     pub last_seen: Option<Release>,
+    /// The oldest release on which the fix computes the same, where the index cannot tell.
+    pub fix_since: Option<Release>,
+    /// A release after the index gives the name a new meaning.
+    pub name_reused: bool,
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
@@ -96,7 +100,7 @@ impl Rule {
         }
     }
 
-    fn keeps_callee(&self, template: &Template) -> bool {
+    pub(super) fn keeps_callee(&self, template: &Template) -> bool {
         template.names().any(|name| self.apis().any(|api| api == name))
             || template.holes().any(|hole| hole == pattern::API || hole == pattern::MATCH)
     }
@@ -374,4 +378,11 @@ pub struct Run {
     pub given: String,
     /// An expression that is evaluated last. Its value must be the same on both.
     pub result: String,
+}
+
+impl Run {
+    /// The program that runs `code`, and leaves its value in `__result__`.
+    pub fn program(&self, code: &str) -> String {
+        format!("{}\n{code}\n__result__ = (\n{}\n)\n", self.given, self.result)
+    }
 }

@@ -10,6 +10,7 @@ pub mod json;
 pub mod message;
 pub mod mining;
 mod notebook;
+pub mod overview;
 pub mod paragraph;
 pub mod patch;
 pub mod question;

@@ -33,7 +33,7 @@ pub fn render(question: &Question, files: &[SourceFile], pack: &Pack) -> String 
         let label = paint(style::of(fix.impact), &format!("{}[{}]", fix.impact.as_str(), fix.rule));
         out += &format!("{label}: {}\n", one_line(&fix.message));
         out += &edited_lines(question, &fix.rule, files);
-        if let Some(Safety::Unsafe { risk }) = pack.rule(&fix.rule).map(|rule| &rule.safety) {
+        if let Some(Safety::Unsafe { risk }) = pack.any_rule(&fix.rule).map(|rule| &rule.safety) {
             out += &format!("  {} {}\n", paint(style::WARNING, "risk:"), one_line(risk));
         }
     }

@@ -8,13 +8,13 @@ use crate::pack::Pack;
 use crate::pack::rule::{Change, ENGINE_RULES, Evidence, Proof, Rule, Safety};
 
 pub fn list(pack: &Pack) -> String {
-    table(&pack.rules, &ENGINE_RULES)
+    table(pack.packs().flat_map(|pack| &pack.rules), &ENGINE_RULES)
 }
 
-pub(super) fn table(rules: &[Rule], engine_rules: &[(&str, &str)]) -> String {
+pub(super) fn table<'r>(rules: impl IntoIterator<Item = &'r Rule>, engine_rules: &[(&str, &str)]) -> String {
     let row = |rule: &Rule| [rule.id.clone(), change(rule.change), fix(rule).into(), rule.summary.clone()];
     let engine_row = |(id, summary): (&str, &str)| [id, "any release", "none", summary].map(String::from);
-    let mut rows: Vec<[String; 4]> = rules.iter().map(row).collect();
+    let mut rows: Vec<[String; 4]> = rules.into_iter().map(row).collect();
     rows.sort();
     rows.extend(engine_rules.iter().copied().map(engine_row));
     rows.insert(0, ["RULE", "CHANGE", "FIX", "SUMMARY"].map(String::from));
@@ -30,7 +30,7 @@ pub(super) fn table(rules: &[Rule], engine_rules: &[(&str, &str)]) -> String {
 /// None if nothing has this id.
 pub fn explain(pack: &Pack, id: &str) -> Option<String> {
     let title = |summary| format!("{}: {}\n", paint(style::BOLD, &visible(id)), one_line(summary));
-    let Some(rule) = pack.rule(id) else {
+    let Some(rule) = pack.any_rule(id) else {
         return ENGINE_RULES.iter().find(|(known, _)| *known == id).map(|(_, summary)| title(summary));
     };
     let mut out = title(&rule.summary);

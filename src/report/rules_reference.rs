@@ -8,8 +8,8 @@ use crate::pack::rule::{ENGINE_RULES, Example, Proof, Rule, Safety};
 const ENGINE_TOPIC: &str = "Findings with no rule";
 
 pub fn page(pack: &Pack) -> String {
-    let topics: Vec<Vec<&Rule>> =
-        pack.rules.chunk_by(|a, b| a.topic == b.topic).map(|rules| rules.iter().collect()).collect();
+    let topics = pack.packs().flat_map(|pack| pack.rules.chunk_by(|a, b| a.topic == b.topic));
+    let topics: Vec<Vec<&Rule>> = topics.map(|rules| rules.iter().collect()).collect();
     let mut out = format!("# Rules for {}\n\n", prose(&pack.name));
     out += "`msmigrate rules list --format markdown` writes this page.\n\n";
     out += "| topic | rules | safe fixes | of those, with an example that runs | unsafe fixes |\n";

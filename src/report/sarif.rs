@@ -73,7 +73,7 @@ fn invocation(report: &Report) -> Invocation {
 }
 
 fn rule(id: &str, impact: Impact, report: &Report) -> ReportingDescriptor {
-    let (summary, advice) = match report.plan.pack.rule(id) {
+    let (summary, advice) = match report.plan.pack.any_rule(id) {
         Some(rule) => (rule.summary.as_str(), rule.advice.as_str()),
         None => {
             let summary = ENGINE_RULES.iter().find(|(known, _)| *known == id).map_or(id, |(_, summary)| summary);

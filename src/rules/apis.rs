@@ -26,7 +26,7 @@ impl<'p> Apis<'p> {
         let mut rules: BTreeMap<Release, FxHashMap<String, Vec<usize>>> = BTreeMap::new();
         for (position, planned) in plan.rules.iter().enumerate() {
             if planned.rule.setting().is_none() {
-                let canonical = plan.pack.index.canonical(planned.api, planned.old);
+                let canonical = identity(plan, planned.api, planned.old);
                 rules.entry(planned.old).or_default().entry(canonical).or_default().push(position);
             }
         }
@@ -44,7 +44,7 @@ impl<'p> Apis<'p> {
     fn find_hits(&self, path: &str) -> Vec<(usize, usize)> {
         let mut positions: Vec<usize> = Vec::new();
         for (&old, by_path) in &self.rules {
-            positions.extend(by_path.get(&self.plan.pack.index.canonical(path, old)).into_iter().flatten());
+            positions.extend(by_path.get(&identity(self.plan, path, old)).into_iter().flatten());
         }
         positions.sort_unstable();
         let mut hits = match path.rsplit_once('.') {
@@ -69,4 +69,10 @@ impl<'p> Apis<'p> {
             _ => planned.rule.replaces_name() && matches!(index.lookup(planned.api, to), Lookup::Absent { .. }),
         }
     }
+}
+
+/// The path at which an API is defined. Two names for one object from outside the library have fates of their own.
+fn identity(plan: &Plan, path: &str, release: Release) -> String {
+    let canonical = plan.pack.index.canonical(path, release);
+    if plan.pack.is_library(&canonical) { canonical } else { path.into() }
 }

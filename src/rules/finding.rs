@@ -1,6 +1,7 @@
 //! What a migration found and did.
 
 use crate::base::obstacle::PLACE;
+use crate::base::release::Release;
 use crate::base::revision::Revision;
 use crate::base::sources::{At, FileId};
 use crate::base::text::{Edit, Span, apply};
@@ -35,6 +36,8 @@ pub struct Finding {
     pub fix: Vec<Edit>,
     /// The other place that its reason is about.
     pub related: Option<Related>,
+    /// For a finding from the index, the release that made the change.
+    pub since: Option<Release>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +56,18 @@ impl Finding {
     /// A finding at a place that no edit has moved.
     pub fn new(rule: &str, api: &str, message: impl Into<String>, impact: Impact, status: Status, span: Span) -> Self {
         let (rule, api, message) = (rule.into(), api.into(), message.into());
-        Self { rule, api, message, impact, status, before: span, after: span, fix: Vec::new(), related: None }
+        Self {
+            rule,
+            api,
+            message,
+            impact,
+            status,
+            before: span,
+            after: span,
+            fix: Vec::new(),
+            related: None,
+            since: None,
+        }
     }
 
     /// Writes the related place into the reason, once its line is final.

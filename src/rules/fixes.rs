@@ -74,8 +74,15 @@ impl<'p> Work<'_, 'p> {
 
     /// What stands in the way of a fix that the site itself allows, perhaps with a doubt.
     pub fn obstacle(&self, found: &Match<'p>, doubt: Option<Obstacle>) -> Option<Obstacle> {
-        let doubt = self.prohibition(found).or(doubt).or_else(|| self.doubt(found));
+        let incompatibility = self.pass.infer.plan.incompatibility(found.planned);
+        let incompatibility = incompatibility.map(|reason| Cause::Compatible.forbids(reason));
+        let doubt = self.prohibition(found).or(incompatibility).or(doubt).or_else(|| self.doubt(found));
         self.pass.withholds(doubt.as_ref())
+    }
+
+    /// The same for a fix that runs only where the target's name exists.
+    pub fn obstacle_to_guarded(&self, found: &Match<'p>) -> Option<Obstacle> {
+        self.pass.withholds(self.prohibition(found).or_else(|| self.doubt(found)).as_ref())
     }
 
     fn prohibition(&self, found: &Match<'p>) -> Option<Obstacle> {
@@ -91,6 +98,9 @@ impl<'p> Work<'_, 'p> {
         }
         let start_doubt = infer.plan.start_doubt(rule).filter(|_| matches!(rule.change, Change::Meaning(_)));
         if let Some(reason) = infer.plan.target_doubt(rule).filter(|_| rule.last_seen.is_some()).or(start_doubt) {
+            return Some(Cause::Start.forbids(reason));
+        }
+        if let Some(reason) = infer.plan.reuse_doubt(rule) {
             return Some(Cause::Start.forbids(reason));
         }
         if !found.is_certain {

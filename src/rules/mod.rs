@@ -9,6 +9,7 @@ mod called;
 mod calls;
 mod code;
 mod conditions;
+mod fallback;
 pub mod files;
 pub mod finding;
 mod fixes;

@@ -9,6 +9,12 @@ impl<'p> Work<'_, 'p> {
         if matches!(found.shape, Shape::Indirect | Shape::Partial) {
             return Attempt::Left(Cause::Indirect.forbids("the name is reached through a string or a value"));
         }
+        if !found.planned.is_compatible
+            && self.held_by_comment(found, matches).is_none()
+            && let Some(attempt) = self.import_with_fallback(found, to)
+        {
+            return attempt;
+        }
         if let Some(obstacle) = self.held_by_comment(found, matches).or_else(|| self.obstacle(found, None)) {
             return Attempt::Left(obstacle);
         }

@@ -206,6 +206,9 @@ impl<'m> Site<'m> {
         let Some(conversion) = watched.conversion() else {
             return Err(Cause::NoReplacement.forbids("nothing takes its place with the same effect"));
         };
+        if !watched.planned.is_compatible {
+            return Err(Cause::Compatible.forbids("its replacement does not work on the older release"));
+        }
         if !watched.planned.can_fix {
             return Err(Cause::NoReplacement.forbids("its replacement does not exist in the target release"));
         }

@@ -3,6 +3,7 @@
 mod arguments;
 mod batch;
 mod causes;
+mod compatible;
 mod config;
 mod corpus;
 mod docstrings;
@@ -23,6 +24,8 @@ mod mine_diff;
 mod mine_index;
 mod mine_signals;
 mod notebooks;
+mod numpy;
+mod overview;
 mod patch;
 mod pins;
 #[cfg(unix)]

@@ -148,3 +148,15 @@ fn an_interpreter_must_have_the_release_claimed() {
     test(&project, &["--python=2.0=nowhere/python"]).exits(2).stderr_has("cannot start `nowhere/python`");
     test(&project, &["--python=new/python"]).exits(2).stderr_has("2.5=venv/bin/python");
 }
+
+#[test]
+fn a_fix_that_is_taken_to_hold_on_an_older_release_is_run_there() {
+    let dated = renaming("dated", "new", "result = 'y'").replace("rename =", "fix_since = '2.0'\nrename =");
+    let project = project(&[renaming("undated", "new", "result = 'y'"), dated]);
+    prove(&project, &[]).exits(0);
+    prove(&project, &["--compatible-with", "1.0"])
+        .exits(1)
+        .stdout_has("failed: undated\n    example 1: the fix does not hold on 1.0.0")
+        .stdout_has("1 passed, 1 failed\n");
+    prove(&project, &["--compatible-with", "1.5"]).exits(2).stderr_has("no interpreter is given for 1.5");
+}

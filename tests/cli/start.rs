@@ -28,6 +28,7 @@ fn a_known_start_keeps_the_old_meaning() {
         ("requirements.txt", "mindspore==2.4.0\n"),
         ("requirements.txt", "mindspore>=2.3,<2.5\n"),
         ("uv.lock", lock),
+        ("Pipfile.lock", r#"{"_meta": {"pipfile-spec": 6}, "default": {"mindspore": {"version": "==2.4.0"}}}"#),
         ("msmigrate.toml", "from = \"2.4\"\n"),
     ];
     for (name, text) in evidence {

@@ -107,7 +107,7 @@ impl<'a> Part<'a> {
 }
 
 fn refused(plan: &Plan, rule: &str, refusal: Refusal) -> Status {
-    let advice = plan.pack.rule(rule).map(|rule| rule.advice.replace("$value", "...")).unwrap_or_default();
+    let advice = plan.pack.any_rule(rule).map(|rule| rule.advice.replace("$value", "...")).unwrap_or_default();
     Status::Manual(Left { cause: "docstring", reason: format!("this docstring is left as it is: {refusal}"), advice })
 }
 

@@ -136,7 +136,7 @@ fn call_invalid(finding: &mut Finding) {
 }
 
 pub fn refused(plan: &Plan, rule: &str) -> Status {
-    let advice = plan.pack.rule(rule).map(|rule| rule.advice.replace("$value", "...")).unwrap_or_default();
+    let advice = plan.pack.any_rule(rule).map(|rule| rule.advice.replace("$value", "...")).unwrap_or_default();
     let reason = "the fixes do not fit the way that the blocks of this file are laid out".into();
     Status::Manual(Left { cause: "code-block", reason, advice })
 }

@@ -1,5 +1,6 @@
 //! Proof by execution: an example runs before its fix on an old release, and after it on a new one.
 
+pub mod compatible;
 mod value;
 
 use std::cmp::Reverse;
@@ -88,7 +89,7 @@ fn old_releases(pack: &Pack, rule: &Rule, given: &[Release]) -> Vec<Release> {
 fn run_before<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
     let release = runner.release();
     let due: Vec<_> = trials.iter_mut().filter(|trial| trial.untried.last() == Some(&release)).collect();
-    let programs: Vec<_> = due.iter().map(|trial| trial.program(&trial.example.before)).collect();
+    let programs: Vec<_> = due.iter().map(|trial| trial.run.program(&trial.example.before)).collect();
     for (trial, outcome) in due.into_iter().zip(runner.run(&programs)?) {
         trial.untried.pop();
         if outcome.is_ok() {
@@ -105,7 +106,7 @@ fn run_after<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::E
     let release = runner.release();
     let is_due = |trial: &&mut Trial| matches!(trial.old, Some((_, Ok(_)))) && trial.shown_from() <= release;
     let due: Vec<_> = trials.iter_mut().filter(is_due).collect();
-    let program = |trial: &&mut Trial| trial.program(trial.example.after.as_ref().unwrap_or(&trial.example.before));
+    let program = |trial: &&mut Trial| trial.run.program(trial.example.after.as_ref().unwrap_or(&trial.example.before));
     let programs: Vec<_> = due.iter().map(program).collect();
     for (trial, outcome) in due.into_iter().zip(runner.run(&programs)?) {
         trial.new = Some((release, outcome));
@@ -114,10 +115,6 @@ fn run_after<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::E
 }
 
 impl Trial<'_> {
-    fn program(&self, code: &str) -> String {
-        format!("{}\n{code}\n__result__ = (\n{}\n)\n", self.run.given, self.run.result)
-    }
-
     /// The first release that can serve as the new one.
     fn shown_from(&self) -> Release {
         let change = self.rule.change;

@@ -4,6 +4,7 @@ mod conda;
 mod ini;
 mod mentions;
 mod notebook;
+mod pipenv;
 mod requirements;
 mod script;
 mod setup_py;
@@ -41,7 +42,7 @@ fn read(kind: Kind, text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
         Kind::SetupPy => setup_py::pins(text, pack),
         Kind::Toml => tables::project(text, pack)?,
         Kind::TomlLock => tables::lock(text, pack)?,
-        Kind::PipfileLock => requirements::pipfile_lock(text, pack),
+        Kind::PipfileLock => pipenv::lock(text, pack)?,
         Kind::UrlLock => {
             let packages = text.split_whitespace().filter_map(|word| Pin::location(text, word, pack));
             packages.map(|pin| pin.held_by(Obstacle::Locked)).collect()

@@ -57,16 +57,3 @@ pub fn pip_line(text: &str, line: &str, pack: &Pack) -> Option<Pin> {
         Some(pin)
     }
 }
-
-/// pipenv writes each key of its JSON on a line.
-pub fn pipfile_lock(text: &str, pack: &Pack) -> Vec<Pin> {
-    text.lines().filter_map(|line| locked_by_pipenv(text, line, pack)).collect()
-}
-
-fn locked_by_pipenv(text: &str, line: &str, pack: &Pack) -> Option<Pin> {
-    let name = line.trim().strip_suffix("\": {")?.strip_prefix('"')?;
-    let pin = Pin::named(text, name, pack)?;
-    let entry = text[pin.span.end()..].split('}').next()?;
-    let version = entry.split_once("\"version\"")?.1.split('"').nth(1)?;
-    Some(pin.with_range(text, version).held_by(Obstacle::Locked))
-}

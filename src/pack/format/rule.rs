@@ -107,6 +107,8 @@ impl RuleTable {
             opt_in: self.opt_in,
             any_receiver: self.any_receiver,
             last_seen: self.last_seen,
+            fix_since: self.fix_since,
+            name_reused: self.name_reused,
             raises: self.impact.is_some(),
             pattern,
             conditions,

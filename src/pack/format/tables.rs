@@ -62,6 +62,9 @@ pub(super) struct RuleTable {
     pub called: Option<CalledTable>,
     pub setting: Option<SettingTable>,
     pub last_seen: Option<Release>,
+    pub fix_since: Option<Release>,
+    #[serde(default)]
+    pub name_reused: bool,
     pub impact: Option<ImpactWord>,
     #[serde(rename = "match")]
     pub code: Option<Spanned<OneOrMore>>,

@@ -6,7 +6,9 @@ use crate::syntax::parse::Syntax;
 
 #[test]
 fn passes_the_checks_that_a_run_skips() {
-    assert_eq!(Pack::load(builtin_files()).unwrap().rules.len(), Pack::builtin().unwrap().rules.len());
+    for (position, pack) in Pack::builtin().unwrap().packs().enumerate() {
+        assert_eq!(Pack::load(builtin_files(position)).unwrap().rules.len(), pack.rules.len());
+    }
 }
 
 #[test]

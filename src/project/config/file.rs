@@ -21,6 +21,7 @@ const LEFT_HELP: &str = "write `left = [{ rule = \"...\", from = \"2.4\" }]`";
 const KEYS: &[&str] = &[
     "to",
     "from",
+    "compatible-with",
     "select",
     "ignore",
     "exclude",
@@ -125,6 +126,7 @@ impl ConfigFile {
             match entry.key {
                 "to" => config.to = Some(entry.release()?),
                 "from" => config.from = Some(entry.release()?),
+                "compatible-with" => config.compatible_with = Some(entry.release()?),
                 "select" => config.select = entry.list(Entry::string)?,
                 "ignore" => config.ignore = entry.list(Entry::string)?,
                 "exclude" => config.exclude = Some(entry.globs()?),

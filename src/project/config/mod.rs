@@ -30,6 +30,7 @@ pub struct Config {
     pub file: Option<PathBuf>,
     pub from: Option<Given<String>>,
     pub to: Option<Given<String>>,
+    pub compatible_with: Option<Given<String>>,
     pub select: Vec<Given<String>>,
     pub ignore: Vec<Given<String>>,
     pub exclude: Option<Gitignore>,

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::finding::{Finding, Left, Status};
 use super::matcher::Match;
 use super::sites::{Site, Via};
+use crate::base::release::Release;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::context::Infer;
@@ -120,7 +121,8 @@ impl<'p> Audit<'_, 'p> {
         };
         let message = format!("`{}` does not exist in {}", gone.missing, self.auditor.plan.to.short());
         let impact = if is_certain { Impact::Breaks } else { Impact::Unchecked };
-        self.report(REMOVED_NAME, &gone.missing, span, impact, message, Left { cause: "removed", reason, advice });
+        let status = Status::Manual(Left { cause: "removed", reason, advice });
+        self.report(Finding::new(REMOVED_NAME, &gone.missing, message, impact, status, span), gone.since);
     }
 
     fn call(&mut self, history: &History, path: &str, span: Span, shape: &CallShape, is_certain: bool) {
@@ -137,15 +139,16 @@ impl<'p> Audit<'_, 'p> {
             advice: format!("{}Fit the call to `{name}{}`.", misfit.hint, history.now),
         };
         let impact = if is_certain || misfit.impact != Impact::Breaks { misfit.impact } else { Impact::Unchecked };
-        self.report(CHANGED_ARGUMENTS, path, span, impact, format!("`{path}` {}", misfit.fault), left);
+        let message = format!("`{path}` {}", misfit.fault);
+        self.report(Finding::new(CHANGED_ARGUMENTS, path, message, impact, Status::Manual(left), span), misfit.release);
     }
 
-    fn report(&mut self, id: &str, api: &str, span: Span, impact: Impact, message: String, left: Left) {
-        let at = At { file: self.file, span };
-        if self.covered_names.contains(&span.start()) || !self.auditor.plan.reports(id) || self.infer.is_dead(at) {
+    fn report(&mut self, finding: Finding, since: Release) {
+        let at = At { file: self.file, span: finding.after };
+        let is_covered = self.covered_names.contains(&at.span.start());
+        if is_covered || !self.auditor.plan.reports(&finding.rule) || self.infer.is_dead(at) {
             return;
         }
-        let finding = Finding::new(id, api, message, impact, Status::Manual(left), span);
-        self.findings.push(Finding { before: self.infer.program.original(at), ..finding });
+        self.findings.push(Finding { before: self.infer.program.original(at), since: Some(since), ..finding });
     }
 }
