@@ -137,17 +137,27 @@ def loaded_names() -> set[str]:
     return names
 
 
+def attributes_of_objects() -> set[str]:
+    """What objects of the classes that users derive from hold."""
+    library = importlib.import_module(LIBRARY)
+    weight = library.Parameter(library.Tensor([1.0]), name="weight")
+    cells = [library.nn.Cell(), library.nn.Dense(1, 1), library.nn.Optimizer(0.1, [weight]), library.nn.LossBase()]
+    objects = [*cells, library.Tensor([1.0]), library.ops.Primitive("own")]
+    return {f"{type(it).__module__}.{type(it).__name__}.{name}" for it in objects for name in vars(it)}
+
+
 def measure(release: str, index_file: Path, answer_file: Path) -> None:
     """Runs in the interpreter of the release."""
     warnings.simplefilter("ignore")
     index = Index(index_file, release)
     public = public_names()
-    absent = sorted(path for path in index.every_path | loaded_names() if index.lookup(path) == ABSENT)
+    held = attributes_of_objects()
+    absent = sorted(path for path in index.every_path | loaded_names() | held if index.lookup(path) == ABSENT)
     answer = {
         "public": public,
         "missed": [path for path in public if index.lookup(path) != PRESENT],
         "absent": absent,
-        "wrong": [path for path in absent if resolve(path) is not NOTHING],
+        "wrong": [path for path in absent if path in held or resolve(path) is not NOTHING],
     }
     answer_file.write_text(json.dumps(answer))
 

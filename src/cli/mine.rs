@@ -8,10 +8,12 @@ use clap::Args;
 use super::exit::Exit;
 use super::output::Stream;
 use crate::base::release::Release;
+use crate::execute::interpreter::Claim;
+use crate::execute::mining::installed::Installed;
 use crate::mine::distribution::Distribution;
 use crate::mine::draft::Draft;
 use crate::mine::proposals::{self, Earlier};
-use crate::mine::reading::Reading;
+use crate::mine::reading::Reader;
 use crate::mine::{diff, index_merge, index_writer, releases, render};
 use crate::pack::index::Index;
 use crate::pack::{Pack, PackError};
@@ -21,8 +23,10 @@ use crate::project::pack_folder::{self, MinedFolder};
 use crate::report::mining;
 
 #[derive(Args)]
-#[command(override_usage = "msmigrate mine <OLD> <NEW> [NEWER]... --out <DIR>\n       \
-                            msmigrate mine --diff <FILE>... [--from <V> --to <V>] --out <DIR>")]
+#[command(
+    override_usage = "msmigrate mine <OLD> <NEW> [NEWER]... [--python <RELEASE=INTERPRETER>]... --out <DIR>\n       \
+                            msmigrate mine --diff <FILE>... [--from <V> --to <V>] --out <DIR>"
+)]
 pub struct Arguments {
     /// Wheels or source folders, oldest first; write PATH@1.2.3 where the files do not state the release
     #[arg(value_name = "RELEASE", required_unless_present = "diff", conflicts_with = "diff")]
@@ -39,12 +43,24 @@ pub struct Arguments {
     /// The pack to write or add to; its curated rules are left as they are
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Also run this release, with an interpreter that has it; repeatable
+    #[arg(long, value_name = "RELEASE=INTERPRETER", conflicts_with = "diff")]
+    python: Vec<Claim>,
+    /// How long one run may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "python")]
+    timeout: u32,
+    /// Write the index, and propose no rules; one release is enough
+    #[arg(long, conflicts_with = "diff")]
+    index_only: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let folder = MinedFolder::read(&arguments.out)?;
     // Before any long work, since a fault here would stop it at the end.
     let existing = folder.curated().map(Pack::load).transpose().map_err(faulty)?;
+    if arguments.index_only {
+        return index_releases(arguments, &folder, existing.as_ref());
+    }
     let mined = if arguments.diff.is_empty() {
         mine_releases(arguments, &folder, existing.as_ref())?
     } else {
@@ -81,6 +97,49 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
     if arguments.releases.len() < 2 {
         return Err(Error::new("mining needs two releases to compare", "name the old one, and then the new one"));
     }
+    let sources = read_releases(arguments, folder, existing)?;
+    let mut installed = start_interpreters(arguments, &sources)?;
+    let mut reader = Reader::default();
+    let mut readings = Vec::new();
+    for source in sources {
+        progress(&mining::indexing(&source))?;
+        let inspection = installed.inspect(&source)?;
+        readings.push(reader.read(source, &inspection));
+    }
+    drop(reader);
+    let described: Vec<_> = readings.iter().map(|reading| (reading.source.release, &reading.rows)).collect();
+    let index = index_writer::write(existing.map(|pack| &pack.index), &described);
+    let (first, last) = (&readings[0].source, &readings[readings.len() - 1].source);
+    let mined = Mined::new(&first.library, index, folder)?;
+    progress("Comparing the releases")?;
+    let drafts = releases::drafts(&mined.pack.index, &readings);
+    Ok(Mined { drafts, releases: Some(first.release..=last.release), ..mined })
+}
+
+fn index_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pack>) -> Result<Exit, Error> {
+    let sources = read_releases(arguments, folder, existing)?;
+    let mut installed = start_interpreters(arguments, &sources)?;
+    let mut reader = Reader::default();
+    let mut library = String::new();
+    let mut all_rows = Vec::new();
+    for source in sources {
+        progress(&mining::indexing(&source))?;
+        all_rows.push((source.release, reader.rows(&source, &installed.inspect(&source)?)));
+        library = source.library;
+    }
+    let described: Vec<_> = all_rows.iter().map(|(release, rows)| (*release, rows)).collect();
+    let index = index_writer::write(existing.map(|pack| &pack.index), &described);
+    let mined = Mined::new(&library, index, folder)?;
+    folder.save_index(&mined.manifest, &mined.index)?;
+    Stream::Stdout.print(&mining::indexed(&mined.pack, &arguments.out))?;
+    Ok(Exit::Done)
+}
+
+fn read_releases(
+    arguments: &Arguments,
+    folder: &MinedFolder,
+    existing: Option<&Pack>,
+) -> Result<Vec<Distribution>, Error> {
     let mut sources: Vec<Distribution> = Vec::new();
     for argument in &arguments.releases {
         progress(&format!("Reading {}", argument.display()))?;
@@ -92,17 +151,16 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
         }
         sources.push(source);
     }
-    let mut readings = Vec::new();
-    for source in sources {
-        progress(&mining::indexing(&source))?;
-        readings.push(Reading::of(source));
+    Ok(sources)
+}
+
+fn start_interpreters(arguments: &Arguments, sources: &[Distribution]) -> Result<Installed, Error> {
+    let mut installed = Installed::default();
+    for claim in &arguments.python {
+        progress(&format!("Starting {}", claim.program.display()))?;
+        installed.add(claim, sources, arguments.timeout)?;
     }
-    let index = index_writer::write(existing.map(|pack| &pack.index), &readings);
-    let (first, last) = (&readings[0].source, &readings[readings.len() - 1].source);
-    let mined = Mined::new(&first.library, index, folder)?;
-    progress("Comparing the releases")?;
-    let drafts = releases::drafts(&mined.pack.index, &readings);
-    Ok(Mined { drafts, releases: Some(first.release..=last.release), ..mined })
+    Ok(installed)
 }
 
 fn mine_diffs(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pack>) -> Result<Mined, Error> {

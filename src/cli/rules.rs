@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::exit::Exit;
 use super::output::Stream;
 use super::packs::{self, PackOptions};
-use crate::base::release::Release;
 use crate::engine::examples;
 use crate::execute::interpreter::{Claim, Interpreter};
 use crate::execute::proof;
@@ -63,7 +62,7 @@ struct TestOptions {
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     select: Vec<String>,
     /// Also run the examples, with an interpreter that has this release; repeatable
-    #[arg(long, value_name = "RELEASE=INTERPRETER", value_parser = claim)]
+    #[arg(long, value_name = "RELEASE=INTERPRETER")]
     python: Vec<Claim>,
     /// Also check, on this one of those releases, the fixes that are taken to hold there; repeatable
     #[arg(long, value_name = "RELEASE", requires = "python")]
@@ -86,12 +85,6 @@ impl TestOptions {
         }
         Ok(positions)
     }
-}
-
-fn claim(text: &str) -> Result<Claim, String> {
-    let (release, program) = text.split_once('=').ok_or("write it as in 2.5=venv/bin/python")?;
-    release.parse::<Release>().map_err(|error| error.to_string())?;
-    Ok(Claim { release: release.into(), program: program.into() })
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
@@ -131,7 +124,7 @@ fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {
     let mut proof_summary = String::new();
     if !options.python.is_empty() {
         let older = options.older_interpreters()?;
-        let start = |claim| Interpreter::start(claim, &pack, options.timeout);
+        let start = |claim| Interpreter::start(claim, (&pack).into(), options.timeout);
         let mut interpreters = options.python.par_iter().map(start).collect::<Result<Vec<_>, _>>()?;
         let mut checks = vec![proof::check(&pack, &rules, &mut interpreters)?];
         for position in older {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::context::{Infer, Lineage};
+use super::loads::calls_named;
 use super::names::Target;
 use super::solver::Question;
 use super::value::{InFile, Object, Value, Values};
@@ -199,7 +200,7 @@ impl<'p> Infer<'p> {
         let mut is_found = false;
         for &class in &lineage.own {
             let Some(module) = self.program.module(class.file) else { continue };
-            for call in super::loads::calls_named(module, "setattr") {
+            for call in calls_named(module, "setattr") {
                 if let [owner, key, value] = &call.arguments[..]
                     && key.value.as_str().is_none_or(|key| key == name)
                     && module.class_of_self(&owner.value).is_some_and(|own| own.name == class.node.name)
@@ -267,6 +268,41 @@ impl<'p> Infer<'p> {
             }
         }
         values
+    }
+
+    /// Whether the project gives an object this attribute outside its class, or asks whether it has it.
+    ///
+    /// ```python
+    /// net.cast = ops.Cast()
+    /// setattr(self, "cast", ops.Cast())
+    /// hasattr(self, "cast")
+    /// ```
+    pub fn sees_to_attribute(&self, receiver: InFile<'p, Expr>, name: &'p str) -> bool {
+        let mut owners = Vec::new();
+        for target in self.outside_stores(name).iter() {
+            owners.extend(target.node.as_attribute().map(|(owner, _)| target.with(owner)));
+        }
+        let Some(module) = self.program.module(receiver.file) else { return false };
+        for call in calls_named(module, "setattr").chain(calls_named(module, "hasattr")) {
+            if let [owner, key, ..] = &call.arguments[..]
+                && key.value.as_str() == Some(name)
+            {
+                owners.push(receiver.with(&owner.value));
+            }
+        }
+        let receivers = self.values(receiver);
+        let is_receiver = |owner: &Value<'p>| receivers.iter().any(|one| self.may_be_same(one, owner));
+        owners.into_iter().any(|owner| self.values(owner).iter().any(is_receiver))
+    }
+
+    fn may_be_same(&self, receiver: &Value<'p>, other: &Value<'p>) -> bool {
+        match (receiver, other) {
+            (Value::Instance { class, is_exact }, Value::Instance { class: other, .. }) => {
+                self.family(*class, *is_exact).contains(other)
+            }
+            (Value::Object(one), Value::Object(other)) => one.class == other.class,
+            _ => false,
+        }
     }
 
     fn outside_stores(&self, name: &'p str) -> Rc<[InFile<'p, Expr>]> {

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::reading::Reading;
+use super::surface::Rows;
 use crate::base::release::Release;
 use crate::pack::index::Index;
 
 /// Each form that a path has, with the releases in which it has it.
 type History = Vec<(String, Vec<Release>)>;
 
-/// Keeps the releases of `existing` that are not among the `readings`.
-pub fn write(existing: Option<&Index>, readings: &[Reading]) -> String {
-    let mined: BTreeSet<Release> = readings.iter().map(|reading| reading.source.release).collect();
+/// Keeps the releases of `existing` that are not among the `described`.
+pub fn write(existing: Option<&Index>, described: &[(Release, &Rows)]) -> String {
+    let mined: BTreeSet<Release> = described.iter().map(|(release, _)| *release).collect();
     let mut releases = mined.clone();
     let mut histories: BTreeMap<&str, History> = BTreeMap::new();
     if let Some(index) = existing {
@@ -22,9 +22,8 @@ pub fn write(existing: Option<&Index>, readings: &[Reading]) -> String {
         }
         releases.extend(kept);
     }
-    for reading in readings {
-        let release = reading.source.release;
-        for (path, columns) in &reading.rows {
+    for &(release, rows) in described {
+        for (path, columns) in rows {
             let history = histories.entry(path).or_default();
             match history.iter_mut().find(|(form, _)| form == columns) {
                 Some((_, covered)) => covered.push(release),

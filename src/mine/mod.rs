@@ -11,6 +11,7 @@ pub mod draft;
 pub mod index_merge;
 pub mod index_writer;
 mod inline;
+pub mod inspection;
 mod markers;
 mod notices;
 mod only;

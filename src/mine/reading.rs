@@ -1,38 +1,63 @@
 //! Parses one release, and keeps what the signals need of it. The trees of several releases would not fit in memory.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
 use super::code::{self, Definitions};
 use super::distribution::{Distribution, ModulePath};
 use super::dotted::{first_part, owners};
+use super::inspection::Inspection;
 use super::notices::{self, Marker};
-use super::surface;
+use super::surface::{self, Rows};
 use super::tree::ParsedFile;
 use crate::semantic::module::Module;
 use crate::syntax::ast::StmtKind;
 
 pub struct Reading {
     pub source: Distribution,
-    /// Each dotted path, with the columns of its row in the index that follow the range.
-    pub rows: BTreeMap<String, String>,
+    pub rows: Rows,
     pub definitions: Definitions,
     pub markers: Vec<Marker>,
     /// The modules of other libraries that this one cannot do without, so that its users have them too.
     pub dependencies: BTreeSet<String>,
 }
 
-impl Reading {
-    pub fn of(source: Distribution) -> Self {
-        let files: Vec<ParsedFile> = source.files.par_iter().filter_map(|(file, text)| parse(file, text)).collect();
+/// Reads releases one after another. Most files do not change, so it keeps the trees of the last release.
+#[derive(Default)]
+pub struct Reader {
+    files: Vec<ParsedFile>,
+}
+
+impl Reader {
+    pub fn read(&mut self, source: Distribution, inspection: &Inspection) -> Reading {
+        self.parse(&source);
+        let files = &self.files;
         let (description, (definitions, mut markers)) = rayon::join(
-            || surface::describe(&source, &files),
-            || (code::definitions(&files), notices::markers(&files)),
+            || surface::describe(&source, files, inspection),
+            || (code::definitions(files), notices::markers(files)),
         );
         markers.extend(description.markers);
-        let dependencies = dependencies(&source.library, &files);
-        Self { source, rows: description.rows, definitions, markers, dependencies }
+        let dependencies = dependencies(&source.library, files);
+        Reading { source, rows: description.rows, definitions, markers, dependencies }
+    }
+
+    /// Only what the index needs.
+    pub fn rows(&mut self, source: &Distribution, inspection: &Inspection) -> Rows {
+        self.parse(source);
+        surface::describe(source, &self.files, inspection).rows
+    }
+
+    fn parse(&mut self, source: &Distribution) {
+        self.files.retain(|parsed| {
+            let text = parsed.module.as_ref().map(|module| &*module.text);
+            text.is_some() && text == source.files.get(&parsed.place.file).map(String::as_str)
+        });
+        let kept: BTreeSet<&str> = self.files.iter().map(|parsed| parsed.place.file.as_str()).collect();
+        let changed = source.files.par_iter().filter(|(file, _)| !kept.contains(file.as_str()));
+        let parsed: Vec<ParsedFile> = changed.filter_map(|(file, text)| parse(file, text)).collect();
+        self.files.extend(parsed);
+        self.files.sort_by(|one, other| one.place.file.cmp(&other.place.file));
     }
 }
 

@@ -91,12 +91,21 @@ impl MinedFolder {
     }
 
     pub fn save(&self, manifest: &str, index: &str, mined: &str) -> Result<(), Error> {
+        self.save_index(manifest, index)?;
+        self.write(MINED, mined)
+    }
+
+    pub fn save_index(&self, manifest: &str, index: &str) -> Result<(), Error> {
         fs::create_dir_all(&self.path).map_err(|error| Error::io("create", &self.path, &error))?;
-        for (name, text) in self.new_files(manifest, index).chain([(MINED, mined)]) {
-            let path = self.path.join(name);
-            replace(&path, text).map_err(|error| Error::io("write", &path, &error))?;
+        for (name, text) in self.new_files(manifest, index) {
+            self.write(name, text)?;
         }
         Ok(())
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), Error> {
+        let path = self.path.join(name);
+        replace(&path, text).map_err(|error| Error::io("write", &path, &error))
     }
 
     fn new_files<'t>(&self, manifest: &'t str, index: &'t str) -> impl Iterator<Item = (&'t str, &'t str)> {

@@ -6,6 +6,7 @@ use super::rules;
 use super::words::{argument, counted, listed, visible};
 use crate::mine::distribution::Distribution;
 use crate::mine::proposals::Proposals;
+use crate::pack::Pack;
 
 pub fn step(text: &str) -> String {
     visible(text) + "\n"
@@ -13,6 +14,11 @@ pub fn step(text: &str) -> String {
 
 pub fn indexing(source: &Distribution) -> String {
     format!("Indexing {} ({})", source.release, counted(source.files.len(), "file"))
+}
+
+pub fn indexed(pack: &Pack, folder: &Path) -> String {
+    let releases = counted(pack.index.releases().iter().count(), "release");
+    format!("The index in {} has {releases}.\n", argument(&folder.to_string_lossy()))
 }
 
 pub fn trying(candidates: usize) -> String {

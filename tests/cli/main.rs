@@ -22,6 +22,7 @@ mod limits;
 mod mine;
 mod mine_diff;
 mod mine_index;
+mod mine_running;
 mod mine_signals;
 mod notebooks;
 mod numpy;

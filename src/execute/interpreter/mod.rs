@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
@@ -15,6 +16,12 @@ use crate::project::error::Error;
 
 const DRIVER: &str = include_str!("driver.py");
 const LOG: &str = "log.txt";
+const CALL_OF_ANSWER: &str = "
+import json
+with open('../question.json', 'rb') as question, open('../answer.json', 'w') as reply:
+    json.dump(answer(json.load(question)), reply)
+__result__ = None
+";
 
 /// What the user says of an interpreter.
 #[derive(Clone)]
@@ -22,6 +29,38 @@ pub struct Claim {
     /// As typed: `2.7` stands for any 2.7.x.
     pub release: String,
     pub program: PathBuf,
+}
+
+impl Claim {
+    pub fn covers(&self, release: Release) -> bool {
+        format!("{release}.").starts_with(&format!("{}.", self.release))
+    }
+}
+
+impl FromStr for Claim {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (release, program) = text.split_once('=').ok_or("write it as in 2.5=venv/bin/python")?;
+        release.parse::<Release>().map_err(|error| error.to_string())?;
+        Ok(Self { release: release.into(), program: program.into() })
+    }
+}
+
+/// What an interpreter is to import.
+#[derive(Clone, Copy)]
+pub struct Library<'p> {
+    pub module: &'p str,
+    /// In messages.
+    pub name: &'p str,
+    /// Python that runs before each example.
+    pub seed: &'p str,
+}
+
+impl<'p> From<&'p Pack> for Library<'p> {
+    fn from(pack: &'p Pack) -> Self {
+        Self { module: &pack.library, name: &pack.name, seed: &pack.seed }
+    }
 }
 
 pub struct Interpreter {
@@ -32,19 +71,31 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// Imports the library, and checks that it is the release claimed.
-    pub fn start(claim: &Claim, pack: &Pack, timeout_seconds: u32) -> Result<Self, Error> {
-        let mut driver = Driver::start(&claim.program, pack, timeout_seconds)?;
+    pub fn start(claim: &Claim, library: Library, timeout_seconds: u32) -> Result<Self, Error> {
+        let mut driver = Driver::start(&claim.program, library, timeout_seconds)?;
         let version: String = driver.answer().map_err(|_| {
-            driver.failure(&format!("cannot tell its version of `{}`", pack.library), "install the library for it")
+            driver.failure(&format!("cannot tell its version of `{}`", library.module), "install the library for it")
         })?;
-        let is_claimed = |release: &Release| format!("{release}.").starts_with(&format!("{}.", claim.release));
-        let release = release_of(&version).filter(is_claimed).ok_or_else(|| {
+        let release = release_of(&version).filter(|release| claim.covers(*release)).ok_or_else(|| {
             Error::new(
-                format!("`{}` has {} {version}, not {}", claim.program.display(), pack.name, claim.release),
+                format!("`{}` has {} {version}, not {}", claim.program.display(), library.name, claim.release),
                 "correct the release or the interpreter in --python",
             )
         })?;
         Ok(Self { release, driver, examples_run: 0 })
+    }
+
+    /// Runs a script of ours, and gives what its function `answer` returns for the argument.
+    pub fn ask<T: DeserializeOwned>(&mut self, script: &str, argument: serde_json::Value) -> Result<T, Error> {
+        let home = self.driver.home.path();
+        let (question, answer) = (home.join("question.json"), home.join("answer.json"));
+        fs::write(&question, argument.to_string()).map_err(|error| Error::io("write", &question, &error))?;
+        if let Some(Err(cause)) = self.run(&[format!("{script}{CALL_OF_ANSWER}")])?.pop() {
+            let message = format!("`{}` could not examine its library: {cause}", self.driver.program.display());
+            return Err(Error::new(message, "it needs Python 3.9 or later; a slow one needs a longer --timeout"));
+        }
+        let read = fs::read(&answer).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
+        read.map_err(|error| Error::io("read", &answer, &error))
     }
 }
 
@@ -88,18 +139,18 @@ struct Driver {
 }
 
 impl Driver {
-    fn start(program: &Path, pack: &Pack, timeout_seconds: u32) -> Result<Self, Error> {
+    fn start(program: &Path, library: Library, timeout_seconds: u32) -> Result<Self, Error> {
         let prepare = || {
             let home = tempfile::Builder::new().prefix("msmigrate-").tempdir()?;
             fs::write(home.path().join("driver.py"), DRIVER)?;
-            fs::write(home.path().join("seed.txt"), &pack.seed)?;
+            fs::write(home.path().join("seed.txt"), library.seed)?;
             Ok((File::create(home.path().join(LOG))?, home))
         };
         let (log, home) = prepare().map_err(|error| Error::io("write in", &std::env::temp_dir(), &error))?;
         let cannot_start = |error| Error::io("start", program, &error);
         let mut process = Command::new(program)
             .arg(home.path().join("driver.py"))
-            .args([&pack.library, &timeout_seconds.to_string()])
+            .args([library.module, &timeout_seconds.to_string()])
             .env("PYTHONHASHSEED", "0")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

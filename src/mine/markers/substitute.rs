@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::mine::candidate::{ArgumentProposal, Proposal};
-use crate::mine::dotted::{abbreviates, first_part, is_public, last_part, owners, parent};
+use crate::mine::dotted::{abbreviates, first_part, is_public, is_within, last_part, owners, parent};
 use crate::mine::notices::{Marker, Subject, Wording};
 use crate::mine::only::only;
 use crate::mine::parameter::{is_named, is_positional, is_required};
@@ -88,7 +88,7 @@ impl Search<'_> {
     fn exactly(&self, path: &str) -> Option<Substitute> {
         let object = self.surface.object(path)?;
         let is_about_path = matches!(self.marker.subject, Subject::DeprecatedPath | Subject::ExpiredPath);
-        if path == self.api || (!is_about_path && object.entry.canonical == self.old.entry.canonical) {
+        if is_within(path, self.api) || (!is_about_path && object.entry.canonical == self.old.entry.canonical) {
             return None;
         }
         let path = if is_public(path) { path } else { object.paths.iter().find(|other| *other != self.api)? };

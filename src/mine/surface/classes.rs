@@ -4,8 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::library::Library;
 use super::objects::{Class, Constructor, Frame, Function, Id, Nature, Receiver};
-use super::parameters;
-use crate::mine::tree;
+use super::{instances, parameters};
 use crate::syntax::ast::{self, Expr, ExprKind, StmtKind};
 use crate::syntax::literal::Literal;
 use crate::syntax::signature::{Parameter, ParameterKind, Signature};
@@ -73,7 +72,8 @@ impl<'d> Library<'d> {
         }
         let name = frame.source.source(class.name);
         let path = format!("{}.{name}", self.heap[frame.scope].path);
-        let object = self.heap.add(path, Nature::Class(Class { bases, ancestors, constructor }));
+        let makes_others = instances::makes_others(class, frame.source);
+        let object = self.heap.add(path, Nature::Class(Class { bases, ancestors, constructor, makes_others }));
         self.run(&class.body, Frame { scope: object, ..frame });
         let defined = &mut self.heap[object];
         defined.is_open |=
@@ -86,21 +86,8 @@ impl<'d> Library<'d> {
         self.heap.bind(frame.scope, name, object);
     }
 
-    /// The public attributes that `__init__` sets. Those of other methods count too, since it may call them.
-    fn add_instance_attributes(&mut self, class: &ast::Class, object: Id, frame: Frame) {
-        for member in &class.body {
-            let StmtKind::Function(method) = member.kind() else { continue };
-            for name in attributes_set_by(method, frame) {
-                if !name.starts_with('_') && self.inherited(object, name).is_none() {
-                    let value = self.heap.value();
-                    self.heap.bind(object, name, value);
-                }
-            }
-        }
-    }
-
     /// Depth first, with a shared ancestor after all that derive from it.
-    fn linearize(&self, bases: &[Id]) -> Vec<Id> {
+    pub(super) fn linearize(&self, bases: &[Id]) -> Vec<Id> {
         let above = |base: Id| self.heap[base].as_class().into_iter().flat_map(|class| class.ancestors.iter().copied());
         let all = bases.iter().flat_map(|&base| [base].into_iter().chain(above(base)));
         let mut seen = FxHashSet::default();
@@ -166,31 +153,6 @@ impl<'d> Library<'d> {
         }
         (!has_new).then(Signature::default)
     }
-}
-
-fn attributes_set_by<'d>(method: &ast::Function, frame: Frame<'d>) -> Vec<&'d str> {
-    let mut names = Vec::new();
-    let receiver = method.parameters.first().map(|first| frame.source.source(first.name));
-    let is_static = method.decorators.iter().any(|it| tree::called_name(it, frame.source) == "staticmethod");
-    if receiver.is_none() || is_static {
-        return names;
-    }
-    let mut targets: Vec<&Expr> = Vec::new();
-    for statement in tree::own_statements(&method.body) {
-        if let StmtKind::Assign { targets: assigned, value: Some(_), .. } = statement.kind() {
-            targets.extend(assigned);
-        }
-    }
-    while let Some(target) = targets.pop() {
-        match &target.kind {
-            ExprKind::Sequence(parts) => targets.extend(parts),
-            ExprKind::Attribute(owner, name) if tree::name(owner, frame.source) == receiver => {
-                names.push(frame.source.source(*name));
-            }
-            _ => {}
-        }
-    }
-    names
 }
 
 fn keyword<'e>(call: &'e Expr, name: &str, frame: Frame) -> Option<&'e Expr> {

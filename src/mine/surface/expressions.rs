@@ -83,11 +83,17 @@ impl<'d> Library<'d> {
 
     pub(super) fn attribute(&mut self, owner: Id, name: &str) -> Id {
         if let Some(found) = self.inherited(owner, name) {
+            // A constant keeps the home that it has in the releases which could not be imported.
+            let is_inspected = matches!(self.heap[owner].nature, Nature::Compiled) && !self.heap[owner].is_open;
+            if is_inspected && matches!(self.heap[found].nature, Nature::Value(_)) {
+                return self.heap.value();
+            }
             return found;
         }
         let path = format!("{}.{name}", self.heap[owner].path);
         match self.heap[owner].nature {
             Nature::Outside => self.heap.add(path, Nature::Outside),
+            Nature::Compiled if !self.heap[owner].is_open => self.heap.unnamed(Nature::Unknown),
             // That the library uses the name is all that shows what such a module holds.
             Nature::Compiled | Nature::Missing => {
                 let member = self.heap.value();

@@ -7,6 +7,8 @@ mod classes;
 mod effects;
 mod expressions;
 mod imports;
+mod inspected;
+mod instances;
 mod library;
 mod module_getattr;
 mod names;
@@ -20,24 +22,29 @@ use std::collections::BTreeMap;
 
 use self::library::Library;
 use super::distribution::Distribution;
+use super::inspection::Inspection;
 use super::notices::Marker;
 use super::tree::ParsedFile;
 
+/// Each dotted path of a release, with the columns of its row in the index that follow the range.
+pub type Rows = BTreeMap<String, String>;
+
 pub struct Description {
-    /// Each dotted path of the release, with the columns of its row that follow the range.
-    pub rows: BTreeMap<String, String>,
+    pub rows: Rows,
     /// The names that a module's `__getattr__` warns of or refuses.
     pub markers: Vec<Marker>,
 }
 
-pub fn describe(distribution: &Distribution, files: &[ParsedFile]) -> Description {
+pub fn describe(distribution: &Distribution, files: &[ParsedFile], inspection: &Inspection) -> Description {
     let mut library = Library::new(distribution, files);
+    library.add_compiled_modules(inspection);
     library.import(&distribution.library);
     library.is_starting = false;
     let paths: Vec<String> = library.modules.keys().cloned().collect();
     for path in &paths {
         library.import(path);
     }
+    library.add_computed_members(inspection);
     let mut markers = Vec::new();
     for path in &paths {
         markers.extend(library.resolve_getattr(path));

@@ -63,6 +63,8 @@ pub enum Nature<'d> {
     Missing,
     Class(Class),
     Function(Function<'d>),
+    /// A function that has no source.
+    Builtin,
     /// With its strings if it is a collection, or its keys if it is a dict.
     Value(Option<Names>),
     /// A string that is one of these.
@@ -78,6 +80,8 @@ pub struct Class {
     /// The ancestors in the order in which they are searched.
     pub ancestors: Vec<Id>,
     pub constructor: Constructor,
+    /// Calling it gives an object of another class.
+    pub makes_others: bool,
 }
 
 #[derive(Clone)]

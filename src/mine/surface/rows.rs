@@ -115,9 +115,10 @@ impl Layout<'_, '_> {
             (Nature::Class(class), None) => {
                 signature = self.library.constructor(binding.object);
                 bases = class.bases.iter().filter_map(|&base| self.path_of(base)).collect();
-                partial = object.is_open || bases.len() < class.bases.len();
+                partial = object.is_open || class.makes_others || bases.len() < class.bases.len();
                 Meaning::Object(Kind::Class)
             }
+            (Nature::Builtin, None) => Meaning::Object(Kind::Function),
             (Nature::Value(_) | Nature::Text(_) | Nature::Function(_), None) => Meaning::Object(Kind::Value),
         };
         let signature = signature.filter(parameters::is_valid).as_ref().map(Signature::to_string).unwrap_or_default();

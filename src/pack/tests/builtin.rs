@@ -17,7 +17,10 @@ fn every_name_in_a_rule_is_in_the_index() {
     let releases = pack.index.releases();
     let is_present = |name, release| matches!(pack.index.lookup_either_way(name, release), Lookup::Present(_));
     for rule in &pack.rules {
-        assert!(is_present(&rule.api, rule.change.old_release(releases)), "{}", rule.id);
+        let old = rule.change.old_release(releases);
+        // A name for another library has a line, and reads as unknown.
+        let has_line = || pack.index.paths(old).any(|path| path == rule.api);
+        assert!(is_present(&rule.api, old) || has_line(), "{}", rule.id);
         for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
             for release in [rule.change.new_release(releases), releases.target("2.10").unwrap()] {
                 // The index may not see a compiled method, so there only a run shows that it exists.

@@ -13,6 +13,7 @@ use crate::base::release::Release;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::context::Infer;
+use crate::infer::value::InFile;
 use crate::pack::pattern::Pattern;
 use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Impact, REMOVED_NAME};
 use fit::CallShape;
@@ -87,7 +88,7 @@ impl<'p> Audit<'_, 'p> {
             Via::Member { .. } | Via::Constructor { .. } => return,
         };
         match standing {
-            Standing::Gone(gone) if spells => self.gone(gone, site.name, site.is_certain),
+            Standing::Gone(gone) if spells && !self.is_seen_to(site) => self.gone(gone, site.name, site.is_certain),
             Standing::Changed(history) => {
                 if let Some(shape) = self.shape(site) {
                     self.call(history, &site.path, site.name, &shape, site.is_certain);
@@ -95,6 +96,13 @@ impl<'p> Audit<'_, 'p> {
             }
             Standing::Gone(_) | Standing::Unchanged => {}
         }
+    }
+
+    /// Whether the project has its own plan for an attribute that the library lost.
+    fn is_seen_to(&self, site: &Site<'p>) -> bool {
+        let Via::Member { receiver, .. } = site.via else { return false };
+        let name = self.infer.code(self.file, site.name);
+        self.infer.sees_to_attribute(InFile { file: self.file, node: receiver }, name)
     }
 
     /// The arguments that a site gives its API, in a call or through `partial`.

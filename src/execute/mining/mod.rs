@@ -1,0 +1,3 @@
+//! What mining learns by running releases.
+
+pub mod installed;
