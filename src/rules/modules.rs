@@ -3,7 +3,7 @@
 use super::matcher::{Match, Shape};
 use super::pass::{Attempt, Work};
 use crate::base::obstacle::{Cause, Obstacle, PLACE};
-use crate::pack::index::Lookup;
+use crate::pack::index::{Kind, Lookup};
 use crate::syntax::ast::ExprKind;
 
 impl<'p> Work<'_, 'p> {
@@ -40,7 +40,8 @@ impl<'p> Work<'_, 'p> {
                 Cause::NoReplacement.forbids(format!("this file uses `{old}{rest}`, and there is no `{to}{rest}`")),
             ));
         }
-        let doubt = self.hidden_members(found, matches).or_else(|| {
+        let doubt = self.hidden_members(found, matches).or_else(|| self.used_as_object(found, matches, to));
+        let doubt = doubt.or_else(|| {
             let has_own_rule = |path: &str| {
                 inside(path).is_some()
                     && plan.rules.iter().any(|other| inside(other.api).is_some() && path.starts_with(other.api))
@@ -52,6 +53,21 @@ impl<'p> Work<'_, 'p> {
             Some(Cause::Indirect.doubts(format!("another file may take `{}` through this one", taken.path)))
         })?;
         self.pass.withholds(Some(&doubt)).map(Attempt::Left)
+    }
+
+    /// A function takes the place of an object only where that is called.
+    fn used_as_object(&self, found: &Match<'p>, matches: &[Match<'p>], to: &str) -> Option<Obstacle> {
+        let infer = self.pass.infer;
+        let old = &found.path[..found.api_length];
+        if (infer.kind_of(old), infer.kind_of(to)) != (Some(Kind::Value), Some(Kind::Function)) {
+            return None;
+        }
+        let is_same_name = |other: &&Match| other.path[..other.api_length] == *old;
+        let is_called = |other: &Match| other.path == old && self.module.call_of(other.name).is_some();
+        let mut uses = matches.iter().filter(is_same_name).filter(|other| !matches!(other.shape, Shape::Import(_)));
+        let uncalled = uses.find(|other| !is_called(other))?;
+        let reason = format!("{PLACE} may need it as an object, and its successor is a plain function");
+        Some(Cause::Indirect.doubts(reason).at(self.at(uncalled.name)))
     }
 
     /// A module that is handed on, as to `getattr`, can give any member, also one that needs a repair of its own.
