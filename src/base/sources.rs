@@ -60,6 +60,12 @@ pub struct Unreadable {
     pub offset: usize,
 }
 
+/// What a `setup.py`, a `setup.cfg` or a `pyproject.toml` installs.
+pub struct Packaging {
+    pub folder: PathBuf,
+    pub scripts: Vec<ConsoleScript>,
+}
+
 pub trait Sources: Sync {
     /// Every Python file of the project, sorted by path.
     fn files(&self) -> &[SourceFile];
@@ -67,7 +73,7 @@ pub trait Sources: Sync {
     /// The file's text, with its own line endings and without a byte order mark.
     fn read(&self, file: FileId) -> Result<String, Unreadable>;
 
-    fn console_scripts(&self) -> &[ConsoleScript] {
+    fn packaging(&self) -> &[Packaging] {
         &[]
     }
 

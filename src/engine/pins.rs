@@ -7,7 +7,7 @@ use super::review::{Answer, Ask, Question};
 use super::{Migrate, embedded};
 use crate::base::observations::Observations;
 use crate::base::release::Release;
-use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable};
 use crate::manifests::PinFile;
 use crate::manifests::left::{self, LeftRule, NewEntries};
 use crate::manifests::scopes::Scopes;
@@ -242,8 +242,8 @@ impl Sources for Part<'_> {
         self.whole.read(file)
     }
 
-    fn console_scripts(&self) -> &[ConsoleScript] {
-        self.whole.console_scripts()
+    fn packaging(&self) -> &[Packaging] {
+        self.whole.packaging()
     }
 
     fn observations(&self, file: FileId) -> Option<&Observations> {

@@ -132,9 +132,8 @@ impl<'p> Infer<'p> {
             "builtins.str" | "builtins.repr" | "builtins.input" => Value::Plain("str").into(),
             "builtins.bool" | "builtins.isinstance" | "builtins.hasattr" => Value::Plain("bool").into(),
             "builtins.range" => Value::Plain("range").into(),
-            "builtins.eval" | "builtins.type" | "builtins.globals" | "builtins.locals" | "builtins.map" => {
-                Values::unknown()
-            }
+            "pickle.load" | "pickle.loads" | "builtins.eval" | "builtins.type" | "builtins.globals"
+            | "builtins.locals" | "builtins.map" => Values::unknown(),
             _ => self.foreign_result(Value::Data(path.clone()), whole, call),
         }
     }

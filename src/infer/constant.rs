@@ -28,6 +28,14 @@ pub(super) struct Text {
     pub is_release: bool,
 }
 
+impl Text {
+    /// Whether it is the version string, and a start of it ends inside a number after the first.
+    pub fn is_cut_by(&self, start: &str) -> bool {
+        let goes_on = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit());
+        self.is_release && start.contains('.') && self.content.strip_prefix(start).is_some_and(goes_on)
+    }
+}
+
 /// Code that takes the target's version string for something that it is not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Misreading {
@@ -35,6 +43,8 @@ pub enum Misreading {
     Order,
     /// A slice ends inside a number, or after a dot. This is what it gives.
     Cut(String),
+    /// It starts with this text, which names another release.
+    Start(String),
     /// `float` makes another release of it.
     Float(String),
 }

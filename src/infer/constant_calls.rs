@@ -5,6 +5,7 @@ use super::evaluate::{Flow, Frame};
 use super::guards::Guards;
 use super::names::Target;
 use crate::base::sources::FileId;
+use crate::base::text::Span;
 use crate::pack::Distribution;
 use crate::semantic::scopes::BindingKind;
 use crate::syntax::ast::{Call, Function, Passed};
@@ -31,6 +32,11 @@ impl<'p> Guards<'p> {
         if let Some((receiver, name)) = call.callee.as_attribute()
             && let Some(Constant::Str(receiver)) = self.evaluate(frame, receiver)
         {
+            if let ("startswith", [start]) = (name.of(text), &arguments[..])
+                && self.misreads_start(frame, call.span, &receiver, start)
+            {
+                return None;
+            }
             return string_method(&receiver, name.of(text), &arguments);
         }
         let Constant::Name(path) = self.evaluate(frame, &call.callee)? else { return None };
@@ -42,6 +48,21 @@ impl<'p> Guards<'p> {
             return None;
         }
         self.call_outside(&path, &arguments)
+    }
+
+    /// Notes a test for a start of the version string that ends inside one of its numbers.
+    pub(super) fn misreads_start(&self, frame: &Frame, test: Span, version: &Text, start: &Constant) -> bool {
+        let starts = match start {
+            Constant::Tuple(starts) => &starts[..],
+            one => std::slice::from_ref(one),
+        };
+        let Some(start) =
+            starts.iter().filter_map(Constant::as_str).find(|start| !start.ends_with('.') && version.is_cut_by(start))
+        else {
+            return false;
+        };
+        self.misread(frame, test, Misreading::Start(start.into()));
+        true
     }
 
     fn helper(&self, file: FileId, call: &'p Call) -> Option<(FileId, &'p Function)> {

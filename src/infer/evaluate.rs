@@ -226,12 +226,16 @@ impl<'p> Guards<'p> {
         left: &'p Expr,
         right: &'p Expr,
     ) -> Option<Constant> {
+        let whole = Span::new(left.span.start(), right.span.end());
         let left = self.evaluate(frame, left)?;
         let holds = match comparison {
             Comparison::Equal | Comparison::NotEqual => left.equals(&self.evaluate(frame, right)?)?,
             Comparison::In | Comparison::NotIn => match self.listed_module(frame, right) {
                 Some(module) => self.has(&module, left.as_str()?)?,
-                None => self.evaluate(frame, right)?.contains(&left)?,
+                None => match self.evaluate(frame, right)? {
+                    Constant::Str(version) if self.misreads_start(frame, whole, &version, &left) => return None,
+                    container => container.contains(&left)?,
+                },
             },
         };
         Some(Constant::Bool(holds == matches!(comparison, Comparison::Equal | Comparison::In)))
@@ -282,9 +286,7 @@ impl<'p> Guards<'p> {
         };
         let part = owner.slice(bound(start)?, bound(stop)?)?;
         if let (Constant::Str(text), Some(cut)) = (&owner, part.as_str())
-            && text.is_release
-            && cut.contains('.')
-            && text.content.strip_prefix(cut).is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
+            && text.is_cut_by(cut)
         {
             self.misread(frame, whole, Misreading::Cut(cut.into()));
             return None;

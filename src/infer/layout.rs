@@ -14,7 +14,7 @@ use crate::syntax::lexical::top_level;
 pub type NodeId = usize;
 
 /// Folders that by convention hold importable packages without being one.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "lib", "python"];
+pub const SOURCE_FOLDERS: [&str; 3] = ["src", "lib", "python"];
 
 #[derive(Default)]
 struct Node {
@@ -110,6 +110,11 @@ impl Layout {
     /// The folder from which a file's absolute imports start: the nearest one that is no package.
     pub fn root_of(&self, file: FileId) -> NodeId {
         self.above(self.homes[file].1).find(|&folder| !self.nodes[folder].is_package).unwrap_or(0)
+    }
+
+    /// How many packages lie around a file.
+    pub fn package_depth(&self, file: FileId) -> usize {
+        self.above(self.homes[file].1).take_while(|&folder| self.nodes[folder].is_package).count()
     }
 
     /// The file of a node, and those of all nodes below it; sorted.

@@ -28,9 +28,23 @@ impl<'p> Infer<'p> {
             _ => return false,
         };
         self.dead_helpers.get(At { file, span: name }, || {
+            if decorators.iter().any(|decorator| self.skips(file, decorator)) {
+                return true;
+            }
             !decorators.iter().any(|decorator| self.may_register(file, decorator))
                 && self.has_only_dead_uses(file, name, statement.span)
         })
+    }
+
+    /// Whether a decorator makes a test runner skip its test at the target.
+    fn skips(&self, file: FileId, decorator: &'p Expr) -> bool {
+        let Some(call) = decorator.as_call() else { return false };
+        let skips_if = match self.use_at(file, call.callee.span).as_ref().map(|used| used.path.as_str()) {
+            Some("pytest.mark.skipif" | "unittest.skipIf") => true,
+            Some("unittest.skipUnless") => false,
+            _ => return false,
+        };
+        call.arguments.first().is_some_and(|test| self.guards.outcome(file, &test.value) == Some(skips_if))
     }
 
     /// Whether a decorator may keep its function for code that never names it.

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 
-use super::layout::Layout;
+use super::layout::{Layout, SOURCE_FOLDERS};
 use super::search::Search;
 use crate::base::sources::{FileId, Sources};
 
@@ -55,9 +55,20 @@ impl<'a> Project<'a> {
         self.sources.files()[file].path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
-    /// Whether pytest imports the file by its name, and it may use a library.
+    /// Whether pytest or unittest imports the file by its name, and it may use a library.
     pub fn is_collected(&self, file: FileId) -> bool {
         let stem = self.file_name(file).strip_suffix(".py").unwrap_or_default();
-        self.may_reach_library(file) && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest")
+        let by_pytest = stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest";
+        let by_unittest = stem.starts_with("test") && self.search.names_test_case[file];
+        self.may_reach_library(file) && (by_pytest || by_unittest)
+    }
+
+    /// Whether a file, or its top package, lies where a project that is built to be installed has its modules.
+    pub fn is_distributed(&self, file: FileId) -> bool {
+        let path = &self.sources.files()[file].path;
+        let Some(root) = path.ancestors().nth(self.layout.package_depth(file) + 1) else { return false };
+        self.sources.packaging().iter().any(|packaging| {
+            root == packaging.folder || SOURCE_FOLDERS.iter().any(|name| root == packaging.folder.join(name))
+        })
     }
 }

@@ -19,6 +19,7 @@ pub struct Search {
     pub wildcards: Vec<FileId>,
     /// The file names a library, or may import one that does.
     pub may_reach_library: Vec<bool>,
+    pub names_test_case: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -26,6 +27,7 @@ struct Hits {
     names_library: bool,
     imports: Vec<FileId>,
     is_wildcard: bool,
+    names_test_case: bool,
 }
 
 impl Search {
@@ -50,7 +52,8 @@ impl Search {
                 pending.extend(&importers[file]);
             }
         }
-        Self { importers, wildcards, may_reach_library }
+        let names_test_case = all_hits.iter().map(|hits| hits.names_test_case).collect();
+        Self { importers, wildcards, may_reach_library, names_test_case }
     }
 }
 
@@ -68,6 +71,7 @@ fn search_file(sources: &dyn Sources, layout: &Layout, libraries: &[&str], file:
     for (_, word) in words(&text) {
         hits.names_library |= libraries.contains(&word);
         hits.is_wildcard |= LOADERS_BY_NAME.contains(&word);
+        hits.names_test_case |= word == "TestCase";
         if layout.has_name(word) {
             module_names.insert(word);
         }

@@ -2,11 +2,11 @@
 
 mod companion;
 mod compatible;
-pub mod console_scripts;
 mod formats;
 pub mod kind;
 pub mod left;
 pub mod outcome;
+pub mod packaging;
 mod pin;
 mod pin_file;
 mod range;

@@ -9,11 +9,17 @@ pub struct Packages {
     independent: Vec<String>,
     /// Importing one of these may use the library.
     runs_on_import: Vec<String>,
+    /// A script that imports one of these is run again and again in one process.
+    rerun_scripts: Vec<String>,
 }
 
 impl Packages {
     pub fn is_independent(&self, path: &str) -> bool {
         is_inside(path, &self.independent)
+    }
+
+    pub fn reruns_scripts(&self, module: &str) -> bool {
+        is_inside(module, &self.rerun_scripts)
     }
 
     pub fn runs_on_import(&self, module: &str) -> bool {

@@ -54,9 +54,9 @@ use self::root::Target;
 use self::write::Attempt;
 use crate::base::observations::Observations;
 use crate::base::release::Release;
-use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable, is_notebook, is_prose};
+use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable, is_notebook, is_prose};
 use crate::manifests::kind::{self, Kind, SCRIPT_HEADER};
-use crate::manifests::{PinFile, Scope, console_scripts, outcome};
+use crate::manifests::{PinFile, Scope, outcome, packaging};
 use crate::pack::Pack;
 use crate::rules::finding::{FileOutcome, Left};
 
@@ -66,7 +66,7 @@ pub struct Project {
     /// The Python files, then those that only hold pins.
     files: Vec<SourceFile>,
     python_count: usize,
-    console_scripts: OnceLock<Vec<ConsoleScript>>,
+    packaging: OnceLock<Vec<Packaging>>,
     /// The Markdown and reStructuredText in PATH, until it is included.
     documents: BTreeSet<PathBuf>,
     working: WorkingDirectory,
@@ -99,7 +99,7 @@ impl Project {
             listing.sources(&working).into_iter().partition(|file| kind::is_only_pins(&file.path));
         Ok(Self {
             python_count: python.len(),
-            console_scripts: OnceLock::new(),
+            packaging: OnceLock::new(),
             files: python.into_iter().chain(pins).collect(),
             patch_base: patch_base.into(),
             root: root.into(),
@@ -269,11 +269,12 @@ impl Sources for Project {
         if self.is_python(file) { Ok(Document::read(path)?.text) } else { Ok(PlainText::read(path)?.text) }
     }
 
-    fn console_scripts(&self) -> &[ConsoleScript] {
-        self.console_scripts.get_or_init(|| {
-            let manifests = self.files.iter().filter(|file| console_scripts::may_declare(&file.path));
-            let documents = manifests.filter_map(|file| Document::read(&file.path).ok());
-            documents.flat_map(|document| console_scripts::declared_in(&document.text)).collect()
+    fn packaging(&self) -> &[Packaging] {
+        self.packaging.get_or_init(|| {
+            let manifests = self.files.iter().filter(|file| packaging::may_declare(&file.path));
+            manifests
+                .filter_map(|file| packaging::declared_in(&file.path, &Document::read(&file.path).ok()?.text))
+                .collect()
         })
     }
 

@@ -99,6 +99,27 @@ impl<'p> Work<'_, 'p> {
         })
     }
 
+    /// Whether a call with `**` only needs keywords renamed, and is seen to pass none of them.
+    fn hides_nothing_edited(&self, call: &'p Call, edits: &[ArgumentEdit]) -> bool {
+        let mut keywords = Vec::new();
+        for argument in call.arguments.iter().filter(|argument| argument.passed == Passed::DoubleStar) {
+            let Some(entries) = self.pass.infer.entries(InFile { file: self.file, node: &argument.value }) else {
+                return false;
+            };
+            keywords.extend(entries.into_iter().map(|(keyword, _)| keyword));
+        }
+        let is_idle = |edit: &ArgumentEdit| {
+            let is_keyword = |argument: &Argument| argument.keyword(&self.module.text) == Some(edit.subject());
+            matches!(edit, ArgumentEdit::Rename { .. })
+                && !keywords.contains(&edit.subject())
+                && !call.arguments.iter().any(is_keyword)
+        };
+        // A later position may have moved.
+        let has_one_position =
+            call.arguments.iter().skip(1).all(|argument| !matches!(argument.passed, Passed::Position | Passed::Star));
+        !keywords.is_empty() && has_one_position && !edits.is_empty() && edits.iter().all(is_idle)
+    }
+
     fn apply_edits(
         &mut self,
         found: &Match<'p>,
@@ -115,6 +136,9 @@ impl<'p> Work<'_, 'p> {
             _ => bound.position(edit.subject()).is_some(),
         };
         if starts_later(plan, found.planned) && bound.is_complete && !edits.iter().any(is_due) {
+            return Attempt::Skipped;
+        }
+        if rename.is_none() && self.hides_nothing_edited(call, edits) {
             return Attempt::Skipped;
         }
         if may_pass_unlisted(call, &bound, old, edits) {

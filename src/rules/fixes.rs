@@ -10,13 +10,19 @@ use super::pass::{Attempt, Fixed, Work};
 use crate::base::obstacle::{Cause, Obstacle, PLACE};
 use crate::base::text::Span;
 use crate::edit::render::Filler;
-use crate::infer::value::InFile;
+
+use crate::infer::value::{InFile, Value};
 use crate::pack::pattern::{Code, MATCH, Pattern};
 use crate::pack::rule::{Action, Change, Safety};
+use crate::semantic::module::Module;
+use crate::semantic::scopes::BindingKind;
 use crate::semantic::scopes::Reference;
+use crate::syntax::ast::Argument;
 use crate::syntax::ast::{Expr, StmtKind};
+use crate::syntax::literal::Literal;
 use crate::syntax::template::Template;
 
+const RECORD_SETTLES: &str = "`msmigrate record` would settle it";
 pub const REORDERED: &str =
     "arguments that call something would be evaluated in another order, or another number of times";
 
@@ -129,9 +135,11 @@ impl<'p> Work<'_, 'p> {
 
     fn doubt(&self, found: &Match<'p>) -> Option<Obstacle> {
         let rule = found.planned.rule;
-        if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !rule.any_receiver {
+        if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !self.fits_namesakes(found) {
             let class = found.planned.api.rsplit('.').nth(usize::from(found.planned.is_member)).unwrap_or_default();
-            return Some(Cause::Receiver.doubts(format!("the object is likely a `{class}`, but nothing shows it")));
+            let odds = if found.is_namesake { "may be" } else { "is likely" };
+            let reason = format!("the object {odds} a `{class}`, but nothing shows it; {RECORD_SETTLES}");
+            return Some(Cause::Receiver.doubts(reason));
         }
         if !found.is_typed && !rule.any_receiver {
             return Some(
@@ -153,6 +161,33 @@ impl<'p> Work<'_, 'p> {
                     .clone()
             }
         }
+    }
+
+    /// The rule answers for the namesakes of its method in other libraries, but not for those of the project.
+    fn fits_namesakes(&self, found: &Match<'p>) -> bool {
+        if !found.planned.rule.any_receiver {
+            return false;
+        }
+        if !found.is_namesake {
+            return true;
+        }
+        let name = self.module.source(found.name);
+        let defines_it = |(_, module): (_, &Module)| {
+            module
+                .bindings_named(name)
+                .iter()
+                .any(|binding| matches!(binding.kind, BindingKind::Function) && !binding.scope.is_module())
+        };
+        // A table or a query takes the name of a column where an array takes a number.
+        let call = found.site.and_then(|site| self.module.call(site));
+        let is_number = |argument: &'p Argument| {
+            let values = self.pass.infer.values(InFile { file: self.file, node: &argument.value });
+            values
+                .iter()
+                .all(|value| matches!(value, Value::Constant(Literal::Int(_) | Literal::Bool(_)) | Value::Plain("int")))
+        };
+        call.is_some_and(|call| call.arguments.iter().all(is_number))
+            && !self.pass.infer.program.modules().any(defines_it)
     }
 
     /// Whether code stands in an `f"{code=}"`.

@@ -37,6 +37,8 @@ pub struct Match<'p> {
     pub holes: Holes<'p>,
     /// False where the conditions hold for only some of the values.
     pub is_typed: bool,
+    /// Nothing but the name and the arguments of a method suggests the API.
+    pub is_namesake: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +99,9 @@ impl<'p> Matcher<'_, 'p> {
             Via::Member { receiver, is_sure } if is_whole => {
                 (site.name, Shape::Object { receiver: Some(receiver), is_sure })
             }
+            Via::Namesake { receiver } if is_whole && self.has_changed_shape(site.call?, planned) => {
+                (site.name, Shape::Object { receiver: Some(receiver), is_sure: false })
+            }
             Via::Constructor { is_sure } if is_whole => (site.name, Shape::Object { receiver: None, is_sure }),
             Via::Partial if is_whole => (site.name, Shape::Partial),
             Via::Stored { .. } if is_whole => (site.name, Shape::Indirect),
@@ -105,9 +110,21 @@ impl<'p> Matcher<'_, 'p> {
         };
         let (path, holes) = (site.path.clone(), Holes::default());
         let is_certain = site.is_certain;
-        let mention = Match { planned, path, api_length, name, is_certain, shape, site: None, holes, is_typed: true };
+        let is_namesake = matches!(site.via, Via::Namesake { .. });
+        let mention = Match {
+            is_namesake,
+            planned,
+            path,
+            api_length,
+            name,
+            is_certain,
+            shape,
+            site: None,
+            holes,
+            is_typed: true,
+        };
         let names_api = match site.via {
-            Via::Import { .. } | Via::Reference(_) | Via::Text => true,
+            Via::Import { .. } | Via::Reference(_) | Via::Text | Via::Namesake { .. } => true,
             Via::Member { is_sure, .. } => is_sure || site.call.is_some(),
             Via::Stored { is_spelled } => is_spelled,
             Via::Constructor { .. } | Via::Partial => false,
@@ -130,6 +147,19 @@ impl<'p> Matcher<'_, 'p> {
             Pattern::Code(all) if is_visible && !matches!(shape, Shape::Partial) => self.by_code(mention, all),
             Pattern::Query(_) | Pattern::Code(_) => None,
         }
+    }
+
+    /// Whether a call visibly passes an argument that the rule edits.
+    fn has_changed_shape(&self, call: &Call, planned: &Planned) -> bool {
+        let Action::Arguments { edits, .. } = &planned.rule.action else { return false };
+        let signature = old_signature(self.apis.plan, planned);
+        let bound = Bound::new(call, &self.module.text, signature.as_ref());
+        let is_declared = |name: &Option<&str>| {
+            name.is_some_and(|name| signature.as_ref().is_some_and(|old| old.parameter(name).is_some()))
+        };
+        let is_passed =
+            |edit: &ArgumentEdit| !matches!(edit, ArgumentEdit::Add { .. }) && bound.position(edit.subject()).is_some();
+        bound.is_complete && bound.parameters.iter().all(is_declared) && edits.iter().any(is_passed)
     }
 
     /// The part of a reference that is the API.
@@ -223,6 +253,7 @@ impl<'p> Matcher<'_, 'p> {
                 site: None,
                 holes: Holes::default(),
                 is_typed: true,
+                is_namesake: false,
             };
             if !found.iter().any(|other| other.name == site && other.planned.rule.id == planned.rule.id) {
                 found.extend(self.checked(mention, site, holes));

@@ -29,6 +29,8 @@ pub enum Via<'p> {
     Reference(Use<'p>),
     /// `x.tile`
     Member { receiver: &'p Expr, is_sure: bool },
+    /// `x.tile(...)`, where nothing is known of `x`.
+    Namesake { receiver: &'p Expr },
     /// A call of a subclass, or of `super().__init__`.
     Constructor { is_sure: bool },
     /// `self.tile(x)`, or with `is_spelled` `self.ops.tile(x)`.
@@ -143,10 +145,22 @@ impl<'p> Finder<'_, 'p> {
             return;
         }
         let (member, call) = (self.module.source(name), self.module.call_of(span));
-        for found in self.infer.receivers(self.here(receiver), member, call) {
+        let receivers = self.infer.receivers(self.here(receiver), member, call);
+        if receivers.is_empty() && call.is_some() && self.is_unknown(receiver) {
+            for known in self.infer.plan.pack.classes.iter().filter(|known| known.is_array) {
+                let (path, via) = (format!("{}.{member}", known.name), Via::Namesake { receiver });
+                self.sites.push(Site { path, name, call, is_certain: true, via });
+            }
+        }
+        for found in receivers {
             let via = Via::Member { receiver, is_sure: found.is_sure };
             self.sites.push(Site { path: format!("{}.{member}", found.class), name, call, is_certain: true, via });
         }
+    }
+
+    fn is_unknown(&self, receiver: &'p Expr) -> bool {
+        let values = self.infer.values_at_site(self.here(receiver));
+        self.infer.program.reaches_library(self.file) && values.contains(&Value::Unknown)
     }
 
     fn constructor(&mut self, call: &'p Call) {

@@ -31,6 +31,7 @@ impl<'p> Work<'_, 'p> {
             let message = match misreading {
                 Misreading::Order => format!("compared as text, \"{to}\" sorts the other way round than its numbers"),
                 Misreading::Cut(part) => format!("this part of \"{to}\" is \"{part}\", which is another release"),
+                Misreading::Start(part) => format!("\"{to}\" starts with \"{part}\", which is another release"),
                 Misreading::Float(part) => format!("as a float, \"{part}\" is another release"),
             };
             let api = format!("{}.__version__", infer.plan.pack.library);

@@ -6,8 +6,9 @@ use crate::base::sources::{At, FileId};
 use crate::infer::context::Infer;
 use crate::infer::names::Target;
 use crate::infer::value::InFile;
+use crate::semantic::module::Module;
 use crate::semantic::scopes::Scope;
-use crate::syntax::ast::Function;
+use crate::syntax::ast::{Function, Stmt, StmtKind};
 use crate::syntax::lexical::is_name;
 
 pub enum Entry<'p> {
@@ -61,19 +62,33 @@ fn is_script(infer: &Infer, file: FileId) -> bool {
     let has_module_name = is_name(program.project.file_name(file).trim_end_matches(".py"));
     !is_imported
         && !is_test(infer, file)
+        && !(program.module(file).is_some_and(only_defines) && program.project.is_distributed(file))
         && (!program.is_in_package(file) || !has_module_name || program.needs_own_folder(file))
 }
 
+/// A file that ends with a definition, and uses none of its own, is there to be imported.
+fn only_defines(module: &Module) -> bool {
+    let defined = |statement: &Stmt| match statement.kind() {
+        StmtKind::Function(function) => Some(function.name).filter(|_| function.decorators.is_empty()),
+        StmtKind::Class(class) => Some(class.name),
+        _ => None,
+    };
+    let is_used_at_top = |name| {
+        module.reads_of(name).any(|read| {
+            read.scope.is_module()
+                && module.place(read.root()).is_some_and(|place| defined(place.statement()).is_none())
+        })
+    };
+    module.body.last().and_then(defined).is_some() && !module.body.iter().filter_map(defined).any(is_used_at_top)
+}
+
 pub fn is_test(infer: &Infer, file: FileId) -> bool {
-    let project = infer.program.project;
-    let has_test_case =
-        || infer.program.module(file).is_some_and(|module| module.occurrences("TestCase").next().is_some());
-    project.is_collected(file) || (project.file_name(file).starts_with("test") && has_test_case())
+    infer.program.project.is_collected(file)
 }
 
 fn commands<'p>(infer: &Infer<'p>) -> Vec<InFile<'p, Function>> {
     let mut found = Vec::new();
-    for script in infer.program.project.sources.console_scripts() {
+    for script in infer.program.project.sources.packaging().iter().flat_map(|packaging| &packaging.scripts) {
         for file in infer.program.files_named(&script.module) {
             for target in
                 infer.guards.resolve(|resolver| resolver.name(file, &script.function, &Scope::MODULE, usize::MAX))
@@ -121,7 +136,9 @@ impl<'p> OutsideCallers<'_, 'p> {
             let is_offered =
                 module.binding_at(node.name).is_some_and(|binding| self.infer.is_offered(next.file, binding));
             let is_command = || commands(self.infer).contains(&function);
-            if !self.entered.contains(&function.at(node.span)) || (is_offered && !is_command()) {
+            if !self.entered.contains(&function.at(node.span))
+                || ((is_offered || self.is_installed(function)) && !is_command())
+            {
                 return Some(function.at(node.name));
             }
             let calls =
@@ -129,6 +146,18 @@ impl<'p> OutsideCallers<'_, 'p> {
             pending.extend(calls.filter(|&call| !self.infer.is_dead(call)));
         }
         None
+    }
+
+    /// Whoever installs a package can import any public function from its modules.
+    fn is_installed(&self, function: InFile<'p, Function>) -> bool {
+        let (infer, file) = (self.infer, function.file);
+        let name = infer.code(file, function.node.name);
+        let is_public = !name.starts_with('_') || name.ends_with("__");
+        is_public
+            && !is_script(infer, file)
+            && !is_test(infer, file)
+            && infer.program.is_in_package(file)
+            && infer.program.project.is_distributed(file)
     }
 
     /// Whoever imports a package runs the top of all modules that its `__init__.py` imports.

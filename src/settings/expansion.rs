@@ -106,6 +106,10 @@ impl<'p> Expansion<'_, '_, 'p> {
     }
 
     fn script(&mut self, file: FileId) {
+        let infer = self.analysis.infer;
+        if infer.uses(file).iter().any(|used| infer.plan.pack.packages.reruns_scripts(&used.path)) {
+            return self.fact(Fact::Runs { file, is_main: true }, TermId::TRUE, self.owner);
+        }
         self.module(file, TermId::TRUE, true);
         if cells::is_joined(self.analysis.infer.program.text(file)) {
             // Each cell can be run again.
@@ -247,9 +251,15 @@ impl<'p> Expansion<'_, '_, 'p> {
                     );
                 }
             }
-            Fact::RunsAsMain(file) => self.float(when, |expansion, when| {
+            Fact::Runs { file, is_main } => self.float(when, |expansion, when| {
                 if let Some(summary) = expansion.analysis.module_summary(file) {
-                    expansion.unfold(&summary, when, Some(At { file, span: Span::default() }), Some(file), |_| true);
+                    expansion.unfold(
+                        &summary,
+                        when,
+                        Some(At { file, span: Span::default() }),
+                        is_main.then_some(file),
+                        |_| true,
+                    );
                 }
             }),
             Fact::Hands(function, Timing::AtOnce) if self.phase != Phase::InOrder && !self.is_ordered(function) => {

@@ -173,6 +173,20 @@ impl<'p> Walker<'_, '_, 'p> {
             ("builtins.getattr", &[owner, key, ref rest @ ..]) => {
                 return Some(self.get_attribute(arguments, owner, key, rest.first(), at));
             }
+            ("importlib.reload", &[module]) => {
+                for leaf in self.analysis.terms.leaves(module) {
+                    if let Term::Module(node) = self.term(leaf)
+                        && let Some(file) = self.infer.program.file_of(node)
+                    {
+                        self.load(Fact::Runs { file, is_main: false }, file, at);
+                    }
+                }
+            }
+            // What is unpickled can be any object.
+            ("pickle.load" | "pickle.loads", _) => {
+                self.raise_effect(Effect::Outside);
+                self.tell(at, Fact::MakesObject);
+            }
             ("builtins.setattr", &[owner, key, value]) => {
                 self.put_away(value, at);
                 self.store_item(owner, key);
@@ -333,7 +347,7 @@ impl<'p> Walker<'_, '_, 'p> {
             return;
         };
         for &file in &load.files {
-            let fact = if load.is_main { Fact::RunsAsMain(file) } else { Fact::Imports(file) };
+            let fact = if load.is_main { Fact::Runs { file, is_main: true } } else { Fact::Imports(file) };
             if load.is_computed {
                 self.maybe(|walker| walker.load(fact, file, at));
                 self.hand_definitions(file, at, Timing::Stored);

@@ -146,7 +146,7 @@ impl<'p> Walker<'_, '_, 'p> {
         let is_run = cells::is_run(&self.module.text, at.span);
         for file in self.infer.program.loaded_by_import(self.file, import) {
             let is_main = is_run && !self.infer.program.is_package(file);
-            self.load(if is_main { Fact::RunsAsMain(file) } else { Fact::Imports(file) }, file, at);
+            self.load(if is_main { Fact::Runs { file, is_main } } else { Fact::Imports(file) }, file, at);
         }
         let modules = import.from.iter().map(|from| &from.dotted).chain(import.names.iter().map(|name| &name.dotted));
         let packages = &self.infer.plan.pack.packages;

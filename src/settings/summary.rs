@@ -62,7 +62,11 @@ pub enum Fact<'p> {
     /// A value of unknown origin is used in a way that reaches the milestones if it is such an object.
     Touches,
     Imports(FileId),
-    RunsAsMain(FileId),
+    /// A file is run anew, whether or not it has been imported.
+    Runs {
+        file: FileId,
+        is_main: bool,
+    },
     /// Code out of sight gets a function, and may call it any number of times from now on.
     Hands(InFile<'p, Function>, Timing),
     /// It gets a parameter, which may be a function.
@@ -99,7 +103,7 @@ pub struct Arguments<'p> {
 impl Kind<'_> {
     /// Whether its exact path matters: a write can meet another, and a module runs only once.
     pub fn is_ordered(&self) -> bool {
-        matches!(self, Self::Setting(..) | Self::Fact(Fact::Imports(_) | Fact::RunsAsMain(_)))
+        matches!(self, Self::Setting(..) | Self::Fact(Fact::Imports(_) | Fact::Runs { .. }))
     }
 }
 

@@ -60,3 +60,13 @@ fn code_just_within_the_limits_is_migrated() {
     project.migrate_after(CAP, &[]).exits(0);
     assert_eq!(project.read("a.py"), FIXED.to_owned() + &code);
 }
+
+#[test]
+fn an_entry_point_with_too_many_writes_keeps_its_settings() {
+    let device = "import mindspore as ms\nms.set_context(device_target='CPU')\n";
+    let calls = "    ms.set_device('CPU')\n".repeat(4000);
+    let project = Project::new(&[("a.py", format!("{device}if again:\n{calls}")), ("b.py", device.into())]);
+    let arguments = ["--from", "2.4", "--to", "2.5", "--format", "concise"];
+    project.run(&arguments).exits(1).stdout_has("a.py:2:16").stdout_has("at too many places");
+    assert!(project.read("a.py").starts_with(device) && project.read("b.py").contains("set_device"));
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::program::Program;
 use crate::base::observations::Observations;
-use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable};
 
 pub struct Overlay<'a> {
     project: &'a dyn Sources,
@@ -47,8 +47,8 @@ impl Sources for Overlay<'_> {
         self.texts.get(&file).map_or_else(|| self.project.read(file), |text| Ok(text.clone()))
     }
 
-    fn console_scripts(&self) -> &[ConsoleScript] {
-        self.project.console_scripts()
+    fn packaging(&self) -> &[Packaging] {
+        self.project.packaging()
     }
 
     fn observations(&self, file: FileId) -> Option<&Observations> {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::trust::{Carrier, Migration};
 use crate::base::observations::Observations;
-use crate::base::sources::{ConsoleScript, FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable};
 use crate::base::text::Edit;
 use crate::engine;
 use crate::pack::plan::{Plan, Selection};
@@ -107,8 +107,8 @@ impl Sources for AsRecorded<'_> {
         }
     }
 
-    fn console_scripts(&self) -> &[ConsoleScript] {
-        self.project.console_scripts()
+    fn packaging(&self) -> &[Packaging] {
+        self.project.packaging()
     }
 
     fn observations(&self, file: FileId) -> Option<&Observations> {

@@ -85,7 +85,7 @@ impl<'p> Audit<'_, 'p> {
             Via::Constructor { is_sure: true } => (auditor.method_standing(&site.path), false),
             Via::Stored { is_spelled } => (auditor.standing(top, below), *is_spelled),
             Via::Partial => (auditor.standing(top, below), false),
-            Via::Member { .. } | Via::Constructor { .. } => return,
+            Via::Member { .. } | Via::Namesake { .. } | Via::Constructor { .. } => return,
         };
         match standing {
             Standing::Gone(gone) if spells && !self.is_seen_to(site) => self.gone(gone, site.name, site.is_certain),

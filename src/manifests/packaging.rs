@@ -1,16 +1,23 @@
-//! The functions that a project's installed commands call.
+//! Whether a project is built to be installed, and the functions that its commands call.
 
 use std::path::Path;
 
-use crate::base::sources::ConsoleScript;
+use crate::base::sources::{ConsoleScript, Packaging};
 use crate::syntax::lexical::{is_name, is_name_char};
 
 pub fn may_declare(path: &Path) -> bool {
     ["pyproject.toml", "setup.cfg", "setup.py"].iter().any(|name| path.ends_with(name))
 }
 
+/// None for a file that only configures tools.
+pub fn declared_in(path: &Path, text: &str) -> Option<Packaging> {
+    let marks = ["setup(", "[project", "[metadata]", "[options", "[tool.poetry"];
+    let folder = path.parent().filter(|_| marks.iter().any(|mark| text.contains(mark)))?;
+    Some(Packaging { folder: folder.into(), scripts: console_scripts(text) })
+}
+
 /// All three kinds of file write an entry point as `name = module:function`.
-pub fn declared_in(text: &str) -> Vec<ConsoleScript> {
+fn console_scripts(text: &str) -> Vec<ConsoleScript> {
     let mut scripts = Vec::new();
     let declarations = text.find("scripts").map_or("", |start| &text[start..]);
     for after_sign in declarations.split('=').skip(1) {
