@@ -106,6 +106,8 @@ pub struct Milestone {
     pub converting: Vec<NamePattern>,
     /// Quiet calls whose result is loud even to iterate, or to read an unlisted attribute of.
     pub arrays: Vec<NamePattern>,
+    /// Quiet calls whose result, unless it is one of the `arrays`, holds no array and does nothing until it is called.
+    pub arrayless: Vec<NamePattern>,
     /// Methods of the library's objects that are quiet and return such objects.
     pub quiet_members: Vec<String>,
     /// Methods and attributes of the library's objects that are quiet and give plain data.

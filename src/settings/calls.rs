@@ -7,6 +7,7 @@ use super::substitution::{Context, Substitution};
 use super::summary::{Arguments, Event, Fact, Kind, Summary, Timing};
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
+use super::watch::Thing;
 use crate::base::sources::At;
 use crate::infer::value::{InFile, Value};
 use crate::syntax::ast::{Call, Class, Expr, Function, Passed};
@@ -47,7 +48,7 @@ impl<'p> Walker<'_, '_, 'p> {
         };
         if !callees.is_empty() && callees.iter().all(is_library) {
             self.expression(decorator);
-            self.tell(at, Fact::MakesObject);
+            self.tell(at, Fact::Makes(Thing::Callable));
             self.hand(value, at, Timing::ByLibrary);
             return self.terms().add(Term::Compiled);
         }
@@ -119,6 +120,9 @@ impl<'p> Walker<'_, '_, 'p> {
                 | Value::Row(_) => is_data = true,
                 Value::Data(path) if self.is_independent(path) => is_data = true,
                 Value::Unknown => callees.add(Value::Unknown),
+                Value::Instance { class, .. } if let Some(base) = self.independent_base(*class, name) => {
+                    callees.add(Value::Data(base))
+                }
                 _ => callees.join(self.infer.method(value, name)),
             }
         }
@@ -128,7 +132,10 @@ impl<'p> Walker<'_, '_, 'p> {
         if owners.is_empty() || callees.contains(&Value::Unknown) {
             self.use_member(name, at);
         }
-        let is_harmless = self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name);
+        let first = arguments.call.and_then(|call| call.node.arguments.first());
+        let splits_text = name == "split" && first.is_some_and(|separator| separator.value.as_str().is_some());
+        let is_harmless =
+            self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name) || splits_text;
         if callees.iter().all(|callee| *callee == Value::Unknown) && is_harmless {
             return self.call_data_method(owner, name, arguments, at);
         }
@@ -142,6 +149,15 @@ impl<'p> Walker<'_, '_, 'p> {
             _ => owner,
         };
         self.call_values(&callees, Some(receiver), arguments, at)
+    }
+
+    /// The base class that a method comes from, if that can only be one from a package which runs no kernel.
+    fn independent_base(&self, class: InFile<'p, Class>, name: &'p str) -> Option<Rc<str>> {
+        let lineage = self.infer.lineage(class);
+        let is_known = lineage.library.is_none() && !lineage.has_unknown;
+        let is_inherited = is_known && !self.infer.has_own_member(&self.infer.family(class, false), name);
+        let is_independent = lineage.others.iter().all(|base| self.is_independent(base));
+        lineage.others.first().filter(|_| is_inherited && is_independent).cloned()
     }
 
     /// Calls whatever inference says that the callee can be.
@@ -178,7 +194,7 @@ impl<'p> Walker<'_, '_, 'p> {
             }
             Value::Member(_, name) if self.infer.plan.pack.is_quiet_member(name) => {
                 self.raise_effect(Effect::Shared);
-                self.tell(at, Fact::MakesObject);
+                self.tell(at, Fact::Makes(Thing::Array));
                 self.hand_all(arguments, at, Timing::AtOnce);
             }
             Value::Member(..) | Value::Object(_) => self.call_library_object(arguments, at),
@@ -202,7 +218,7 @@ impl<'p> Walker<'_, '_, 'p> {
         self.hand_all(arguments, at, Timing::AtOnce);
         self.store(arguments.values.iter().map(|&value| Cell::Within(value)));
         self.tell(at, Fact::CallsUnknown);
-        self.tell(at, Fact::Touches);
+        self.tell(at, Fact::Touches(Thing::Callable));
         self.opaque()
     }
 
@@ -355,7 +371,7 @@ impl<'p> Walker<'_, '_, 'p> {
             match kind {
                 Kind::Calls(callee, arguments) => drop(self.call_term(callee, &arguments, at)),
                 Kind::Fact(Fact::HandsParameter(value, timing)) => self.hand(value, at, timing),
-                Kind::Fact(Fact::MakesObject | Fact::Touches) if self.is_past_milestones() => {}
+                Kind::Fact(Fact::Makes(_) | Fact::Touches(_)) if self.is_past_milestones() => {}
                 kind => self.emit(at, kind),
             }
         }

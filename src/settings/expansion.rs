@@ -10,6 +10,7 @@ use super::entry::Entry;
 use super::substitution::{Context, Substitution};
 use super::summary::{Event, Fact, Kind, Summary, Timing};
 use super::term::{Cell, Term, TermId};
+use super::watch::Thing;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::value::InFile;
@@ -42,7 +43,7 @@ struct Expansion<'e, 'a, 'p> {
     /// The milestones and objects that are among the events, each with its condition.
     told: FxHashSet<(Fact<'p>, TermId)>,
     /// The conditions under which a value was touched since the last object was made.
-    touched: FxHashSet<TermId>,
+    touched: FxHashSet<(Thing, TermId)>,
     stores: FxHashSet<Cell>,
     events: Vec<Event<'p>>,
     /// What can still happen after all else.
@@ -205,7 +206,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 Kind::Fact(fact) => self.fact(*fact, when, event.at),
                 Kind::Calls(..) => {
                     self.fact(Fact::CallsUnknown, when, event.at);
-                    self.fact(Fact::Touches, when, event.at);
+                    self.fact(Fact::Touches(Thing::Callable), when, event.at);
                 }
             }
         }
@@ -234,7 +235,7 @@ impl<'p> Expansion<'_, '_, 'p> {
     }
 
     fn fact(&mut self, fact: Fact<'p>, when: TermId, at: At) {
-        if matches!(fact, Fact::Milestone(_) | Fact::MakesObject | Fact::Touches) {
+        if matches!(fact, Fact::Milestone(_) | Fact::Makes(_) | Fact::Touches(_)) {
             return self.tell(fact, when, at);
         }
         if self.writes > MAX_WRITES {
@@ -282,7 +283,7 @@ impl<'p> Expansion<'_, '_, 'p> {
                 self.float(when, |expansion, when| expansion.include(function, when))
             }
             Fact::Includes(function) => self.include(function, when),
-            Fact::Milestone(_) | Fact::MakesObject | Fact::Touches | Fact::HandsParameter(..) => {}
+            Fact::Milestone(_) | Fact::Makes(_) | Fact::Touches(_) | Fact::HandsParameter(..) => {}
         }
     }
 
@@ -314,13 +315,13 @@ impl<'p> Expansion<'_, '_, 'p> {
 
     fn tell(&mut self, fact: Fact<'p>, when: TermId, at: At) {
         let is_news = match fact {
-            Fact::Touches => self.touched.insert(when),
+            Fact::Touches(thing) => self.touched.insert((thing, when)),
             _ => !self.told.contains(&(fact, TermId::TRUE)) && self.told.insert((fact, when)),
         };
         if !is_news {
             return;
         }
-        if fact == Fact::MakesObject {
+        if matches!(fact, Fact::Makes(_)) {
             self.touched.clear();
         }
         self.events.push(Event { when, at, kind: Kind::Fact(fact) });

@@ -3,6 +3,7 @@
 use super::summary::Fact;
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
+use super::watch::Thing;
 use crate::base::sources::At;
 use crate::infer::names::Target;
 use crate::infer::value::Value;
@@ -229,7 +230,7 @@ impl<'p> Walker<'_, '_, 'p> {
                 .iter()
                 .any(|value| self.infer.as_array(value).is_some() || is_array(value) || *value == Value::Unknown)
             {
-                self.tell(at, Fact::Touches);
+                self.tell(at, Fact::Touches(Thing::Array));
             }
         }
     }

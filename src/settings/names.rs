@@ -6,6 +6,7 @@ use super::effects::Effect;
 use super::summary::{Fact, Timing};
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
+use super::watch::Thing;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::names::Target;
@@ -250,7 +251,7 @@ impl<'p> Walker<'_, '_, 'p> {
                     && self.infer.is_callable(&path) =>
             {
                 // Whoever calls it later calls something unknown.
-                self.tell(at, Fact::MakesObject);
+                self.tell(at, Fact::Makes(Thing::Callable));
             }
             _ => {}
         }

@@ -6,6 +6,7 @@ use super::effects::Effect;
 use super::summary::{Act, Arguments, Fact, Kind, Timing};
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
+use super::watch::Thing;
 use crate::base::sources::{At, FileId};
 use crate::infer::names::Target;
 use crate::infer::value::{InFile, Value};
@@ -129,8 +130,9 @@ impl<'p> Walker<'_, '_, 'p> {
     pub fn maybe_construct_base(&mut self, base: &Rc<str>, at: At) {
         if self.infer.is_library(base) {
             self.raise_effect(Effect::Shared);
-            self.tell(at, Fact::MakesObject);
-            self.analysis.watch.roles(base).reaches.iter().for_each(|&id| self.tell(at, Fact::Milestone(id)));
+            let roles = self.analysis.watch.roles(base);
+            self.tell(at, Fact::Makes(roles.returns.unwrap_or(Thing::Array)));
+            roles.reaches.iter().for_each(|&id| self.tell(at, Fact::Milestone(id)));
         } else if !self.is_independent(base) {
             self.may_reach_milestones(at);
         }
@@ -150,8 +152,8 @@ impl<'p> Walker<'_, '_, 'p> {
         {
             self.operate(&[data.node]);
         }
-        if roles.returns_object {
-            self.tell(at, Fact::MakesObject);
+        if let Some(thing) = roles.returns {
+            self.tell(at, Fact::Makes(thing));
         }
         self.hand_all(arguments, at, if roles.reaches.is_empty() { Timing::AtOnce } else { Timing::ByLibrary });
         self.opaque()
@@ -182,10 +184,15 @@ impl<'p> Walker<'_, '_, 'p> {
                     }
                 }
             }
+            // It calls nothing until its result is called.
+            ("functools.partial", _) => {
+                self.hand_all(arguments, at, Timing::Stored);
+                self.hand_writers(arguments, at);
+            }
             // What is unpickled can be any object.
             ("pickle.load" | "pickle.loads", _) => {
                 self.raise_effect(Effect::Outside);
-                self.tell(at, Fact::MakesObject);
+                self.tell(at, Fact::Makes(Thing::Array));
             }
             ("builtins.setattr", &[owner, key, value]) => {
                 self.put_away(value, at);
@@ -242,7 +249,7 @@ impl<'p> Walker<'_, '_, 'p> {
                 _ => Default::default(),
             }));
             if items.iter().any(|item| self.infer.as_array(item).is_some() || *item == Value::Unknown) {
-                self.tell(self.at(operand.span), Fact::Touches);
+                self.tell(self.at(operand.span), Fact::Touches(Thing::Array));
             }
         }
     }
@@ -300,7 +307,7 @@ impl<'p> Walker<'_, '_, 'p> {
                 }
                 Value::Instance { .. } | Value::Unknown => self.tell(at, Fact::Uses(None)),
                 Value::Outside(path) if self.infer.is_library(path) || !self.is_independent(path) => {
-                    self.tell(at, Fact::MakesObject)
+                    self.tell(at, Fact::Makes(Thing::Callable))
                 }
                 _ => {}
             }

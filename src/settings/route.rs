@@ -223,7 +223,7 @@ impl<'m> Router<'_, 'm> {
         let Some(Role::Leads { independent }) = host.map(|conversion| &conversion.role) else { return false };
         let is_listed = |keyword: &str| independent.iter().any(|listed| listed == keyword);
         if !is_host {
-            return roles.is_library && roles.reaches.is_empty() && roles.reads.is_empty() && !roles.returns_object;
+            return roles.is_library && roles.reaches.is_empty() && roles.reads.is_empty() && roles.returns.is_none();
         }
         let keywords = || call.arguments.iter().map(|argument| argument.keyword(&self.site.module.text));
         (!roles.writes.is_empty() && keywords().all(|keyword| keyword.is_some_and(is_listed)))

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effects::Effect;
 use super::term::{Cell, TermId, Terms};
-use super::watch::SettingId;
+use super::watch::{SettingId, Thing};
 use crate::base::sources::{At, FileId};
 use crate::infer::value::InFile;
 use crate::syntax::ast::{Call, Class, Few, Function};
@@ -58,9 +58,9 @@ pub enum Act {
 pub enum Fact<'p> {
     Milestone(usize),
     /// One of the library's objects comes to exist.
-    MakesObject,
-    /// A value of unknown origin is used in a way that reaches the milestones if it is such an object.
-    Touches,
+    Makes(Thing),
+    /// A value of unknown origin is used in a way that reaches the milestones if it is such a thing.
+    Touches(Thing),
     Imports(FileId),
     /// A file is run anew, whether or not it has been imported.
     Runs {
@@ -159,9 +159,10 @@ impl<'p> Events<'p> {
         // A value that was touched before may be one of the library's objects from here on.
         if !matches!(
             event.kind,
-            Kind::Fact(Fact::Touches | Fact::Milestone(_) | Fact::CallsUnknown) | Kind::Setting(..)
+            Kind::Fact(Fact::Touches(_) | Fact::Milestone(_) | Fact::CallsUnknown) | Kind::Setting(..)
         ) {
-            self.told.remove(&Fact::Touches);
+            self.told.remove(&Fact::Touches(Thing::Callable));
+            self.told.remove(&Fact::Touches(Thing::Array));
         }
         self.list.push(Some(event));
     }

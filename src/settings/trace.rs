@@ -5,7 +5,7 @@ use super::site::SiteKey;
 use super::summary::{self, Act, Fact, Kind};
 use super::term::TermId;
 use super::truth::Truth;
-use super::watch::{SettingId, Watch};
+use super::watch::{SettingId, Thing, Watch};
 use crate::base::sources::At;
 
 /// How many places are kept for naming the one that makes a write late.
@@ -54,7 +54,7 @@ pub fn trace(expanded: &[summary::Event], truth: &mut Truth, watch: &Watch) -> V
     let must_be_early = |event: &summary::Event| matches!(event.kind, Kind::Setting(setting, Act::Write { .. }) if milestone_of(setting).is_some());
     let last_early = expanded.iter().rposition(must_be_early).unwrap_or(0);
     let mut reached = vec![Reached { when: Cond::NEVER, places: Vec::new() }; milestones.len()];
-    let mut has_objects = Cond::NEVER;
+    let (mut has_callables, mut has_arrays) = (Cond::NEVER, Cond::NEVER);
     let mut events = Vec::new();
     for (position, event) in expanded.iter().enumerate() {
         match event.kind {
@@ -68,13 +68,20 @@ pub fn trace(expanded: &[summary::Event], truth: &mut Truth, watch: &Watch) -> V
                 let when = truth.of(event.when);
                 reached[id].add(truth, when, event.at);
             }
-            Kind::Fact(Fact::MakesObject) => {
+            Kind::Fact(Fact::Makes(thing)) => {
                 let when = truth.of(event.when);
-                has_objects = widened_union(truth, has_objects, when).unwrap_or(Cond::ALWAYS);
+                has_callables = widened_union(truth, has_callables, when).unwrap_or(Cond::ALWAYS);
+                if thing == Thing::Array {
+                    has_arrays = widened_union(truth, has_arrays, when).unwrap_or(Cond::ALWAYS);
+                }
             }
-            Kind::Fact(Fact::Touches) if has_objects != Cond::NEVER => {
+            Kind::Fact(Fact::Touches(thing)) => {
+                let exists = if thing == Thing::Array { has_arrays } else { has_callables };
+                if exists == Cond::NEVER {
+                    continue;
+                }
                 let (when, is_object) = (truth.of(event.when), truth.logic.unknown());
-                let when = truth.logic.and(when, has_objects);
+                let when = truth.logic.and(when, exists);
                 let when = truth.logic.and(when, is_object);
                 reached.iter_mut().for_each(|milestone| milestone.add(truth, when, event.at));
             }

@@ -56,7 +56,17 @@ pub struct Roles {
     /// The milestones that it reaches when told to turn one of the library's objects into another.
     pub converts: Vec<usize>,
     pub is_library: bool,
-    pub returns_object: bool,
+    /// None if it gives plain data.
+    pub returns: Option<Thing>,
+}
+
+/// What code can have in hand of the library.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Thing {
+    /// Any of its objects or functions. A call of one can reach a milestone.
+    Callable,
+    /// An array, or something that may hold one. So can arithmetic on it, indexing and iteration.
+    Array,
 }
 
 impl Roles {
@@ -203,7 +213,10 @@ impl<'p> Watch<'p> {
             roles.reaches = loud.enumerate().filter(|(_, is_loud)| *is_loud).map(|(position, _)| position).collect();
             roles.converts = (0..pack.milestones.len()).filter(|&id| lists(&pack.milestones[id].converting)).collect();
 
-            roles.returns_object = !pack.milestones.iter().any(|milestone| lists(&milestone.plain));
+            let is_plain = pack.milestones.iter().any(|milestone| lists(&milestone.plain));
+            let is_arrayless =
+                pack.milestones.iter().all(|milestone| lists(&milestone.arrayless) && !lists(&milestone.arrays));
+            roles.returns = (!is_plain).then_some(if is_arrayless { Thing::Callable } else { Thing::Array });
         }
         roles
     }

@@ -158,6 +158,8 @@ struct MilestoneTable {
     #[serde(default)]
     arrays: Vec<Text>,
     #[serde(default)]
+    arrayless: Vec<Text>,
+    #[serde(default)]
     quiet_members: Vec<Text>,
     #[serde(default)]
     plain_members: Vec<Text>,
@@ -184,6 +186,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
             quiet: each(&table.quiet, pattern)?,
             plain: each(&table.plain, pattern)?,
             arrays: each(&table.arrays, pattern)?,
+            arrayless: each(&table.arrayless, pattern)?,
             converting: each(&table.converting, pattern)?,
             loud: each(&table.loud, pattern)?,
             quiet_members: each(&table.quiet_members, name)?,
