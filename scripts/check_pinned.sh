@@ -9,7 +9,9 @@ cp -r "$(dirname "$0")/../corpus/pinned" "$scratch/project"
 cd "$scratch/project"
 cp train.py ../unmigrated.py
 
-"$msmigrate" --to 2.10
+# Another Python is the user's to choose, so the image is all that is left.
+"$msmigrate" --to 2.10 --format concise >../left || (($? == 1))
+[[ $(cat ../left) == 'Dockerfile:1:'*'python>=3.10'* && $(wc -l <../left) == 1 ]] || { cat ../left && exit 1; }
 grep -qxF 'RUN pip install mindspore==2.10.0 numpy==1.25.0' Dockerfile
 PYENV_VERSION=3.11 python3.11 -m venv ../environment
 python=../environment/bin/python

@@ -9,6 +9,7 @@ use crate::base::observations::Observations;
 use crate::base::release::Release;
 use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable};
 use crate::manifests::PinFile;
+use crate::manifests::companion;
 use crate::manifests::left::{self, LeftRule, NewEntries};
 use crate::manifests::scopes::Scopes;
 use crate::manifests::start::Stated;
@@ -85,7 +86,11 @@ impl Pins<'_> {
             let from = oldest.short();
             notes.push(format!("Once the pins are updated, give `--from {from}` to see all changes of behaviour."));
         }
-        Migrated { outcomes, start: groups.keys().next().and_then(Start::earliest), notes, entries }
+        let start = groups.keys().next().and_then(Start::earliest);
+        for package in &self.plan.pack.companions {
+            notes.extend(companion::unchecked_major(self.plan, package, start, self.files));
+        }
+        Migrated { outcomes, start, notes, entries }
     }
 
     pub(super) fn scopes<'s>(&'s self, plan: &'s Plan<'s>) -> Scopes<'s> {
@@ -185,12 +190,20 @@ fn alike<'s>(scopes: &Scopes, sources: &'s dyn Sources) -> BTreeMap<&'s std::ffi
 /// Where the starts come from, the disputed ones first.
 fn start_notes(scopes: &Scopes, sources: &dyn Sources) -> Vec<String> {
     let mut used = BTreeMap::new();
-    for path in alike(scopes, sources).into_keys() {
-        if let Some((scope, start)) = scopes.pinned_start(Path::new(path)) {
+    let mut unpinned = None;
+    for (path, files) in alike(scopes, sources) {
+        let path = Path::new(path);
+        if let Some((scope, start)) = scopes.pinned_start(path) {
             used.insert((!start.is_disputed, scope), start.note.clone());
+        } else if unpinned.is_none() && scopes.start(path).range.is_none() {
+            unpinned = Some(&sources.files()[files[0]].display);
         }
     }
-    used.into_values().flatten().collect()
+    let mut notes: Vec<String> = used.into_values().flatten().collect();
+    if let Some(file) = unpinned.filter(|_| !notes.is_empty()) {
+        notes.insert(0, format!("Pins give only some files a starting release. {file} is among those with none."));
+    }
+    notes
 }
 
 /// Makes `all` and `quit` hold for the whole run, and not for one start.

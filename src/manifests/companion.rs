@@ -2,17 +2,19 @@
 
 use pep440_rs::{Version, VersionSpecifiers};
 
-use super::pin::{Obstacle, PYTHON, Pin};
+use super::pin::{Obstacle, PYTHON, Pin, Subject};
+use super::pin_file::PinFile;
 use super::range::{Clause, Operator};
 use super::target::Target;
 use super::update::{Fault, left};
 use crate::base::release::Release;
 use crate::base::text::Edit;
+use crate::pack::Pack;
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Impact, PINNED_RELEASE};
 
 /// None if the pin allows a version of `name` that the target runs with.
-pub fn fault(pin: &Pin, name: &str, plan: &Plan) -> Option<Fault> {
+pub(super) fn fault(pin: &Pin, name: &str, plan: &Plan) -> Option<Fault> {
     let needed = plan.pack.distribution.needs(name, plan.to)?;
     let written: Vec<&Version> = pin.clauses.iter().map(|clause| &clause.version).collect();
     if overlaps(needed, &written, &|version| pin.allows(version)) || is_for_another_python(pin, plan) {
@@ -28,6 +30,29 @@ pub fn fault(pin: &Pin, name: &str, plan: &Plan) -> Option<Fault> {
     let message = format!("{} {} needs `{wanted}`, which this pin excludes", plan.pack.name, plan.to.short());
     let fix = raise(pin, name, plan, serves_older).map_err(|explanation| left(explanation, &wanted));
     Some(Fault { rule: PINNED_RELEASE, impact: Impact::Breaks, message, wanted, fix })
+}
+
+/// A note if the upgrade lets a fresh install take a major version of the package that its pack knows nothing of.
+pub fn unchecked_major(plan: &Plan, package: &Pack, start: Option<Release>, files: &[PinFile]) -> Option<String> {
+    let (distribution, name) = (&plan.pack.distribution, &package.distribution.name);
+    let major = package.index.releases().newest().major.saturating_add(1);
+    let version = Version::new([u64::from(major)]);
+    let admits = |release| distribution.needs(name, release).is_none_or(|needed| needed.contains(&version));
+    let mut since_start = plan.pack.index.releases().iter().filter(|it| Some(*it) >= start && *it < plan.to);
+    if !admits(plan.to) || since_start.all(admits) {
+        return None;
+    }
+    let pins: Vec<&Pin> = files.iter().flat_map(PinFile::pins).collect();
+    let is_cap = |pin: &&Pin| matches!(&pin.subject, Subject::Companion(own) if own == name) && !pin.allows(&version);
+    if pins.is_empty() || pins.iter().any(is_cap) {
+        return None;
+    }
+    Some(format!(
+        "With {} {}, a fresh install takes {} {major}, whose changes were not checked. To avoid it, require `{name}<{major}`.",
+        plan.pack.name,
+        plan.to.short(),
+        package.name
+    ))
 }
 
 /// Moves the pin to the oldest version that will do, which changes least.

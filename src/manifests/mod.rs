@@ -1,6 +1,6 @@
 //! A project's requirements on the library and on what it needs: the start that they give, and their updates.
 
-mod companion;
+pub mod companion;
 mod compatible;
 mod formats;
 pub mod kind;

@@ -70,3 +70,17 @@ fn its_rules_are_ignored_like_others() {
     project.run(&[&FAR[..], &["--ignore", "numpy-float"]].concat()).exits(0);
     assert_eq!(project.read("a.py"), code);
 }
+
+#[test]
+fn a_major_version_that_the_upgrade_lets_in_is_named() {
+    let notes = [
+        ("mindspore==2.9.0\nnumpy>=1.21\n", "2.10", true),
+        ("mindspore==2.9.0\nnumpy<2\n", "2.10", false),
+        ("mindspore==2.0.0\n", "2.9", false),
+        ("mindspore==2.10.0\n", "2.10", false),
+    ];
+    for (pins, to, is_named) in notes {
+        let project = Project::new(&[("a.py", NEW), ("requirements.txt", pins)]);
+        assert_eq!(project.run(&["--to", to]).exits(0).stdout.contains("require `numpy<2`"), is_named, "{pins}");
+    }
+}

@@ -177,3 +177,9 @@ fn a_pin_gets_the_release_that_was_asked_for() {
         project.run(&["--to", asked, "--check"]).exits(0);
     }
 }
+
+#[test]
+fn the_summary_says_when_pins_reach_only_some_files() {
+    let project = Project::new(&[("a.py", OLD), ("docs/conf.py", ""), ("docs/requirements.txt", "mindspore>=2.4\n")]);
+    project.run(&TO).stdout_has("from docs/requirements.txt:1").stdout_has("a.py is among those with none");
+}
