@@ -184,6 +184,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     // A pager may keep the output waiting for long.
     drop(lock);
     let plan = start.map(|start| plan.starting(Start::exactly(Some(start)))).unwrap_or(plan);
+    notes.extend(plan.notes());
     let changes: Vec<&Change> = changes.iter().collect();
     if mode == Mode::DryRun {
         notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));

@@ -67,6 +67,14 @@ impl<'m> Rewrite<'m> {
         self.edits.push(Edit::insert(end, format!("{ending}{outer}else:{ending}{inner}{statement}")));
     }
 
+    /// The text of an `if` with one statement, to stand beside another statement.
+    pub fn conditional(&self, beside: Span, test: &str, statement: &str) -> String {
+        let text = &self.module.text;
+        let (ending, outer) = (line_ending(text, beside.end()), indentation(text, beside.start()));
+        let step = if outer.contains('\t') { "\t" } else { "    " };
+        format!("if {test}:{ending}{outer}{step}{statement}")
+    }
+
     /// Whether a statement shares its lines with no other code.
     pub fn has_own_lines(&self, statement: Span) -> bool {
         starts_fresh_line(&self.module.text, statement.start()) && ends_its_line(&self.module.text, statement.end())

@@ -261,6 +261,7 @@ impl<'p> Infer<'p> {
                 attributes
             }
             (None, Some(binding)) => self.mentions(made.file, binding).to_vec(),
+            (None, None) if matches!(target.kind, ExprKind::Sequence(_)) => return Vec::new(),
             (None, None) => return vec![Change::Escapes],
         };
         holders.into_iter().filter_map(|holder| self.change_at(holder)).collect()

@@ -151,8 +151,11 @@ impl<'p> Infer<'p> {
 
     /// The result of an operator on an array. The dtype stays where the other operand cannot widen it.
     pub(super) fn computed(&self, operator: &str, array: Object, others: &Values<'p>, is_unary: bool) -> Object {
+        let of_bools = self.known_class(&array.class).and_then(|known| known.literal_dtypes.get("bool"));
+        let takes_ints = of_bools.map(String::as_str) != array.dtype.as_deref();
         let keeps = |other: &Value<'p>| {
-            plain_type(other) == Some("int") || self.as_array(other).is_some_and(|it| it.dtype == array.dtype)
+            takes_ints && plain_type(other) == Some("int")
+                || self.as_array(other).is_some_and(|it| it.dtype == array.dtype)
         };
         let is_kept = matches!(operator, "+" | "-" | "*" | "//" | "%") && (is_unary || others.iter().all(keeps));
         Object { dtype: array.dtype.clone().filter(|_| is_kept), ..array }

@@ -42,6 +42,14 @@ pub enum Type {
     /// The argument is not passed.
     Absent,
     Any,
+    /// The argument is passed by keyword.
+    Keyword,
+    /// Nothing is known of the value.
+    Unknown,
+    /// A variable that its function reads again after the site.
+    Reused,
+    /// A function of the project that reads its first parameter.
+    ReadsFirst,
     Constant(Literal),
     /// A builtin type, perhaps with a length.
     Builtin(String, Option<usize>),

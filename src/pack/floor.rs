@@ -45,7 +45,7 @@ impl Rule {
                     ArgumentEdit::Convert { name, to, .. } => rename.is_some() && has(to.as_ref().unwrap_or(name)),
                 })
             }
-            Action::Report | Action::Convert(_) | Action::Delete | Action::Append(_) | Action::Setting(_) => false,
+            Action::Report | Action::Convert(_) | Action::Delete | Action::Append { .. } | Action::Setting(_) => false,
         }
     }
 }

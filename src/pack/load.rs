@@ -66,6 +66,7 @@ impl Pack {
             distribution,
             milestones,
             classes,
+            notes,
             packages,
             reads_keywords,
         } = required(files, MANIFEST)?.read(|text| format::manifest(text, None))?;
@@ -81,6 +82,7 @@ impl Pack {
             companions: Vec::new(),
             milestones,
             classes,
+            notes,
             packages,
             reads_keywords,
             is_trusted,

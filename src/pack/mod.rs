@@ -49,11 +49,19 @@ pub struct Pack {
     pub companions: Vec<Pack>,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
+    pub notes: Vec<Note>,
     pub packages: packages::Packages,
     /// Functions that have moved parameters into `**kwargs`, and still heed them.
     pub reads_keywords: Vec<NamePattern>,
     /// While the built-in files load: a test has checked their queries and names, so no run has to.
     is_trusted: bool,
+}
+
+/// A change that concerns any program and that no edit repairs, so that a run tells it once.
+#[derive(Debug)]
+pub struct Note {
+    pub changed: Release,
+    pub text: String,
 }
 
 /// The names under which the library is installed, each in its [normal form](Distribution::normal).

@@ -11,6 +11,8 @@ pub const API: &str = "api";
 pub const RECEIVER: &str = "self";
 /// The hole for the whole site.
 pub const MATCH: &str = "match";
+/// The hole for the name of the function that a `return` leaves.
+pub const FUNCTION: &str = "function";
 /// The hole that takes anything and keeps nothing.
 pub const ANYTHING: &str = "_";
 
@@ -26,7 +28,14 @@ pub enum Pattern {
     Code(Vec<Code>),
 }
 
-/// One expression or assignment with `$holes`, such as `$a / $b`.
+impl Pattern {
+    /// Whether it has code that is looked for everywhere, and not around a use of the API.
+    pub fn is_free(&self) -> bool {
+        matches!(self, Self::Code(all) if all.iter().any(|code| !code.has_hole(API)))
+    }
+}
+
+/// One expression, assignment or `return` with `$holes`, such as `$a / $b`.
 #[derive(Debug)]
 pub struct Code {
     pub source: String,
@@ -37,10 +46,13 @@ pub struct Code {
 impl Code {
     pub fn parse(source: &str) -> Result<Self, String> {
         let not_python = || format!("`{source}` is not one Python expression or assignment");
-        let module = Module::parse(&source.replace('$', "_")).map_err(|_| not_python())?;
+        // Python takes no `...` after a keyword argument.
+        let python = source.replace('$', "_").replace(", ...)", ", **_)");
+        let module = Module::parse(&python).map_err(|_| not_python())?;
         let [statement] = &module.body[..] else { return Err(not_python()) };
         let is_expression = matches!(statement.kind(), StmtKind::Expr(_) | StmtKind::Update { .. });
-        if !is_expression && statement.as_assignment().is_none() {
+        let is_return = matches!(statement.kind(), StmtKind::Return(Some(_)));
+        if !is_expression && !is_return && statement.as_assignment().is_none() {
             return Err(not_python());
         }
         Ok(Self { source: source.into(), module })
@@ -50,7 +62,7 @@ impl Code {
         &self.module.body[0]
     }
 
-    /// None for an assignment.
+    /// None for any other statement.
     pub fn expression(&self) -> Option<&Expr> {
         match self.statement().kind() {
             StmtKind::Expr(expression) => Some(expression),

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::Pack;
 use super::index::Lookup;
 use super::rule::{
     Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, IGNORE_COMMENT, Impact, MISREAD_VERSION, PINNED_RELEASE,
     REMOVED_NAME, RENAMED_DISTRIBUTION, Rule, is_engine_id,
 };
 use super::start::{Start, StartRange};
+use super::{Note, Pack};
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
@@ -164,6 +164,12 @@ impl<'p> Plan<'p> {
         ))
     }
 
+    /// The pack's notes on the changes that the range crosses.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let is_crossed = |note: &&Note| self.from.is_some_and(|from| from < note.changed && note.changed <= self.to);
+        self.pack.notes.iter().filter(is_crossed).map(|note| note.text.clone())
+    }
+
     /// The companions, and then this plan.
     pub fn plans(&self) -> impl Iterator<Item = &Self> {
         self.companions.iter().chain([self])
@@ -237,8 +243,11 @@ impl<'p> Plan<'p> {
             let is_meaning = matches!(rule.change, Change::Meaning(at) if at <= to);
             is_meaning && start.earliest_for(&rule.id).is_none() && selection.has_rule(&rule.id)
         };
-        let offered =
-            || pack.rules.iter().filter(|rule| matters(rule) && (!rule.opt_in || lists(&selection.select, &rule.id)));
+        let is_offered = |rule: &&Rule| {
+            let is_wanted = !rule.opt_in || lists(&selection.select, &rule.id);
+            matters(rule) && is_wanted && !rule.is_restored(to)
+        };
+        let offered = || pack.rules.iter().filter(is_offered);
         Self {
             pack,
             from: start.earliest(),

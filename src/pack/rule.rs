@@ -60,6 +60,8 @@ pub struct Rule {
     pub fix_since: Option<Release>,
     /// A release after the index gives the name a new meaning.
     pub name_reused: bool,
+    /// The release from which the old form works again.
+    pub restored: Option<Release>,
     pub safety: Safety,
     /// It applies only where it is selected by id.
     pub opt_in: bool,
@@ -83,6 +85,11 @@ pub struct Rule {
 impl Rule {
     pub fn apis(&self) -> impl Iterator<Item = &str> {
         [&self.api].into_iter().chain(&self.also).map(String::as_str)
+    }
+
+    /// Whether a release has undone the change.
+    pub fn is_restored(&self, release: Release) -> bool {
+        self.restored.is_some_and(|restored| restored <= release)
     }
 
     /// The release whose signature binds the arguments.
@@ -178,7 +185,8 @@ impl Rule {
                 });
                 values.flat_map(Template::names).chain(rename.as_deref()).collect()
             }
-            Action::Replace(template) | Action::Append(template) => template.names().collect(),
+            Action::Replace(template) => template.names().collect(),
+            Action::Append { statement, test } => test.iter().chain([statement]).flat_map(Template::names).collect(),
             Action::Convert(holes) => holes.iter().flat_map(|(_, template)| template.names()).collect(),
             Action::Called(called) => called
                 .passes
@@ -288,8 +296,11 @@ pub enum Action {
     Convert(Vec<(String, Template)>),
     /// Removes the statement that the site is.
     Delete,
-    /// Adds a statement after the one that holds the site.
-    Append(Template),
+    /// Adds a statement after the one that holds the site, perhaps under an `if` with this test.
+    Append {
+        statement: Template,
+        test: Option<Template>,
+    },
     /// Another class takes the place of this one, and arguments move between its constructor and its calls.
     Called(Box<Called>),
     Setting(Box<Setting>),

@@ -6,7 +6,7 @@ use crate::base::text::Span;
 use crate::infer::context::Infer;
 use crate::infer::value::{InFile, Value};
 
-use crate::pack::pattern::{ANYTHING, API, Code, MATCH};
+use crate::pack::pattern::{ANYTHING, API, Code, FUNCTION, MATCH};
 use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
@@ -37,10 +37,13 @@ impl<'p> Search<'_, 'p> {
 
     /// All matches inside a span.
     pub fn within(self, outer: Span) -> Vec<Found<'p>> {
-        let none = Holes::default();
+        self.within_given(outer, &Holes::default())
+    }
+
+    pub fn within_given(self, outer: Span, given: &Holes<'p>) -> Vec<Found<'p>> {
         let Some(root) = self.code.expression() else {
             let statements = self.module.statements().filter(|statement| outer.contains(statement.span));
-            return statements.filter_map(|statement| self.statement(statement, &none)).collect();
+            return statements.filter_map(|statement| self.statement(statement, given)).collect();
         };
         let Some(source) = self.infer.program.source(self.file) else { return Vec::new() };
         let references: Vec<Span>;
@@ -53,8 +56,13 @@ impl<'p> Search<'_, 'p> {
             ExprKind::Attribute(..) => &source.nodes.attributes,
             _ => &source.nodes.operations,
         };
-        let inside = candidates.iter().filter(|&&span| outer.contains(span));
-        inside.filter_map(|&span| self.expression(self.module.expression(span)?, &none)).collect()
+        // The text rules out most candidates, and at less cost than the tree.
+        let sign = match &root.kind {
+            ExprKind::Operation(sign, _) => sign.as_str(),
+            _ => "",
+        };
+        let inside = candidates.iter().filter(|&&span| outer.contains(span) && self.module.source(span).contains(sign));
+        inside.filter_map(|&span| self.expression(self.module.expression(span)?, given)).collect()
     }
 
     pub fn expression(self, node: &'p Expr, given: &Holes<'p>) -> Option<Found<'p>> {
@@ -67,6 +75,10 @@ impl<'p> Search<'_, 'p> {
         let own = self.code.statement();
         let (wanted, found) = match (own.kind(), statement.kind()) {
             (StmtKind::Expr(wanted), StmtKind::Expr(node)) => {
+                return self.fits(wanted, node, &mut holes).then_some((statement.span, holes));
+            }
+            (StmtKind::Return(Some(wanted)), StmtKind::Return(Some(node))) => {
+                holes.fill_written(FUNCTION, None, self.module.function_at(statement.span)?.name);
                 return self.fits(wanted, node, &mut holes).then_some((statement.span, holes));
             }
             (StmtKind::Update { target, value }, StmtKind::Update { target: left, value: right }) => {
@@ -102,6 +114,9 @@ impl<'p> Search<'_, 'p> {
             }
             (ExprKind::Subscript(one), ExprKind::Subscript(other)) => self.all_fit(&one[..], &other[..], holes),
             (ExprKind::Sequence(one), ExprKind::Sequence(other)) => self.all_fit(one, other, holes),
+            (ExprKind::And(one), ExprKind::And(other)) | (ExprKind::Or(one), ExprKind::Or(other)) => {
+                self.all_fit(&one[..], &other[..], holes)
+            }
             (ExprKind::Not(one), ExprKind::Not(other)) => self.fits(one, other, holes),
             (ExprKind::Compare(sign, one), ExprKind::Compare(own, other)) => {
                 sign == own && self.all_fit(&one[..], &other[..], holes)

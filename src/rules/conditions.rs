@@ -12,11 +12,11 @@ use crate::base::text::Span;
 use crate::infer::context::Infer;
 use crate::infer::value::InFile;
 use crate::pack::condition::{Condition, Nearby, Reach, Type};
-use crate::pack::pattern::MATCH;
+use crate::pack::pattern::{API, MATCH};
 use crate::pack::plan::Planned;
 use crate::pack::setting::NamePattern;
 use crate::semantic::module::Module;
-use crate::syntax::ast::Function;
+use crate::syntax::ast::{Expr, Function};
 
 /// For each pattern that is looked for in a whole program, whether it is there.
 pub type ProgramHas = RefCell<FxHashMap<String, bool>>;
@@ -35,9 +35,9 @@ impl<'p> Conditions<'_, 'p> {
         let mut worst = Fit::Yes;
         for condition in &rule.conditions {
             let fit = match condition {
-                Condition::Is { hole, types, is_negated } => self.hole(holes, hole, types, *is_negated),
-                Condition::Needs(items) => Fit::of(items.iter().any(|item| self.finds(item, site))),
-                Condition::Unless(items) => Fit::of(!items.iter().any(|item| self.finds(item, site))),
+                Condition::Is { hole, types, is_negated } => self.hole(site, holes, hole, types, *is_negated),
+                Condition::Needs(items) => Fit::of(items.iter().any(|item| self.finds(item, site, holes))),
+                Condition::Unless(items) => Fit::of(!items.iter().any(|item| self.finds(item, site, holes))),
                 Condition::Inside(names) => Fit::of(self.is_inside(site, names)),
                 Condition::FileHas(texts) => Fit::of(texts.iter().any(|text| self.module.text.contains(text))),
             };
@@ -50,7 +50,7 @@ impl<'p> Conditions<'_, 'p> {
         worst
     }
 
-    fn hole(&self, holes: &Holes<'p>, hole: &str, types: &[Type], is_negated: bool) -> Fit {
+    fn hole(&self, site: Span, holes: &Holes<'p>, hole: &str, types: &[Type], is_negated: bool) -> Fit {
         let has_any = types.iter().any(|wanted| matches!(wanted, Type::Any));
         let has_absent = types.iter().any(|wanted| matches!(wanted, Type::Absent));
         let Some(filling) = holes.get(hole) else {
@@ -63,12 +63,33 @@ impl<'p> Conditions<'_, 'p> {
         if has_any || matches!(types, [Type::Absent]) {
             return Fit::of(has_any != is_negated);
         }
+        if matches!(types, [Type::Keyword]) {
+            let before = Span::new(0, filling.written.start()).of(&self.module.text);
+            return Fit::of(before.trim_end().ends_with('=') != is_negated);
+        }
         let Some(node) = filling.value else { return Fit::Unknown };
+        if matches!(types, [Type::Reused]) {
+            return Fit::of(self.is_reused(node, site) != is_negated);
+        }
         let values = self.infer.values_at_site(InFile { file: self.file, node });
         Typing { infer: self.infer, release: self.planned.old }.values(&values, types, is_negated)
     }
 
-    fn finds(&self, item: &Nearby, site: Span) -> bool {
+    fn is_reused(&self, variable: &Expr, site: Span) -> bool {
+        let module = self.module;
+        let (Some(parts), Some(place)) = (variable.dotted(), module.place(site)) else { return false };
+        let (code, own) = (module.source(variable.span), place.statement());
+        if own.as_assignment().is_some_and(|(target, _)| module.source(target.span) == code) {
+            return false;
+        }
+        let outer = module.function_at(site).map_or(module.span(), |function| function.span);
+        let reads = module.references_named(module.source(parts[0]));
+        let mut later = reads.map(|read| read.span()).filter(|&read| outer.contains(read) && read > own.span);
+        later.any(|read| !own.span.contains(read) && module.source(read).starts_with(code))
+    }
+
+    /// In the site's own function or file, a hole of the rule's pattern stands for the same code.
+    fn finds(&self, item: &Nearby, site: Span, holes: &Holes<'p>) -> bool {
         let (infer, module) = (self.infer, self.module);
         let search = Search { infer, planned: self.planned, file: self.file, module, code: &item.code };
         let function = || module.function_at(site).map_or(module.span(), |function| function.span);
@@ -85,7 +106,7 @@ impl<'p> Conditions<'_, 'p> {
             Reach::File => module.span(),
             Reach::Program => return self.finds_in_program(search),
         };
-        !search.within(outer).is_empty()
+        !search.within_given(outer, &holes.without(API)).is_empty()
     }
 
     /// Also in its bases and subclasses. None outside a class.

@@ -20,6 +20,7 @@ use crate::edit::Rewrite;
 use crate::infer::context::{Infer, Use};
 use crate::infer::loads::calls_named;
 use crate::pack::index::Kind;
+use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
 use crate::syntax::ast::ExprKind;
 use crate::syntax::lexical::last_name;
@@ -37,6 +38,7 @@ pub struct Checker<'a, 'p> {
     apis: &'a Apis<'p>,
     auditor: &'a Auditor<'p>,
     wanted: Wanted<'a>,
+    free_rules: Vec<&'p Planned<'p>>,
     settings: SitesByFile<'a, 'p>,
     program_has: ProgramHas,
 }
@@ -44,7 +46,16 @@ pub struct Checker<'a, 'p> {
 impl<'a, 'p> Checker<'a, 'p> {
     pub fn new(pass: &'a Pass<'a, 'p>, apis: &'a Apis<'p>, auditor: &'a Auditor<'p>) -> Self {
         let wanted = wanted(pass.infer, apis, auditor);
-        Self { pass, apis, auditor, wanted, settings: ready_sites(pass), program_has: ProgramHas::default() }
+        let free_rules = free_rules(pass.infer, apis);
+        Self {
+            pass,
+            apis,
+            auditor,
+            wanted,
+            free_rules,
+            settings: ready_sites(pass),
+            program_has: ProgramHas::default(),
+        }
     }
 
     pub fn has_settings(&self, file: FileId) -> bool {
@@ -56,8 +67,9 @@ impl<'a, 'p> Checker<'a, 'p> {
         let infer = self.pass.infer;
         let Some(module) = infer.program.module(file) else { return Some(FilePass::default()) };
         let sites = sites::find(infer, file, &self.wanted);
-        let (apis, program_has) = (self.apis, &self.program_has);
-        let matches = Matcher { infer, apis, program_has, file, module, tree: OnceCell::new() }.matches(&sites);
+        let (apis, program_has, free_rules) = (self.apis, &self.program_has, &self.free_rules[..]);
+        let matcher = Matcher { infer, apis, program_has, free_rules, file, module, tree: OnceCell::new() };
+        let matches = matcher.matches(&sites);
 
         let neighbours = Neighbours { infer, effects: &self.pass.judgement.effects, file };
         let mut work = Work::new(self.pass, file, module, Rewrite::new(module, &neighbours));
@@ -99,6 +111,23 @@ fn wanted<'a, 'p>(infer: &Infer<'p>, apis: &Apis<'p>, auditor: &'a Auditor<'p>) 
     }
     wanted.members.extend(plan.rules.iter().filter(|planned| planned.is_member).map(|planned| last_name(planned.api)));
     wanted
+}
+
+/// Objects of the pack's classes come from anywhere. Any other API has to be named in the program.
+fn free_rules<'p>(infer: &Infer<'p>, apis: &Apis<'p>) -> Vec<&'p Planned<'p>> {
+    let mut rules: Vec<&Planned> = apis.plan.rules.iter().filter(|planned| planned.rule.pattern.is_free()).collect();
+    if rules.is_empty() {
+        return rules;
+    }
+    let mut named: FxHashSet<&str> = apis.plan.pack.classes.iter().map(|known| known.name.as_str()).collect();
+    for (file, _) in infer.program.modules().filter(|&(file, _)| infer.program.reaches_library(file)) {
+        for used in infer.uses(file).iter().filter(|used| infer.is_library(&used.path)) {
+            named.extend(apis.hits(&used.path).map(|(planned, _)| planned.api));
+        }
+    }
+    rules.retain(|planned| named.contains(planned.api));
+    rules.dedup_by_key(|planned| &planned.rule.id);
+    rules
 }
 
 /// Whether a reference can get into a variable: it is neither called nor a base class.

@@ -18,7 +18,7 @@ use crate::semantic::module::Module;
 use crate::semantic::scopes::BindingKind;
 use crate::semantic::scopes::Reference;
 use crate::syntax::ast::Argument;
-use crate::syntax::ast::{Expr, StmtKind};
+use crate::syntax::ast::{Expr, Stmt, StmtKind};
 use crate::syntax::literal::Literal;
 use crate::syntax::template::Template;
 
@@ -73,7 +73,7 @@ impl<'p> Work<'_, 'p> {
             Action::Replace(template) => self.replace_site(found, site, template),
             Action::Convert(conversions) => self.convert(found, conversions),
             Action::Delete => self.delete(found, site),
-            Action::Append(template) => self.append(found, site, template),
+            Action::Append { statement, test } => self.append(found, site, statement, test.as_ref()),
             _ => no_fix(),
         }
     }
@@ -316,26 +316,47 @@ impl<'p> Work<'_, 'p> {
         Attempt::Fixed
     }
 
-    fn append(&mut self, found: &Match<'p>, site: Span, template: &Template) -> Attempt {
+    fn append(&mut self, found: &Match<'p>, site: Span, template: &Template, test: Option<&Template>) -> Attempt {
         let Some(place) = self.module.place(site) else { return no_fix() };
-        let next = Code::parse(&template.source).ok().zip(place.block.get(place.index + 1));
-        if next.is_some_and(|(code, next)| self.search(found, &code).statement(next, &found.holes).is_some()) {
+        if place.block.get(place.index + 1).is_some_and(|next| self.is_appended(found, next, template, test)) {
             return Attempt::Skipped;
         }
-        let goes_on =
-            matches!(place.statement().kind(), StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Update { .. });
-        if !goes_on || !self.module.runs_once_with_statement(site) || !fills_all(&found.holes, template) {
+        let own = place.statement();
+        let templates: Vec<&Template> = test.into_iter().chain([template]).collect();
+        let goes_on = matches!(own.kind(), StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Update { .. });
+        let has_room = test.is_none() || self.rewrite.has_own_lines(own.span);
+        let is_filled = templates.iter().all(|template| fills_all(&found.holes, template));
+        if !goes_on || !has_room || !is_filled || !self.module.runs_once_with_statement(site) {
             return Attempt::Left(Cause::NotAStatement.forbids("no statement can follow it each time that it runs"));
         }
-        let acts = template.holes().any(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
-        let anchor = match self.prepare(found, &[template], acts.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
+        let mut holes = templates.iter().flat_map(|template| template.holes());
+        let acts = holes.any(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
+        let anchor = match self.prepare(found, &templates, acts.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
             Ok(anchor) => anchor,
             Err(attempt) => return attempt,
         };
         let module = self.module;
-        let statement = self.rewrite.render(template, anchor, &|hole| found.holes.filler(hole, module));
-        self.rewrite.insert_after(place, statement.code);
+        let fill = |hole: &str| found.holes.filler(hole, module);
+        let mut statement = self.rewrite.render(template, anchor, &fill).code;
+        if let Some(test) = test {
+            let test = self.rewrite.render(test, anchor, &fill).code;
+            statement = self.rewrite.conditional(own.span, &test, &statement);
+        }
+        self.rewrite.insert_after(place, statement);
         Attempt::Fixed
+    }
+
+    /// Whether a statement is the one to append, by itself or as the first under an `if` with this test.
+    fn is_appended(&self, found: &Match<'p>, next: &'p Stmt, template: &Template, test: Option<&Template>) -> bool {
+        let Ok(code) = Code::parse(&template.source) else { return false };
+        let is_it = |statement| self.search(found, &code).statement(statement, &found.holes).is_some();
+        let (StmtKind::If(arms), Some(Ok(test))) = (next.kind(), test.map(|test| Code::parse(&test.source))) else {
+            return is_it(next);
+        };
+        let Some((own, first)) = arms.first().and_then(|arm| arm.test.as_ref().zip(arm.body.first())) else {
+            return false;
+        };
+        self.search(found, &test).expression(own, &found.holes).is_some() && is_it(first)
     }
 }
 

@@ -56,6 +56,12 @@ impl<'p> Holes<'p> {
         self.filled.iter().find(|(own, _)| own == name).map(|(_, filling)| *filling)
     }
 
+    pub fn without(&self, name: &str) -> Self {
+        let mut holes = self.clone();
+        holes.filled.retain(|(own, _)| own != name);
+        holes
+    }
+
     /// All but `$match`.
     pub fn parts(&self) -> impl Iterator<Item = Filling<'p>> {
         self.filled.iter().filter(|(name, _)| name != MATCH).map(|(_, filling)| *filling)

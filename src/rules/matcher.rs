@@ -61,6 +61,8 @@ pub struct Matcher<'a, 'p> {
     pub infer: &'a Infer<'p>,
     pub apis: &'a Apis<'p>,
     pub program_has: &'a ProgramHas,
+    /// The rules with a pattern that names no API, and that the program can meet.
+    pub free_rules: &'a [&'p Planned<'p>],
     pub file: FileId,
     pub module: &'p Module,
     /// Only queries need it.
@@ -76,9 +78,9 @@ impl<'p> Matcher<'_, 'p> {
                 found.extend(self.at_site(site, planned, api_length));
             }
         }
-        for planned in &self.apis.plan.rules {
+        for &planned in self.free_rules {
             if let Pattern::Code(all) = &planned.rule.pattern
-                && planned.api == planned.rule.api
+                && self.has_texts(planned)
             {
                 for code in all.iter().filter(|code| !code.has_hole(API)) {
                     self.anywhere(planned, code, &mut found);
@@ -89,6 +91,13 @@ impl<'p> Matcher<'_, 'p> {
         let depth = |path: &str| Reverse(path.matches('.').count());
         found.sort_by_key(|one| (depth(&one.path[..one.api_length]), depth(one.planned.api), one.name));
         found
+    }
+
+    fn has_texts(&self, planned: &Planned) -> bool {
+        planned.rule.conditions.iter().all(|condition| match condition {
+            Condition::FileHas(texts) => texts.iter().any(|text| self.module.text.contains(text)),
+            _ => true,
+        })
     }
 
     fn at_site(&self, site: &Site<'p>, planned: &'p Planned<'p>, api_length: usize) -> Option<Match<'p>> {

@@ -7,7 +7,7 @@ use crate::infer::context::Infer;
 use crate::infer::value::{InFile, Object, Value, Values};
 use crate::pack::condition::Type;
 use crate::pack::setting::NamePattern;
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, Function};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,15 +41,18 @@ pub struct Typing<'a, 'p> {
 
 impl<'p> Typing<'_, 'p> {
     pub fn values(&self, values: &Values<'p>, types: &[Type], is_negated: bool) -> Fit {
+        let takes_unknown = types.iter().any(|wanted| matches!(wanted, Type::Unknown));
         let mut fits = Vec::new();
         for value in values.iter() {
             let fit = types.iter().map(|wanted| self.value(value, wanted)).max().unwrap_or(Fit::No);
+            let fit = if fit == Fit::Unknown && takes_unknown { Fit::Yes } else { fit };
             fits.push(if is_negated { fit.negated() } else { fit });
         }
         match (fits.iter().min(), fits.iter().max()) {
             (Some(Fit::Yes), _) => Fit::Yes,
             (_, Some(Fit::Yes | Fit::Maybe)) => Fit::Maybe,
             (_, Some(Fit::No)) => Fit::No,
+            (None, _) if takes_unknown => Fit::Yes,
             _ => Fit::Unknown,
         }
     }
@@ -78,6 +81,8 @@ impl<'p> Typing<'_, 'p> {
             (Value::Function(function) | Value::Method(function), Type::Function(Some(result))) => {
                 self.infer.returned(*function).iter().map(|value| self.value(value, result)).max().unwrap_or(Fit::No)
             }
+            (Value::Function(function), Type::ReadsFirst) => Fit::of(self.reads(*function, 0)),
+            (Value::Method(function), Type::ReadsFirst) => Fit::of(self.reads(*function, 1)),
             (Value::Outside(path), Type::Function(None)) => Fit::of(self.infer.is_callable(path)),
             (Value::Outside(path), Type::Named(name, _)) => {
                 Fit::of(!self.infer.is_library_class(path) && self.canonical(path) == self.canonical(name))
@@ -99,6 +104,13 @@ impl<'p> Typing<'_, 'p> {
             }
             _ => Fit::No,
         }
+    }
+
+    fn reads(&self, function: InFile<'p, Function>, position: usize) -> bool {
+        let parameter = function.node.parameters.get(position);
+        let Some((parameter, module)) = parameter.zip(self.infer.program.module(function.file)) else { return false };
+        let mut reads = module.references_named(module.source(parameter.name));
+        reads.any(|read| function.node.span.contains(read.root()))
     }
 
     fn canonical(&self, path: &str) -> String {

@@ -35,6 +35,7 @@ mod proof;
 mod properties;
 #[cfg(unix)]
 mod records;
+mod release_notes;
 mod released;
 mod rules;
 mod sarif;

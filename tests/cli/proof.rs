@@ -125,8 +125,31 @@ fn advice_on_a_removed_name_must_show_a_change() {
     prove(&project, &[])
         .exits(1)
         .stdout_has("failed: still-there\n    example 1: `before` gives the same")
-        .stdout_has("failed: not-only-deprecated\n    example 1: the API is only deprecated")
+        .stdout_has("failed: not-only-deprecated\n    example 1: the impact is `deprecated`, but `before` fails")
         .stdout_has("1 passed, 2 failed");
+}
+
+#[test]
+fn the_impact_is_what_the_old_code_does_on_the_newest_release() {
+    let stays = "given = 'import toy; toy.old = getattr(toy, \"old\", None) or toy.new'\nresult = 'y'";
+    let differs = stays.replace("toy.new", "toy.rounded");
+    let dated = |id, key: &str, keys: &str| renaming(id, "new", keys).replace("removed =", key);
+    let project = project(&[
+        dated("true-warning", "deprecated =", stays),
+        dated("true-change", "changed =", &differs),
+        dated("true-removal", "removed =", "result = 'y'"),
+        dated("warning-that-differs", "deprecated =", &differs),
+        dated("change-that-raises", "changed =", "result = 'y'"),
+        dated("change-that-is-none", "changed =", stays),
+        dated("removal-that-runs", "removed =", &differs),
+    ]);
+    prove(&project, &[])
+        .exits(1)
+        .stdout_has("warning-that-differs\n    example 1: the impact is `deprecated`, but `before` runs on 2.0.0")
+        .stdout_has("change-that-raises\n    example 1: the impact is `behaviour`, but `before` fails on 2.0.0")
+        .stdout_has("change-that-is-none\n    example 1: the impact is `behaviour`, but `before` gives the same")
+        .stdout_has("removal-that-runs\n    example 1: the impact is `breaks`, but `before` runs on 2.0.0")
+        .stdout_has("3 passed, 4 failed");
 }
 
 #[test]

@@ -1,15 +1,17 @@
 //! Proof by execution: an example runs before its fix on an old release, and after it on a new one.
 
 pub mod compatible;
+mod impact;
 mod value;
 
 use std::cmp::Reverse;
 
+use self::impact::Effect;
 use self::value::Value;
 use crate::base::release::Release;
 use crate::pack::Pack;
 use crate::pack::index::Lookup;
-use crate::pack::rule::{Change, Example, Proof, Rule, Run, Safety};
+use crate::pack::rule::{Example, Proof, Rule, Run, Safety};
 
 /// A program's result, or why it has none.
 pub type Outcome = Result<Value, String>;
@@ -36,7 +38,12 @@ struct Trial<'p> {
     untried: Vec<Release>,
     /// The result of `before`, or else its first failure.
     old: Option<(Release, Outcome)>,
-    new: Option<(Release, Outcome)>,
+    /// The newest release that has the change.
+    new: Option<Release>,
+    /// The result of `before` on it.
+    unfixed: Option<Outcome>,
+    /// The result of `after` there.
+    fixed: Option<Outcome>,
 }
 
 /// For each rule, what is wrong with its proof.
@@ -47,22 +54,41 @@ pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runners: &mut [R]) -> Resu
         for (number, example) in (1..).zip(&rule.examples) {
             let Some(run) = &example.run else { continue };
             let untried = old_releases(pack, rule, &given);
-            trials.push(Trial { owner, rule, number, example, run, untried, old: None, new: None });
+            let has_change = |release: &Release| rule.change.release() <= *release && !rule.is_restored(*release);
+            let new = given.iter().copied().filter(has_change).max();
+            let (old, unfixed, fixed) = (None, None, None);
+            trials.push(Trial { owner, rule, number, example, run, untried, old, new, unfixed, fixed });
         }
     }
     while trials.iter().any(|trial| !trial.untried.is_empty()) {
         for runner in runners.iter_mut() {
-            run_before(runner, &mut trials)?;
+            run_on_old(runner, &mut trials)?;
         }
     }
-    if let Some(newest) = runners.iter_mut().max_by_key(|runner| runner.release()) {
-        run_after(newest, &mut trials)?;
+    for runner in runners.iter_mut() {
+        run_on_new(runner, &mut trials)?;
     }
-    let mut failures: Vec<Vec<String>> = rules.iter().map(|rule| missing_proof(rule).into_iter().collect()).collect();
-    for trial in &trials {
-        failures[trial.owner].extend(trial.failure().map(|failure| format!("example {}: {failure}", trial.number)));
+    let mut failures = Vec::new();
+    for (owner, rule) in rules.iter().enumerate() {
+        let own: Vec<&Trial> = trials.iter().filter(|trial| trial.owner == owner).collect();
+        failures.push(failures_of(rule, &own));
     }
     Ok(failures)
+}
+
+fn failures_of(rule: &Rule, trials: &[&Trial]) -> Vec<String> {
+    let mut failures = Vec::from_iter(missing_proof(rule));
+    for trial in trials {
+        if let Some(failure) = trial.failure() {
+            failures.push(format!("example {}: {failure}", trial.number));
+        }
+    }
+    if let Some(newest) = trials.first().and_then(|trial| trial.new).filter(|_| failures.is_empty()) {
+        let effects: Vec<(usize, Effect)> =
+            trials.iter().filter_map(|trial| Some((trial.number, trial.effect()?))).collect();
+        failures.extend(impact::contradiction(rule, &effects, newest));
+    }
+    failures
 }
 
 /// A safe fix is either run, or says why it cannot be.
@@ -86,7 +112,7 @@ fn old_releases(pack: &Pack, rule: &Rule, given: &[Release]) -> Vec<Release> {
     releases
 }
 
-fn run_before<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
+fn run_on_old<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
     let release = runner.release();
     let due: Vec<_> = trials.iter_mut().filter(|trial| trial.untried.last() == Some(&release)).collect();
     let programs: Vec<_> = due.iter().map(|trial| trial.run.program(&trial.example.before)).collect();
@@ -102,23 +128,35 @@ fn run_before<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::
     Ok(())
 }
 
-fn run_after<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
+fn run_on_new<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
     let release = runner.release();
-    let is_due = |trial: &&mut Trial| matches!(trial.old, Some((_, Ok(_)))) && trial.shown_from() <= release;
-    let due: Vec<_> = trials.iter_mut().filter(is_due).collect();
-    let program = |trial: &&mut Trial| trial.run.program(trial.example.after.as_ref().unwrap_or(&trial.example.before));
-    let programs: Vec<_> = due.iter().map(program).collect();
-    for (trial, outcome) in due.into_iter().zip(runner.run(&programs)?) {
-        trial.new = Some((release, outcome));
+    let mut programs = Vec::new();
+    let mut places = Vec::new();
+    for trial in trials {
+        if !matches!(trial.old, Some((_, Ok(_)))) || trial.new != Some(release) {
+            continue;
+        }
+        programs.push(trial.run.program(&trial.example.before));
+        let after = trial.example.after.as_ref().map(|after| trial.run.program(after));
+        places.push(&mut trial.unfixed);
+        if let Some(after) = after {
+            programs.push(after);
+            places.push(&mut trial.fixed);
+        }
+    }
+    for (place, outcome) in places.into_iter().zip(runner.run(&programs)?) {
+        *place = Some(outcome);
     }
     Ok(())
 }
 
 impl Trial<'_> {
-    /// The first release that can serve as the new one.
-    fn shown_from(&self) -> Release {
-        let change = self.rule.change;
-        change.end().filter(|_| self.example.after.is_none()).unwrap_or(change.release())
+    fn effect(&self) -> Option<Effect> {
+        let Some((_, Ok(old))) = &self.old else { return None };
+        Some(match self.unfixed.as_ref()? {
+            Ok(new) => old.difference(new).map_or(Effect::Same, Effect::Differs),
+            Err(error) => Effect::Fails(error.clone()),
+        })
     }
 
     fn failure(&self) -> Option<String> {
@@ -127,23 +165,20 @@ impl Trial<'_> {
             Some((release, Err(error))) => return Some(format!("`before` fails on {release}:\n{error}")),
             Some((release, Ok(value))) => (release, value),
         };
-        let Some((new_release, new)) = &self.new else {
-            return Some(format!("--python names no release from {} on", self.shown_from().short()));
+        let Some(newest) = self.new else {
+            return Some(format!("--python names no release from {} on", self.rule.change.release().short()));
         };
-        let difference = new.as_ref().map(|new| old.difference(new));
-        let only_warns = matches!(self.rule.change, Change::Deprecated { removed: None, .. });
-        match (&self.example.after, difference) {
-            (Some(_), Err(error)) => Some(format!("`after` fails on {new_release}:\n{error}")),
-            (Some(_), Ok(Some(difference))) => {
-                Some(format!("`after` on {new_release} differs from `before` on {old_release}:\n{difference}"))
+        let has_ended = self.rule.change.end().is_some_and(|end| end <= newest);
+        match &self.fixed {
+            Some(Err(error)) => Some(format!("`after` fails on {newest}:\n{error}")),
+            Some(Ok(new)) => {
+                let difference = old.difference(new)?;
+                Some(format!("`after` on {newest} differs from `before` on {old_release}:\n{difference}"))
             }
-            (None, Err(error)) if only_warns => {
-                Some(format!("the API is only deprecated, but `before` fails on {new_release}:\n{error}"))
+            None if has_ended && self.effect() == Some(Effect::Same) => {
+                Some(format!("`before` gives the same on {newest} as on {old_release}, so it shows no change"))
             }
-            (None, Ok(None)) if !only_warns => {
-                Some(format!("`before` gives the same on {new_release} as on {old_release}, so it shows no change"))
-            }
-            _ => None,
+            None => None,
         }
     }
 }

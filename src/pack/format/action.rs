@@ -33,7 +33,11 @@ pub(super) fn read(
         return Ok(Action::Replace(template(replace, holes)?));
     }
     if let Some(append) = &table.append {
-        return Ok(Action::Append(template(append, holes)?));
+        let test = optional(&table.append_if, |test| template(test, holes))?;
+        return Ok(Action::Append { statement: template(append, holes)?, test });
+    }
+    if let Some(test) = &table.append_if {
+        return Err(Fault::at(test, "`append_if` goes only with `append`"));
     }
     if let Some(convert) = &table.convert {
         let mut conversions = Vec::new();

@@ -82,6 +82,10 @@ fn plain_type(source: &str) -> Option<Type> {
     Some(match (name, detail) {
         ("absent", None) => Type::Absent,
         ("any", None) => Type::Any,
+        ("keyword", None) => Type::Keyword,
+        ("unknown", None) => Type::Unknown,
+        ("reused", None) => Type::Reused,
+        ("function", Some("reads-first")) => Type::ReadsFirst,
         ("function", None) => Type::Function(None),
         (_, None) if BUILTINS.contains(&name) => Type::Builtin(name.into(), None),
         ("list" | "tuple", Some(length)) => Type::Builtin(name.into(), Some(length.parse().ok()?)),

@@ -103,7 +103,7 @@ fn holes(pattern: Option<&Pattern>, subject: &Subject) -> Option<Vec<String>> {
 /// The cheap ones come first.
 fn conditions(table: &RuleTable, subject: &Subject, holes: Option<&[&str]>) -> Result<Vec<Condition>, Fault> {
     let mut conditions = Vec::new();
-    if !table.needs_text.is_empty() && table.query.is_some() {
+    if !table.needs_text.is_empty() && (table.query.is_some() || table.code.is_some()) {
         conditions.push(Condition::FileHas(table.needs_text.clone()));
     }
     if !table.followed_by.is_empty() && table.query.is_some() {

@@ -12,7 +12,7 @@ use crate::pack::class::{Container, KnownClass, Level};
 use crate::pack::error::Fault;
 use crate::pack::packages::Packages;
 use crate::pack::setting::{Milestone, NamePattern};
-use crate::pack::{Distribution, Pack};
+use crate::pack::{Distribution, Note, Pack};
 
 pub struct Manifest {
     pub library: String,
@@ -22,6 +22,7 @@ pub struct Manifest {
     pub distribution: Distribution,
     pub milestones: Vec<Milestone>,
     pub classes: Vec<KnownClass>,
+    pub notes: Vec<Note>,
     pub packages: Packages,
     pub reads_keywords: Vec<NamePattern>,
 }
@@ -42,9 +43,24 @@ struct ManifestFile {
     #[serde(default)]
     class: Vec<ClassTable>,
     #[serde(default)]
+    note: Vec<NoteTable>,
+    #[serde(default)]
     packages: Packages,
     #[serde(default)]
     reads_keywords: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoteTable {
+    changed: Release,
+    text: Text,
+}
+
+impl NoteTable {
+    fn read(&self) -> Result<Note, Fault> {
+        Ok(Note { changed: self.changed, text: prose(&self.text)? })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -201,6 +217,7 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
         library,
         milestones,
         classes: each(&file.class, ClassTable::read)?,
+        notes: each(&file.note, NoteTable::read)?,
         packages: file.packages,
         reads_keywords: each(&file.reads_keywords, pattern)?,
     })

@@ -74,6 +74,9 @@ impl RuleTable {
         if self.last_seen.is_some_and(|last| last >= change.release()) {
             return Err(self.fault("must be `last_seen` before the release that changes it"));
         }
+        if self.restored.is_some_and(|restored| restored <= change.release()) {
+            return Err(self.fault("must be `restored` after the release that changes it"));
+        }
         if self.impact.is_some() && !matches!(change, Change::Meaning(_)) {
             return Err(self.fault("can have an `impact` only beside `changed`"));
         }
@@ -109,6 +112,7 @@ impl RuleTable {
             last_seen: self.last_seen,
             fix_since: self.fix_since,
             name_reused: self.name_reused,
+            restored: self.restored,
             raises: self.impact.is_some(),
             pattern,
             conditions,

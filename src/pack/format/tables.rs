@@ -65,6 +65,7 @@ pub(super) struct RuleTable {
     pub fix_since: Option<Release>,
     #[serde(default)]
     pub name_reused: bool,
+    pub restored: Option<Release>,
     pub impact: Option<ImpactWord>,
     #[serde(rename = "match")]
     pub code: Option<Spanned<OneOrMore>>,
@@ -80,6 +81,7 @@ pub(super) struct RuleTable {
     pub convert: Option<Spanned<BTreeMap<String, Text>>>,
     pub delete: Option<Spanned<bool>>,
     pub append: Option<Text>,
+    pub append_if: Option<Text>,
 }
 
 #[derive(Deserialize)]

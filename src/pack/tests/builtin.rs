@@ -15,18 +15,21 @@ fn passes_the_checks_that_a_run_skips() {
 fn every_name_in_a_rule_is_in_the_index() {
     let pack = Pack::builtin().unwrap();
     let releases = pack.index.releases();
-    let is_present = |name, release| matches!(pack.index.lookup_either_way(name, release), Lookup::Present(_));
     for rule in &pack.rules {
-        let old = rule.change.old_release(releases);
+        // The index may not see a compiled name, so there only a run shows that it exists.
+        let is_run = rule.examples.iter().any(|example| example.run.is_some());
+        let is_shown = |name, release| match pack.index.lookup_either_way(name, release) {
+            Lookup::Present(_) => true,
+            Lookup::Unknown => is_run,
+            Lookup::Absent { .. } => false,
+        };
+        let old = rule.old_release(releases);
         // A name for another library has a line, and reads as unknown.
         let has_line = || pack.index.paths(old).any(|path| path == rule.api);
-        assert!(is_present(&rule.api, old) || has_line(), "{}", rule.id);
+        assert!(is_shown(&rule.api, old) || has_line(), "{}", rule.id);
         for name in rule.replacement_names().into_iter().filter(|name| name.starts_with(&pack.library)) {
             for release in [rule.change.new_release(releases), releases.target("2.10").unwrap()] {
-                // The index may not see a compiled method, so there only a run shows that it exists.
-                let is_unseen = matches!(pack.index.lookup_either_way(name, release), Lookup::Unknown);
-                let is_run = rule.proof() == crate::pack::rule::Proof::FixIsRun;
-                assert!(is_present(name, release) || (is_unseen && is_run), "{name}");
+                assert!(is_shown(name, release), "{name}");
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::base::text::Span;
 use crate::infer::context::Infer;
 use crate::infer::value::InFile;
 use crate::pack::pattern::Pattern;
-use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Impact, REMOVED_NAME};
+use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Change, Impact, REMOVED_NAME};
 use fit::CallShape;
 pub use standing::Auditor;
 use standing::{Gone, History, Standing};
@@ -61,7 +61,7 @@ impl<'p> Audit<'_, 'p> {
             let is_about_arguments = matches!(rule.action, Action::Arguments { .. } | Action::Report)
                 && matches!(rule.pattern, Pattern::Name | Pattern::Call)
                 && !rule.pins_defaults();
-            if is_about_arguments && planned.impact == Impact::Behaviour && told.contains(&(*name, &rule.id)) {
+            if is_about_arguments && matches!(rule.change, Change::Meaning(_)) && told.contains(&(*name, &rule.id)) {
                 self.covered_calls.insert(name.start());
             }
         }
