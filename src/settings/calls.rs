@@ -194,7 +194,8 @@ impl<'p> Walker<'_, '_, 'p> {
             }
             Value::Member(_, name) if self.infer.plan.pack.is_quiet_member(name) => {
                 self.raise_effect(Effect::Shared);
-                self.tell(at, Fact::Makes(Thing::Array));
+                // If it gives an array, its owner held one already.
+                self.tell(at, Fact::Makes(Thing::Callable));
                 self.hand_all(arguments, at, Timing::AtOnce);
             }
             Value::Member(..) | Value::Object(_) => self.call_library_object(arguments, at),
