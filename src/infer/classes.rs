@@ -305,6 +305,15 @@ impl<'p> Infer<'p> {
         }
     }
 
+    /// Whether any code assigns an attribute of this name.
+    pub fn is_assigned_attribute(&self, name: &'p str) -> bool {
+        self.assigned_attributes.get(name, || {
+            let is_target =
+                |it: &InFile<Expr>| self.program.module(it.file).is_some_and(|module| module.is_target(it.node.span));
+            self.attributes_named(name).iter().any(is_target)
+        })
+    }
+
     fn outside_stores(&self, name: &'p str) -> Rc<[InFile<'p, Expr>]> {
         let all = self.outside_stores.get_or_init(|| {
             let mut all: rustc_hash::FxHashMap<&str, Vec<InFile<Expr>>> = Default::default();

@@ -8,7 +8,13 @@ use crate::syntax::ast::{Call, Expr, ExprKind, Passed};
 use crate::syntax::literal::Literal;
 
 /// Builtins that only read a container.
-const READERS: [&str; 13] = [
+const READERS: [&str; 19] = [
+    "set",
+    "frozenset",
+    "any",
+    "all",
+    "str",
+    "repr",
     "len",
     "print",
     "list",

@@ -33,6 +33,7 @@ pub struct Infer<'p> {
     pub(super) stores: Cache<(InFile<'p, Class>, &'p str), Rc<[&'p Expr]>>,
     /// By name, the attributes that are assigned on anything but `self`.
     pub(super) outside_stores: OnceCell<FxHashMap<&'p str, Rc<[InFile<'p, Expr>]>>>,
+    pub(super) assigned_attributes: Cache<&'p str, bool>,
     pub(super) known_classes: Cache<Rc<str>, Option<&'p KnownClass>>,
     pub(super) are_classes: Cache<Rc<str>, bool>,
     pub(super) likely: Cache<InFile<'p, Function>, Option<&'p KnownClass>>,
@@ -111,6 +112,7 @@ impl<'p> Infer<'p> {
             subclasses: Cache::default(),
             stores: Cache::default(),
             outside_stores: OnceCell::new(),
+            assigned_attributes: Cache::default(),
             known_classes: Cache::default(),
             are_classes: Cache::default(),
             likely: Cache::default(),

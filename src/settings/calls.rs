@@ -132,10 +132,10 @@ impl<'p> Walker<'_, '_, 'p> {
         if owners.is_empty() || callees.contains(&Value::Unknown) {
             self.use_member(name, at);
         }
-        let first = arguments.call.and_then(|call| call.node.arguments.first());
-        let splits_text = name == "split" && first.is_some_and(|separator| separator.value.as_str().is_some());
-        let is_harmless =
-            self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name) || splits_text;
+        if self.is_string_method(&owners, name, arguments) {
+            return self.call_data_method(owner, name, arguments, at);
+        }
+        let is_harmless = self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name);
         if callees.iter().all(|callee| *callee == Value::Unknown) && is_harmless {
             return self.call_data_method(owner, name, arguments, at);
         }
@@ -149,6 +149,23 @@ impl<'p> Walker<'_, '_, 'p> {
             _ => owner,
         };
         self.call_values(&callees, Some(receiver), arguments, at)
+    }
+
+    /// Whether a method has the name of one of `str`, and nothing in the project or among its owners has a namesake.
+    fn is_string_method(&self, owners: &[Value<'p>], name: &'p str, arguments: &Arguments<'p>) -> bool {
+        let first = arguments.call.and_then(|call| call.node.arguments.first());
+        let splits_text = name == "split" && first.is_some_and(|separator| separator.value.as_str().is_some());
+        if !splits_text && !super::outside::PURE_METHODS.contains(&name) {
+            return false;
+        }
+        let is_foreign = |owner: &Value<'p>| match owner {
+            Value::Instance { class, .. } => !self.infer.lineage(*class).is_plain(),
+            Value::Data(path) => !self.is_independent(path),
+            _ => matches!(owner, Value::Object(_) | Value::Outside(_) | Value::Module(_) | Value::Super(_)),
+        };
+        !self.analysis.method_names.contains(name)
+            && !self.infer.is_assigned_attribute(name)
+            && !owners.iter().any(is_foreign)
     }
 
     /// The base class that a method comes from, if that can only be one from a package which runs no kernel.

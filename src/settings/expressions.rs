@@ -222,6 +222,14 @@ impl<'p> Walker<'_, '_, 'p> {
             return;
         }
         for &operand in operands.iter().filter(|operand| operand.as_literal().is_none()) {
+            // These give lists and views, whatever they hold.
+            let method =
+                operand.as_call().and_then(|call| call.callee.as_attribute()).map(|(_, name)| self.source(name));
+            if method.is_some_and(|name| {
+                matches!(name, "items" | "keys" | "split") && !self.analysis.method_names.contains(name)
+            }) {
+                continue;
+            }
             let (values, at) = (self.infer.values(self.here(operand)), self.at(operand.span));
             let is_array = |value: &Value<'p>| self.is_array(value);
             if !values.is_empty() && values.iter().all(is_array) {

@@ -47,7 +47,7 @@ const INSPECTING: [&str; 9] = [
     "functools.wraps",
     "builtins.dict",
 ];
-const PURE_METHODS: [&str; 12] = [
+pub const PURE_METHODS: [&str; 12] = [
     "isdigit",
     "lower",
     "upper",
