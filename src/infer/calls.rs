@@ -69,7 +69,7 @@ impl<'p> Infer<'p> {
 
     pub fn returned(&self, function: InFile<'p, Function>) -> Values<'p> {
         self.solver.solve(Question::Result(function.at(function.node.span)), &|| {
-            if function.node.is_generator || self.code(function.file, function.node.span).starts_with("async") {
+            if function.node.is_deferred(self.program.text(function.file)) {
                 return Values::unknown();
             }
             let annotation = function.node.result_annotation(self.program.text(function.file));

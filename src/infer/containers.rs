@@ -128,7 +128,9 @@ impl<'p> Infer<'p> {
             Value::Constant(Literal::None) => Values::default(),
             Value::Constant(_) | Value::Plain(_) => Value::Plain("object").into(),
             Value::Data(_) => container.clone().into(),
-            Value::Outside(path) if !self.is_library(path) => Value::Data(path.clone()).into(),
+            Value::Outside(path) if !self.is_library(path) && &**path != "sys.modules" => {
+                Value::Data(path.clone()).into()
+            }
             _ => self.as_array(container).map_or_else(Values::unknown, |array| Value::Object(array).into()),
         }
     }

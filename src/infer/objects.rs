@@ -138,7 +138,8 @@ impl<'p> Infer<'p> {
             let by_position = container.unless.is_some()
                 && call.node.arguments.iter().filter(|it| it.keyword(self.program.text(call.file)).is_none()).count()
                     > 1;
-            let items = Value::Items(Object { is_sure, ..Object::of(&known.name) }, &container.levels);
+            let class = container.class.as_ref().unwrap_or(&known.name);
+            let items = Value::Items(Object { is_sure, ..Object::of(class) }, &container.levels);
             return Some(match switch.map(Expr::as_literal) {
                 _ if by_position || call.node.unpacks() => Values::unknown(),
                 None | Some(Some(Literal::Bool(false))) => items.into(),

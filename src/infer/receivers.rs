@@ -6,6 +6,7 @@ use super::context::Infer;
 use super::names::Target;
 use super::value::{InFile, Value};
 use crate::pack::class::KnownClass;
+use crate::pack::index::Lookup;
 use crate::semantic::scopes::BindingKind;
 use crate::syntax::ast::{Call, Expr, Function};
 
@@ -57,7 +58,9 @@ impl<'p> Infer<'p> {
 
     fn library_class(&self, value: &Value<'p>, member: &'p str) -> Option<Receiver> {
         let (class, skipped) = match value {
-            Value::Object(object) => return Some(Receiver { class: object.class.clone(), is_sure: object.is_sure }),
+            Value::Object(object) => {
+                return Some(Receiver { class: self.provider(&object.class, member), is_sure: object.is_sure });
+            }
             Value::Instance { class, .. } => (*class, 0),
             Value::Super(class) => (*class, 1),
             _ => return None,
@@ -69,7 +72,24 @@ impl<'p> Infer<'p> {
         let may_be_overridden = matches!(value, Value::Instance { is_exact: false, .. })
             && self.has_own_member(&self.subclasses(class), member);
         let is_sure = !may_be_overridden && !lineage.has_unknown && lineage.others.is_empty();
-        Some(Receiver { class: lineage.library.clone()?, is_sure })
+        Some(Receiver { class: self.provider(lineage.library.as_ref()?, member), is_sure })
+    }
+
+    /// A class that the pack calls alike has the other's members, but for those that it defines itself.
+    fn provider(&self, class: &Rc<str>, member: &str) -> Rc<str> {
+        let Some(known) = self.known_class(class).filter(|known| known.is_array && *known.name != **class) else {
+            return class.clone();
+        };
+        let index = &self.plan.pack.index;
+        let defines = |release| {
+            let own = format!("{}.{member}", index.canonical(class, release));
+            matches!(index.lookup(&own, release), Lookup::Present(entry) if entry.canonical == own)
+        };
+        if member == "__init__" || self.plan.from.into_iter().chain([self.plan.to]).any(defines) {
+            class.clone()
+        } else {
+            known.name.as_str().into()
+        }
     }
 
     fn likely_by_keyword(&self, receiver: InFile<'p, Expr>, call: Option<&'p Call>) -> Option<&'p KnownClass> {

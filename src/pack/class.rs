@@ -44,6 +44,8 @@ pub struct Container {
     pub levels: Vec<Level>,
     /// A keyword that makes the items plain data.
     pub unless: Option<String>,
+    /// The class of the items, where that is one of those that are alike.
+    pub class: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]

@@ -185,6 +185,12 @@ impl<'p> Work<'_, 'p> {
         let is_object = first.iter().any(|value| matches!(value, Value::Object(_) | Value::Instance { .. }));
         let rest = Call { arguments: call.arguments[1..].into(), ..call.clone() };
         let bound = Bound::new(&rest, &self.module.text, old);
+        let new = self.pass.infer.plan.pack.index.signature(found.planned.api, self.pass.infer.plan.to);
+        let only_renames = !edits.is_empty() && edits.iter().all(|edit| matches!(edit, ArgumentEdit::Rename { .. }));
+        if only_renames && fates(&rest, &bound, edits, new.as_ref()).is_ok_and(|fates| !fates.iter().any(Fate::changes))
+        {
+            return Attempt::Skipped;
+        }
         let is_passed =
             |edit: &ArgumentEdit| !matches!(edit, ArgumentEdit::Add { .. }) && bound.position(edit.subject()).is_some();
         if is_object

@@ -293,8 +293,9 @@ impl<'p> Walker<'_, '_, 'p> {
         arguments: &Arguments<'p>,
         at: At,
     ) -> TermId {
-        // A generator's body runs bit by bit, whenever somebody asks for an item.
-        let known = if function.node.is_generator { None } else { self.analysis.function_summary(function) };
+        // Such a body runs bit by bit, whenever somebody asks for more.
+        let is_deferred = function.node.is_deferred(self.infer.program.text(function.file));
+        let known = if is_deferred { None } else { self.analysis.function_summary(function) };
         let Some(summary) = known.clone().filter(|summary| summary.writes <= MAX_WRITES) else {
             self.tell(at, Fact::Hands(function, Timing::AtOnce));
             captured.iter().for_each(|&(_, value)| self.hand(value, at, Timing::AtOnce));

@@ -1,6 +1,6 @@
 //! The terms of expressions, and what evaluating them does.
 
-use super::summary::Fact;
+use super::summary::{Fact, Timing};
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
 use super::watch::Thing;
@@ -22,6 +22,9 @@ impl<'p> Walker<'_, '_, 'p> {
             ExprKind::Call(call) => self.call(call),
             ExprKind::Subscript(pair) => {
                 let (owner, key) = (self.expression(&pair[0]), self.expression(&pair[1]));
+                if matches!(self.term(owner), Term::Outside(path) if &*path == "sys.modules") {
+                    self.hand_members(self.file, at, Timing::Stored);
+                }
                 self.operate(&[&pair[0]]);
                 self.item(owner, key, TermId::NONE)
             }

@@ -47,6 +47,18 @@ const INSPECTING: [&str; 9] = [
     "functools.wraps",
     "builtins.dict",
 ];
+/// They run code that they find by its name, or are given as text.
+const RUNNERS: [&str; 9] = [
+    "doctest.testmod",
+    "doctest.testfile",
+    "unittest.main",
+    "unittest.TextTestRunner",
+    "timeit.timeit",
+    "timeit.repeat",
+    "cProfile.run",
+    "profile.run",
+    "pdb.run",
+];
 pub const PURE_METHODS: [&str; 12] = [
     "isdigit",
     "lower",
@@ -218,6 +230,11 @@ impl<'p> Walker<'_, '_, 'p> {
                 | "importlib.util.spec_from_file_location",
                 _,
             ) => self.load_by_name(last_name(path), arguments, at),
+            _ if RUNNERS.contains(&path) => {
+                self.hand_members(self.file, at, Timing::AtOnce);
+                self.may_reach_milestones(at);
+                return None;
+            }
             _ if INSPECTING.contains(&path) => {
                 self.raise_effect(if matches!(path, "builtins.print" | "builtins.open") {
                     Effect::Outside
@@ -316,7 +333,7 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     /// Every function and class that a module defines or imports.
-    fn hand_members(&mut self, file: FileId, at: At, timing: Timing) {
+    pub fn hand_members(&mut self, file: FileId, at: At, timing: Timing) {
         let Some(module) = self.infer.program.module(file) else { return };
         for binding in module.bindings().iter().filter(|binding| binding.scope == Scope::MODULE) {
             if let BindingKind::Star(from) = &binding.kind {

@@ -1,13 +1,14 @@
 //! Statements: branches, loops, definitions and imports.
 
 use super::effects::Effect;
-use super::summary::{Arguments, Fact};
+use super::summary::{Arguments, Fact, Timing};
 use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::syntax::ast::{Arm, Class, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span};
 use crate::syntax::cells;
+use crate::syntax::lexical::last_name;
 
 /// A loop is walked twice to show what repeats. This many may be on their second round at once.
 const MAX_REPEATS: usize = 2;
@@ -187,6 +188,7 @@ impl<'p> Walker<'_, '_, 'p> {
 
     fn define_class(&mut self, class: &'p Class) {
         self.evaluate_all(&class.bases);
+        self.run_class_hooks(class);
         let outer = self.variables.clone();
         self.block(&class.body);
         self.variables = outer;
@@ -200,6 +202,24 @@ impl<'p> Walker<'_, '_, 'p> {
         let term = self.terms().add(term);
         self.decorate(term, &class.decorators);
         self.assign_name(class.name, term);
+    }
+
+    /// Defining a class calls its metaclass, and the `__init_subclass__` of its bases.
+    fn run_class_hooks(&mut self, class: &'p Class) {
+        let at = self.at(class.name);
+        for &base in self.infer.lineage(self.here(class)).own.iter().skip(1) {
+            let makes_classes = base
+                .node
+                .bases
+                .iter()
+                .any(|outer| matches!(last_name(self.infer.code(base.file, outer.span)), "type" | "ABCMeta"));
+            for method in base.node.methods() {
+                let name = self.infer.code(base.file, method.name);
+                if name == "__init_subclass__" || (makes_classes && matches!(name, "__new__" | "__init__")) {
+                    self.tell(at, Fact::Hands(base.with(method), Timing::AtOnce));
+                }
+            }
+        }
     }
 
     fn decorate(&mut self, mut value: TermId, decorators: &'p [Expr]) -> TermId {

@@ -410,6 +410,11 @@ impl Function {
         Span::new(self.span.start(), last.span.start()).of(text).trim_end().ends_with("->").then_some(last)
     }
 
+    /// Whether a call only makes a generator or a coroutine, and the body runs later.
+    pub fn is_deferred(&self, text: &str) -> bool {
+        self.is_generator || self.span.of(text).starts_with("async")
+    }
+
     pub fn has_decorator(&self, name: &str, text: &str) -> bool {
         self.decorators.iter().any(|decorator| decorator.span.of(text).rsplit('.').next() == Some(name))
     }

@@ -127,11 +127,17 @@ struct ContainerTable {
     calls: Vec<Text>,
     levels: Vec<Level>,
     unless: Option<String>,
+    class: Option<String>,
 }
 
 impl ContainerTable {
     fn read(&self) -> Result<Container, Fault> {
-        Ok(Container { calls: each(&self.calls, pattern)?, levels: self.levels.clone(), unless: self.unless.clone() })
+        Ok(Container {
+            calls: each(&self.calls, pattern)?,
+            levels: self.levels.clone(),
+            unless: self.unless.clone(),
+            class: self.class.clone(),
+        })
     }
 }
 
