@@ -60,10 +60,11 @@ fn is_script(infer: &Infer, file: FileId) -> bool {
     let is_imported =
         program.importers(file).iter().any(|&other| program.source(other).is_some_and(|it| it.imports.contains(&file)));
     let has_module_name = is_name(program.project.file_name(file).trim_end_matches(".py"));
-    !is_imported
-        && !is_test(infer, file)
-        && !(program.module(file).is_some_and(only_defines) && program.project.is_distributed(file))
-        && (!program.is_in_package(file) || !has_module_name || program.needs_own_folder(file))
+    let is_installed = program.module(file).is_some_and(only_defines) && program.project.is_distributed(file);
+    if is_imported || is_installed || is_test(infer, file) {
+        return false;
+    }
+    !program.is_in_package(file) || !has_module_name || program.needs_own_folder(file)
 }
 
 /// A file that ends with a definition, and uses none of its own, is there to be imported.
