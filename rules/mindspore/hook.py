@@ -95,6 +95,11 @@ class Hook(Library):
         else:
             array[...] = self.make(value)
 
+    def rounds_coarsely(self, cell: Any) -> bool:
+        # A variance taken as a difference of squares loses digits where the mean is far from zero.
+        is_batchs = cell.training and type(cell).__name__.startswith("BatchNorm")
+        return is_batchs or isinstance(cell, (ms.nn.LayerNorm, ms.nn.GroupNorm))
+
     def is_lazy(self, array: Any) -> bool:
         return bool(getattr(array, "has_init", False))
 

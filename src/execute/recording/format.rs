@@ -158,7 +158,7 @@ pub struct Observation {
     /// The values were not replaced with the recorded ones, so what comes later in the call depends on them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub carried: bool,
-    /// Rounding errors of several cells may have added up.
+    /// Rounding errors of several cells may have added up, or the cell magnifies them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub loose: bool,
     /// The cell has changed an argument in place.

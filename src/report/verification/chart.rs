@@ -10,7 +10,7 @@ const LEFT: f64 = 80.0;
 const TOP: f64 = 24.0;
 const PLOT_HEIGHT: f64 = 170.0;
 const BOTTOM: f64 = TOP + PLOT_HEIGHT;
-const WIDEST_SLOT: f64 = 60.0;
+const WIDEST_SLOT: f64 = 90.0;
 /// With narrower slots, only the layers that differ are named.
 const LABELLED_SLOT: f64 = 14.0;
 const LABEL_HEIGHT: f64 = 110.0;

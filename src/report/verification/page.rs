@@ -62,7 +62,7 @@ pub fn render(verification: &Verification, library: &str) -> String {
 fn row(difference: &Difference) -> Markup {
     html! {
         tr {
-            td.path { @if let Some(place) = &difference.place { (visible(&place.to_string())) } }
+            td.path style="min-width: 11em" { @if let Some(place) = &difference.place { (visible(&place.to_string())) } }
             td { (prose(&sentences::heading(difference))) }
             td {
                 p { (prose(&sentences::what(difference))) }

@@ -7,6 +7,9 @@ use crate::execute::recording::format::{End, Failure, Kind};
 use crate::execute::recording::numbers::Sampling;
 use crate::report::words::counted;
 
+/// Up to this multiple of its tolerance, an error is called small.
+const ROUNDING: f64 = 3.0;
+
 pub fn verdict(verification: &Verification, library: &str) -> String {
     let release = |release: &Option<String>| format!("{library} {}", release.as_deref().unwrap_or_default());
     let (old, new) = (release(&verification.old_release), release(&verification.new_release));
@@ -149,6 +152,11 @@ pub fn circumstances(difference: &Difference) -> Vec<String> {
     }
     if difference.alike > 0 {
         parts.push(format!("likewise in {}", counted(difference.alike, "more cell")));
+    }
+    if let Mismatch::Values(distance) = &difference.mismatch
+        && distance.relative < ROUNDING * distance.tolerance
+    {
+        parts.push("so little may be rounding, which `--tolerance` can allow".into());
     }
     parts
 }

@@ -25,6 +25,7 @@ fn the_innermost_cell_is_named_with_its_line() {
     assert_eq!(found["cell"], "Net.block.positions");
     assert_eq!((&found["path"], &found["line"]), (&json!("model.py"), &json!(5)));
     assert_eq!(found["mismatch"]["kind"], "values");
+    verify(&recorded(), "copy", &[], TRAIN).stdout_has("the cell is made at model.py:35");
 }
 
 #[test]
@@ -72,6 +73,7 @@ fn the_page_has_a_bar_for_each_layer() {
 fn a_tolerance_can_be_widened() {
     let project = recorded();
     verify(&project, "rounding", &[], TRAIN).exits(1).stdout_has("tolerance 1e-6");
+    verify(&project, "rounding", &["--tolerance", "float64=2e-6"], TRAIN).exits(1).stdout_has("may be rounding");
     verify(&project, "rounding", &["--tolerance", "float64=1e-4"], TRAIN).exits(0);
     verify(&project, "", &["--tolerance", "int8=1"], TRAIN).exits(2).stderr_has("float32");
 }

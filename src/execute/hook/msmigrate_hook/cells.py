@@ -53,7 +53,7 @@ class Cells:
         given_arrays = any(is_array(self.library, item) for item in given)
         key = id(cell)
         reference = weakref.ref(cell, lambda _: self.origins.pop(key, None))
-        self.origins[key] = Origin(reference, self.places.caller(), by_library, given_arrays)
+        self.origins[key] = Origin(reference, self.places.caller(frame), by_library, given_arrays)
         self.base_attributes = self.base_attributes or set(vars(cell))
 
     def origin(self, cell: Any) -> Origin:

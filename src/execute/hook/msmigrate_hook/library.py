@@ -47,6 +47,10 @@ class Library:
 
     # Training.
 
+    def rounds_coarsely(self, cell: Any) -> bool:
+        """Whether the layer magnifies rounding errors, so that its output needs a wider tolerance."""
+        return False
+
     def is_lazy(self, array: Any) -> bool:
         """Whether reading it would be the first thing to give it values."""
         return False

@@ -51,9 +51,9 @@ class Places:
     def at(self, file: str, line: int | None) -> dict[str, Any]:
         return {"path": self.name(file), "line": line or 1}
 
-    def caller(self) -> dict[str, Any] | None:
-        """The innermost line of the user's that is running."""
-        frame: FrameType | None = sys._getframe()
+    def caller(self, frame: FrameType | None = None) -> dict[str, Any] | None:
+        """The innermost line of the user's that is running, from `frame` outwards."""
+        frame = frame or sys._getframe()
         while frame is not None and not self.is_users(frame):
             frame = frame.f_back
         return frame and self.at(frame.f_code.co_filename, frame.f_lineno)

@@ -63,7 +63,7 @@ class Trace:
         own = codec.arguments(args, kwargs)
         given = self._enter(path, turn, own)
         before = codec.read_arrays(self.library, given)
-        output = Observation("output", path, self.call, turn)
+        output = Observation("output", path, self.call, turn, loose=self.library.rounds_coarsely(cell))
         self._stack.append(Running(path))
         try:
             args, kwargs = codec.split(given)
@@ -91,7 +91,7 @@ class Trace:
         """Returns what the program goes on with."""
         self._note_draws()
         observation.random = self._stack[-1].is_random
-        observation.loose = self._is_loose
+        observation.loose |= self._is_loose
         observation.values = codec.read(self.library, item)
         self.reference.sampled(observation, self.size)
         for name, value in observation.values.items():
