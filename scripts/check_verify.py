@@ -63,7 +63,10 @@ def check_division(folder: Path) -> None:
     differences = upgrade.verify(1)["differences"]
     places = [(one["class"], one["path"], one["line"]) for one in differences]
     require(places == [("Buckets", "model.py", 12)], differences)
-    print("ok   the division of integers is traced to its cell")
+    require([rule["rule"] for rule in differences[0]["rules"]] == ["integer-division"], differences)
+    upgrade.migrate("--recording", "run.rec")
+    upgrade.verify(0)
+    print("ok   the division of integers is traced to its cell, repaired with the recording, and then the same")
 
 
 def main() -> None:
