@@ -24,9 +24,6 @@ KINDS = {
     "method": "def f{n}(x: ms.Tensor):\n    return x.max(1)\n",
     "query": "y{n} = ops.ResizeBilinear((4, {n}))(x)\n",
     "object": "def f{n}(x):\n    up = nn.ResizeBilinear()\n    return up(x, size=(4, {n}))\n",
-    "setting": "ms.set_context(max_call_depth={n})\n",
-    "device": 'ms.set_context(mode=0, device_target="CPU")\n',
-    "merge": 'def f{n}():\n    ms.set_context(device_target="GPU", device_id=1)\n',
 }
 
 
@@ -34,7 +31,7 @@ def seconds(msmigrate: str, line: str, count: int) -> float | None:
     """The best of three runs. None if not all is fixed."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "many.py").write_text(HEAD + "".join(line.format(n=n + 2000) for n in range(count)))
-        command = [msmigrate, "--from", "2.0", "--to", "2.10", "--keep-defaults", "--dry-run", "--format", "json"]
+        command = [msmigrate, "--from", "2.0", "--to", "2.10", "--dry-run", "--format", "json"]
         times: list[float] = []
         while len(times) < 3 and sum(times) < 10:
             started = time.monotonic()

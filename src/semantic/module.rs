@@ -163,11 +163,15 @@ impl Module {
 
     /// Where code reads a name, takes it as an attribute, or imports it from a module; in the order of the text.
     pub fn occurrences(&self, name: &str) -> impl Iterator<Item = Span> {
+        self.occurrences_in(name, self.span())
+    }
+
+    pub fn occurrences_in(&self, name: &str, within: Span) -> impl Iterator<Item = Span> {
         let all = self.hashed_names();
         let hash = name_hash(name);
-        let first = all.partition_point(|&(other, _)| other < hash);
-        let same_hash = all[first..].iter().take_while(move |&&(other, _)| other == hash);
-        same_hash.map(|&(_, span)| span).filter(move |&span| self.source(span) == name)
+        let first = all.partition_point(|&(other, span)| (other, span.start()) < (hash, within.start()));
+        let near = all[first..].iter().take_while(move |&&(other, span)| other == hash && within.contains(span));
+        near.map(|&(_, span)| span).filter(move |&span| self.source(span) == name)
     }
 
     pub fn hashed_names(&self) -> &[(u64, Span)] {
@@ -246,6 +250,9 @@ impl Module {
 
     /// The binding that this occurrence of a name makes.
     pub fn binding_at(&self, name: Span) -> Option<&Binding> {
-        self.bindings_named(self.source(name)).iter().find(|binding| binding.name == name)
+        let all = self.bindings_named(self.source(name));
+// They are sorted by scope, and its own scope starts before it.
+let before = all.partition_point(|binding| binding.scope.span().is_none_or(|scope| scope.start() <= name.start()));
+all[..before].iter().rfind(|binding| binding.name == name)
     }
 }
