@@ -1,7 +1,7 @@
 //! On which releases a rule's fix holds: the rewritten code computes there what the old code was written to.
 
 use super::index::{Index, Lookup};
-use super::rule::{Action, ArgumentEdit, Change, Rule};
+use super::rule::{Action, ArgumentEdit, Rule};
 use crate::base::release::Release;
 
 impl Rule {
@@ -26,10 +26,8 @@ impl Rule {
     fn holds_before_the_change(&self, index: &Index, release: Release) -> bool {
         match &self.action {
             Action::Rename { .. } | Action::Called(_) => true,
-            Action::Replace(template) => {
-                let is_other_api = template.names().next().is_some() || !matches!(self.change, Change::Meaning(_));
-                is_other_api && !self.keeps_callee(template)
-            }
+            // The index cannot vouch for a template with no name in it, such as a new keyword or a method.
+            Action::Replace(template) => template.names().next().is_some() && !self.keeps_callee(template),
             Action::Arguments { rename, edits } => {
                 let callee = rename.as_deref().unwrap_or(&self.api);
                 let signature = index.signature(callee, release);

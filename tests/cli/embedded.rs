@@ -104,7 +104,7 @@ fn only_the_code_of_a_document_changes() {
         ("a.rst", ".. note::\n\n   ms.ms_function\n\n   .. code:: ipython\n\n      In [1]: ms.@(g)\n      Out[1]: 1"),
     ];
     for (name, text) in layouts {
-        for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        for text in [text.to_owned(), text.replace('\n', "\r"), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
             assert!(migrates(name, &text.replace('@', "ms_function"), &text.replace('@', "jit")).is_empty());
         }
     }

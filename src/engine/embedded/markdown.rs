@@ -9,7 +9,9 @@ use crate::base::text::{Span, line_end, next_line_start};
 pub fn blocks(text: &str) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut open: Option<(bool, Vec<Span>)> = None;
-    for (event, range) in Parser::new(text).into_offset_iter() {
+    // The parser takes a lone `\r` for no line ending. The copy keeps every offset.
+    let with_feeds = text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
+    for (event, range) in Parser::new(&with_feeds).into_offset_iter() {
         match (event, &mut open) {
             (Event::Start(Tag::CodeBlock(kind)), _) => open = Some((is_said_python(&kind), Vec::new())),
             (Event::Text(_), Some((_, lines))) => add_lines(lines, text, Span::new(range.start, range.end)),
