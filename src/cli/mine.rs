@@ -10,8 +10,9 @@ use super::output::Stream;
 use crate::base::release::Release;
 use crate::execute::interpreter::Claim;
 use crate::execute::mining::installed::Installed;
+use crate::execute::mining::trials::Trials;
 use crate::mine::distribution::Distribution;
-use crate::mine::draft::Draft;
+use crate::mine::draft::{self, Draft};
 use crate::mine::proposals::{self, Earlier};
 use crate::mine::reading::Reader;
 use crate::mine::{diff, index_merge, index_writer, releases, render};
@@ -57,7 +58,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let folder = MinedFolder::read(&arguments.out)?;
     // Before any long work, since a fault here would stop it at the end.
-    let existing = folder.curated().map(Pack::load).transpose().map_err(faulty)?;
+    let existing = folder.curated().map(Pack::load_written).transpose().map_err(faulty)?.map(|(pack, _)| pack);
     if arguments.index_only {
         return index_releases(arguments, &folder, existing.as_ref());
     }
@@ -67,9 +68,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         mine_diffs(arguments, &folder, existing.as_ref())?
     };
     progress(&mining::trying(mined.drafts.len()))?;
-    let earlier = Earlier { mined: &folder.mined, rejected: &folder.rejected };
-    let proposals = proposals::write(mined.pack, mined.drafts, &earlier, mined.releases);
+    let earlier = Earlier { mined: &folder.mined, rejected: &folder.rejected, reviewed: &mined.reviewed };
+    let mut proposals = proposals::write(mined.pack, mined.drafts, &earlier, mined.releases);
+    let load = |accepted: &str| Pack::load(folder.with_accepted(&mined.manifest, &mined.index, accepted));
+    let accepted =
+        if mined.reviewed.is_empty() { None } else { Some(proposals.accepted.settle(load).map_err(faulty)?) };
     folder.save(&mined.manifest, &mined.index, &proposals.text)?;
+    folder.save_accepted(accepted.as_deref())?;
     Stream::Stdout.print(&mining::outcome(&proposals, &arguments.out))?;
     Ok(Exit::Done)
 }
@@ -79,6 +84,8 @@ struct Mined {
     index: String,
     /// The new index with the curated rules.
     pack: Pack,
+    /// The ids of the mined rules that reviews name.
+    reviewed: Vec<String>,
     drafts: Vec<Draft>,
     /// The releases that were seen in full, so that earlier proposals about them are out of date.
     releases: Option<RangeInclusive<Release>>,
@@ -87,9 +94,9 @@ struct Mined {
 impl Mined {
     fn new(library: &str, index: String, folder: &MinedFolder) -> Result<Self, Error> {
         let manifest = render::manifest(library);
-        let pack = Pack::load(folder.with_index(&manifest, &index)).map_err(faulty)?;
+        let (pack, reviewed) = Pack::load_written(folder.with_index(&manifest, &index)).map_err(faulty)?;
         check_library(Some(&pack), library, folder)?;
-        Ok(Self { manifest, index, pack, drafts: Vec::new(), releases: None })
+        Ok(Self { manifest, index, pack, reviewed, drafts: Vec::new(), releases: None })
     }
 }
 
@@ -112,7 +119,14 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
     let (first, last) = (&readings[0].source, &readings[readings.len() - 1].source);
     let mined = Mined::new(&first.library, index, folder)?;
     progress("Comparing the releases")?;
-    let drafts = releases::drafts(&mined.pack.index, &readings);
+    let index = &mined.pack.index;
+    let mut drafts = releases::drafts(index, &readings);
+    if !installed.is_empty() {
+        let (pack, _) = &mut Pack::load_written(folder.with_index(&mined.manifest, &mined.index)).map_err(faulty)?;
+        let progress = &|stage, done, total| progress(&mining::running(&stage, done, total));
+        let tally = Trials { installed, readings: &readings, index, pack, progress }.run(&mut drafts)?;
+        Stream::Stdout.print(&mining::trials(&tally))?;
+    }
     Ok(Mined { drafts, releases: Some(first.release..=last.release), ..mined })
 }
 
@@ -183,7 +197,8 @@ fn mine_diffs(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pac
         None => found.index,
     };
     let drafts = found.candidates.into_iter().map(Draft::from).collect();
-    Ok(Mined { drafts, ..Mined::new(&found.library, index, folder)? })
+    let mined = Mined::new(&found.library, index, folder)?;
+    Ok(Mined { drafts: draft::merge(drafts, &mined.pack.index), ..mined })
 }
 
 /// A path that exists is taken whole, whatever its name.

@@ -69,6 +69,16 @@ pub enum Proposal {
     Call {
         replace: String,
     },
+    /// Puts code around a call, which is `$match`.
+    Wrap {
+        replace: String,
+    },
+    /// Puts code around one argument, if that is of the type `when`.
+    Convert {
+        parameter: String,
+        when: Option<String>,
+        value: String,
+    },
 }
 
 impl Proposal {
@@ -77,7 +87,7 @@ impl Proposal {
         match self {
             Self::Advice { argument } => argument.as_deref(),
             Self::Setting { keyword, .. } | Self::Variable { keyword, .. } => Some(keyword),
-            Self::Rename { .. } | Self::Arguments { .. } | Self::Call { .. } => None,
+            _ => None,
         }
     }
 
@@ -118,6 +128,9 @@ pub enum Signal {
     Forwarding,
     ModuleGetattr,
     MovedModule,
+    ChangedExample,
+    ProvenFix,
+    FailedFix,
 }
 
 impl Signal {
@@ -132,6 +145,9 @@ impl Signal {
             Self::Forwarding => "a body that only forwards",
             Self::ModuleGetattr => "the module's `__getattr__`",
             Self::MovedModule => "marker of a moved module",
+            Self::ChangedExample => "the library's example, run on two releases",
+            Self::ProvenFix => "proven: with the fix, the library's example gives the old result",
+            Self::FailedFix => "a fix was tried on the library's example, and failed",
         }
     }
 

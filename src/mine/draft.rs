@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal};
-use super::dotted::is_public;
+use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
+use super::dotted::{is_public, last_part};
+use super::experiment::Experiment;
 use crate::base::release::Release;
 use crate::pack::index::Index;
 use crate::pack::rule::{Change, Evidence};
@@ -13,11 +14,59 @@ pub struct Draft {
     pub candidate: Candidate,
     /// What the library recommends, for the advice of a rule that has no fix.
     pub successor: Option<String>,
+    pub observation: Option<Observation>,
+    /// Without one, an example is made from the signature.
+    pub example: Option<OwnExample>,
+}
+
+/// What running two releases has shown.
+pub struct Observation {
+    /// As a clause.
+    pub difference: String,
+    pub raises: bool,
+    /// The old one of the two, if the index knows releases between them.
+    pub last_seen: Option<Release>,
+}
+
+/// An example of the library's, reduced to one call.
+pub struct OwnExample {
+    pub program: String,
+    /// Its result is the same in every run.
+    pub is_repeatable: bool,
+}
+
+impl Draft {
+    pub fn shown_by(self, experiment: &Experiment, is_repeatable: bool) -> Self {
+        Self { example: Some(OwnExample { program: experiment.program(), is_repeatable }), ..self }
+    }
+
+    pub fn prove(&mut self, experiment: &Experiment, release: Release) {
+        self.example = Some(OwnExample { program: experiment.program(), is_repeatable: true });
+        self.note(Signal::ProvenFix, release);
+    }
+
+    /// The change is still real, so the rule stays and reports.
+    pub fn withdraw_fix(&mut self, release: Release) {
+        let candidate = &mut self.candidate;
+        self.successor = candidate.target().map(String::from);
+        let argument = match (&self.successor, candidate.action.edits()) {
+            (None, [edit]) if !matches!(edit, ArgumentProposal::Add { .. }) => Some(edit.subject()),
+            _ => candidate.action.keyword(),
+        };
+        candidate.action = Proposal::Advice { argument: argument.map(String::from) };
+        self.note(Signal::FailedFix, release);
+    }
+
+    fn note(&mut self, signal: Signal, release: Release) {
+        let candidate = &mut self.candidate;
+        let file = candidate.evidence.first().map_or("", |first| &first.file);
+        candidate.evidence.push(signal.evidence(release, file, last_part(&candidate.api), None));
+    }
 }
 
 impl From<Candidate> for Draft {
     fn from(candidate: Candidate) -> Self {
-        Self { candidate, successor: None }
+        Self { candidate, successor: None, observation: None, example: None }
     }
 }
 
@@ -31,6 +80,7 @@ pub enum Aspect {
     Keyword(String),
     Signature(Release),
     Defaults(Release),
+    Behaviour(Release),
 }
 
 impl Candidate {
@@ -52,6 +102,7 @@ impl Candidate {
                 }
                 _ => Aspect::Signature(release),
             },
+            _ if matches!(self.change, Change::Meaning(_)) => Aspect::Behaviour(release),
             _ => Aspect::Object,
         }
     }
@@ -116,8 +167,8 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
 /// The best fix of a group, with the evidence and the releases of those that do not contradict it.
 fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
     group.sort_by_key(|draft| merit(&draft.candidate));
-    let Draft { mut candidate, mut successor } = group.pop()?;
-    for Draft { candidate: other, successor: named } in group {
+    let Draft { mut candidate, mut successor, .. } = group.pop()?;
+    for Draft { candidate: other, successor: named, .. } in group {
         if candidate.opt_in && !other.opt_in {
             candidate.opt_in = false;
             candidate.change = other.change;
@@ -132,7 +183,7 @@ fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
         }
         successor = successor.or(named);
     }
-    Some(Draft { candidate, successor })
+    Some(Draft { successor, ..candidate.into() })
 }
 
 /// A new name repairs every reference, and an inlined body only calls.

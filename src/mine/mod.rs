@@ -1,5 +1,7 @@
 //! Releases or diffs in, an index and candidate rules out.
 
+pub mod accepted;
+pub mod behaviour;
 pub mod candidate;
 mod changes;
 mod code;
@@ -8,6 +10,7 @@ pub mod diff;
 pub mod distribution;
 mod dotted;
 pub mod draft;
+pub mod experiment;
 pub mod index_merge;
 pub mod index_writer;
 mod inline;
@@ -17,7 +20,7 @@ mod notices;
 mod only;
 mod parameter;
 pub mod proposals;
-mod public_surface;
+pub mod public_surface;
 pub mod reading;
 pub mod releases;
 pub mod render;

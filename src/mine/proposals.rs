@@ -5,25 +5,26 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
+use super::accepted::Accepted;
 use super::curation::Curation;
 use super::draft::{self, Draft};
 use super::render::{self, RULE_HEADER, example};
 use crate::base::release::Release;
 use crate::engine::examples;
 use crate::pack::rule::{Example, Rule};
-use crate::pack::{Pack, PackFile};
-
-pub const FILE: &str = "mined.toml";
+use crate::pack::{PROPOSED, Pack, PackFile};
 
 const PREAMBLE: &str = "\
 # Proposed by `msmigrate mine`, which rewrites this file.
-# To accept or change a rule, move it to another file of this folder. To reject it, add its id to rejected.txt.
+# To accept or change a rule, name it with `mined` in another file of this folder. To reject it,
+# add its id to rejected.txt.
 format = 1
 ";
 
 #[derive(Default)]
 pub struct Proposals {
     pub text: String,
+    pub accepted: Accepted,
     /// The rules that the file did not have.
     pub new: Vec<Rule>,
     /// How many rules it had, and still has.
@@ -36,8 +37,11 @@ pub struct Proposals {
 
 /// The files of the folder that mining reads besides the curated rules.
 pub struct Earlier<'t> {
+    /// The proposed rules, and the accepted.
     pub mined: &'t str,
     pub rejected: &'t str,
+    /// The ids that reviews name.
+    pub reviewed: &'t [String],
 }
 
 /// `pack` holds the new index and the curated rules. Earlier proposals about the steps within `remined` are replaced.
@@ -51,6 +55,9 @@ pub fn write(
     let mut result = Proposals::default();
     let mut old = earlier_rules(&mut pack, earlier.mined);
     let known: BTreeSet<String> = old.keys().cloned().collect();
+    for id in earlier.reviewed {
+        result.accepted.earlier.extend(old.get(id).map(|(_, text)| (id.clone(), text.clone())));
+    }
 
     let mut sources = Vec::new();
     let mut rules = Vec::new();
@@ -61,7 +68,16 @@ pub fn write(
             draft.candidate.change = draft::combined(draft.candidate.change, rule.change);
             draft.candidate.add_evidence(rule.evidence);
         }
-        let example = Example { before: example::before(&draft.candidate, &pack.index), after: None, run: None };
+        if earlier.reviewed.contains(&id) {
+            // The review has examples of its own, and the library's are not ours to ship.
+            draft.example = None;
+            let text = render::rule(&id, &draft, &example::of(&draft, &pack.index));
+            if load(&mut pack, &text).is_some() {
+                result.accepted.renewed.insert(id, text);
+            }
+            continue;
+        }
+        let example = example::of(&draft, &pack.index);
         match load(&mut pack, &render::rule(&id, &draft, &example)) {
             _ if curation.has_id(&id) => result.curated += 1,
             Some(rule) if curation.covers(&rule, &pack) => result.curated += 1,
@@ -73,7 +89,9 @@ pub fn write(
         }
     }
     for (id, (rule, text)) in old {
-        if !is_within(&rule, remined.as_ref()) && !curation.has_id(&id) && !curation.covers(&rule, &pack) {
+        if earlier.reviewed.contains(&id) {
+            result.accepted.doubtful.extend(is_within(&rule, remined.as_ref()).then_some(id));
+        } else if !is_within(&rule, remined.as_ref()) && !curation.has_id(&id) && !curation.covers(&rule, &pack) {
             rules.push(rule);
             sources.push(Source::Text(text));
         }
@@ -104,7 +122,10 @@ impl Source {
     /// None if the rule fails its example.
     fn text(self, pack: &Pack, rule: &Rule) -> Option<String> {
         match self {
-            Self::Draft(draft) => Some(render::rule(&rule.id, &draft, &example::completed(pack, rule)?)),
+            Self::Draft(draft) => {
+                let example = example::completed(pack, rule, example::of(&draft, &pack.index))?;
+                Some(render::rule(&rule.id, &draft, &example))
+            }
             Self::Text(text) => examples::check(pack, rule).is_empty().then_some(text),
         }
     }
@@ -140,7 +161,7 @@ fn is_within(rule: &Rule, releases: Option<&RangeInclusive<Release>>) -> bool {
 
 fn identified(drafts: Vec<Draft>, pack: &Pack) -> BTreeMap<String, Draft> {
     let mut by_id = BTreeMap::new();
-    for draft in draft::merge(drafts, &pack.index) {
+    for draft in drafts {
         let plain = render::id::of(&draft.candidate, &pack.index);
         let mut id = plain.clone();
         let mut number = 1;
@@ -153,9 +174,19 @@ fn identified(drafts: Vec<Draft>, pack: &Pack) -> BTreeMap<String, Draft> {
     by_id
 }
 
+/// A program after the fix of a draft. None if that changes nothing in it.
+pub fn fixed(pack: &mut Pack, draft: &Draft, program: &str) -> Option<String> {
+    let example = Example { before: program.into(), after: None, run: None };
+    let rule = load(pack, &render::rule("draft-on-trial", draft, &example))?;
+    pack.rules.push(rule);
+    let completed = example::completed(pack, pack.rules.last()?, example);
+    pack.rules.pop();
+    completed?.after
+}
+
 /// Reads one rule as the pack would, and leaves the pack as it was.
 fn load(pack: &mut Pack, rule: &str) -> Option<Rule> {
     let first = pack.rules.len();
-    pack.extend(vec![PackFile { path: FILE.into(), text: format!("{PREAMBLE}{rule}").into() }]).ok()?;
+    pack.extend(vec![PackFile { path: PROPOSED.into(), text: format!("{PREAMBLE}{rule}").into() }]).ok()?;
     pack.rules.drain(first..).next()
 }

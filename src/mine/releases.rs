@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::draft::Draft;
+use super::draft::{self, Draft};
 use super::public_surface::Surface;
 use super::reading::Reading;
 use super::{changes, diff, markers};
@@ -23,5 +23,5 @@ pub fn drafts(index: &Index, readings: &[Reading]) -> Vec<Draft> {
     let edits = readings.par_windows(2).flat_map(|pair| diff::edits(&pair[0].source, &pair[1].source, index));
     let mut drafts = markers::drafts(&surfaces);
     drafts.par_extend(changes.chain(edits).map(Draft::from));
-    drafts
+    draft::merge(drafts, index)
 }

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use super::error::{Fault, PackError};
-use super::format::{self, Context};
+use super::format::review::{self, Reviewed};
+use super::format::{self, Context, RuleFile};
 use super::index::Index;
 use super::rule::Rule;
 use super::setting::Milestone;
-use super::{Pack, PackFile};
+use super::{ACCEPTED, PROPOSED, Pack, PackFile};
 
 const MANIFEST: &str = "pack.toml";
 const INDEX: &str = "index.txt";
@@ -15,14 +16,25 @@ const HOOK: &str = "hook.py";
 /// The paths and texts of the built-in pack, and then those of each of its companions.
 const BUILTIN: &[&[(&str, &str)]] = include!(concat!(env!("OUT_DIR"), "/builtin_packs.rs"));
 
+type RuleFiles<'f> = Vec<(&'f PackFile, RuleFile)>;
+
 impl Pack {
     /// Reads and checks a whole pack. Files that have no role in one are passed over.
     pub fn load(files: Vec<PackFile>) -> Result<Self, PackError> {
         let files = normalized(files);
-        let index_file = required(&files, INDEX)?;
-        let index = index_file.read(|_| Index::open(index_file.text.clone()))?;
-        index_file.read(|_| index.validate())?;
-        Self::assemble(&files, index, false)
+        Self::assemble(&files, checked_index(&files)?, reviewed(&files)?, false)
+    }
+
+    /// Leaves the reviews out, since the rules that they name may not have been mined yet. Gives the ids of those.
+    pub fn load_written(files: Vec<PackFile>) -> Result<(Self, Vec<String>), PackError> {
+        let files = normalized(files);
+        let mut rule_files = rule_files(&files)?;
+        let mut named = Vec::new();
+        for (_, tables) in &mut rule_files {
+            named.extend(review::named(tables));
+            review::leave_out(tables);
+        }
+        Ok((Self::assemble(&files, checked_index(&files)?, rule_files, false)?, named))
     }
 
     /// The embedded pack. A test checks its index line by line, so that no run has to.
@@ -37,7 +49,7 @@ impl Pack {
     fn trusted(files: Vec<PackFile>) -> Result<Self, PackError> {
         let files = normalized(files);
         let index_file = required(&files, INDEX)?;
-        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, true)
+        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, reviewed(&files)?, true)
     }
 
     /// Adds rule files, and the milestones and classes of a `pack.toml` if there is one. An error leaves the pack as it was.
@@ -50,14 +62,14 @@ impl Pack {
         if let Some(file) = single(&files, MANIFEST)? {
             format::Manifest { milestones, classes, .. } = file.read(|text| format::manifest(text, Some(self)))?;
         }
-        let rules = self.read_rules(&files, &milestones)?;
+        let rules = self.read_rules(&reviewed(&files)?, &milestones)?;
         self.milestones.extend(milestones);
         self.classes.extend(classes);
         self.rules.extend(rules);
         Ok(())
     }
 
-    fn assemble(files: &[PackFile], index: Index, is_trusted: bool) -> Result<Self, PackError> {
+    fn assemble(files: &[PackFile], index: Index, rule_files: RuleFiles, is_trusted: bool) -> Result<Self, PackError> {
         let format::Manifest {
             library,
             name,
@@ -87,17 +99,17 @@ impl Pack {
             reads_keywords,
             is_trusted,
         };
-        pack.rules = pack.read_rules(files, &[])?;
+        pack.rules = pack.read_rules(&rule_files, &[])?;
         pack.is_trusted = false;
         Ok(pack)
     }
 
-    fn read_rules(&self, files: &[PackFile], new_milestones: &[Milestone]) -> Result<Vec<Rule>, PackError> {
+    fn read_rules(&self, files: &RuleFiles, new_milestones: &[Milestone]) -> Result<Vec<Rule>, PackError> {
         let mut rules = Vec::new();
         let mut places = Vec::new();
-        for file in files.iter().filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml")) {
+        for (file, tables) in files {
             let context = Context { pack: self, topic: file.name().trim_end_matches(".toml"), new_milestones };
-            for (rule, place) in file.read(|text| format::rules(text, context))? {
+            for (rule, place) in file.read(|_| format::rules(tables, context))? {
                 rules.push(rule);
                 places.push((file, place));
             }
@@ -108,6 +120,34 @@ impl Pack {
         }
         Ok(rules)
     }
+}
+
+fn checked_index(files: &[PackFile]) -> Result<Index, PackError> {
+    let file = required(files, INDEX)?;
+    let index = file.read(|_| Index::open(file.text.clone()))?;
+    file.read(|_| index.validate())?;
+    Ok(index)
+}
+
+fn rule_files(files: &[PackFile]) -> Result<RuleFiles<'_>, PackError> {
+    let with_rules = files.iter().filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml"));
+    with_rules.map(|file| Ok((file, file.read(format::rule_file)?))).collect()
+}
+
+/// The rule files, in which each review has taken in its mined rule.
+fn reviewed(files: &[PackFile]) -> Result<RuleFiles<'_>, PackError> {
+    let mut rule_files = rule_files(files)?;
+    let named: Vec<String> = rule_files.iter().flat_map(|(_, tables)| review::named(tables)).collect();
+    let mut reviewed = Reviewed::default();
+    for (file, tables) in &mut rule_files {
+        if [PROPOSED, ACCEPTED].contains(&file.name()) {
+            reviewed.take_from(tables, &named);
+        }
+    }
+    for (file, tables) in &mut rule_files {
+        file.read(|_| reviewed.complete(tables))?;
+    }
+    Ok(rule_files)
 }
 
 pub(super) fn builtin_files(position: usize) -> Vec<PackFile> {

@@ -30,6 +30,11 @@ use index::Index;
 use rule::Rule;
 use setting::{Milestone, NamePattern};
 
+/// The mined rules that wait for a review.
+pub const PROPOSED: &str = "mined.toml";
+/// The mined rules that a review names.
+pub const ACCEPTED: &str = "mined-accepted.toml";
+
 #[derive(Debug)]
 pub struct Pack {
     /// The library's top-level module.

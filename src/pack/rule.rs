@@ -38,11 +38,22 @@ pub fn is_engine_id(id: &str) -> bool {
     ENGINE_RULES.iter().any(|(engine_id, _)| *engine_id == id)
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Written,
+    /// And not reviewed.
+    Mined,
+    /// `mined` is the id that mining gives it. Changed means in what it matches, in its dates, or in its fix.
+    Reviewed { mined: String, is_changed: bool },
+}
+
 #[derive(Debug)]
 pub struct Rule {
     pub id: String,
     /// The name of its file, without the extension.
     pub topic: String,
+    pub origin: Origin,
     /// It comes with msmigrate, whose checks run its examples on real releases.
     pub is_built_in: bool,
     /// One line that says what changed. It is the message of the rule's findings.

@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::error::Error;
-use crate::mine::proposals::FILE as MINED;
-use crate::pack::PackFile;
+use crate::mine::render::RULE_HEADER;
+use crate::pack::{ACCEPTED, PROPOSED, PackFile};
 
 const HOOK: &str = "hook.py";
 const INDEX: &str = "index.txt";
@@ -55,6 +55,7 @@ fn read_file(path: &Path) -> Result<PackFile, Error> {
 /// The folder that mining writes to, as it was before.
 pub struct MinedFolder {
     pub path: PathBuf,
+    /// The rules that mining has written, proposed or accepted.
     pub mined: String,
     pub rejected: String,
     /// The pack without its mined rules.
@@ -65,7 +66,11 @@ impl MinedFolder {
     /// The folder need not exist.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut files = if path.exists() { read_files(path)? } else { Vec::new() };
-        let mined = files.extract_if(.., |file| is_named(file, MINED)).map(|file| file.text).collect();
+        let mut mined = String::new();
+        for file in files.extract_if(.., |file| is_named(file, PROPOSED) || is_named(file, ACCEPTED)) {
+            let text = file.text.replace("\r\n", "\n");
+            mined += text.find(RULE_HEADER).map_or("", |first| &text[first..]);
+        }
         let rejected = Some(path.join(REJECTED)).filter(|path| path.exists()).map(|path| read_file(&path));
         let rejected = rejected.transpose()?.map(|file| file.text.trim_start_matches('\u{feff}').into());
         Ok(Self { path: path.into(), mined, rejected: rejected.unwrap_or_default(), files })
@@ -92,7 +97,23 @@ impl MinedFolder {
 
     pub fn save(&self, manifest: &str, index: &str, mined: &str) -> Result<(), Error> {
         self.save_index(manifest, index)?;
-        self.write(MINED, mined)
+        self.write(PROPOSED, mined)
+    }
+
+    /// As [`Self::with_index`], and with these accepted rules.
+    pub fn with_accepted(&self, manifest: &str, index: &str, accepted: &str) -> Vec<PackFile> {
+        let mut files = self.with_index(manifest, index);
+        files.push(PackFile { path: self.path.join(ACCEPTED).display().to_string(), text: accepted.to_owned().into() });
+        files
+    }
+
+    pub fn save_accepted(&self, accepted: Option<&str>) -> Result<(), Error> {
+        let path = self.path.join(ACCEPTED);
+        match accepted {
+            Some(text) => self.write(ACCEPTED, text),
+            None if path.exists() => fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error)),
+            None => Ok(()),
+        }
     }
 
     pub fn save_index(&self, manifest: &str, index: &str) -> Result<(), Error> {

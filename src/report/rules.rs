@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::style::{self, paint};
 use super::words::{counted, one_line, visible};
 use crate::pack::Pack;
-use crate::pack::rule::{Change, ENGINE_RULES, Evidence, Proof, Rule, Safety};
+use crate::pack::rule::{Change, ENGINE_RULES, Evidence, Origin, Proof, Rule, Safety};
 
 pub fn list(pack: &Pack) -> String {
     table(pack.packs().flat_map(|pack| &pack.rules), &ENGINE_RULES)
@@ -36,6 +36,7 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
     let mut out = title(&rule.summary);
     out += &format!("\nAPI:     {}\n", rule.apis().map(visible).collect::<Vec<_>>().join("\n         "));
     out += &format!("Change:  {}\nFix:     {}\nProof:   {}\n", change(rule.change), fix_in_full(rule), proof(rule));
+    out += &format!("Source:  {}\n", origin(&rule.origin));
     if rule.opt_in {
         out += &format!("Applies: only with `--select {}`\n", visible(id));
     }
@@ -48,6 +49,15 @@ pub fn explain(pack: &Pack, id: &str) -> Option<String> {
         out.extend(example.run.iter().map(|run| section("Compared", &run.result, Style::new())));
     }
     Some(out + &section("Evidence", &rule.evidence.iter().map(evidence).collect::<String>(), Style::new()))
+}
+
+fn origin(origin: &Origin) -> String {
+    match origin {
+        Origin::Written => "written".into(),
+        Origin::Mined => "mined, and not reviewed".into(),
+        Origin::Reviewed { mined, is_changed: false } => format!("mined as `{}`, and accepted", visible(mined)),
+        Origin::Reviewed { mined, is_changed: true } => format!("mined as `{}`, and changed", visible(mined)),
+    }
 }
 
 fn evidence(found: &Evidence) -> String {

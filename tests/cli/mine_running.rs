@@ -93,3 +93,151 @@ fn an_attribute_is_lost_only_if_nothing_sets_it() {
     migrate(&project, &reading("self.soil, self.rim"), &[]).exits(0);
     migrate(&project, &reading("self.hole"), &[]).exits(1).stdout_has("`garden.Pot.hole` does not exist in 2.0");
 }
+
+/// A function with the call `example` in its docstring.
+fn documented(header: &str, example: &str, body: &str) -> String {
+    format!("def {header}:\n    '''\n    >>> unused = 1 / 0\n    >>> print(garden.{example})\n    '''\n    {body}\n")
+}
+
+fn printed(project: &Project, release: &str) -> String {
+    project.python(&["-c", &format!("import sys; sys.path[:0] = ['{release}', 'app']; import main")]).stdout
+}
+
+#[track_caller]
+fn assert_repaired(project: &Project, before: &str, after: &str) {
+    let program = |call| format!("import garden\nprint(garden.{call})\n");
+    project.write("app/main.py", program(before));
+    let expected = printed(project, "old");
+    migrate(project, &program(before), &[]).exits(1);
+    migrate(project, &program(before), &["--unsafe-fixes"]).exits(0);
+    assert_eq!(project.read("app/main.py"), program(after));
+    assert_eq!(printed(project, "new"), expected);
+}
+
+fn assert_rules_hold(project: &Project) {
+    project.run(&[&["rules", "test", "pack"][..], &PYTHONS].concat()).exits(0);
+}
+
+#[test]
+fn a_changed_result_gets_the_repair_that_restores_it() {
+    let old = [
+        documented("weigh(x)", "weigh(3)", "return x * 2"),
+        documented("count(x)", "count(3)", "return x + 1"),
+        documented("scale(x, by)", "scale(3, 2)", "return x * float(by)"),
+        documented("grow(x)", "grow(3)", "return x * x"),
+        documented("rest(x)", "rest(3)", "return x"),
+    ];
+    let new = "def weigh(x): return x * 2, 'kg'\ndef count(x, spare=False): return x + spare\n\
+               def scale(x, by): return x * float.fromhex(by.hex())\ndef grow(x): return x + x\ndef rest(x): return x\n";
+    let project = releases(&old.concat(), new);
+    mine(&project, &PYTHONS).exits(0).stdout_has("Ran 5 examples, with 4 changed").stderr_has("Running the examples");
+    assert_repaired(&project, "weigh(5)", "weigh(5)[0]");
+    assert_repaired(&project, "count(5)", "count(5, spare=True)");
+    assert_repaired(&project, "scale(5, 4)", "scale(5, float(4))");
+    migrate(&project, "import garden\ngarden.grow(5)\n", &["--unsafe-fixes"])
+        .exits(1)
+        .stdout_has("was 9, and is now 6");
+    migrate(&project, "import garden\ngarden.rest(5)\ngarden.scale(1, 0.5)\n", &[]).exits(0);
+    assert_rules_hold(&project);
+}
+
+#[test]
+fn neither_chance_nor_another_call_makes_a_rule() {
+    let library = |offset| {
+        [
+            documented("roll()", "roll()", &format!("import random; return random.random() + {offset}")),
+            documented("show(x)", "show(garden.make())", "return x"),
+            format!("def make(): return Row([{offset}])\nclass Row(list):\n    asnumpy = None\n"),
+        ]
+        .concat()
+    };
+    let project = releases(&library(0), &library(1));
+    mine(&project, &PYTHONS).exits(0).stdout_has("with 0 changed");
+}
+
+#[test]
+fn a_crash_or_a_hang_costs_only_its_example() {
+    let old = |name| documented(&format!("{name}()"), &format!("{name}()"), "return 1");
+    let new = "import os, time\ndef burst(): os._exit(3)\ndef doze(): time.sleep(600)\ndef turn(): return 2\n";
+    let project = releases(&["burst", "doze", "turn"].map(old).concat(), new);
+    mine(&project, &[&PYTHONS[..], &["--timeout", "3"]].concat()).exits(0).stdout_has("Ran 3 examples, with 3 changed");
+}
+
+#[test]
+fn an_example_that_names_a_path_outside_its_folder_is_not_run() {
+    let library = documented("save(path)", "save('../note.txt')", "return path");
+    mine(&releases(&library, &library), &PYTHONS).exits(0).stdout_has("Ran 0 examples");
+}
+
+#[test]
+fn a_fix_is_proven_or_withdrawn_and_never_made_safe() {
+    let retired = |name: &str, successor| {
+        let warning = format!("warnings.warn('{name} is deprecated. Use `garden.{successor}`.'); y = x + 1; return y");
+        documented(&format!("{name}(x)"), &format!("{name}(3)"), &warning)
+    };
+    let kept = "import warnings\ndef plant(x): return 1 + x\ndef till(x): return x - 1\n";
+    let project = releases(&format!("{kept}{}{}", retired("sow", "plant"), retired("hoe", "till")), kept);
+    mine(&project, &PYTHONS).exits(0).stdout_has("1 held and 1 failed");
+    assert_repaired(&project, "sow(5)", "plant(5)");
+    project.run(&["rules", "explain", "sow-retired", "--rules", "pack"]).stdout_has("proven");
+    migrate(&project, "import garden\ngarden.hoe(1)\n", &["--unsafe-fixes"]).exits(1).stdout_has("hoe-retired");
+    assert_rules_hold(&project);
+}
+
+const REVIEW: &str = "format = 1\n[[rule]]\nid = 'sowing'\nmined = 'sow-retired'\nsafety = 'safe'\n\
+    example = [{ before = 'import garden; garden.sow(1)', after = 'import garden; garden.plant(1)' }]\n";
+
+/// In the new release, the body of `sow` has another name.
+fn sow_becomes(project: &Project, name: &str) {
+    project.write("new/garden/__init__.py", format!("__version__ = '2.0.0'\n{}", sowing(name)));
+}
+
+fn sowing(name: &str) -> String {
+    format!("def {name}(seeds):\n    rows = [seeds] * 3\n    rows.append(len(rows) + seeds)\n    return sorted(rows)\n")
+}
+
+fn explained(project: &Project, id: &str) -> Output {
+    project.run(&["rules", "explain", id, "--rules", "pack"]).exits(0)
+}
+
+#[test]
+fn a_review_holds_at_once_and_survives_mining() {
+    let project = releases(&sowing("sow"), &sowing("plant"));
+    mine(&project, &[]).exits(0);
+    explained(&project, "sow-retired").stdout_has("Source:  mined, and not reviewed");
+    project.write("pack/review.toml", REVIEW);
+    migrate(&project, "import garden\ngarden.sow(2)\n", &[]).exits(0);
+    assert_eq!(project.read("app/main.py"), "import garden\ngarden.plant(2)\n");
+
+    mine(&project, &[]).exits(0).stdout_has("0 new rules");
+    assert!(!project.read("pack/mined.toml").contains("sow-retired"));
+    explained(&project, "sowing").stdout_has("Source:  mined as `sow-retired`, and accepted");
+    let before = project.snapshot();
+    for made in ["index.txt", "mined.toml", "mined-accepted.toml"] {
+        std::fs::remove_file(project.path(&format!("pack/{made}"))).unwrap();
+    }
+    mine(&project, &[]).exits(0);
+    assert_eq!(project.snapshot(), before);
+
+    project.write("pack/review.toml", REVIEW.replace("safety", "deprecated = '1.0'\nremoved = '2.0'\nsafety"));
+    explained(&project, "sowing").stdout_has("and changed");
+}
+
+#[test]
+fn a_review_does_not_pass_to_another_fix() {
+    let project = releases(&sowing("sow"), &sowing("plant"));
+    project.write("pack/review.toml", REVIEW);
+    mine(&project, &[]).exits(0);
+    let accepted = project.read("pack/mined-accepted.toml");
+    sow_becomes(&project, "scatter");
+    mine(&project, &[]).exits(0).stdout_has("Review these again").stdout_has("sow-retired");
+    assert_eq!(project.read("pack/mined-accepted.toml"), accepted);
+}
+
+#[test]
+fn a_review_of_nothing_is_an_error() {
+    let project = releases(&sowing("sow"), &sowing("sow"));
+    project.write("pack/review.toml", REVIEW);
+    mine(&project, &[]).exits(2).stderr_has("review.toml:4: `sow-retired` is not the id of a mined rule");
+    assert!(!project.path("pack/index.txt").exists());
+}

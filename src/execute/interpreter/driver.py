@@ -1,4 +1,4 @@
-"""Runs examples for `msmigrate rules test`, each in a process of its own.
+"""Runs examples for `msmigrate rules test` and `msmigrate mine`, each in a process of its own.
 
 usage: driver.py LIBRARY SECONDS
 
@@ -10,11 +10,13 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import gc
 import importlib
 import json
 import multiprocessing
 import os
 import random
+import shutil
 import signal
 import sys
 import time
@@ -64,6 +66,8 @@ def describe_array(kind: str, value: Any) -> dict[str, Any]:
     # The width of a string is a matter of storage.
     form = f"{kind} of {'str' if array.dtype.kind == 'U' else array.dtype} with shape {array.shape}"
     flat = array.ravel()
+    if sample := getattr(sys.modules["__main__"], "__sample__", None):
+        flat = flat[:: flat.size // sample + 1]
     if array.dtype.kind not in "fc":
         return container(form, flat.tolist())
     if array.dtype.kind == "c":
@@ -137,6 +141,7 @@ def run_all(folders: list[Path], seed: str, seconds: float) -> list[Any]:
                 if exit_code is not None or time.monotonic() > deadline:
                     stop(running.pop(folder)[0])
                     outcomes[folder] = outcome_of(folder, exit_code, seconds)
+                    shutil.rmtree(folder, ignore_errors=True)
     finally:
         for process, _ in running.values():
             stop(process)
@@ -153,6 +158,8 @@ def main() -> None:
     if sys.platform == "linux":
         os.register_at_fork(after_in_child=answers.close)
     print(json.dumps(str(importlib.import_module(library).__version__)), file=answers, flush=True)
+    # A collection in a fork would copy every page of the library.
+    gc.freeze()
     for line in sys.stdin:
         outcomes = run_all([home / name for name in json.loads(line)], seed, seconds)
         print(json.dumps(outcomes), file=answers, flush=True)

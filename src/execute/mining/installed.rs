@@ -4,15 +4,21 @@ use std::collections::BTreeMap;
 
 use crate::base::release::Release;
 use crate::execute::interpreter::{Claim, Interpreter, Library};
-use crate::execute::proof::Runner;
+use crate::execute::proof::{Outcome, Runner};
 use crate::mine::distribution::Distribution;
+use crate::mine::experiment::{Experiment, RESULT};
 use crate::mine::inspection::Inspection;
 use crate::project::error::Error;
+
+/// How many elements of an array are compared.
+const SAMPLE: usize = 500;
 
 #[derive(Default)]
 pub struct Installed {
     /// By the mined release that each stands for.
-    pub(super) interpreters: BTreeMap<Release, Interpreter>,
+    interpreters: BTreeMap<Release, Interpreter>,
+    /// An example often stays the same through several releases.
+    outcomes: BTreeMap<(Release, String), Outcome>,
 }
 
 impl Installed {
@@ -30,6 +36,48 @@ impl Installed {
             return Err(Error::new(format!("--python gives two interpreters for {release}"), "leave one out"));
         }
         Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.interpreters.is_empty()
+    }
+
+    pub(super) fn has(&self, release: Release) -> bool {
+        self.interpreters.contains_key(&release)
+    }
+
+    /// `apis` tells for each name whether its module may be imported to find it.
+    pub(super) fn experiments(
+        &mut self,
+        release: Release,
+        apis: BTreeMap<String, bool>,
+    ) -> Result<Vec<Experiment>, Error> {
+        match self.interpreters.get_mut(&release) {
+            Some(interpreter) => interpreter.ask(include_str!("examples.py"), apis.into_iter().collect()),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Runs, side by side, those programs that have not run on this release.
+    pub(super) fn prepare(&mut self, release: Release, programs: impl Iterator<Item = String>) -> Result<(), Error> {
+        let Some(interpreter) = self.interpreters.get_mut(&release) else { return Ok(()) };
+        let mut keys = Vec::new();
+        let mut texts = Vec::new();
+        for program in programs {
+            let key = (release, program);
+            if !self.outcomes.contains_key(&key) {
+                texts.push(format!("{}__result__, __sample__ = {RESULT}, {SAMPLE}\n", key.1));
+                keys.push(key);
+            }
+        }
+        self.outcomes.extend(keys.into_iter().zip(interpreter.run(&texts)?));
+        Ok(())
+    }
+
+    pub(super) fn outcome(&mut self, release: Release, program: String) -> Result<Outcome, Error> {
+        self.prepare(release, [program.clone()].into_iter())?;
+        let known = self.outcomes.get(&(release, program)).cloned();
+        Ok(known.unwrap_or_else(|| Err("there was no answer".into())))
     }
 
     /// Empty for a release that has no interpreter.

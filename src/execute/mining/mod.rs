@@ -1,3 +1,7 @@
 //! What mining learns by running releases.
 
+mod changes;
+mod expected;
+mod fixes;
 pub mod installed;
+pub mod trials;

@@ -2,7 +2,7 @@
 
 pub mod compatible;
 mod impact;
-mod value;
+pub mod value;
 
 use std::cmp::Reverse;
 

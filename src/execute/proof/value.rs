@@ -45,7 +45,7 @@ impl Value {
     }
 
     /// All that must be equal outright: the type, and an array's shape and dtype.
-    fn form(&self) -> &str {
+    pub fn form(&self) -> &str {
         match self {
             Self::Exact(form) | Self::Numbers { form, .. } | Self::Container { form, .. } => form,
         }

@@ -68,7 +68,7 @@ impl<'s> History<'s> {
             opt_in: warned.is_none() && removed.is_none(),
             evidence: self.evidence(),
         };
-        Some(Draft { candidate, successor })
+        Some(Draft { successor, ..candidate.into() })
     }
 
     fn removal(&self) -> Option<&'s Surface<'s>> {

@@ -5,16 +5,27 @@ use crate::base::text::apply;
 use crate::engine::migrate;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal};
 use crate::mine::dotted::{last_part, parent};
+use crate::mine::draft::Draft;
+use crate::mine::experiment::RESULT;
 use crate::mine::parameter::{is_named, is_positional};
 use crate::mine::public_surface::entry;
 use crate::pack::Pack;
 use crate::pack::index::{Index, Kind};
 use crate::pack::plan::Plan;
-use crate::pack::rule::{Change, Example, Rule};
+use crate::pack::rule::{Change, Example, Rule, Run};
 use crate::syntax::literal::Literal;
 use crate::syntax::signature::{Parameter, Signature};
 
-pub fn before(candidate: &Candidate, index: &Index) -> String {
+/// Without its `after`.
+pub fn of(draft: &Draft, index: &Index) -> Example {
+    let Some(own) = &draft.example else {
+        return Example { before: before(&draft.candidate, index), after: None, run: None };
+    };
+    let run = own.is_repeatable.then(|| Run { given: String::new(), result: RESULT.into() });
+    Example { before: own.program.clone(), after: None, run }
+}
+
+fn before(candidate: &Candidate, index: &Index) -> String {
     let api = &candidate.api;
     let release = candidate.change.old_release(index.releases());
     let old = entry(index, api, release);
@@ -97,16 +108,15 @@ fn value<'e>(name: &'e str, edits: &'e [ArgumentProposal]) -> &'e str {
     name
 }
 
-/// The rule's example with its result. None if the rule finds nothing in it, or its result is not final.
-pub fn completed(pack: &Pack, rule: &Rule) -> Option<Example> {
+/// The example with its result. None if the rule finds nothing in it, or its result is not final.
+pub fn completed(pack: &Pack, rule: &Rule, example: Example) -> Option<Example> {
     let plan = Plan::for_example(pack, rule);
-    let before = rule.examples.first()?.before.clone();
-    let after = migrated(&before, &plan, rule)?;
-    if after == before {
-        return Some(Example { before, after: None, run: None });
+    let after = migrated(&example.before, &plan, rule)?;
+    if after == example.before {
+        return Some(example);
     }
     let is_final = migrated(&after, &plan, rule).is_none_or(|again| again == after);
-    is_final.then_some(Example { before, after: Some(after), run: None })
+    is_final.then_some(Example { after: Some(after), ..example })
 }
 
 /// None if the rule finds nothing.

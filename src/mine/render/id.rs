@@ -18,6 +18,7 @@ pub fn of(candidate: &Candidate, index: &Index) -> String {
         Aspect::Path(_) => "path".into(),
         Aspect::Keyword(keyword) => keyword,
         Aspect::Signature(release) => format!("arguments {}", release.short()),
+        Aspect::Behaviour(release) => format!("behaviour {}", release.short()),
         Aspect::Defaults(release) => format!("defaults {}", release.short()),
     };
     let path = api.split_once('.').map_or(name, |(_, below)| below);

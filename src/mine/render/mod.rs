@@ -22,6 +22,10 @@ pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
         Change::Removed(release) => lines.push(key("removed", &release.short())),
         Change::Meaning(release) => lines.push(key("changed", &release.short())),
     }
+    if let Some(observation) = &draft.observation {
+        lines.extend(observation.last_seen.map(|release| key("last_seen", &release.short())));
+        lines.extend(observation.raises.then(|| key("impact", "breaks")));
+    }
     if let Confidence::Risk(risk) = &candidate.confidence
         && candidate.has_fix()
     {
@@ -36,6 +40,7 @@ pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
     lines.push("\n[[rule.example]]".into());
     lines.push(code("before", &example.before));
     lines.extend(example.after.iter().map(|after| code("after", after)));
+    lines.extend(example.run.iter().map(|run| key("result", &run.result)));
     format!("{RULE_HEADER}{}\n", lines.join("\n"))
 }
 
@@ -51,6 +56,11 @@ fn action(action: &Proposal) -> Vec<String> {
             rename.iter().map(|to| key("rename", to)).chain([list("arguments", edits.iter().map(edit))]).collect()
         }
         Proposal::Call { replace } => vec![key("replace", replace)],
+        Proposal::Wrap { replace } => vec![key("match", "$api(...)"), key("replace", replace)],
+        Proposal::Convert { parameter, when, value } => vec![
+            format!("when = {{ {} }}", key(&quoted(parameter), when.as_deref().unwrap_or("any"))),
+            format!("convert = {{ {} }}", key(&quoted(parameter), value)),
+        ],
         // Nothing shows how often the new call may run, so the strictest reading holds.
         Proposal::Setting { keyword, replace } => setting(keyword, replace, "never"),
         Proposal::Variable { keyword, variable } => {

@@ -4,7 +4,7 @@ use crate::mine::candidate::{ArgumentProposal, Proposal};
 use crate::mine::draft::Draft;
 use crate::pack::rule::Change;
 
-pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, String) {
+pub fn summary_and_advice(Draft { candidate, successor, observation, .. }: &Draft) -> (String, String) {
     let api = &candidate.api;
     let state = match candidate.change {
         Change::Deprecated { .. } if candidate.opt_in => "is no longer the preferred form".into(),
@@ -14,6 +14,9 @@ pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, St
         }
         Change::Meaning(release) => format!("changes in {}", release.short()),
     };
+    if let Some(observation) = observation {
+        return (format!("`{api}` {state}: {}", observation.difference), repair(&candidate.action));
+    }
     let subject = match candidate.action.keyword() {
         Some(keyword) => format!("the argument `{keyword}` of `{api}`"),
         None => format!("`{api}`"),
@@ -26,6 +29,7 @@ pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, St
         }
         (Proposal::Rename { to }, _) => (Some(to.as_str()), format!("Use `{to}`.")),
         (Proposal::Call { replace }, _) => (None, format!("Write `{}`, as its body did.", replace.replace('$', ""))),
+        (Proposal::Wrap { .. } | Proposal::Convert { .. }, _) => (None, repair(&candidate.action)),
         (Proposal::Setting { replace, .. }, _) => {
             (candidate.target(), format!("Take the argument out, and call `{replace}`."))
         }
@@ -36,6 +40,17 @@ pub fn summary_and_advice(Draft { candidate, successor }: &Draft) -> (String, St
     match new {
         Some(new) => (format!("{subject} {state}; its successor is `{new}`"), advice),
         None => (format!("{subject} {state}"), advice),
+    }
+}
+
+fn repair(action: &Proposal) -> String {
+    match (action, action.edits()) {
+        (Proposal::Wrap { replace }, _) => format!("Write `{}`.", replace.replace("$match", "call(…)")),
+        (Proposal::Convert { parameter, value, .. }, _) => {
+            format!("Pass `{}` for `{parameter}`.", value.replace('$', ""))
+        }
+        (_, [ArgumentProposal::Add { name, value }]) => format!("Pass `{name}={value}`."),
+        _ => "None of the usual repairs gives the old result. Compare what this call gives on both releases.".into(),
     }
 }
 

@@ -6,6 +6,7 @@ mod fields;
 mod hazard;
 mod lower;
 mod manifest;
+pub(super) mod review;
 mod rule;
 mod setting;
 mod subject;
@@ -13,4 +14,5 @@ mod tables;
 
 pub(super) use self::fields::Context;
 pub(super) use self::manifest::{Manifest, manifest};
-pub(super) use self::rule::{check_links, rules};
+pub(super) use self::rule::{check_links, rule_file, rules};
+pub(super) use self::tables::RuleFile;

@@ -1,25 +1,12 @@
 //! A rule file, and what all rules have whatever their action.
 
-use serde::Deserialize;
-use toml::Spanned;
-
 use super::fields::{Context, Text, document, dotted_name, each, id, offset, prose};
 use super::hazard::HazardTable;
 use super::lower::{Core, lower};
 use super::subject::Subject;
-use super::tables::{EvidenceTable, ExampleTable, RuleTable, SafetyWord, Shared, UnknownWord};
+use super::tables::{EvidenceTable, ExampleTable, RuleFile, RuleTable, SafetyWord, Shared, UnknownWord};
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RuleFile {
-    format: Spanned<u32>,
-    #[serde(default)]
-    shared: Shared,
-    #[serde(default)]
-    rule: Vec<RuleTable>,
-}
 
 /// Where a rule says the things that can only be checked once all rules are read.
 #[derive(Clone, Copy)]
@@ -28,8 +15,11 @@ pub struct Place {
     host: Option<usize>,
 }
 
-pub fn rules(text: &str, context: Context) -> Result<Vec<(Rule, Place)>, Fault> {
-    let file = document(text, |file: &RuleFile| &file.format)?;
+pub fn rule_file(text: &str) -> Result<RuleFile, Fault> {
+    document(text, |file: &RuleFile| &file.format)
+}
+
+pub fn rules(file: &RuleFile, context: Context) -> Result<Vec<(Rule, Place)>, Fault> {
     each(&file.rule, |table| {
         let host = table.setting.as_ref().and_then(|setting| offset(&setting.joins));
         Ok((table.read(&file.shared, context)?, Place { id: table.id.span().start, host }))
@@ -62,9 +52,11 @@ impl RuleTable {
         if is_engine_id(&id) {
             return Err(self.fault("has an id that msmigrate keeps for its own findings"));
         }
-        let summary = prose(&self.summary)?;
+        let written_summary = self.summary.as_ref().ok_or_else(|| self.fault("has no `summary`"))?;
+        let advice = self.advice.as_ref().ok_or_else(|| self.fault("has no `advice`"))?;
+        let summary = prose(written_summary)?;
         if summary.contains('\n') {
-            return Err(Fault::at(&self.summary, "a summary is one line"));
+            return Err(Fault::at(written_summary, "a summary is one line"));
         }
         if self.example.is_empty() {
             return Err(self.fault("has no example; add a `[[rule.example]]`"));
@@ -99,9 +91,10 @@ impl RuleTable {
         Ok(Rule {
             id,
             topic: context.topic.into(),
+            origin: self.origin.clone(),
             is_built_in: context.pack.is_trusted,
             summary,
-            advice: prose(&self.advice)?,
+            advice: prose(advice)?,
             api,
             also,
             not_run,
@@ -147,7 +140,7 @@ impl RuleTable {
     }
 
     fn safety(&self) -> Result<Safety, Fault> {
-        match (self.safety, &self.risk) {
+        match (self.safety.unwrap_or_default(), &self.risk) {
             (SafetyWord::Safe, None) => Ok(Safety::Safe),
             (SafetyWord::Safe, Some(risk)) => Err(Fault::at(risk, "a rule with a `risk` needs `safety = \"unsafe\"`")),
             (SafetyWord::Unsafe, Some(risk)) => Ok(Safety::Unsafe { risk: prose(risk)? }),

@@ -10,6 +10,17 @@ use super::fields::Text;
 use super::hazard::HazardTable;
 use super::setting::{BlockerTable, SettingTable};
 use crate::base::release::Release;
+use crate::pack::rule::Origin;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleFile {
+    pub(super) format: Spanned<u32>,
+    #[serde(default)]
+    pub(super) shared: Shared,
+    #[serde(default)]
+    pub(super) rule: Vec<RuleTable>,
+}
 
 /// What the rules of a file have unless they say otherwise.
 #[derive(Default, Deserialize)]
@@ -30,8 +41,12 @@ pub(super) struct Shared {
 #[serde(deny_unknown_fields)]
 pub(super) struct RuleTable {
     pub id: Text,
-    pub summary: Text,
-    pub advice: Text,
+    /// The id of the mined rule that this one is the review of.
+    pub mined: Option<Text>,
+    #[serde(skip)]
+    pub origin: Origin,
+    pub summary: Option<Text>,
+    pub advice: Option<Text>,
     pub api: Option<Text>,
     #[serde(default)]
     pub also: Vec<Text>,
@@ -39,8 +54,7 @@ pub(super) struct RuleTable {
     pub deprecated: Option<Release>,
     pub removed: Option<Release>,
     pub changed: Option<Release>,
-    #[serde(default)]
-    pub safety: SafetyWord,
+    pub safety: Option<SafetyWord>,
     pub risk: Option<Text>,
     #[serde(default)]
     pub opt_in: bool,
