@@ -7,7 +7,7 @@ use std::{env, fs};
 const PACKS: &str = "rules";
 /// The other packs are for the packages that this one's library needs.
 const MAIN: &str = "mindspore";
-/// What `msmigrate mine` proposes. A rule ships once a review has moved it to another file.
+/// What `msmigrate mine` proposes. A rule ships once it has a review.
 const UNREVIEWED: &str = "mined.toml";
 
 fn main() -> Result<(), Box<dyn Error>> {

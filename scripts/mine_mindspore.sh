@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Makes rules/mindspore/index.txt again. docs/rules.md says where each release comes from.
-# usage: make_index.sh MSMIGRATE FOLDER
+# Makes the index and the mined rules of rules/mindspore again. docs/rules.md says where each release comes from.
+# usage: mine_mindspore.sh MSMIGRATE FOLDER
 # FOLDER has an entry for each release, named by its number: `2.10.0.whl`, or a folder `1.8.1` that holds `mindspore`.
 set -euo pipefail
 msmigrate=${1:?name the msmigrate program} folder=${2:?name the folder of releases}
@@ -15,7 +15,5 @@ for release in 1.10 2.0 2.5 2.6 2.7 2.8 2.9 2.10; do
     arguments+=(--python "$release=$python")
 done
 
-made=$(mktemp -d)
-trap 'rm -rf "$made"' EXIT
-"$msmigrate" mine "${arguments[@]}" --index-only --out "$made"
-cp "$made/index.txt" "$scripts/../rules/mindspore/index.txt"
+# Of the changes that only the examples show, the written rules have the better conditions.
+exec "$msmigrate" mine "${arguments[@]}" --no-examples --out "$scripts/../rules/mindspore"

@@ -50,6 +50,9 @@ pub struct Arguments {
     /// How long one run may take
     #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "python")]
     timeout: u32,
+    /// Only import the releases of --python, and run none of their examples
+    #[arg(long, requires = "python")]
+    no_examples: bool,
     /// Write the index, and propose no rules; one release is enough
     #[arg(long, conflicts_with = "diff")]
     index_only: bool,
@@ -121,7 +124,7 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
     progress("Comparing the releases")?;
     let index = &mined.pack.index;
     let mut drafts = releases::drafts(index, &readings);
-    if !installed.is_empty() {
+    if !arguments.python.is_empty() && !arguments.no_examples {
         let (pack, _) = &mut Pack::load_written(folder.with_index(&mined.manifest, &mined.index)).map_err(faulty)?;
         let progress = &|stage, done, total| progress(&mining::running(&stage, done, total));
         let tally = Trials { installed, readings: &readings, index, pack, progress }.run(&mut drafts)?;

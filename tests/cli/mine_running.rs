@@ -164,6 +164,14 @@ fn a_crash_or_a_hang_costs_only_its_example() {
 }
 
 #[test]
+fn examples_can_be_left_out() {
+    let library = |result| documented("turn()", "turn()", result);
+    let project = releases(&library("return 1"), &library("return 2"));
+    mine(&project, &[&PYTHONS[..], &["--no-examples"]].concat()).exits(0).stdout_has("0 new rules");
+    mine(&project, &PYTHONS).exits(0).stdout_has("1 new rule");
+}
+
+#[test]
 fn an_example_that_names_a_path_outside_its_folder_is_not_run() {
     let library = documented("save(path)", "save('../note.txt')", "return path");
     mine(&releases(&library, &library), &PYTHONS).exits(0).stdout_has("Ran 0 examples");
@@ -214,7 +222,7 @@ fn a_review_holds_at_once_and_survives_mining() {
     explained(&project, "sowing").stdout_has("Source:  mined as `sow-retired`, and accepted");
     let before = project.snapshot();
     for made in ["index.txt", "mined.toml", "mined-accepted.toml"] {
-        std::fs::remove_file(project.path(&format!("pack/{made}"))).unwrap();
+        std::fs::remove_file(project.path(format!("pack/{made}"))).unwrap();
     }
     mine(&project, &[]).exits(0);
     assert_eq!(project.snapshot(), before);

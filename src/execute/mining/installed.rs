@@ -38,10 +38,6 @@ impl Installed {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.interpreters.is_empty()
-    }
-
     pub(super) fn has(&self, release: Release) -> bool {
         self.interpreters.contains_key(&release)
     }

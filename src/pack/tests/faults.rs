@@ -24,7 +24,7 @@ fn files() {
     assert_fault("\nformat = 2\n", 2, "newer msmigrate");
     assert_fault("format = 2\nnovelty = true\n", 1, "newer msmigrate");
     assert_fault("format = 1\nnovelty = true\n", 2, "unknown field `novelty`");
-    assert_fault("format = 1\n\n[[rule]]\nid = 'a'\n", 3, "missing field `summary`");
+    assert_fault("format = 1\n\n[[rule]]\nid = 'a'\n", 4, "has no `summary`");
 }
 
 #[test]

@@ -13,7 +13,8 @@ use crate::base::release::Release;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::context::Infer;
-use crate::infer::value::InFile;
+use crate::infer::value::{InFile, Object, Value};
+use crate::pack::index::Lookup;
 use crate::pack::pattern::Pattern;
 use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Change, Impact, REMOVED_NAME};
 use fit::CallShape;
@@ -88,7 +89,9 @@ impl<'p> Audit<'_, 'p> {
             Via::Member { .. } | Via::Namesake { .. } | Via::Constructor { .. } => return,
         };
         match standing {
-            Standing::Gone(gone) if spells && !self.is_seen_to(site) => self.gone(gone, site.name, site.is_certain),
+            Standing::Gone(gone) if spells && !self.may_have_member(site) => {
+                self.gone(gone, site.name, site.is_certain)
+            }
             Standing::Changed(history) => {
                 if let Some(shape) = self.shape(site) {
                     self.call(history, &site.path, site.name, &shape, site.is_certain);
@@ -98,11 +101,22 @@ impl<'p> Audit<'_, 'p> {
         }
     }
 
-    /// Whether the project has its own plan for an attribute that the library lost.
-    fn is_seen_to(&self, site: &Site<'p>) -> bool {
+    /// Whether the receiver may have a member all the same: from the project, or as an object of a similar class.
+    fn may_have_member(&self, site: &Site<'p>) -> bool {
         let Via::Member { receiver, .. } = site.via else { return false };
+        let receiver = InFile { file: self.file, node: receiver };
         let name = self.infer.code(self.file, site.name);
-        self.infer.sees_to_attribute(InFile { file: self.file, node: receiver }, name)
+        self.infer.sees_to_attribute(receiver, name)
+            || self.infer.values(receiver).iter().any(|it| self.is_alike(it, name))
+    }
+
+    /// Whether the value may be of a class that the pack treats as its own, and that has the member.
+    fn is_alike(&self, value: &Value<'p>, name: &str) -> bool {
+        let Value::Object(Object { class, maker: None, .. }) = value else { return false };
+        let plan = self.auditor.plan;
+        let Some(known) = plan.pack.classes.iter().find(|known| known.name == **class) else { return false };
+        let lookup = |other| plan.pack.index.lookup(&format!("{other}.{name}"), plan.to);
+        known.alike.iter().any(|other| matches!(lookup(other), Lookup::Present(_)))
     }
 
     /// The arguments that a site gives its API, in a call or through `partial`.
