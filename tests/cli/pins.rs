@@ -8,7 +8,8 @@ const UNTOUCHED: &str = "import mindspore as ms\n";
 /// Beside code whose fix needs 2.5. A second run has to change nothing.
 #[track_caller]
 fn assert_updates(name: &str, before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) {
-    let project = Project::new(&[("train.py", FIXABLE.as_bytes()), (name, before.as_ref())]);
+    let code = format!("{FIXABLE}ms.set_context(mode=ms.GRAPH_MODE)\n");
+    let project = Project::new(&[("train.py", code.as_bytes()), (name, before.as_ref())]);
     project.run(&TO).exits(0);
     assert_eq!(project.bytes(name).escape_ascii().to_string(), after.as_ref().escape_ascii().to_string());
     project.run(&["--to", "2.5", "--check"]).exits(0);
