@@ -28,7 +28,8 @@ def passing(command: list[str], folder: Path) -> set[str]:
 
 
 def main(msmigrate: str, project: str, old_python: str, new_python: str) -> int:
-    pytest = ["-m", "pytest", "--continue-on-collection-errors", *sys.argv[5:]]
+    # Then a test has the same name in the summary and in the recording.
+    pytest = ["-m", "pytest", "--rootdir=.", "--continue-on-collection-errors", *sys.argv[5:]]
     with tempfile.TemporaryDirectory() as work:
         copy = shutil.copytree(project, Path(work, "project"))
         before = passing([old_python, *pytest], copy)
