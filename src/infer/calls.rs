@@ -1,5 +1,6 @@
 //! What a call gives.
 
+use super::containers::holds_anything;
 use super::context::Infer;
 use super::solver::Question;
 use super::value::{InFile, Object, Value, Values};
@@ -50,6 +51,7 @@ impl<'p> Infer<'p> {
                 let inner = partial.node.arguments.first().map(|first| self.values(partial.with(&first.value)));
                 inner.unwrap_or_default().flat_map(|callee| self.result_of(callee, whole, call))
             }),
+            Value::Data(path) if holds_anything(path) => Values::unknown(),
             Value::Data(_) => self.foreign_result(callee.clone(), whole, call),
             Value::Plain(_) => callee.clone().into(),
             Value::Constant(_) => Values::default(),
@@ -140,10 +142,10 @@ impl<'p> Infer<'p> {
 
     /// Another package's function gives its own data. Python's own, such as `max`, may also give back an argument.
     fn foreign_result(&self, data: Value<'p>, whole: InFile<'p, Expr>, call: &'p Call) -> Values<'p> {
-        const PASSING_ON: [&str; 7] =
-            ["builtins", "collections", "itertools", "functools", "operator", "random", "types"];
+        const PASSING_ON: [&str; 6] = ["builtins", "itertools", "functools", "operator", "random", "types"];
         let passes_on =
             matches!(&data, Value::Data(path) if PASSING_ON.contains(&top_level(path)) && &**path != "builtins.open");
+
         let mut values = Values::from(data);
         let is_plain = |value: &Value| matches!(value, Value::Constant(_) | Value::Plain(_) | Value::Data(_));
         if passes_on

@@ -5,6 +5,7 @@ use super::solver::Question;
 use super::value::{InFile, Value, Values};
 use crate::pack::class::Level;
 use crate::syntax::ast::{Call, Expr, ExprKind, Passed};
+use crate::syntax::lexical::top_level;
 use crate::syntax::literal::Literal;
 
 /// Builtins that only read a container.
@@ -55,6 +56,13 @@ impl<'p> Infer<'p> {
 
     pub(super) fn subscript(&self, container: &Value<'p>, key: &Expr) -> Values<'p> {
         match (container, &key.kind) {
+            // Any member of a module that is found by its name can be the project's.
+            (Value::Outside(path), _) if &**path == "sys.modules" && !matches!(key.kind, ExprKind::Attribute(..)) => {
+                Values::unknown()
+            }
+            (Value::Container(_), ExprKind::Slice(_)) if self.any_item(container).iter().all(is_plain) => {
+                Value::Plain("object").into()
+            }
             (Value::Container(_), ExprKind::Slice(_)) => {
                 // The positions move, so only what any item can be is kept.
                 let mut values = Values::unknown();
@@ -127,10 +135,9 @@ impl<'p> Infer<'p> {
             Value::Items(object, [_, inner @ ..]) => Value::Items(object.clone(), inner).into(),
             Value::Constant(Literal::None) => Values::default(),
             Value::Constant(_) | Value::Plain(_) => Value::Plain("object").into(),
+            Value::Data(path) if holds_anything(path) => Values::unknown(),
             Value::Data(_) => container.clone().into(),
-            Value::Outside(path) if !self.is_library(path) && &**path != "sys.modules" => {
-                Value::Data(path.clone()).into()
-            }
+            Value::Outside(path) if !self.is_library(path) => Value::Data(path.clone()).into(),
             _ => self.as_array(container).map_or_else(Values::unknown, |array| Value::Object(array).into()),
         }
     }
@@ -374,4 +381,13 @@ impl<'p> Infer<'p> {
         }
         Some(entries)
     }
+}
+
+fn is_plain(value: &Value) -> bool {
+    matches!(value, Value::Constant(_) | Value::Plain(_))
+}
+
+/// Whether a call of Python's own makes a container whose items are not followed.
+pub(super) fn holds_anything(maker: &str) -> bool {
+    matches!(top_level(maker), "collections" | "queue")
 }

@@ -102,6 +102,7 @@ impl<'p> Infer<'p> {
             Value::Constant(literal) if literal.type_name() == "None" => Values::default(),
             Value::Constant(_) | Value::Plain(_) => Value::Plain("object").into(),
             Value::Data(_) => owner.clone().into(),
+            _ if matches!(name, "__name__" | "__qualname__" | "__module__" | "__doc__") => Value::Plain("str").into(),
             _ if self.is_plain_member(name) => Value::Plain("object").into(),
             _ => Values::unknown(),
         }

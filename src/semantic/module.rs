@@ -251,8 +251,9 @@ impl Module {
     /// The binding that this occurrence of a name makes.
     pub fn binding_at(&self, name: Span) -> Option<&Binding> {
         let all = self.bindings_named(self.source(name));
-// They are sorted by scope, and its own scope starts before it.
-let before = all.partition_point(|binding| binding.scope.span().is_none_or(|scope| scope.start() <= name.start()));
-all[..before].iter().rfind(|binding| binding.name == name)
+        // They are sorted by scope, and its own scope starts before it.
+        let before =
+            all.partition_point(|binding| binding.scope.span().is_none_or(|scope| scope.start() <= name.start()));
+        all[..before].iter().rfind(|binding| binding.name == name)
     }
 }

@@ -74,7 +74,6 @@ impl Module {
 
     /// The references that the binding at this name can reach.
     pub fn reads_of(&self, target: Span) -> impl Iterator<Item = &Reference> {
-        
         let scope = self.binding_at(target).and_then(|binding| binding.scope.span()).unwrap_or(self.span());
         let near = self.occurrences_in(self.source(target), scope).flat_map(|root| self.references_in(root));
         near.filter(move |read| self.bindings_read(read).iter().any(|binding| binding.name == target))

@@ -135,7 +135,12 @@ impl<'p> Walker<'_, '_, 'p> {
         if self.is_string_method(&owners, name, arguments) {
             return self.call_data_method(owner, name, arguments, at);
         }
-        let is_harmless = self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name);
+        // An array has an `add` too, but nobody calls that for nothing.
+        let is_statement =
+            arguments.call.is_some_and(|call| call.file == self.file && self.module.statement_of(call.node).is_some());
+        let changes_collection = is_statement && matches!(name, "add" | "remove" | "discard" | "clear");
+        let is_harmless =
+            self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name) || changes_collection;
         if callees.iter().all(|callee| *callee == Value::Unknown) && is_harmless {
             return self.call_data_method(owner, name, arguments, at);
         }

@@ -22,7 +22,8 @@ impl<'p> Walker<'_, '_, 'p> {
             ExprKind::Call(call) => self.call(call),
             ExprKind::Subscript(pair) => {
                 let (owner, key) = (self.expression(&pair[0]), self.expression(&pair[1]));
-                if matches!(self.term(owner), Term::Outside(path) if &*path == "sys.modules") {
+                let is_own_name = matches!(self.term(key), Term::ModuleName(_) | Term::Constant(_));
+                if is_own_name && matches!(self.term(owner), Term::Outside(path) if &*path == "sys.modules") {
                     self.hand_members(self.file, at, Timing::Stored);
                 }
                 self.operate(&[&pair[0]]);
