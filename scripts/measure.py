@@ -61,6 +61,9 @@ def main(msmigrate: str, project: str, old: str, new: str, *options: str) -> int
     counts = Counter((finding["rule"], finding["status"], finding.get("cause", "")) for finding in findings)
     for key, count in sorted(counts.items()):
         print(f"{count:6}", *key)
+    for impact, count in sorted(Counter(finding["impact"] for finding in findings).items()):
+        fixed = sum(finding["impact"] == impact and finding["status"] == "fixed" for finding in findings)
+        print(f"{impact}: {fixed} of {count} fixed")
     print(f"{len(changed)} of {len(before)} files changed")
     for check, holds in checks.items():
         print("ok  " if holds else "FAIL", check)
