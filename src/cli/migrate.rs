@@ -29,7 +29,8 @@ use crate::project::error::Error;
 use crate::project::report_file::ReportFile;
 use crate::report::related::RelatedLines;
 use crate::report::{
-    FileReport, Mode, Report, concise, github, html, json, message, patch, recording, sarif, summary, text,
+    FileReport, Mode, Report, concise, github, html, json, message, patch, recording, sarif,
+    summary, text,
 };
 
 #[derive(Args)]
@@ -83,10 +84,20 @@ pub struct Arguments {
     #[arg(long, hide = true, requires = "dry_run")]
     save_patch: Option<PathBuf>,
     /// Use only these rules; comma-separated, repeatable
-    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "IDS",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
     select: Vec<String>,
     /// Do not use these rules; comma-separated, repeatable
-    #[arg(long, value_name = "IDS", value_delimiter = ',', help_heading = "Rules")]
+    #[arg(
+        long,
+        value_name = "IDS",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
     ignore: Vec<String>,
     #[command(flatten)]
     packs: PackOptions,
@@ -115,9 +126,13 @@ impl Arguments {
     fn plan<'p>(&self, pack: &'p Pack, config: &Config) -> Result<(Plan<'p>, Target), Error> {
         let start = config::release("--from", self.from.as_ref(), config.from.as_ref());
         let from = config::start(start.as_ref(), pack)?;
-        let target = config::release("--to", self.to.as_ref(), config.to.as_ref()).ok_or_else(config::no_target)?;
-        let to =
-            pack.index.releases().target(&target.value).map_err(|error| config::unknown_release(&target, &error))?;
+        let target = config::release("--to", self.to.as_ref(), config.to.as_ref())
+            .ok_or_else(config::no_target)?;
+        let to = pack
+            .index
+            .releases()
+            .target(&target.value)
+            .map_err(|error| config::unknown_release(&target, &error))?;
         let ids = |given: &[String]| given.iter().map(|id| id.trim().to_owned()).collect();
         let selection = Selection {
             select: ids(&self.select),
@@ -129,14 +144,21 @@ impl Arguments {
         let selection = self.config.complete(selection, config, pack)?;
         let plan = Plan::new(pack, from, to, &selection).map_err(|error| {
             let help = match error {
-                PlanError::Backwards { .. } => "--from is the release that the project runs on now, --to the new one",
+                PlanError::Backwards { .. } => {
+                    "--from is the release that the project runs on now, --to the new one"
+                }
                 PlanError::UnknownRule { .. } => {
                     "--select and --ignore take the ids of rules, with commas between them"
                 }
             };
-            let configured = start.iter().chain([&target]).find(|given| !given.origin.starts_with("--"));
+            let configured = start
+                .iter()
+                .chain([&target])
+                .find(|given| !given.origin.starts_with("--"));
             match (configured, &error) {
-                (Some(given), PlanError::Backwards { .. }) => given.blame(Error::new(error.to_string(), help)),
+                (Some(given), PlanError::Backwards { .. }) => {
+                    given.blame(Error::new(error.to_string(), help))
+                }
                 _ => Error::new(error.to_string(), help),
             }
         })?;
@@ -149,23 +171,48 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         interactive::require_terminal()?;
     }
     let mut search = arguments.config.search()?;
-    let config = search.as_mut().map(|search| search.load(&arguments.paths)).transpose()?.unwrap_or_default();
+    let config = search
+        .as_mut()
+        .map(|search| search.load(&arguments.paths))
+        .transpose()?
+        .unwrap_or_default();
     let fail_on = config::fail_on(arguments.fail_on, &config)?;
     let pack = arguments.packs.with(&config).load()?;
     let (plan, target) = arguments.plan(&pack, &config)?;
-    let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
+    let report_file = arguments
+        .report
+        .as_deref()
+        .map(ReportFile::check)
+        .transpose()?;
     let mode = arguments.mode();
-    let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, mode == Mode::Write)?;
+    let mut project = Project::open(
+        &arguments.paths,
+        &arguments.exclude,
+        &config,
+        mode == Mode::Write,
+    )?;
     let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
     if include_docs {
         project.include_documents();
     }
     project.leave_out_library(&pack);
-    search.as_mut().map(|search| search.require_same(&config, project.all_files())).transpose()?;
+    project.warn_of_ignored(&pack);
+    search
+        .as_mut()
+        .map(|search| search.require_same(&config, project.all_files()))
+        .transpose()?;
     let left = search.map(Search::into_left);
-    let lock = (mode == Mode::Write).then(|| project.claim(&output::tell_waiting)).transpose()?;
+    let lock = (mode == Mode::Write)
+        .then(|| project.claim(&output::tell_waiting))
+        .transpose()?;
     project.require_whole()?;
-    Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
+    Stream::Stderr.print(
+        &project
+            .warnings
+            .iter()
+            .map(message::warning)
+            .collect::<String>(),
+    )?;
 
     let recording_notes = use_recording(arguments.recording.as_deref(), &mut project, &plan)?;
     let checked = project.files().iter().filter(|file| file.selected).count();
@@ -177,20 +224,41 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         is_interactive: arguments.interactive,
         include_docs,
     };
-    let Rewritten { migrated, fates, changes, errors, receipt } =
-        rewrite(&mut project, |project, abandoned| analysis.run(project, abandoned))?;
-    let Migrated { outcomes, start, mut notes, .. } = migrated;
+    let Rewritten {
+        migrated,
+        fates,
+        changes,
+        errors,
+        receipt,
+    } = rewrite(&mut project, |project, abandoned| {
+        analysis.run(project, abandoned)
+    })?;
+    let Migrated {
+        outcomes,
+        start,
+        mut notes,
+        ..
+    } = migrated;
     notes.extend(recording_notes);
     // A pager may keep the output waiting for long.
     drop(lock);
-    let plan = start.map(|start| plan.starting(Start::exactly(Some(start)))).unwrap_or(plan);
+    let plan = start
+        .map(|start| plan.starting(Start::exactly(Some(start))))
+        .unwrap_or(plan);
     notes.extend(plan.notes());
     let changes: Vec<&Change> = changes.iter().collect();
     if mode == Mode::DryRun {
         notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));
     }
     let related = RelatedLines::read(&outcomes, &project);
-    output::restrict_to(project.audience(outcomes.iter().map(|outcome| outcome.file).chain(related.files())));
+    output::restrict_to(
+        project.audience(
+            outcomes
+                .iter()
+                .map(|outcome| outcome.file)
+                .chain(related.files()),
+        ),
+    );
     if let Some(file) = &arguments.save_patch {
         batch::save_patch(file, &patch::render(&changes))?;
     }
@@ -200,7 +268,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
 
     let files = outcomes.into_iter().zip(fates).map(|(outcome, fate)| {
         let file_lines = project.file_lines(outcome.file);
-        FileReport::new(project.all_files()[outcome.file].display.clone(), outcome, fate).with_file_lines(file_lines)
+        FileReport::new(
+            project.all_files()[outcome.file].display.clone(),
+            outcome,
+            fate,
+        )
+        .with_file_lines(file_lines)
     });
     let mut report = Report {
         plan: &plan,
@@ -213,7 +286,9 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         errors: project.errors.iter().cloned().chain(errors).collect(),
         receipt,
     };
-    let notice = report_file.map(|file| write_page(&file, &mut report, &project)).unwrap_or_default();
+    let notice = report_file
+        .map(|file| write_page(&file, &mut report, &project))
+        .unwrap_or_default();
     if let Err(error) = print_report(&report, arguments.format) {
         // Files may be written by now, and the other stream may still be able to say which.
         report.errors.push(error);
@@ -225,8 +300,14 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
 }
 
 /// Returns sentences for the summary.
-fn use_recording(file: Option<&Path>, project: &mut Project, plan: &Plan) -> Result<Vec<String>, Error> {
-    let Some(file) = file else { return Ok(Vec::new()) };
+fn use_recording(
+    file: Option<&Path>,
+    project: &mut Project,
+    plan: &Plan,
+) -> Result<Vec<String>, Error> {
+    let Some(file) = file else {
+        return Ok(Vec::new());
+    };
     let sites = sites::load(file, project, plan)?;
     let notes = recording::use_notes(&sites);
     project.observations = sites.observations;
@@ -253,12 +334,23 @@ fn print_patch(changes: &[&Change]) -> Result<(), Error> {
 }
 
 fn print_report(report: &Report, format: Format) -> Result<(), Error> {
-    let stream = if report.mode == Mode::DryRun { Stream::Stderr } else { Stream::Stdout };
-    let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
+    let stream = if report.mode == Mode::DryRun {
+        Stream::Stderr
+    } else {
+        Stream::Stdout
+    };
+    let unprintable = |error| {
+        Error::new(
+            format!("cannot write JSON: {error}"),
+            "use another --format",
+        )
+    };
     match format {
         Format::Text => stream.print(&text::render(report, stream.width()))?,
         Format::Concise => stream.print(&concise::render(report))?,
-        Format::Sarif => output::print_bytes(sarif::render(report).map_err(unprintable)?.as_bytes())?,
+        Format::Sarif => {
+            output::print_bytes(sarif::render(report).map_err(unprintable)?.as_bytes())?
+        }
         Format::Github => output::print_bytes(github::render(report).as_bytes())?,
         Format::Json => output::print_bytes(json::render(report).map_err(unprintable)?.as_bytes())?,
     }
@@ -278,7 +370,11 @@ fn exit(report: &Report, fail_on: FailOn) -> Exit {
     let would_change = report.mode == Mode::Check && report.changed().next().is_some();
     if !report.errors.is_empty() {
         Exit::Error
-    } else if would_change || report.left().any(|(site, _)| site.finding.impact >= mildest) {
+    } else if would_change
+        || report
+            .left()
+            .any(|(site, _)| site.finding.impact >= mildest)
+    {
         Exit::Left
     } else {
         Exit::Done

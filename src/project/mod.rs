@@ -54,11 +54,14 @@ use self::root::Target;
 use self::write::Attempt;
 use crate::base::observations::Observations;
 use crate::base::release::Release;
-use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable, is_notebook, is_prose};
+use crate::base::sources::{
+    FileId, Packaging, SourceFile, Sources, Unreadable, is_notebook, is_prose,
+};
 use crate::manifests::kind::{self, Kind, SCRIPT_HEADER};
 use crate::manifests::{PinFile, Scope, outcome, packaging};
 use crate::pack::Pack;
 use crate::rules::finding::{FileOutcome, Left};
+use crate::syntax::lexical::mentions;
 
 /// The files of one run.
 pub struct Project {
@@ -76,6 +79,8 @@ pub struct Project {
     root: PathBuf,
     /// The folders in PATH that keep records too.
     recorded: Vec<PathBuf>,
+    /// The Python files in PATH that only `.gitignore` keeps from being selected.
+    ignored: Vec<PathBuf>,
     conversions: OnceLock<Conversions>,
     /// From `--recording`. It is set once the files have their final ids.
     pub observations: BTreeMap<FileId, Observations>,
@@ -85,18 +90,42 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn open(paths: &[PathBuf], exclude: &[String], config: &Config, is_rewritten: bool) -> Result<Self, Error> {
+    pub fn open(
+        paths: &[PathBuf],
+        exclude: &[String],
+        config: &Config,
+        is_rewritten: bool,
+    ) -> Result<Self, Error> {
         let working = WorkingDirectory::current()?;
-        let targets = paths.iter().map(|path| Target::of(path)).collect::<Result<Vec<_>, _>>()?;
+        let targets = paths
+            .iter()
+            .map(|path| Target::of(path))
+            .collect::<Result<Vec<_>, _>>()?;
         let folders = || targets.iter().map(Target::folder);
-        let apart = || Error::new("the paths lie on different drives", "run msmigrate once for each drive");
+        let apart = || {
+            Error::new(
+                "the paths lie on different drives",
+                "run msmigrate once for each drive",
+            )
+        };
         let common = paths::common_folder(folders()).ok_or_else(apart)?;
-        let patch_base = if common.starts_with(working.path()) { working.path() } else { common };
+        let patch_base = if common.starts_with(working.path()) {
+            working.path()
+        } else {
+            common
+        };
         let root =
-            paths::common_folder(folders().map(|folder| root::project_root(folder, &working))).ok_or_else(apart)?;
-        let listing = Listing::new(&targets, &Exclusions::new(exclude, config, &working)?, &working);
-        let (pins, python): (Vec<_>, Vec<_>) =
-            listing.sources(&working).into_iter().partition(|file| kind::is_only_pins(&file.path));
+            paths::common_folder(folders().map(|folder| root::project_root(folder, &working)))
+                .ok_or_else(apart)?;
+        let listing = Listing::new(
+            &targets,
+            &Exclusions::new(exclude, config, &working)?,
+            &working,
+        );
+        let (pins, python): (Vec<_>, Vec<_>) = listing
+            .sources(&working)
+            .into_iter()
+            .partition(|file| kind::is_only_pins(&file.path));
         Ok(Self {
             python_count: python.len(),
             packaging: OnceLock::new(),
@@ -105,6 +134,7 @@ impl Project {
             root: root.into(),
             documents: listing.documents,
             recorded: listing.recorded,
+            ignored: listing.ignored,
             conversions: OnceLock::new(),
             observations: BTreeMap::new(),
             errors: listing.errors.into_iter().collect(),
@@ -122,7 +152,11 @@ impl Project {
             documents.remove(&named.path);
         }
         for path in documents {
-            self.files.push(SourceFile { display: self.working.name(&path), path, selected: true });
+            self.files.push(SourceFile {
+                display: self.working.name(&path),
+                path,
+                selected: true,
+            });
         }
         self.files.sort_by(|one, other| one.path.cmp(&other.path));
         self.python_count = self.files.len();
@@ -132,14 +166,53 @@ impl Project {
     /// Forgets the files of each copy of the library, which the pack describes better. Changes the files' ids.
     pub fn leave_out_library(&mut self, pack: &Pack) {
         for folder in library_copy::folders(self.files(), pack) {
-            if self.files.iter().any(|file| file.selected && file.path.starts_with(&folder)) {
+            if self
+                .files
+                .iter()
+                .any(|file| file.selected && file.path.starts_with(&folder))
+            {
                 self.warnings.push(Error::new(
-                    format!("`{}` is a copy of {} itself, so it is left alone", self.working.name(&folder), pack.name),
+                    format!(
+                        "`{}` is a copy of {} itself, so it is left alone",
+                        self.working.name(&folder),
+                        pack.name
+                    ),
                     "replace it with the new release; --exclude silences this",
                 ));
             }
-            self.python_count -= self.files().iter().filter(|file| file.path.starts_with(&folder)).count();
+            self.python_count -= self
+                .files()
+                .iter()
+                .filter(|file| file.path.starts_with(&folder))
+                .count();
             self.files.retain(|file| !file.path.starts_with(&folder));
+            self.ignored.retain(|file| !file.starts_with(&folder));
+        }
+    }
+
+    /// Says so if a file that git ignores uses the library, since the project may run it.
+    pub fn warn_of_ignored(&mut self, pack: &Pack) {
+        let is_selected = |path: &Path| {
+            self.files
+                .iter()
+                .any(|file| file.selected && file.path == path)
+        };
+        let uses_library = |path: &Path| {
+            Document::read(path).is_ok_and(|document| mentions(&document.text, &pack.library))
+        };
+        if let Some(first) = self
+            .ignored
+            .iter()
+            .find(|path| uses_library(path) && !is_selected(path))
+        {
+            self.warnings.push(Error::new(
+                format!(
+                    "files that .gitignore matches were not checked, and `{}` uses {}",
+                    self.working.name(first),
+                    pack.name
+                ),
+                "name such a file or its folder as a PATH to migrate it; --exclude silences this",
+            ));
         }
     }
 
@@ -165,8 +238,18 @@ impl Project {
             if path != file.path && !folders.contains(path.as_os_str()) {
                 return None;
             }
-            let scope = Scope { path: path.into(), is_top: !kind.runs_commands() && root::is_marked(path) };
-            Some(PinFile::new(id, file.clone(), kind, scope, self.read(id), pack))
+            let scope = Scope {
+                path: path.into(),
+                is_top: !kind.runs_commands() && root::is_marked(path),
+            };
+            Some(PinFile::new(
+                id,
+                file.clone(),
+                kind,
+                scope,
+                self.read(id),
+                pack,
+            ))
         };
         self.files.par_iter().enumerate().filter_map(read).collect()
     }
@@ -177,16 +260,38 @@ impl Project {
         if let Some(id) = self.files.iter().position(|file| file.path == path) {
             return id;
         }
-        let selected = folder.starts_with(&self.root) && folder.starts_with(&self.patch_base) && !path.is_symlink();
-        self.files.push(SourceFile { display: self.working.name(&path), path, selected });
+        let selected = folder.starts_with(&self.root)
+            && folder.starts_with(&self.patch_base)
+            && !path.is_symlink();
+        self.files.push(SourceFile {
+            display: self.working.name(&path),
+            path,
+            selected,
+        });
         self.files.len() - 1
     }
 
     /// Adds the edit that lists these rules in a configuration. False if the file does not take it.
-    pub fn list_left(&self, file: FileId, rules: &BTreeMap<String, Release>, outcomes: &mut Vec<FileOutcome>) -> bool {
-        let SourceFile { path, selected: true, .. } = &self.files[file] else { return false };
-        let Ok(PlainText { text, .. }) = PlainText::read(path) else { return false };
-        let Some(edit) = config::left::edit(path, &text, rules) else { return false };
+    pub fn list_left(
+        &self,
+        file: FileId,
+        rules: &BTreeMap<String, Release>,
+        outcomes: &mut Vec<FileOutcome>,
+    ) -> bool {
+        let SourceFile {
+            path,
+            selected: true,
+            ..
+        } = &self.files[file]
+        else {
+            return false;
+        };
+        let Ok(PlainText { text, .. }) = PlainText::read(path) else {
+            return false;
+        };
+        let Some(edit) = config::left::edit(path, &text, rules) else {
+            return false;
+        };
         outcome::of_file(outcomes, file, &text).is_some_and(|outcome| outcome.add_edits(&[edit]))
     }
 
@@ -200,9 +305,17 @@ impl Project {
         if outcome.edits.is_empty() {
             return Ok(None);
         }
-        let prepare = if self.is_python(outcome.file) { Change::prepare } else { plain_text::prepare };
+        let prepare = if self.is_python(outcome.file) {
+            Change::prepare
+        } else {
+            plain_text::prepare
+        };
         let mut change = prepare(&self.files[outcome.file].path, &self.patch_base, outcome)?;
-        change.conversion = self.conversions().get(&change.name).cloned().unwrap_or_default();
+        change.conversion = self
+            .conversions()
+            .get(&change.name)
+            .cloned()
+            .unwrap_or_default();
         Ok((change.before != change.after).then_some(change))
     }
 
@@ -215,7 +328,11 @@ impl Project {
         self.conversions.get_or_init(|| {
             let mut names = Vec::new();
             for file in self.files.iter().filter(|file| file.selected) {
-                names.extend(file.path.strip_prefix(&self.patch_base).map(paths::with_slashes));
+                names.extend(
+                    file.path
+                        .strip_prefix(&self.patch_base)
+                        .map(paths::with_slashes),
+                );
             }
             attributes::conversions(&self.patch_base, &names)
         })
@@ -223,7 +340,10 @@ impl Project {
 
     /// Who may read output that quotes these files, and is kept like the project.
     pub fn audience(&self, files: impl Iterator<Item = FileId>) -> Audience {
-        Audience::of_copy(files.map(|file| self.files[file].path.as_path()), &self.root)
+        Audience::of_copy(
+            files.map(|file| self.files[file].path.as_path()),
+            &self.root,
+        )
     }
 
     /// Where the lines of a notebook's cells stand in the file as it is now.
@@ -232,20 +352,32 @@ impl Project {
         if !is_notebook(path) {
             return notebook::FileLines::new();
         }
-        Document::read(path).ok().and_then(|document| document.file_lines()).unwrap_or_default()
+        Document::read(path)
+            .ok()
+            .and_then(|document| document.file_lines())
+            .unwrap_or_default()
     }
 
     /// Makes this the only command that changes the project, and clears up after one that was killed.
     pub fn claim(&mut self, on_waiting: &dyn Fn()) -> Result<Lock, Error> {
         let lock = Lock::wait_for(&self.root, on_waiting);
-        self.warnings.extend(unfinished::take_back(&self.root, &self.working)?);
+        self.warnings
+            .extend(unfinished::take_back(&self.root, &self.working)?);
         Ok(lock)
     }
 
     /// Fails if a run has left the project half migrated.
     pub fn require_whole(&mut self) -> Result<(), Error> {
-        let inside = self.recorded.iter().map(PathBuf::as_path).filter(|folder| *folder != self.root);
-        self.warnings.extend(unfinished::require_none(self.root.ancestors().chain(inside), &self.root, &self.working)?);
+        let inside = self
+            .recorded
+            .iter()
+            .map(PathBuf::as_path)
+            .filter(|folder| *folder != self.root);
+        self.warnings.extend(unfinished::require_none(
+            self.root.ancestors().chain(inside),
+            &self.root,
+            &self.working,
+        )?);
         Ok(())
     }
 
@@ -266,14 +398,23 @@ impl Sources for Project {
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
         let path = &self.files[file].path;
-        if self.is_python(file) { Ok(Document::read(path)?.text) } else { Ok(PlainText::read(path)?.text) }
+        if self.is_python(file) {
+            Ok(Document::read(path)?.text)
+        } else {
+            Ok(PlainText::read(path)?.text)
+        }
     }
 
     fn packaging(&self) -> &[Packaging] {
         self.packaging.get_or_init(|| {
-            let manifests = self.files.iter().filter(|file| packaging::may_declare(&file.path));
+            let manifests = self
+                .files
+                .iter()
+                .filter(|file| packaging::may_declare(&file.path));
             manifests
-                .filter_map(|file| packaging::declared_in(&file.path, &Document::read(&file.path).ok()?.text))
+                .filter_map(|file| {
+                    packaging::declared_in(&file.path, &Document::read(&file.path).ok()?.text)
+                })
                 .collect()
         })
     }
