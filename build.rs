@@ -18,7 +18,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             packs += &embedded(&name)?;
         }
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("builtin_packs.rs"), format!("&[\n{packs}]\n"))?;
+    fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("builtin_packs.rs"),
+        format!("&[\n{packs}]\n"),
+    )?;
     Ok(())
 }
 
@@ -26,9 +29,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn embedded(pack: &str) -> Result<String, Box<dyn Error>> {
     let mut entries = String::new();
     for name in names(&format!("{PACKS}/{pack}"))? {
-        if name != UNREVIEWED && (name.ends_with(".toml") || name == "index.txt" || name == "hook.py") {
+        if name != UNREVIEWED
+            && (name.ends_with(".toml") || name == "index.txt" || name == "hook.py")
+        {
             let path = format!("{PACKS}/{pack}/{name}");
-            entries += &format!("({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n");
+            entries += &format!(
+                "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n"
+            );
         }
     }
     Ok(format!("&[\n{entries}],\n"))

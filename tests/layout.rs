@@ -48,16 +48,28 @@ fn both_faults_are_seen_however_a_path_is_written() {
     let sources = [
         ("base/mod.rs", "mod a; mod b; mod c; fn f() { a::g() }"),
         ("base/a.rs", "use super::{b::{self, B}, f};"),
-        ("base/b.rs", "mod unix { fn f() { dbg!(super::super::c::d::D); } }"),
-        ("base/c/mod.rs", "pub(in crate::cli) mod d; // crate::cli::run"),
-        ("base/c/d.rs", "use crate::{base::b, syntax::*}; mod tests { use crate::cli; }"),
+        (
+            "base/b.rs",
+            "mod unix { fn f() { dbg!(super::super::c::d::D); } }",
+        ),
+        (
+            "base/c/mod.rs",
+            "pub(in crate::cli) mod d; // crate::cli::run",
+        ),
+        (
+            "base/c/d.rs",
+            "use crate::{base::b, syntax::*}; mod tests { use crate::cli; }",
+        ),
         ("syntax/mod.rs", "const S: &str = \"crate::cli\";"),
         ("cli/mod.rs", "use crate::syntax::S;"),
     ];
     let sources = sources.map(|(path, text)| (module(Path::new(path)), text.into()));
     let imports = imports(&sources.into());
     assert_eq!(upward_imports(&imports), ["base::c::d uses syntax"]);
-    assert_eq!(circles(&imports), ["base -> base::a -> base", "base::b -> base::c -> base::b"]);
+    assert_eq!(
+        circles(&imports),
+        ["base -> base::a -> base", "base::b -> base::c -> base::b"]
+    );
 }
 
 fn upward_imports(imports: &Imports) -> Vec<String> {
@@ -83,7 +95,10 @@ fn circles(imports: &Imports) -> Vec<String> {
             let shared = file.iter().zip(other).take_while(|(a, b)| a == b).count();
             let member = |module: &Module| module[..module.len().min(shared + 1)].to_vec();
             let folder = folders.entry(file[..shared].to_vec()).or_default();
-            folder.entry(member(file)).or_default().insert(member(other));
+            folder
+                .entry(member(file))
+                .or_default()
+                .insert(member(other));
         }
     }
     let mut circles = Vec::new();
@@ -97,7 +112,13 @@ fn circles(imports: &Imports) -> Vec<String> {
     circles
 }
 
-fn visit(file: &Module, graph: &Imports, way: &mut Vec<String>, done: &mut BTreeSet<Module>, found: &mut Vec<String>) {
+fn visit(
+    file: &Module,
+    graph: &Imports,
+    way: &mut Vec<String>,
+    done: &mut BTreeSet<Module>,
+    found: &mut Vec<String>,
+) {
     let name = file.join("::");
     if let Some(start) = way.iter().position(|earlier| *earlier == name) {
         found.push(format!("{} -> {name}", way[start..].join(" -> ")));
@@ -155,7 +176,12 @@ fn imports(sources: &BTreeMap<Module, String>) -> Imports {
 
 /// Collects, from `crate` on, each path in the tokens of `module`. They stand in the braces after `prefix`, if any.
 /// A path of another crate seems to lead into `module`, and so to no other file.
-fn collect_paths(tokens: TokenStream, module: &Module, prefix: Option<&Module>, paths: &mut Vec<Module>) {
+fn collect_paths(
+    tokens: TokenStream,
+    module: &Module,
+    prefix: Option<&Module>,
+    paths: &mut Vec<Module>,
+) {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     let is = |at: usize, text: &str| tokens.get(at).is_some_and(|token| spelling(token) == text);
     let mut path: Option<Module> = None;
@@ -167,9 +193,15 @@ fn collect_paths(tokens: TokenStream, module: &Module, prefix: Option<&Module>, 
                 if path.is_none() && !goes_on && (prefix.is_none() || is_alias) {
                     continue;
                 }
-                let start = path.take().unwrap_or_else(|| prefix.unwrap_or(module).clone());
+                let start = path
+                    .take()
+                    .unwrap_or_else(|| prefix.unwrap_or(module).clone());
                 let longer = step(start, name.to_string());
-                if goes_on { path = Some(longer) } else { paths.push(longer) }
+                if goes_on {
+                    path = Some(longer)
+                } else {
+                    paths.push(longer)
+                }
             }
             TokenTree::Group(_) if at > 0 && is(at - 1, "pub") => {}
             TokenTree::Group(group) if at > 1 && is(at - 2, "mod") => {
@@ -179,7 +211,9 @@ fn collect_paths(tokens: TokenStream, module: &Module, prefix: Option<&Module>, 
                 }
             }
             TokenTree::Group(group) => {
-                let prefix = path.take().filter(|_| group.delimiter() == Delimiter::Brace);
+                let prefix = path
+                    .take()
+                    .filter(|_| group.delimiter() == Delimiter::Brace);
                 collect_paths(group.stream(), module, prefix.as_ref(), paths);
             }
             _ if is(at, ":") => {}

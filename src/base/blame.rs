@@ -13,5 +13,6 @@ pub fn on<T>(file: FileId, work: impl FnOnce() -> T) -> T {
 
 /// Ends a panic, and gives the file that it names.
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Option<FileId>> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic.downcast_ref().map(|&Culprit(file)| file))
+    catch_unwind(AssertUnwindSafe(work))
+        .map_err(|panic| panic.downcast_ref().map(|&Culprit(file)| file))
 }

@@ -13,7 +13,10 @@ pub struct Memo<V> {
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self { positions: RwLock::default(), answers: boxcar::Vec::new() }
+        Self {
+            positions: RwLock::default(),
+            answers: boxcar::Vec::new(),
+        }
     }
 }
 
@@ -26,12 +29,20 @@ impl<V> fmt::Debug for Memo<V> {
 impl<V> Memo<V> {
     /// No lock is held during `compute`, so it may ask for other keys.
     pub fn get(&self, key: &str, compute: impl FnOnce() -> V) -> &V {
-        let known = self.positions.read().unwrap_or_else(PoisonError::into_inner).get(key).copied();
+        let known = self
+            .positions
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)
+            .copied();
         if let Some(position) = known {
             return &self.answers[position];
         }
         let position = self.answers.push(compute());
-        self.positions.write().unwrap_or_else(PoisonError::into_inner).insert(key.into(), position);
+        self.positions
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key.into(), position);
         &self.answers[position]
     }
 }

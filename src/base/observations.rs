@@ -30,7 +30,10 @@ pub struct Observations(BTreeMap<Span, BTreeSet<Observed>>);
 
 impl Observations {
     pub fn add(&mut self, expression: Span, seen: &BTreeSet<Observed>) {
-        self.0.entry(expression).or_default().extend(seen.iter().cloned());
+        self.0
+            .entry(expression)
+            .or_default()
+            .extend(seen.iter().cloned());
     }
 
     pub fn forget(&mut self, expression: Span) {
@@ -83,8 +86,12 @@ impl<'e> Moves<'e> {
 
     /// Some may be no expression, and are then never asked for.
     fn places(&self, span: Span, text: &str) -> Vec<Span> {
-        let first = self.0.partition_point(|(edit, _)| edit.span.end() <= span.start());
-        let end = self.0.partition_point(|(edit, _)| edit.span.start() < span.end());
+        let first = self
+            .0
+            .partition_point(|(edit, _)| edit.span.end() <= span.start());
+        let end = self
+            .0
+            .partition_point(|(edit, _)| edit.span.start() < span.end());
         let inside = self.0.get(first..end).unwrap_or_default();
         if let [(edit, new)] = inside
             && edit.span.contains(span)
@@ -118,8 +125,13 @@ impl<'e> Moves<'e> {
 fn within(edit: &Edit, new: Span, span: Span, text: &str) -> Vec<Span> {
     if edit.span != span {
         let code = span.of(text);
-        let starts = edit.text.match_indices(code).map(|(at, _)| new.start() + at);
-        return starts.map(|start| Span::new(start, start + code.len())).collect();
+        let starts = edit
+            .text
+            .match_indices(code)
+            .map(|(at, _)| new.start() + at);
+        return starts
+            .map(|start| Span::new(start, start + code.len()))
+            .collect();
     }
     let mut places = vec![new];
     if edit.text.starts_with('(') && edit.text.ends_with(')') {

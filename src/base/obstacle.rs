@@ -16,7 +16,10 @@ pub const PLACE: &str = "{place}";
 
 impl Obstacle {
     pub fn at(self, place: At) -> Self {
-        Self { related: Some(place), ..self }
+        Self {
+            related: Some(place),
+            ..self
+        }
     }
 }
 
@@ -74,10 +77,20 @@ impl Cause {
     }
 
     pub fn forbids(self, reason: impl Into<String>) -> Obstacle {
-        Obstacle { is_final: true, cause: self, reason: reason.into(), related: None }
+        Obstacle {
+            is_final: true,
+            cause: self,
+            reason: reason.into(),
+            related: None,
+        }
     }
 
     pub fn doubts(self, reason: impl Into<String>) -> Obstacle {
-        Obstacle { is_final: false, cause: self, reason: reason.into(), related: None }
+        Obstacle {
+            is_final: false,
+            cause: self,
+            reason: reason.into(),
+            related: None,
+        }
     }
 }

@@ -19,8 +19,17 @@ const LATEST: &str = "latest";
 impl Release {
     /// The first three numbers of a version.
     pub fn of(version: &Version) -> Self {
-        let number = |at: usize| version.release().get(at).map_or(0, |&it| u32::try_from(it).unwrap_or(u32::MAX));
-        Self { major: number(0), minor: number(1), patch: number(2) }
+        let number = |at: usize| {
+            version
+                .release()
+                .get(at)
+                .map_or(0, |&it| u32::try_from(it).unwrap_or(u32::MAX))
+        };
+        Self {
+            major: number(0),
+            minor: number(1),
+            patch: number(2),
+        }
     }
 
     pub fn version(self) -> Version {
@@ -45,10 +54,18 @@ impl FromStr for Release {
 }
 
 fn parse(text: &str) -> Option<Release> {
-    let number = |part: &str| part.parse().ok().filter(|_| part.bytes().all(|byte| byte.is_ascii_digit()));
+    let number = |part: &str| {
+        part.parse()
+            .ok()
+            .filter(|_| part.bytes().all(|byte| byte.is_ascii_digit()))
+    };
     let mut parts = text.splitn(3, '.');
     let (major, minor, patch) = (number(parts.next()?)?, number(parts.next()?)?, parts.next());
-    Some(Release { major, minor, patch: patch.map_or(Some(0), number)? })
+    Some(Release {
+        major,
+        minor,
+        patch: patch.map_or(Some(0), number)?,
+    })
 }
 
 /// A version as pip prints it, such as `2.7.1.post1`, with two or three numbers.
@@ -71,7 +88,9 @@ impl Serialize for Release {
 
 impl<'de> Deserialize<'de> for Release {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -87,7 +106,9 @@ impl Releases {
 
     /// The release that `--from` means: `2.4` is 2.4.0.
     pub fn start(&self, text: &str) -> Result<Release, ReleaseError> {
-        published(text).and_then(|version| self.nearest(Release::of(&version))).ok_or_else(|| self.unknown(text))
+        published(text)
+            .and_then(|version| self.nearest(Release::of(&version)))
+            .ok_or_else(|| self.unknown(text))
     }
 
     /// The release that `--to` means: `2.5` is the newest known 2.5.x, and `latest` the newest of all.
@@ -135,13 +156,22 @@ impl Releases {
     }
 
     fn unknown(&self, text: &str) -> ReleaseError {
-        ReleaseError::Unknown { given: text.into(), known: self.clone() }
+        ReleaseError::Unknown {
+            given: text.into(),
+            known: self.clone(),
+        }
     }
 }
 
 impl fmt::Display for Releases {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.iter().map(|release| release.to_string()).collect::<Vec<_>>().join(", "))
+        out.write_str(
+            &self
+                .iter()
+                .map(|release| release.to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 }
 

@@ -33,18 +33,30 @@ pub struct SourceFile {
 }
 
 pub fn is_notebook(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
 }
 
 /// Markdown or reStructuredText.
 pub fn is_prose(path: &Path) -> bool {
-    path.extension().is_some_and(|own| ["md", "markdown", "rst"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+    path.extension().is_some_and(|own| {
+        ["md", "markdown", "rst"]
+            .iter()
+            .any(|known| own.eq_ignore_ascii_case(known))
+    })
 }
 
 /// The name that an import finds a file under. For a stub, a script or a notebook, one that no import can spell.
 pub fn module_name(path: &Path) -> String {
-    if path.extension().is_some_and(|extension| extension == "py" || extension == "pyw") {
-        return path.file_stem().unwrap_or_default().to_string_lossy().into();
+    if path
+        .extension()
+        .is_some_and(|extension| extension == "py" || extension == "pyw")
+    {
+        return path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into();
     }
     format!("{}.", path.file_name().unwrap_or_default().display())
 }

@@ -10,7 +10,10 @@ pub struct Span {
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
-        Self { start: narrow(start), end: narrow(end) }
+        Self {
+            start: narrow(start),
+            end: narrow(end),
+        }
     }
 
     pub fn start(self) -> usize {
@@ -31,7 +34,11 @@ impl Span {
 
     /// Where a slice of `text` lies in it. Empty for any other string.
     pub fn of_part(text: &str, part: &str) -> Self {
-        let start = part.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|&start| start <= text.len());
+        let start = part
+            .as_ptr()
+            .addr()
+            .checked_sub(text.as_ptr().addr())
+            .filter(|&start| start <= text.len());
         start.map_or_else(Self::default, |start| Self::new(start, start + part.len()))
     }
 
@@ -53,7 +60,10 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
+        Self {
+            span,
+            text: text.into(),
+        }
     }
 
     pub fn insert(offset: usize, text: impl Into<String>) -> Self {
@@ -88,7 +98,9 @@ impl Lines {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        Self { starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
+        Self {
+            starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(),
+        }
     }
 
     /// The 1-based line that holds `offset`.
@@ -98,7 +110,11 @@ impl Lines {
 
     /// The 1-based column of `offset`, in characters.
     pub fn column(&self, text: &str, offset: usize) -> usize {
-        Span::new(self.starts[self.line(offset) - 1], offset).of(text).chars().count() + 1
+        Span::new(self.starts[self.line(offset) - 1], offset)
+            .of(text)
+            .chars()
+            .count()
+            + 1
     }
 }
 
@@ -121,17 +137,23 @@ pub fn next_line_start(text: &str, offset: usize) -> usize {
 /// Lines as Python counts them, without their endings.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let starts = std::iter::successors(Some(0), move |&start| Some(next_line_start(text, start)));
-    starts.take_while(move |&start| start < text.len()).map(|start| &text[start..line_end(text, start)])
+    starts
+        .take_while(move |&start| start < text.len())
+        .map(|start| &text[start..line_end(text, start)])
 }
 
 fn ending_at(text: &str, offset: usize) -> Option<&'static str> {
     let rest = text.get(offset..)?;
-    ["\r\n", "\n", "\r"].into_iter().find(|ending| rest.starts_with(ending))
+    ["\r\n", "\n", "\r"]
+        .into_iter()
+        .find(|ending| rest.starts_with(ending))
 }
 
 /// The line ending to use for a line added near `offset`.
 pub fn line_ending(text: &str, offset: usize) -> &'static str {
-    ending_at(text, line_end(text, offset)).or_else(|| ending_at(text, line_end(text, 0))).unwrap_or("\n")
+    ending_at(text, line_end(text, offset))
+        .or_else(|| ending_at(text, line_end(text, 0)))
+        .unwrap_or("\n")
 }
 
 /// The blanks that start the line that holds `offset`.
@@ -143,10 +165,15 @@ pub fn indentation(text: &str, offset: usize) -> &str {
 }
 
 pub fn starts_its_line(text: &str, offset: usize) -> bool {
-    Span::new(line_start(text, offset), offset).of(text).trim().is_empty()
+    Span::new(line_start(text, offset), offset)
+        .of(text)
+        .trim()
+        .is_empty()
 }
 
 /// What follows `offset` on its line, without leading blanks.
 pub fn rest_of_line(text: &str, offset: usize) -> &str {
-    Span::new(offset, line_end(text, offset)).of(text).trim_start()
+    Span::new(offset, line_end(text, offset))
+        .of(text)
+        .trim_start()
 }

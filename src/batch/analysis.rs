@@ -61,10 +61,24 @@ impl Analysis {
         };
         let mut causes = BTreeMap::new();
         let mut quoted = BTreeSet::new();
-        for Finding { rule, api, path, impact, cause } in document.findings {
+        for Finding {
+            rule,
+            api,
+            path,
+            impact,
+            cause,
+        } in document.findings
+        {
             quoted.insert(folder.join(path));
             if let Some(cause) = cause {
-                *causes.entry(Cause { rule, api, impact, cause }).or_default() += 1;
+                *causes
+                    .entry(Cause {
+                        rule,
+                        api,
+                        impact,
+                        cause,
+                    })
+                    .or_default() += 1;
             }
         }
         let tally = Tally {
@@ -76,16 +90,33 @@ impl Analysis {
             fails: !output.status.success(),
             branch: None,
         };
-        let patch = fs::read(&patch_file).map_err(|error| Error::io("read", &patch_file, &error))?;
-        Ok(Self { patch, json: output.stdout, tally, release: document.to, quoted })
+        let patch =
+            fs::read(&patch_file).map_err(|error| Error::io("read", &patch_file, &error))?;
+        Ok(Self {
+            patch,
+            json: output.stdout,
+            tally,
+            release: document.to,
+            quoted,
+        })
     }
 }
 
 fn dry_run(folder: &Path, options: &[OsString], patch_file: &Path) -> Result<Output, Error> {
     let mut run = Command::new(worker::executable()?);
-    run.args(options).args(["--confine-config", "--dry-run", "--format=json", "--save-patch"]).arg(patch_file);
-    run.current_dir(folder).env_remove("CLICOLOR_FORCE").stdin(Stdio::null());
-    run.output().map_err(|error| Error::io("run msmigrate in", folder, &error))
+    run.args(options)
+        .args([
+            "--confine-config",
+            "--dry-run",
+            "--format=json",
+            "--save-patch",
+        ])
+        .arg(patch_file);
+    run.current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .stdin(Stdio::null());
+    run.output()
+        .map_err(|error| Error::io("run msmigrate in", folder, &error))
 }
 
 /// The first error that the run printed.
@@ -93,7 +124,10 @@ fn fault(output: &Output) -> Error {
     let printed = format!("\n{}", String::from_utf8_lossy(&output.stderr));
     let fallback = "run msmigrate with --dry-run in that repository to see more";
     let Some((_, error)) = printed.split_once("\nerror: ") else {
-        return Error::new(format!("the analysis stopped ({})", output.status), fallback);
+        return Error::new(
+            format!("the analysis stopped ({})", output.status),
+            fallback,
+        );
     };
     match error.split_once("\n  help: ") {
         Some((message, rest)) => Error::new(message, rest.lines().next().unwrap_or(fallback)),

@@ -46,12 +46,22 @@ impl Job {
 
     fn on_folder(&self, name: &str, folder: &Path, store: &Store) -> Outcome {
         if !folder.is_dir() {
-            return Err(Error::new("this is not a folder", "list the folder of the project, or its git URL"));
+            return Err(Error::new(
+                "this is not a folder",
+                "list the folder of the project, or its git URL",
+            ));
         }
         let git = Git::at(folder);
-        let branch = self.branch.as_deref().map(|branch| Branch::new(branch, folder));
+        let branch = self
+            .branch
+            .as_deref()
+            .map(|branch| Branch::new(branch, folder));
         let is_committed = branch.is_some() && git.resolve("HEAD:./").is_some();
-        let head = if is_committed { git.resolve("HEAD") } else { None };
+        let head = if is_committed {
+            git.resolve("HEAD")
+        } else {
+            None
+        };
         let files = stamp::of_project(folder, store.folder());
         let inputs = self.inputs(store, [&files, head.as_deref().unwrap_or_default()])?;
         if let Some(tally) = recall(store, name, &inputs, branch.as_ref()) {
@@ -62,7 +72,9 @@ impl Job {
         let mut analysis = Analysis::of(folder, &self.options, &scratch)?;
         unread::require_read(folder, &analysis.tally)?;
         match (branch, head) {
-            (Some(branch), Some(head)) => analysis.tally.branch = self.commit(&branch, &head, &scratch)?,
+            (Some(branch), Some(head)) => {
+                analysis.tally.branch = self.commit(&branch, &head, &scratch)?
+            }
             (Some(_), None) if !analysis.patch.is_empty() => return Err(no_base(&git)),
             _ => {}
         }
@@ -103,7 +115,10 @@ impl Job {
     }
 
     fn inputs(&self, store: &Store, repository: [&str; 2]) -> Result<String, Error> {
-        let mut parts = vec![stamp::of_file(&worker::executable()?), format!("{:?} {:?}", self.options, self.branch)];
+        let mut parts = vec![
+            stamp::of_file(&worker::executable()?),
+            format!("{:?} {:?}", self.options, self.branch),
+        ];
         for folder in &self.rule_folders {
             parts.push(stamp::of_rules(folder, store.folder()));
         }
@@ -125,7 +140,11 @@ fn no_base(git: &Git) -> Error {
 
 fn audience(analysis: &Analysis, store: &Store) -> Audience {
     // JSON cannot give a name that is not Unicode, and so such a file cannot be looked at.
-    if analysis.quoted.iter().any(|file| file.to_string_lossy().contains(char::REPLACEMENT_CHARACTER)) {
+    if analysis
+        .quoted
+        .iter()
+        .any(|file| file.to_string_lossy().contains(char::REPLACEMENT_CHARACTER))
+    {
         return Audience::Owner;
     }
     Audience::of_copy(analysis.quoted.iter().map(PathBuf::as_path), store.folder())
@@ -152,5 +171,9 @@ fn keep_clone(clone: &Path, kept: &Path, url: &str) -> Result<(), Error> {
             "move it away, or give another folder to --out",
         ));
     }
-    git.run_on(&["fetch", "-q", "--no-recurse-submodules"], &[clone.as_ref(), "HEAD".as_ref()]).map(drop)
+    git.run_on(
+        &["fetch", "-q", "--no-recurse-submodules"],
+        &[clone.as_ref(), "HEAD".as_ref()],
+    )
+    .map(drop)
 }

@@ -35,6 +35,10 @@ impl Tally {
     }
 
     pub fn breaks(&self) -> usize {
-        self.causes.iter().filter(|(cause, _)| cause.impact == "breaks").map(|(_, count)| count).sum()
+        self.causes
+            .iter()
+            .filter(|(cause, _)| cause.impact == "breaks")
+            .map(|(_, count)| count)
+            .sum()
     }
 }

@@ -13,7 +13,9 @@ const SETTINGS: [&str; 2] = ["msmigrate.toml", ".gitattributes"];
 
 /// A file's name, size, time and permissions.
 pub fn of_file(path: &Path) -> String {
-    let state = fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok(), file.permissions()));
+    let state = fs::metadata(path)
+        .ok()
+        .map(|file| (file.len(), file.modified().ok(), file.permissions()));
     format!("{path:?} {state:?}")
 }
 
@@ -38,11 +40,15 @@ pub fn of_rules(folder: &Path, out: &Path) -> String {
 
 /// The configuration and its rules may lie above the project, or be ignored by git.
 fn of_config(folder: &Path, out: &Path) -> String {
-    let config = match Search::new(WorkingDirectory::at(folder), Reach::Repository).load(&[folder.into()]) {
-        Ok(config) => config,
-        Err(error) => return error.message,
-    };
-    let mut stamps: Vec<String> = config.rule_folders().map(|rules| of_rules(rules, out)).collect();
+    let config =
+        match Search::new(WorkingDirectory::at(folder), Reach::Repository).load(&[folder.into()]) {
+            Ok(config) => config,
+            Err(error) => return error.message,
+        };
+    let mut stamps: Vec<String> = config
+        .rule_folders()
+        .map(|rules| of_rules(rules, out))
+        .collect();
     stamps.extend(config.file.as_deref().map(of_file));
     digest::of_parts(stamps)
 }
@@ -50,14 +56,30 @@ fn of_config(folder: &Path, out: &Path) -> String {
 fn of_sources(top: &Path, out: &Path) -> String {
     let found = walk::all(top);
     let links = found.links.into_iter().map(|(link, _)| link).collect();
-    let unlistable = found.unlistable.into_iter().map(|(folder, _)| folder).collect();
-    let kinds = [("source", found.files), ("ignored", found.ignored), ("link", links), ("unlistable", unlistable)];
+    let unlistable = found
+        .unlistable
+        .into_iter()
+        .map(|(folder, _)| folder)
+        .collect();
+    let kinds = [
+        ("source", found.files),
+        ("ignored", found.ignored),
+        ("link", links),
+        ("unlistable", unlistable),
+    ];
     let mut stamps = BTreeSet::new();
     let mut folders = BTreeSet::new();
     for (kind, files) in &kinds {
-        for file in files.iter().filter(|file| out == top || !file.starts_with(out)) {
+        for file in files
+            .iter()
+            .filter(|file| out == top || !file.starts_with(out))
+        {
             stamps.insert(format!("{kind} {}", of_file(file)));
-            folders.extend(file.ancestors().skip(1).take_while(|folder| folder.starts_with(top)));
+            folders.extend(
+                file.ancestors()
+                    .skip(1)
+                    .take_while(|folder| folder.starts_with(top)),
+            );
         }
     }
     for folder in folders {

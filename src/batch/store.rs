@@ -39,7 +39,9 @@ impl Store {
         fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, &error))?;
         create_private(&folder.join(STATE))?;
         create_private(&folder.join(STATE).join("done"))?;
-        Ok(Self { folder: paths::real(folder)? })
+        Ok(Self {
+            folder: paths::real(folder)?,
+        })
     }
 
     /// Clears what an earlier batch left that this one will not replace. No other can start until the file is dropped.
@@ -58,8 +60,16 @@ impl Store {
         atomic::remove_drafts(&self.folder);
         atomic::remove_drafts(&state.join("done"));
         let names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        for record in fs::read_dir(state.join("done")).into_iter().flatten().flatten() {
-            if let Some(name) = record.file_name().to_str().filter(|name| !names.contains(name)) {
+        for record in fs::read_dir(state.join("done"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if let Some(name) = record
+                .file_name()
+                .to_str()
+                .filter(|name| !names.contains(name))
+            {
                 self.forget(name)?;
             }
         }
@@ -123,9 +133,15 @@ impl Store {
         save(audience, &patch_file, &analysis.patch)?;
         save(audience, &json_file, &analysis.json)?;
         let outputs = digest::of_parts([analysis.patch, analysis.json]);
-        let record = Record { version: FORMAT_VERSION, inputs, outputs, tally: analysis.tally };
+        let record = Record {
+            version: FORMAT_VERSION,
+            inputs,
+            outputs,
+            tally: analysis.tally,
+        };
         let path = self.record(name);
-        let json = serde_json::to_vec(&record).map_err(|error| Error::io("write", &path, &error.into()))?;
+        let json = serde_json::to_vec(&record)
+            .map_err(|error| Error::io("write", &path, &error.into()))?;
         save(Audience::Owner, &path, &json)?;
         Ok(record.tally)
     }
@@ -144,7 +160,8 @@ impl Store {
 }
 
 fn create_private(folder: &Path) -> Result<(), Error> {
-    access::create_folder(folder, Audience::Owner).map_err(|error| Error::io("create", folder, &error))
+    access::create_folder(folder, Audience::Owner)
+        .map_err(|error| Error::io("create", folder, &error))
 }
 
 fn save(audience: Audience, path: &Path, content: &[u8]) -> Result<(), Error> {
@@ -153,7 +170,9 @@ fn save(audience: Audience, path: &Path, content: &[u8]) -> Result<(), Error> {
 
 fn remove(path: &Path) -> Result<(), Error> {
     match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", path, &error)),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            Err(Error::io("remove", path, &error))
+        }
         _ => Ok(()),
     }
 }
@@ -161,14 +180,22 @@ fn remove(path: &Path) -> Result<(), Error> {
 /// This also keeps clones out of the run on a listed folder that holds the results.
 fn hide_from_git(folder: &Path) -> Result<(), Error> {
     let file = folder.join(".gitignore");
-    if file.exists() { Ok(()) } else { save(Audience::Everyone, &file, b"*\n") }
+    if file.exists() {
+        Ok(())
+    } else {
+        save(Audience::Everyone, &file, b"*\n")
+    }
 }
 
 fn lock(path: &Path) -> io::Result<File> {
     if path.is_symlink() {
         return Err(io::Error::other(format!("`{}` is a link", path.display())));
     }
-    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let file = File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => Err(io::Error::other("another batch is running")),
         // Some network file systems have no locks.

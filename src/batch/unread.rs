@@ -25,11 +25,16 @@ pub fn require_read(folder: &Path, tally: &Tally) -> Result<(), Error> {
 fn require_full_checkout(git: &Git) -> Result<(), Error> {
     // A folder outside git has no checkout.
     for field in git.fields(&["ls-files", "-z", "-t"]).unwrap_or_default() {
-        let Some(name) = field.strip_prefix(b"S ") else { continue };
+        let Some(name) = field.strip_prefix(b"S ") else {
+            continue;
+        };
         let file = paths::from_git(name);
         if walk::is_python(&file) && !git.folder().join(&file).exists() {
             return Err(Error::new(
-                format!("its checkout is sparse, so `{}` was not read", file.display()),
+                format!(
+                    "its checkout is sparse, so `{}` was not read",
+                    file.display()
+                ),
                 "run `git sparse-checkout disable` there, or list the repository's URL",
             ));
         }
@@ -39,14 +44,26 @@ fn require_full_checkout(git: &Git) -> Result<(), Error> {
 
 fn require_no_python_on_disk(folder: &Path) -> Result<(), Error> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
-        return Err(Error::new("the folder is empty", "check the project out there, or take it off the list"));
+        return Err(Error::new(
+            "the folder is empty",
+            "check the project out there, or take it off the list",
+        ));
     }
     let found = walk::all(folder);
-    let Some(file) = found.files.iter().chain(&found.ignored).filter(|file| walk::is_python(file)).min() else {
+    let Some(file) = found
+        .files
+        .iter()
+        .chain(&found.ignored)
+        .filter(|file| walk::is_python(file))
+        .min()
+    else {
         return Ok(());
     };
     Err(Error::new(
-        format!("none of its Python files, such as `{}`, was checked", paths::relative(file, folder).display()),
+        format!(
+            "none of its Python files, such as `{}`, was checked",
+            paths::relative(file, folder).display()
+        ),
         "see what .gitignore, `exclude` and --exclude match there, or take it off the list",
     ))
 }
@@ -55,18 +72,25 @@ fn require_no_python_in_git(git: &Git) -> Result<(), Error> {
     let is_top = root::is_repository(git.folder());
     if git.resolve("HEAD").is_none() {
         if is_top && !git.run(&["for-each-ref", "--count=1"])?.is_empty() {
-            return Err(Error::new("its HEAD names no commit, so no file was read", "check a branch out there"));
+            return Err(Error::new(
+                "its HEAD names no commit, so no file was read",
+                "check a branch out there",
+            ));
         }
         return Ok(());
     }
     for field in git.fields(&["ls-tree", "-r", "-z", "HEAD"])? {
-        let Some(tab) = memchr::memchr(b'\t', &field) else { continue };
+        let Some(tab) = memchr::memchr(b'\t', &field) else {
+            continue;
+        };
         let path = paths::from_git(&field[tab + 1..]);
         let on_disk = git.folder().join(&path);
         let name = path.display();
         if field.starts_with(b"160000 ") && !root::is_repository(&on_disk) {
             return Err(Error::new(
-                format!("it has no Python file of its own, and its submodule `{name}` was not read"),
+                format!(
+                    "it has no Python file of its own, and its submodule `{name}` was not read"
+                ),
                 "list the submodule's own URL, or a folder where it is checked out",
             ));
         }

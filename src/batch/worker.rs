@@ -19,22 +19,31 @@ pub(super) fn executable() -> Result<PathBuf, Error> {
 }
 
 fn broken(error: impl Into<io::Error>) -> Error {
-    Error::new(format!("cannot run a worker process: {}", error.into()), "run the command again, with fewer --jobs")
+    Error::new(
+        format!("cannot run a worker process: {}", error.into()),
+        "run the command again, with fewer --jobs",
+    )
 }
 
 /// Runs this command again with `--worker`, for one entry.
 pub fn delegate(entry: &Entry, timeout: Duration) -> Outcome {
     let request = serde_json::to_string(entry).map_err(broken)? + "\n";
     let mut command = Command::new(executable()?);
-    command.args(["batch", "--worker"]).args(env::args_os().skip(2));
+    command
+        .args(["batch", "--worker"])
+        .args(env::args_os().skip(2));
     #[cfg(windows)]
     {
         // A console of its own, which Ctrl-C and prompts do not share with the user's.
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     }
-    let mut worker =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(broken)?;
+    let mut worker = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .map_err(broken)?;
     let (sender, receiver) = mpsc::channel();
     if let Some((input, output)) = worker.stdin.as_mut().zip(worker.stdout.take()) {
         // A worker that has died shows below, by giving no answer.
@@ -50,7 +59,10 @@ pub fn delegate(entry: &Entry, timeout: Duration) -> Outcome {
             format!("not finished after {} s", timeout.as_secs()),
             "check that the repository can be reached, or raise --timeout",
         )),
-        _ => Err(Error::new(format!("the worker process stopped ({status})"), "run the command again")),
+        _ => Err(Error::new(
+            format!("the worker process stopped ({status})"),
+            "run the command again",
+        )),
     }
 }
 
@@ -78,5 +90,7 @@ fn end_process_tree() {
 
 #[cfg(windows)]
 fn end_process_tree() {
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &process::id().to_string()]).output();
+    let _ = Command::new("taskkill")
+        .args(["/T", "/F", "/PID", &process::id().to_string()])
+        .output();
 }

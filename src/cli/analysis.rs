@@ -34,24 +34,45 @@ impl Analysis<'_> {
         };
         let files = project.pin_files(self.plan.pack);
         let ask = self.is_interactive.then_some::<Ask>(&mut ask);
-        self.pins(&files, abandoned).migrate(self.engine(), project, &|files| progress.advance(files), ask)
+        self.pins(&files, abandoned).migrate(
+            self.engine(),
+            project,
+            &|files| progress.advance(files),
+            ask,
+        )
     }
 
     pub fn overview(&self, project: &Project) -> Overview {
         let progress = progress(project);
         let files = project.pin_files(self.plan.pack);
-        overview(&self.pins(&files, &[]), self.engine(), project, &|files| progress.advance(files))
+        overview(&self.pins(&files, &[]), self.engine(), project, &|files| {
+            progress.advance(files)
+        })
     }
 
     fn pins<'p>(&'p self, files: &'p [PinFile], abandoned: &'p [&'p FileOutcome]) -> Pins<'p> {
-        Pins { plan: self.plan, target: self.target, stated: self.stated, files, left: self.left, abandoned }
+        Pins {
+            plan: self.plan,
+            target: self.target,
+            stated: self.stated,
+            files,
+            left: self.left,
+            abandoned,
+        }
     }
 
     fn engine(&self) -> Migrate {
-        if self.include_docs { docstrings::migrate } else { migrate_attended }
+        if self.include_docs {
+            docstrings::migrate
+        } else {
+            migrate_attended
+        }
     }
 }
 
 fn progress(project: &Project) -> Progress {
-    Progress::new("Checking", project.files().iter().filter(|file| file.selected).count())
+    Progress::new(
+        "Checking",
+        project.files().iter().filter(|file| file.selected).count(),
+    )
 }

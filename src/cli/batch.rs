@@ -91,10 +91,16 @@ impl Arguments {
             ("--include-docs", self.include_docs),
         ];
         let flags = flags.into_iter().chain(self.config.flags());
-        let mut options: Vec<OsString> = flags.filter(|(_, is_set)| *is_set).map(|it| it.0.into()).collect();
-        let mut pass = |name: &str, value: &OsStr| options.push([name.as_ref(), value].join(OsStr::new("=")));
+        let mut options: Vec<OsString> = flags
+            .filter(|(_, is_set)| *is_set)
+            .map(|it| it.0.into())
+            .collect();
+        let mut pass =
+            |name: &str, value: &OsStr| options.push([name.as_ref(), value].join(OsStr::new("=")));
         let from = own_from.or(self.from.as_ref()).cloned();
-        let fail_on = self.fail_on.and_then(|impact| Some(impact.to_possible_value()?.get_name().to_owned()));
+        let fail_on = self
+            .fail_on
+            .and_then(|impact| Some(impact.to_possible_value()?.get_name().to_owned()));
         for (name, values) in [
             ("--from", from.as_slice()),
             ("--to", std::slice::from_ref(&self.to)),
@@ -107,20 +113,31 @@ impl Arguments {
             values.iter().for_each(|value| pass(name, value.as_ref()));
         }
         let mut rule_folders = Vec::new();
-        for (name, folders) in [("--rules", self.rules.as_slice()), ("--extend-rules", &self.extend_rules)] {
+        for (name, folders) in [
+            ("--rules", self.rules.as_slice()),
+            ("--extend-rules", &self.extend_rules),
+        ] {
             for folder in folders {
                 let folder = paths::real(folder)?;
                 pass(name, folder.as_ref());
                 rule_folders.push(folder);
             }
         }
-        Ok(Job { options, rule_folders, branch: self.branch.clone() })
+        Ok(Job {
+            options,
+            rule_folders,
+            branch: self.branch.clone(),
+        })
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     if arguments.worker {
-        worker::serve(|entry| arguments.job(entry.from.as_ref())?.run(entry, &Store::open(&arguments.out)?))?;
+        worker::serve(|entry| {
+            arguments
+                .job(entry.from.as_ref())?
+                .run(entry, &Store::open(&arguments.out)?)
+        })?;
         return Ok(Exit::Done);
     }
     let entries = list::read(&arguments.list)?;
@@ -132,11 +149,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let summary = Summary::new(&release, &results);
     store.save(SUMMARY_JSON, json::render(&summary).as_bytes())?;
     store.save(SUMMARY_HTML, page::render(&summary).as_bytes())?;
-    Stream::Stdout.print(&table::render(&summary, &arguments.out.join(SUMMARY_HTML).display().to_string()))?;
+    Stream::Stdout.print(&table::render(
+        &summary,
+        &arguments.out.join(SUMMARY_HTML).display().to_string(),
+    ))?;
     Stream::Stderr.print(&table::render_failures(&summary))?;
     Ok(if results.iter().any(|(_, outcome)| outcome.is_err()) {
         Exit::Error
-    } else if results.iter().flat_map(|(_, outcome)| outcome).any(|tally| tally.fails) {
+    } else if results
+        .iter()
+        .flat_map(|(_, outcome)| outcome)
+        .any(|tally| tally.fails)
+    {
         Exit::Left
     } else {
         Exit::Done
@@ -148,15 +172,25 @@ fn work_through<'e>(
     arguments: &Arguments,
     store: &Store,
 ) -> Result<Vec<(&'e Entry, Outcome)>, Error> {
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(arguments.jobs.get().min(entries.len())).build();
-    let threads = threads.map_err(|error| Error::new(format!("cannot start threads: {error}"), "give fewer --jobs"))?;
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.get().min(entries.len()))
+        .build();
+    let threads = threads.map_err(|error| {
+        Error::new(
+            format!("cannot start threads: {error}"),
+            "give fewer --jobs",
+        )
+    })?;
     let progress = Progress::new("Migrating", entries.len());
     let work = |entry: &'e Entry| {
         let outcome = worker::delegate(entry, Duration::from_secs(arguments.timeout.get().into()));
         store.remove_scratch(&entry.name);
         progress.advance(1);
         // An earlier batch's results must not pass for this one's.
-        (entry, outcome.or_else(|error| store.forget(&entry.name).and(Err(error))))
+        (
+            entry,
+            outcome.or_else(|error| store.forget(&entry.name).and(Err(error))),
+        )
     };
     // One at a time, so that none waits behind a repository that hangs.
     Ok(threads.install(|| entries.iter().par_bridge().map(work).collect()))

@@ -15,6 +15,11 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, mut command_line: Command) -> Result<Exit, Error> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut command_line, env!("CARGO_PKG_NAME"), &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut command_line,
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
     output::print_bytes(&script).map(|()| Exit::Done)
 }

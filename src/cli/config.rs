@@ -34,11 +34,18 @@ pub struct ConfigOptions {
 impl ConfigOptions {
     /// For a command that has no other switch.
     pub fn unless(no_config: bool) -> Self {
-        Self { no_config, ..Self::default() }
+        Self {
+            no_config,
+            ..Self::default()
+        }
     }
 
     pub fn search(&self) -> Result<Option<Search>, Error> {
-        let reach = if self.confine_config { Reach::Repository } else { Reach::Anywhere };
+        let reach = if self.confine_config {
+            Reach::Repository
+        } else {
+            Reach::Anywhere
+        };
         Ok((!self.no_config).then_some(Search::new(WorkingDirectory::current()?, reach)))
     }
 
@@ -57,14 +64,32 @@ impl ConfigOptions {
     }
 
     /// Adds the configuration to what the command line has chosen.
-    pub fn complete(&self, mut chosen: Selection, config: &Config, pack: &Pack) -> Result<Selection, Error> {
-        let select = if chosen.select.is_empty() { &config.select[..] } else { &[] };
+    pub fn complete(
+        &self,
+        mut chosen: Selection,
+        config: &Config,
+        pack: &Pack,
+    ) -> Result<Selection, Error> {
+        let select = if chosen.select.is_empty() {
+            &config.select[..]
+        } else {
+            &[]
+        };
         for id in select.iter().chain(&config.ignore) {
             let help = "`msmigrate rules list` shows the ids";
-            pack.require_id(&id.value).map_err(|error| id.blame(Error::new(error.to_string(), help)))?;
+            pack.require_id(&id.value)
+                .map_err(|error| id.blame(Error::new(error.to_string(), help)))?;
         }
-        chosen.ignore.extend(config.ignore.iter().map(|id| id.value.clone()).filter(|id| !chosen.select.contains(id)));
-        chosen.select.extend(select.iter().map(|id| id.value.clone()));
+        chosen.ignore.extend(
+            config
+                .ignore
+                .iter()
+                .map(|id| id.value.clone())
+                .filter(|id| !chosen.select.contains(id)),
+        );
+        chosen
+            .select
+            .extend(select.iter().map(|id| id.value.clone()));
         chosen.unsafe_fixes |= config.unsafe_fixes && !self.no_unsafe_fixes;
         chosen.keep_defaults |= config.keep_defaults.unwrap_or(true) && !self.no_keep_defaults;
         Ok(chosen)
@@ -72,21 +97,42 @@ impl ConfigOptions {
 }
 
 /// The release that `flag` gives, or else the configured one.
-pub fn release(flag: &str, given: Option<&String>, configured: Option<&Given<String>>) -> Option<Given<String>> {
-    given.map(|value| Given { value: value.clone(), origin: flag.into() }).or(configured.cloned())
+pub fn release(
+    flag: &str,
+    given: Option<&String>,
+    configured: Option<&Given<String>>,
+) -> Option<Given<String>> {
+    given
+        .map(|value| Given {
+            value: value.clone(),
+            origin: flag.into(),
+        })
+        .or(configured.cloned())
 }
 
 /// The oldest known release that `given` can mean.
 pub fn start(given: Option<&Given<String>>, pack: &Pack) -> Result<Option<Release>, Error> {
     let Some(given) = given else { return Ok(None) };
-    pack.index.releases().start(&given.value).map(Some).map_err(|error| unknown_release(given, &error))
+    pack.index
+        .releases()
+        .start(&given.value)
+        .map(Some)
+        .map_err(|error| unknown_release(given, &error))
 }
 
 pub fn unknown_release(given: &Given<String>, error: &ReleaseError) -> Error {
-    given.blame(Error::new(error.to_string(), "give one of them, or only its first two numbers"))
+    given.blame(Error::new(
+        error.to_string(),
+        "give one of them, or only its first two numbers",
+    ))
 }
 
-pub fn compatible(flag: Option<&String>, config: &Config, pack: &Pack, to: Release) -> Result<Option<Release>, Error> {
+pub fn compatible(
+    flag: Option<&String>,
+    config: &Config,
+    pack: &Pack,
+    to: Release,
+) -> Result<Option<Release>, Error> {
     let given = release("--compatible-with", flag, config.compatible_with.as_ref());
     match (start(given.as_ref(), pack)?, given) {
         (Some(release), Some(given)) if release > to => Err(given.blame(Error::new(
@@ -105,7 +151,8 @@ pub fn stated<'c>(flag: Option<&String>, config: &'c Config) -> Stated<'c> {
     }
 }
 
-pub const USAGE: &str = "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>";
+pub const USAGE: &str =
+    "msmigrate [--from <V>] --to <V> [OPTIONS] [PATH]...\n       msmigrate <COMMAND>";
 
 pub fn no_target() -> Error {
     Error::new(
@@ -125,8 +172,14 @@ pub enum FailOn {
 pub fn fail_on(given: Option<FailOn>, config: &Config) -> Result<FailOn, Error> {
     let parse = |impact: &Given<String>| {
         let unknown = format!("unknown impact `{}`", impact.value);
-        FailOn::from_str(&impact.value, false)
-            .map_err(|_| impact.blame(Error::new(unknown, "write \"breaks\", \"behaviour\" or \"deprecated\"")))
+        FailOn::from_str(&impact.value, false).map_err(|_| {
+            impact.blame(Error::new(
+                unknown,
+                "write \"breaks\", \"behaviour\" or \"deprecated\"",
+            ))
+        })
     };
-    Ok(given.or(config.fail_on.as_ref().map(parse).transpose()?).unwrap_or(FailOn::Deprecated))
+    Ok(given
+        .or(config.fail_on.as_ref().map(parse).transpose()?)
+        .unwrap_or(FailOn::Deprecated))
 }

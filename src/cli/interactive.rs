@@ -24,12 +24,18 @@ pub fn ask(question: &Question, files: &[SourceFile], pack: &Pack) -> Answer {
     let mut shown = question::render(question, files, pack);
     loop {
         let mut line = Vec::new();
-        let is_shown = Stream::Stderr.print(&(shown + &question::prompt(question))).is_ok();
+        let is_shown = Stream::Stderr
+            .print(&(shown + &question::prompt(question)))
+            .is_ok();
         if !is_shown || !matches!(io::stdin().lock().read_until(b'\n', &mut line), Ok(1..)) {
             return Answer::Quit;
         }
         // A Chinese input method types the letters at full width.
-        match String::from_utf8_lossy(&line).trim().to_lowercase().as_str() {
+        match String::from_utf8_lossy(&line)
+            .trim()
+            .to_lowercase()
+            .as_str()
+        {
             "y" | "yes" | "ｙ" => return Answer::Yes,
             "n" | "no" | "ｎ" => return Answer::No,
             "a" | "all" | "ａ" => return Answer::All,

@@ -30,7 +30,11 @@ use crate::report::mining;
 )]
 pub struct Arguments {
     /// Wheels or source folders, oldest first; write PATH@1.2.3 where the files do not state the release
-    #[arg(value_name = "RELEASE", required_unless_present = "diff", conflicts_with = "diff")]
+    #[arg(
+        value_name = "RELEASE",
+        required_unless_present = "diff",
+        conflicts_with = "diff"
+    )]
     releases: Vec<PathBuf>,
     /// Mine these diffs in place of releases
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -48,7 +52,12 @@ pub struct Arguments {
     #[arg(long, value_name = "RELEASE=INTERPRETER", conflicts_with = "diff")]
     python: Vec<Claim>,
     /// How long one run may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "python")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 60,
+        requires = "python"
+    )]
     timeout: u32,
     /// Only import the releases of --python, and run none of their examples
     #[arg(long, requires = "python")]
@@ -61,7 +70,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let folder = MinedFolder::read(&arguments.out)?;
     // Before any long work, since a fault here would stop it at the end.
-    let existing = folder.curated().map(Pack::load_written).transpose().map_err(faulty)?.map(|(pack, _)| pack);
+    let existing = folder
+        .curated()
+        .map(Pack::load_written)
+        .transpose()
+        .map_err(faulty)?
+        .map(|(pack, _)| pack);
     if arguments.index_only {
         return index_releases(arguments, &folder, existing.as_ref());
     }
@@ -71,11 +85,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         mine_diffs(arguments, &folder, existing.as_ref())?
     };
     progress(&mining::trying(mined.drafts.len()))?;
-    let earlier = Earlier { mined: &folder.mined, rejected: &folder.rejected, reviewed: &mined.reviewed };
+    let earlier = Earlier {
+        mined: &folder.mined,
+        rejected: &folder.rejected,
+        reviewed: &mined.reviewed,
+    };
     let mut proposals = proposals::write(mined.pack, mined.drafts, &earlier, mined.releases);
-    let load = |accepted: &str| Pack::load(folder.with_accepted(&mined.manifest, &mined.index, accepted));
-    let accepted =
-        if mined.reviewed.is_empty() { None } else { Some(proposals.accepted.settle(load).map_err(faulty)?) };
+    let load =
+        |accepted: &str| Pack::load(folder.with_accepted(&mined.manifest, &mined.index, accepted));
+    let accepted = if mined.reviewed.is_empty() {
+        None
+    } else {
+        Some(proposals.accepted.settle(load).map_err(faulty)?)
+    };
     folder.save(&mined.manifest, &mined.index, &proposals.text)?;
     folder.save_accepted(accepted.as_deref())?;
     Stream::Stdout.print(&mining::outcome(&proposals, &arguments.out))?;
@@ -97,15 +119,30 @@ struct Mined {
 impl Mined {
     fn new(library: &str, index: String, folder: &MinedFolder) -> Result<Self, Error> {
         let manifest = render::manifest(library);
-        let (pack, reviewed) = Pack::load_written(folder.with_index(&manifest, &index)).map_err(faulty)?;
+        let (pack, reviewed) =
+            Pack::load_written(folder.with_index(&manifest, &index)).map_err(faulty)?;
         check_library(Some(&pack), library, folder)?;
-        Ok(Self { manifest, index, pack, reviewed, drafts: Vec::new(), releases: None })
+        Ok(Self {
+            manifest,
+            index,
+            pack,
+            reviewed,
+            drafts: Vec::new(),
+            releases: None,
+        })
     }
 }
 
-fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pack>) -> Result<Mined, Error> {
+fn mine_releases(
+    arguments: &Arguments,
+    folder: &MinedFolder,
+    existing: Option<&Pack>,
+) -> Result<Mined, Error> {
     if arguments.releases.len() < 2 {
-        return Err(Error::new("mining needs two releases to compare", "name the old one, and then the new one"));
+        return Err(Error::new(
+            "mining needs two releases to compare",
+            "name the old one, and then the new one",
+        ));
     }
     let sources = read_releases(arguments, folder, existing)?;
     let mut installed = start_interpreters(arguments, &sources)?;
@@ -117,7 +154,10 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
         readings.push(reader.read(source, &inspection));
     }
     drop(reader);
-    let described: Vec<_> = readings.iter().map(|reading| (reading.source.release, &reading.rows)).collect();
+    let described: Vec<_> = readings
+        .iter()
+        .map(|reading| (reading.source.release, &reading.rows))
+        .collect();
     let index = index_writer::write(existing.map(|pack| &pack.index), &described);
     let (first, last) = (&readings[0].source, &readings[readings.len() - 1].source);
     let mined = Mined::new(&first.library, index, folder)?;
@@ -125,15 +165,31 @@ fn mine_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&
     let index = &mined.pack.index;
     let mut drafts = releases::drafts(index, &readings);
     if !arguments.python.is_empty() && !arguments.no_examples {
-        let (pack, _) = &mut Pack::load_written(folder.with_index(&mined.manifest, &mined.index)).map_err(faulty)?;
+        let (pack, _) = &mut Pack::load_written(folder.with_index(&mined.manifest, &mined.index))
+            .map_err(faulty)?;
         let progress = &|stage, done, total| progress(&mining::running(&stage, done, total));
-        let tally = Trials { installed, readings: &readings, index, pack, progress }.run(&mut drafts)?;
+        let tally = Trials {
+            installed,
+            readings: &readings,
+            index,
+            pack,
+            progress,
+        }
+        .run(&mut drafts)?;
         Stream::Stdout.print(&mining::trials(&tally))?;
     }
-    Ok(Mined { drafts, releases: Some(first.release..=last.release), ..mined })
+    Ok(Mined {
+        drafts,
+        releases: Some(first.release..=last.release),
+        ..mined
+    })
 }
 
-fn index_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pack>) -> Result<Exit, Error> {
+fn index_releases(
+    arguments: &Arguments,
+    folder: &MinedFolder,
+    existing: Option<&Pack>,
+) -> Result<Exit, Error> {
     let sources = read_releases(arguments, folder, existing)?;
     let mut installed = start_interpreters(arguments, &sources)?;
     let mut reader = Reader::default();
@@ -141,10 +197,16 @@ fn index_releases(arguments: &Arguments, folder: &MinedFolder, existing: Option<
     let mut all_rows = Vec::new();
     for source in sources {
         progress(&mining::indexing(&source))?;
-        all_rows.push((source.release, reader.rows(&source, &installed.inspect(&source)?)));
+        all_rows.push((
+            source.release,
+            reader.rows(&source, &installed.inspect(&source)?),
+        ));
         library = source.library;
     }
-    let described: Vec<_> = all_rows.iter().map(|(release, rows)| (*release, rows)).collect();
+    let described: Vec<_> = all_rows
+        .iter()
+        .map(|(release, rows)| (*release, rows))
+        .collect();
     let index = index_writer::write(existing.map(|pack| &pack.index), &described);
     let mined = Mined::new(&library, index, folder)?;
     folder.save_index(&mined.manifest, &mined.index)?;
@@ -180,10 +242,17 @@ fn start_interpreters(arguments: &Arguments, sources: &[Distribution]) -> Result
     Ok(installed)
 }
 
-fn mine_diffs(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pack>) -> Result<Mined, Error> {
+fn mine_diffs(
+    arguments: &Arguments,
+    folder: &MinedFolder,
+    existing: Option<&Pack>,
+) -> Result<Mined, Error> {
     let range = arguments.from.zip(arguments.to);
     if let Some((from, to)) = range.filter(|(from, to)| from >= to) {
-        return Err(Error::new(format!("--from {from} is not before --to {to}"), "give the older release as --from"));
+        return Err(Error::new(
+            format!("--from {from} is not before --to {to}"),
+            "give the older release as --from",
+        ));
     }
     let mut files = Vec::new();
     for path in &arguments.diff {
@@ -192,7 +261,10 @@ fn mine_diffs(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pac
     }
     let known: Option<&Index> = existing.map(|pack| &pack.index);
     let found = diff::mine(&files, range, known).map_err(|error| {
-        Error::new(error.to_string(), "give diffs of two wheels, or the output of `git diff` with --from and --to")
+        Error::new(
+            error.to_string(),
+            "give diffs of two wheels, or the output of `git diff` with --from and --to",
+        )
     })?;
     check_library(existing, &found.library, folder)?;
     let index = match folder.index() {
@@ -201,25 +273,45 @@ fn mine_diffs(arguments: &Arguments, folder: &MinedFolder, existing: Option<&Pac
     };
     let drafts = found.candidates.into_iter().map(Draft::from).collect();
     let mined = Mined::new(&found.library, index, folder)?;
-    Ok(Mined { drafts: draft::merge(drafts, &mined.pack.index), ..mined })
+    Ok(Mined {
+        drafts: draft::merge(drafts, &mined.pack.index),
+        ..mined
+    })
 }
 
 /// A path that exists is taken whole, whatever its name.
 fn split_release(argument: &Path) -> (&Path, Option<Release>) {
-    let parts = argument.to_str().filter(|_| !argument.exists()).and_then(|text| text.rsplit_once('@'));
-    let given = parts.and_then(|(path, release)| Some((Path::new(path), Some(release.parse().ok()?))));
+    let parts = argument
+        .to_str()
+        .filter(|_| !argument.exists())
+        .and_then(|text| text.rsplit_once('@'));
+    let given =
+        parts.and_then(|(path, release)| Some((Path::new(path), Some(release.parse().ok()?))));
     given.unwrap_or((argument, None))
 }
 
-fn check_succession(previous: &Distribution, next: &Distribution, path: &Path) -> Result<(), Error> {
+fn check_succession(
+    previous: &Distribution,
+    next: &Distribution,
+    path: &Path,
+) -> Result<(), Error> {
     let path = path.display();
     if next.library != previous.library {
-        let message = format!("`{path}` holds the package `{}`, not `{}`", next.library, previous.library);
+        let message = format!(
+            "`{path}` holds the package `{}`, not `{}`",
+            next.library, previous.library
+        );
         return Err(Error::new(message, "name releases of one package"));
     }
     if next.release <= previous.release {
-        let message = format!("`{path}` is release {}, which does not come after {}", next.release, previous.release);
-        return Err(Error::new(message, "name the releases oldest first; PATH@1.2.3 sets the number of one"));
+        let message = format!(
+            "`{path}` is release {}, which does not come after {}",
+            next.release, previous.release
+        );
+        return Err(Error::new(
+            message,
+            "name the releases oldest first; PATH@1.2.3 sets the number of one",
+        ));
     }
     Ok(())
 }
@@ -227,7 +319,11 @@ fn check_succession(previous: &Distribution, next: &Distribution, path: &Path) -
 fn check_library(pack: Option<&Pack>, library: &str, folder: &MinedFolder) -> Result<(), Error> {
     match pack.filter(|pack| pack.library != library) {
         Some(pack) => Err(Error::new(
-            format!("`{}` is a pack for `{}`, not for `{library}`", folder.path.display(), pack.library),
+            format!(
+                "`{}` is a pack for `{}`, not for `{library}`",
+                folder.path.display(),
+                pack.library
+            ),
             "give --out another folder",
         )),
         None => Ok(()),
@@ -235,7 +331,10 @@ fn check_library(pack: Option<&Pack>, library: &str, folder: &MinedFolder) -> Re
 }
 
 fn faulty(error: PackError) -> Error {
-    Error::new(error.to_string(), "correct the file and mine again; nothing was written")
+    Error::new(
+        error.to_string(),
+        "correct the file and mine again; nothing was written",
+    )
 }
 
 fn progress(step: &str) -> Result<(), Error> {

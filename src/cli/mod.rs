@@ -78,7 +78,9 @@ pub fn run() -> Exit {
         Some(Command::Batch(arguments)) => batch::run(&arguments),
         Some(Command::Rules(arguments)) => rules::run(&arguments),
         Some(Command::Mine(arguments)) => mine::run(&arguments),
-        Some(Command::Completions(arguments)) => completions::run(&arguments, CommandLine::command()),
+        Some(Command::Completions(arguments)) => {
+            completions::run(&arguments, CommandLine::command())
+        }
     };
     result.unwrap_or_else(|error| fail(&error))
 }

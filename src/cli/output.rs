@@ -27,7 +27,10 @@ impl Stream {
         match self {
             Self::Stdout => write(anstream::stdout().lock(), text.as_bytes()),
             // Messages quote file names, and in a job of GitHub Actions the runner reads this stream too.
-            Self::Stderr => write(anstream::stderr().lock(), github::without_commands(text).as_bytes()),
+            Self::Stderr => write(
+                anstream::stderr().lock(),
+                github::without_commands(text).as_bytes(),
+            ),
         }
     }
 }
@@ -54,8 +57,11 @@ fn write(mut stream: impl Write, bytes: &[u8]) -> Result<(), Error> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
         // A reader such as `head` has seen all that it wants.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => {
-            result.map_err(|error| Error::new(format!("cannot print the output: {error}"), error::remedy(&error)))
-        }
+        result => result.map_err(|error| {
+            Error::new(
+                format!("cannot print the output: {error}"),
+                error::remedy(&error),
+            )
+        }),
     }
 }

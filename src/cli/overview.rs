@@ -50,20 +50,40 @@ enum Format {
 
 impl Arguments {
     /// The plan for the newest release.
-    fn plan<'p>(&self, pack: &'p Pack, options: &ConfigOptions, config: &Config) -> Result<Plan<'p>, Error> {
+    fn plan<'p>(
+        &self,
+        pack: &'p Pack,
+        options: &ConfigOptions,
+        config: &Config,
+    ) -> Result<Plan<'p>, Error> {
         let to = pack.index.releases().newest();
         let start = config::release("--from", self.from.as_ref(), config.from.as_ref());
         let compatible = config::compatible(self.compatible_with.as_ref(), config, pack, to)?;
-        let selection = options.complete(Selection { compatible, ..Selection::default() }, config, pack)?;
-        Plan::new(pack, config::start(start.as_ref(), pack)?, to, &selection)
-            .map_err(|error| Error::new(error.to_string(), "correct the configuration, or give --no-config"))
+        let selection = options.complete(
+            Selection {
+                compatible,
+                ..Selection::default()
+            },
+            config,
+            pack,
+        )?;
+        Plan::new(pack, config::start(start.as_ref(), pack)?, to, &selection).map_err(|error| {
+            Error::new(
+                error.to_string(),
+                "correct the configuration, or give --no-config",
+            )
+        })
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let options = ConfigOptions::unless(arguments.no_config);
     let mut search = options.search()?;
-    let config = search.as_mut().map(|search| search.load(&arguments.paths)).transpose()?.unwrap_or_default();
+    let config = search
+        .as_mut()
+        .map(|search| search.load(&arguments.paths))
+        .transpose()?
+        .unwrap_or_default();
     let pack = arguments.packs.with(&config).load()?;
     let plan = arguments.plan(&pack, &options, &config)?;
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, false)?;
@@ -71,9 +91,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         project.include_documents();
     }
     project.leave_out_library(&pack);
-    search.as_mut().map(|search| search.require_same(&config, project.all_files())).transpose()?;
+    search
+        .as_mut()
+        .map(|search| search.require_same(&config, project.all_files()))
+        .transpose()?;
     project.require_whole()?;
-    Stream::Stderr.print(&project.warnings.iter().map(message::warning).collect::<String>())?;
+    Stream::Stderr.print(
+        &project
+            .warnings
+            .iter()
+            .map(message::warning)
+            .collect::<String>(),
+    )?;
 
     let left = search.map(Search::into_left);
     let analysis = Analysis {
@@ -88,10 +117,29 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     match arguments.format {
         Format::Text => Stream::Stdout.print(&report::overview::table(&overview, &pack))?,
         Format::Json => {
-            let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use another --format");
-            output::print_bytes(report::overview::json(&overview, &pack).map_err(unprintable)?.as_bytes())?;
+            let unprintable = |error| {
+                Error::new(
+                    format!("cannot write JSON: {error}"),
+                    "use another --format",
+                )
+            };
+            output::print_bytes(
+                report::overview::json(&overview, &pack)
+                    .map_err(unprintable)?
+                    .as_bytes(),
+            )?;
         }
     }
-    Stream::Stderr.print(&project.errors.iter().map(message::error).collect::<String>())?;
-    Ok(if project.errors.is_empty() { Exit::Done } else { Exit::Error })
+    Stream::Stderr.print(
+        &project
+            .errors
+            .iter()
+            .map(message::error)
+            .collect::<String>(),
+    )?;
+    Ok(if project.errors.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Error
+    })
 }

@@ -22,10 +22,17 @@ pub struct PackOptions {
 
 impl PackOptions {
     pub fn with(&self, config: &Config) -> Self {
-        let is_new = |folder: &&PathBuf| !paths::real(folder).is_ok_and(|real| config.extend_rules.contains(&real));
+        let is_new = |folder: &&PathBuf| {
+            !paths::real(folder).is_ok_and(|real| config.extend_rules.contains(&real))
+        };
         Self {
             rules: self.rules.clone().or(config.rules.clone()),
-            extend_rules: config.extend_rules.iter().chain(self.extend_rules.iter().filter(is_new)).cloned().collect(),
+            extend_rules: config
+                .extend_rules
+                .iter()
+                .chain(self.extend_rules.iter().filter(is_new))
+                .cloned()
+                .collect(),
         }
     }
 
@@ -38,7 +45,10 @@ impl PackOptions {
         let mut pack = match base {
             Some(folder) if !pack_folder::is_whole_pack(folder) => {
                 Pack::load(pack_folder::read(folder)?).map_err(|error| {
-                    Error::new(error.to_string(), "to add rules to the built-in pack, use --extend-rules")
+                    Error::new(
+                        error.to_string(),
+                        "to add rules to the built-in pack, use --extend-rules",
+                    )
                 })
             }
             Some(folder) => Pack::load(pack_folder::read(folder)?).map_err(faulty),
@@ -56,5 +66,8 @@ pub fn extend(pack: &mut Pack, folder: &Path) -> Result<(), Error> {
 }
 
 fn faulty(error: PackError) -> Error {
-    Error::new(error.to_string(), "correct the file, then check its folder with `msmigrate rules test DIR`")
+    Error::new(
+        error.to_string(),
+        "correct the file, then check its folder with `msmigrate rules test DIR`",
+    )
 }

@@ -14,16 +14,23 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(label: &'static str, total: usize) -> Self {
-        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden()).with_prefix(label);
-        if let Ok(style) = ProgressStyle::with_template("{prefix:.cyan.bold} [{bar:30}] {pos}/{len}") {
+        let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden())
+            .with_prefix(label);
+        if let Ok(style) =
+            ProgressStyle::with_template("{prefix:.cyan.bold} [{bar:30}] {pos}/{len}")
+        {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { bar, shown: Once::new() }
+        Self {
+            bar,
+            shown: Once::new(),
+        }
     }
 
     pub fn advance(&self, steps: usize) {
         if self.bar.elapsed() >= SHOWN_AFTER {
-            self.shown.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
+            self.shown
+                .call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
         self.bar.inc(steps as u64);
     }

@@ -47,14 +47,36 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let pack = arguments.packs.load()?;
     let destination = Destination::check(&arguments.out)?;
-    let limits = Limits { calls: arguments.calls, max_bytes: arguments.max_size };
-    let mut run = hook::run(&arguments.command, &pack, &Task::Record { limits, stop_after: arguments.stop_after })?;
-    if let Some(error) = run.blindness(&pack).filter(|_| run.recording.test_count() == 0) {
-        return Err(Error::new(format!("nothing was recorded: {}", error.message), error.help));
+    let limits = Limits {
+        calls: arguments.calls,
+        max_bytes: arguments.max_size,
+    };
+    let mut run = hook::run(
+        &arguments.command,
+        &pack,
+        &Task::Record {
+            limits,
+            stop_after: arguments.stop_after,
+        },
+    )?;
+    if let Some(error) = run
+        .blindness(&pack)
+        .filter(|_| run.recording.test_count() == 0)
+    {
+        return Err(Error::new(
+            format!("nothing was recorded: {}", error.message),
+            error.help,
+        ));
     }
     let size = destination.save(&mut run.recording)?;
     // The standard output is the command's.
-    Stream::Stderr.print(&report::recording::render(&run.recording, &run.faults, &arguments.out, size, &pack.name))?;
+    Stream::Stderr.print(&report::recording::render(
+        &run.recording,
+        &run.faults,
+        &arguments.out,
+        size,
+        &pack.name,
+    ))?;
     Ok(Exit::Done)
 }
 

@@ -40,8 +40,12 @@ pub fn rewrite(
         let mut migrated = analyse(project, &given_up);
         start = start.or(migrated.start.take());
         let held = list_what_is_left(project, &mut migrated, &abandoned);
-        migrated.outcomes.retain(|outcome| !abandoned.contains_key(&outcome.file));
-        migrated.outcomes.sort_by_key(|outcome| &project.all_files()[outcome.file].path);
+        migrated
+            .outcomes
+            .retain(|outcome| !abandoned.contains_key(&outcome.file));
+        migrated
+            .outcomes
+            .sort_by_key(|outcome| &project.all_files()[outcome.file].path);
         let prepare = |outcome: &FileOutcome| match held.get(&outcome.file) {
             Some(why) => Err(why.clone()),
             None => project.prepare(outcome),
@@ -49,7 +53,13 @@ pub fn rewrite(
         let prepared: Vec<Prepared> = migrated.outcomes.par_iter().map(prepare).collect();
         let (is_final, Written { failures, receipt }) = match attempt(project, &prepared)? {
             Attempt::Made(written) => (true, written),
-            Attempt::Refused(failures) => (false, Written { failures, receipt: None }),
+            Attempt::Refused(failures) => (
+                false,
+                Written {
+                    failures,
+                    receipt: None,
+                },
+            ),
         };
         errors.extend(failures);
         let fate = |prepared: &Prepared| match prepared {
@@ -58,16 +68,33 @@ pub fn rewrite(
             Ok(Some(_)) if !project.keeps_edits() => Fate::Proposed,
             Ok(Some(change)) => errors.get(&change.path).map_or(Fate::Written, not_written),
         };
-        let mut files: Vec<_> = migrated.outcomes.drain(..).zip(prepared.iter().map(fate)).collect();
+        let mut files: Vec<_> = migrated
+            .outcomes
+            .drain(..)
+            .zip(prepared.iter().map(fate))
+            .collect();
         if is_final {
             files.extend(abandoned.into_values());
             files.sort_by_key(|(outcome, _)| &project.all_files()[outcome.file].path);
             let (outcomes, fates) = files.into_iter().unzip();
             let changes = prepared.into_iter().flatten().flatten().collect();
-            let migrated = Migrated { outcomes, start, ..migrated };
-            return Ok(Rewritten { migrated, fates, changes, errors: errors.into_values().collect(), receipt });
+            let migrated = Migrated {
+                outcomes,
+                start,
+                ..migrated
+            };
+            return Ok(Rewritten {
+                migrated,
+                fates,
+                changes,
+                errors: errors.into_values().collect(),
+                receipt,
+            });
         }
-        for (outcome, fate) in files.into_iter().filter(|(_, fate)| matches!(fate, Fate::Abandoned(_))) {
+        for (outcome, fate) in files
+            .into_iter()
+            .filter(|(_, fate)| matches!(fate, Fate::Abandoned(_)))
+        {
             project.leave_alone(outcome.file);
             abandoned.insert(outcome.file, (outcome, fate));
         }
@@ -83,18 +110,22 @@ fn list_what_is_left(
     let mut held = BTreeMap::new();
     for (folder, entries) in &migrated.entries {
         let file = project.configuration_in(folder);
-        let is_listed =
-            !abandoned.contains_key(&file) && project.list_left(file, &entries.rules, &mut migrated.outcomes);
+        let is_listed = !abandoned.contains_key(&file)
+            && project.list_left(file, &entries.rules, &mut migrated.outcomes);
         let name = &project.all_files()[file].display;
         if is_listed {
             let rules: Vec<&str> = entries.rules.keys().map(String::as_str).collect();
             let rules = rules.join(", ");
-            migrated.notes.push(format!("{name} lists what is left, so that the new pins do not hide it: {rules}."));
+            migrated.notes.push(format!(
+                "{name} lists what is left, so that the new pins do not hide it: {rules}."
+            ));
             continue;
         }
         let why = Left {
             cause: "pin-hides-findings",
-            reason: format!("the new pin would hide changes of behaviour, and they cannot be listed in {name}"),
+            reason: format!(
+                "the new pin would hide changes of behaviour, and they cannot be listed in {name}"
+            ),
             advice: "Settle those changes first, or make that file a writable part of PATH.".into(),
         };
         held.extend(entries.pin_files.iter().map(|file| (*file, why.clone())));
@@ -114,5 +145,9 @@ fn attempt(project: &Project, prepared: &[Prepared]) -> Result<Attempt, Error> {
 }
 
 fn not_written(error: &Error) -> Fate {
-    Fate::Abandoned(Left { cause: "not-written", reason: error.message.clone(), advice: error.help.clone() })
+    Fate::Abandoned(Left {
+        cause: "not-written",
+        reason: error.message.clone(),
+        advice: error.help.clone(),
+    })
 }

@@ -68,7 +68,12 @@ struct TestOptions {
     #[arg(long, value_name = "RELEASE", requires = "python")]
     compatible_with: Vec<String>,
     /// How long one example may run
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, requires = "python")]
+    #[arg(
+        long,
+        value_name = "SECONDS",
+        default_value_t = 120,
+        requires = "python"
+    )]
     timeout: u32,
 }
 
@@ -77,9 +82,16 @@ impl TestOptions {
     fn older_interpreters(&self) -> Result<Vec<usize>, Error> {
         let mut positions = Vec::new();
         for release in &self.compatible_with {
-            let Some(position) = self.python.iter().position(|claim| claim.release == *release) else {
+            let Some(position) = self
+                .python
+                .iter()
+                .position(|claim| claim.release == *release)
+            else {
                 let help = format!("add `--python {release}=INTERPRETER`");
-                return Err(Error::new(format!("no interpreter is given for {release}"), help));
+                return Err(Error::new(
+                    format!("no interpreter is given for {release}"),
+                    help,
+                ));
             };
             positions.push(position);
         }
@@ -89,8 +101,12 @@ impl TestOptions {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let text = match &arguments.command {
-        Command::List { format: ListFormat::Text } => report::rules::list(&arguments.packs.load()?),
-        Command::List { format: ListFormat::Markdown } => report::rules_reference::page(&arguments.packs.load()?),
+        Command::List {
+            format: ListFormat::Text,
+        } => report::rules::list(&arguments.packs.load()?),
+        Command::List {
+            format: ListFormat::Markdown,
+        } => report::rules_reference::page(&arguments.packs.load()?),
         Command::Explain { id } => explain(&arguments.packs.load()?, id)?,
         Command::Test(options) => return test(&arguments.packs, options),
     };
@@ -120,15 +136,26 @@ fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {
         }
     };
     let rules = selected(&pack.rules[first_tested..], &options.select)?;
-    let mut results: Vec<_> = rules.par_iter().map(|&rule| (rule, examples::check(&pack, rule))).collect();
+    let mut results: Vec<_> = rules
+        .par_iter()
+        .map(|&rule| (rule, examples::check(&pack, rule)))
+        .collect();
     let mut proof_summary = String::new();
     if !options.python.is_empty() {
         let older = options.older_interpreters()?;
         let start = |claim| Interpreter::start(claim, (&pack).into(), options.timeout);
-        let mut interpreters = options.python.par_iter().map(start).collect::<Result<Vec<_>, _>>()?;
+        let mut interpreters = options
+            .python
+            .par_iter()
+            .map(start)
+            .collect::<Result<Vec<_>, _>>()?;
         let mut checks = vec![proof::check(&pack, &rules, &mut interpreters)?];
         for position in older {
-            checks.push(proof::compatible::check(&pack, &rules, &mut interpreters[position])?);
+            checks.push(proof::compatible::check(
+                &pack,
+                &rules,
+                &mut interpreters[position],
+            )?);
         }
         for check in checks {
             for ((_, failures), more) in results.iter_mut().zip(check) {
@@ -138,7 +165,11 @@ fn test(packs: &PackOptions, options: &TestOptions) -> Result<Exit, Error> {
         proof_summary = report::rules::proof_summary(&results);
     }
     Stream::Stdout.print(&(report::rules::test_results(&results) + &proof_summary))?;
-    Ok(if results.iter().all(|(_, failures)| failures.is_empty()) { Exit::Done } else { Exit::Left })
+    Ok(if results.iter().all(|(_, failures)| failures.is_empty()) {
+        Exit::Done
+    } else {
+        Exit::Left
+    })
 }
 
 fn selected<'p>(rules: &'p [Rule], patterns: &[String]) -> Result<Vec<&'p Rule>, Error> {
@@ -146,8 +177,17 @@ fn selected<'p>(rules: &'p [Rule], patterns: &[String]) -> Result<Vec<&'p Rule>,
         Some(start) => rule.id.starts_with(start),
         None => rule.id == *pattern,
     };
-    if let Some(idle) = patterns.iter().find(|pattern| !rules.iter().any(|rule| fits(rule, pattern))) {
-        return Err(Error::new(format!("`{idle}` selects none of the rules to test"), LIST_HINT));
+    if let Some(idle) = patterns
+        .iter()
+        .find(|pattern| !rules.iter().any(|rule| fits(rule, pattern)))
+    {
+        return Err(Error::new(
+            format!("`{idle}` selects none of the rules to test"),
+            LIST_HINT,
+        ));
     }
-    Ok(rules.iter().filter(|rule| patterns.is_empty() || patterns.iter().any(|pattern| fits(rule, pattern))).collect())
+    Ok(rules
+        .iter()
+        .filter(|rule| patterns.is_empty() || patterns.iter().any(|pattern| fits(rule, pattern)))
+        .collect())
 }

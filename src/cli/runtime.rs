@@ -31,20 +31,30 @@ pub fn start(command: fn() -> Exit) -> Exit {
     // A scope runs on one of the pool's threads, and so has such a stack too.
     catch_unwind(|| rayon::scope(|_| command())).unwrap_or_else(|_| {
         fail(&Error::new(
-            format!("msmigrate failed: {}", FIRST_PANIC.get().map_or("see above", String::as_str)),
+            format!(
+                "msmigrate failed: {}",
+                FIRST_PANIC.get().map_or("see above", String::as_str)
+            ),
             "please report the fault; if files were written, `msmigrate undo` takes them back",
         ))
     })
 }
 
 fn wanted_threads() -> usize {
-    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, std::num::NonZero::get)
+    let asked = std::env::var("RAYON_NUM_THREADS")
+        .ok()
+        .and_then(|count| count.parse().ok());
+    asked
+        .or_else(|| std::thread::available_parallelism().ok())
+        .map_or(1, std::num::NonZero::get)
 }
 
 #[cfg(unix)]
 fn address_space() -> Option<usize> {
-    rustix::process::getrlimit(rustix::process::Resource::As).current?.try_into().ok()
+    rustix::process::getrlimit(rustix::process::Resource::As)
+        .current?
+        .try_into()
+        .ok()
 }
 
 #[cfg(not(unix))]

@@ -58,9 +58,18 @@ enum Format {
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let pack = arguments.packs.load()?;
     let recording = recording::file::read(&arguments.recording, &pack.library)?;
-    let report_file = arguments.report.as_deref().map(ReportFile::check).transpose()?;
+    let report_file = arguments
+        .report
+        .as_deref()
+        .map(ReportFile::check)
+        .transpose()?;
     let run = hook::run(&arguments.command, &pack, &Task::Verify(&recording))?;
-    let mut verification = compare::compare(&recording, &run, &pack, Tolerances::new(&arguments.tolerance));
+    let mut verification = compare::compare(
+        &recording,
+        &run,
+        &pack,
+        Tolerances::new(&arguments.tolerance),
+    );
     explain::add_rules(&mut verification, &recording, &pack);
 
     print(&verification, &pack, arguments.format)?;
@@ -83,10 +92,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
 
 fn print(verification: &Verification, pack: &Pack, format: Format) -> Result<(), Error> {
     match format {
-        Format::Text => Stream::Stdout.print(&text::render(verification, &pack.name, Stream::Stdout.width())),
+        Format::Text => Stream::Stdout.print(&text::render(
+            verification,
+            &pack.name,
+            Stream::Stdout.width(),
+        )),
         Format::Json => {
-            let unprintable = |error| Error::new(format!("cannot write JSON: {error}"), "use --format text");
-            output::print_bytes(json::render(verification, &pack.library).map_err(unprintable)?.as_bytes())
+            let unprintable =
+                |error| Error::new(format!("cannot write JSON: {error}"), "use --format text");
+            output::print_bytes(
+                json::render(verification, &pack.library)
+                    .map_err(unprintable)?
+                    .as_bytes(),
+            )
         }
     }
 }

@@ -13,14 +13,17 @@ use crate::syntax::lexical::top_level;
 pub(super) fn imported_path(binding: &Binding) -> Option<String> {
     match &binding.kind {
         BindingKind::Module { dotted, .. } => Some(dotted.clone()),
-        BindingKind::Member { module, name } if module.level == 0 => Some([&module.dotted, ".", name].concat()),
+        BindingKind::Member { module, name } if module.level == 0 => {
+            Some([&module.dotted, ".", name].concat())
+        }
         _ => None,
     }
 }
 
 /// What follows `prefix` in `path`, with its dot.
 fn rest_after<'p>(path: &'p str, prefix: &str) -> Option<&'p str> {
-    path.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+    path.strip_prefix(prefix)
+        .filter(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 impl<'m> Rewrite<'m> {
@@ -34,13 +37,20 @@ impl<'m> Rewrite<'m> {
     }
 
     pub(super) fn reaching(&self, name: &str, at: &Reference) -> Reaching<'m> {
-        self.module.reaching(name, &at.scope, at.root().start(), &|module| self.outside.star_brings(module, name))
+        self.module
+            .reaching(name, &at.scope, at.root().start(), &|module| {
+                self.outside.star_brings(module, name)
+            })
     }
 
     /// Whether a name comes from a star import.
     pub fn is_starred(&self, read: &Reference) -> bool {
-        let bindings = self.reaching(self.module.source(read.root()), read).bindings;
-        bindings.iter().any(|binding| matches!(binding.kind, BindingKind::Star(_)))
+        let bindings = self
+            .reaching(self.module.source(read.root()), read)
+            .bindings;
+        bindings
+            .iter()
+            .any(|binding| matches!(binding.kind, BindingKind::Star(_)))
     }
 
     /// The import that the anchor comes from, through any aliases.
@@ -68,7 +78,10 @@ impl<'m> Rewrite<'m> {
     /// `builtins.int` is `int` wherever nothing hides that.
     fn builtin_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
         let name = path.strip_prefix("builtins.")?;
-        self.reaching(name, anchor).bindings.is_empty().then(|| name.into())
+        self.reaching(name, anchor)
+            .bindings
+            .is_empty()
+            .then(|| name.into())
     }
 
     fn existing_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
@@ -80,26 +93,45 @@ impl<'m> Rewrite<'m> {
             let found = self.reaching(name, anchor);
             let running = || found.bindings.iter().filter(|other| !other.typing_only);
             let is_anchor = name == self.module.source(anchor.root());
-            let has_run = is_anchor || found.is_bound || origin.is_some_and(|origin| origin.runs_with(binding));
+            let has_run = is_anchor
+                || found.is_bound
+                || origin.is_some_and(|origin| origin.runs_with(binding));
             let agrees = |other: &&Binding| {
                 imported_path(other).is_some_and(|other| other == prefix)
                     || (is_anchor && matches!(other.kind, BindingKind::Value(_)))
             };
-            let is_usable = has_run && running().any(|other| other.name == binding.name) && running().all(agrees);
+            let is_usable = has_run
+                && running().any(|other| other.name == binding.name)
+                && running().all(agrees);
             is_usable.then(|| (rest.len(), !is_anchor, format!("{name}{rest}")))
         };
-        let added = self.added_imports.iter().filter(|added| added.reach.contains(anchor.root())).filter_map(|added| {
-            rest_after(path, &added.path).map(|rest| (rest.len(), true, format!("{}{rest}", added.name)))
-        });
-        self.module.imports().filter_map(usable).chain(added).min().map(|(.., spelling)| spelling)
+        let added = self
+            .added_imports
+            .iter()
+            .filter(|added| added.reach.contains(anchor.root()))
+            .filter_map(|added| {
+                rest_after(path, &added.path)
+                    .map(|rest| (rest.len(), true, format!("{}{rest}", added.name)))
+            });
+        self.module
+            .imports()
+            .filter_map(usable)
+            .chain(added)
+            .min()
+            .map(|(.., spelling)| spelling)
     }
 
     /// Through the module that the anchor starts with, if that has the same object, so that no import is added.
     fn sibling_spelling(&self, path: &str, anchor: &Reference) -> Option<String> {
-        let module = self.origin(anchor).filter(|_| anchor.parts.len() == 2).and_then(imported_path)?;
+        let module = self
+            .origin(anchor)
+            .filter(|_| anchor.parts.len() == 2)
+            .and_then(imported_path)?;
         let sibling = format!("{module}.{}", path.rsplit('.').next()?);
-        let is_near = rest_after(&module, path.rsplit_once('.')?.0).is_some() && !module.contains("._");
-        self.existing_spelling(&sibling, anchor).filter(|_| is_near && self.outside.is_same(&sibling, path))
+        let is_near =
+            rest_after(&module, path.rsplit_once('.')?.0).is_some() && !module.contains("._");
+        self.existing_spelling(&sibling, anchor)
+            .filter(|_| is_near && self.outside.is_same(&sibling, path))
     }
 
     /// Whether binding `name` to `path` in `scope` changes no other use of the name.
@@ -116,8 +148,14 @@ impl<'m> Rewrite<'m> {
         };
         // A function that binds the name anywhere cannot read the outer one above that line.
         let is_in_reach = |binding: &Binding| binding.scope.is_module() || binding.scope == *scope;
-        self.module.bindings_named(name).iter().all(|binding| is_same(binding) && is_in_reach(binding))
-            && self.added_imports.iter().all(|added| added.name != name || added.path == path)
+        self.module
+            .bindings_named(name)
+            .iter()
+            .all(|binding| is_same(binding) && is_in_reach(binding))
+            && self
+                .added_imports
+                .iter()
+                .all(|added| added.name != name || added.path == path)
             && !self.module.imports().any(is_starred)
             && (!scope.is_module() || !self.outside.would_override(name))
             && !self.module.references_named(name).any(is_disturbed)
@@ -127,8 +165,7 @@ impl<'m> Rewrite<'m> {
     fn import_member(&mut self, path: &str, anchor: &Reference) -> Option<String> {
         let (parent, name) = path.rsplit_once('.')?;
         let origin = self.origin(anchor).filter(|_| anchor.parts.len() == 1)?;
-        let is_sibling =
-            matches!(&origin.kind, BindingKind::Member { module, .. } if module.level == 0 && module.dotted == parent);
+        let is_sibling = matches!(&origin.kind, BindingKind::Member { module, .. } if module.level == 0 && module.dotted == parent);
         if !is_sibling || !self.is_free(name, path, &origin.scope) {
             return None;
         }
@@ -140,12 +177,20 @@ impl<'m> Rewrite<'m> {
 
     fn import_module(&mut self, path: &str, anchor: &Reference) -> String {
         let module = top_level(path);
-        let Some((place, scope)) = self.import_place(module, anchor) else { return path.into() };
+        let Some((place, scope)) = self.import_place(module, anchor) else {
+            return path.into();
+        };
         let usual = self.outside.usual_alias(module).unwrap_or(module);
         let fallbacks = (1..).map(|count| format!("{}{usual}", "_".repeat(count)));
         let mut names = [usual.into(), module.into()].into_iter().chain(fallbacks);
-        let name = names.find(|name| self.is_free(name, module, &scope)).unwrap_or_default();
-        let statement = if name == module { format!("import {module}") } else { format!("import {module} as {name}") };
+        let name = names
+            .find(|name| self.is_free(name, module, &scope))
+            .unwrap_or_default();
+        let statement = if name == module {
+            format!("import {module}")
+        } else {
+            format!("import {module} as {name}")
+        };
         let imports = &mut self.change(place).imports;
         if !imports.contains(&statement) {
             imports.push(statement);
@@ -157,11 +202,31 @@ impl<'m> Rewrite<'m> {
     }
 
     pub(super) fn note_import(&mut self, name: &str, path: &str, place: Place, anchor: &Reference) {
-        let rest_of_block = Span::new(place.statement().span.start(), place.block[place.block.len() - 1].span.end());
-        let outer = self.module.enclosing(place.statement().span).into_iter().rev().nth(1);
-        let in_class = outer.is_some_and(|outer| matches!(outer.statement().kind(), StmtKind::Class(_)));
-        for reach in [anchor.root(), if in_class { anchor.root() } else { rest_of_block }] {
-            self.added_imports.push(AddedImport { name: name.into(), path: path.into(), reach });
+        let rest_of_block = Span::new(
+            place.statement().span.start(),
+            place.block[place.block.len() - 1].span.end(),
+        );
+        let outer = self
+            .module
+            .enclosing(place.statement().span)
+            .into_iter()
+            .rev()
+            .nth(1);
+        let in_class =
+            outer.is_some_and(|outer| matches!(outer.statement().kind(), StmtKind::Class(_)));
+        for reach in [
+            anchor.root(),
+            if in_class {
+                anchor.root()
+            } else {
+                rest_of_block
+            },
+        ] {
+            self.added_imports.push(AddedImport {
+                name: name.into(),
+                path: path.into(),
+                reach,
+            });
         }
     }
 
@@ -169,27 +234,49 @@ impl<'m> Rewrite<'m> {
     ///
     /// The import stays with the one that the anchor comes from, so the library loads no earlier than it did.
     fn import_place(&self, module: &str, anchor: &Reference) -> Option<(Place<'m>, Scope)> {
-        let at_use = self.module.place(anchor.root()).map(|place| (place, anchor.scope.clone()));
-        let Some((origin, scope)) =
-            self.origin(anchor).and_then(|found| Some((self.module.place(found.name)?, found.scope.clone())))
+        let at_use = self
+            .module
+            .place(anchor.root())
+            .map(|place| (place, anchor.scope.clone()));
+        let Some((origin, scope)) = self
+            .origin(anchor)
+            .and_then(|found| Some((self.module.place(found.name)?, found.scope.clone())))
         else {
             return at_use;
         };
         let loads = |place: &Place, wanted: &dyn Fn(&str) -> bool| {
-            place.statement().as_import().is_some_and(|import| match &import.from {
-                Some(from) => wanted(if from.level == 0 { top_level(&from.dotted) } else { "." }),
-                None => import.names.first().is_some_and(|name| wanted(top_level(&name.dotted))),
-            })
+            place
+                .statement()
+                .as_import()
+                .is_some_and(|import| match &import.from {
+                    Some(from) => wanted(if from.level == 0 {
+                        top_level(&from.dotted)
+                    } else {
+                        "."
+                    }),
+                    None => import
+                        .names
+                        .first()
+                        .is_some_and(|name| wanted(top_level(&name.dotted))),
+                })
         };
         let up_to_origin = || (0..=origin.index).map(|index| Place { index, ..origin });
         let place = if self.outside.is_library(module) {
             // Through a re-export the library is sure to be loaded only after the origin.
-            let after = (origin.index + 1 < origin.block.len()).then_some(Place { index: origin.index + 1, ..origin });
-            up_to_origin().find(|place| loads(place, &|loaded| loaded == module)).or(after)
+            let after = (origin.index + 1 < origin.block.len()).then_some(Place {
+                index: origin.index + 1,
+                ..origin
+            });
+            up_to_origin()
+                .find(|place| loads(place, &|loaded| loaded == module))
+                .or(after)
         } else {
-            let is_later =
-                |loaded: &str| loaded != "__future__" && (loaded > module || self.outside.is_library(loaded));
-            up_to_origin().find(|place| loads(place, &is_later)).or(Some(origin))
+            let is_later = |loaded: &str| {
+                loaded != "__future__" && (loaded > module || self.outside.is_library(loaded))
+            };
+            up_to_origin()
+                .find(|place| loads(place, &is_later))
+                .or(Some(origin))
         };
         place.map(|place| (place, scope)).or(at_use)
     }

@@ -59,8 +59,19 @@ pub struct Rewrite<'m> {
 
 impl<'m> Rewrite<'m> {
     pub fn new(module: &'m Module, outside: &'m dyn Surroundings) -> Self {
-        let (edits, statements, claimed, added_imports, spent, touched, quotes) = Default::default();
-        Self { module, outside, edits, statements, claimed, added_imports, spent, touched, quotes }
+        let (edits, statements, claimed, added_imports, spent, touched, quotes) =
+            Default::default();
+        Self {
+            module,
+            outside,
+            edits,
+            statements,
+            claimed,
+            added_imports,
+            spent,
+            touched,
+            quotes,
+        }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -70,7 +81,10 @@ impl<'m> Rewrite<'m> {
     /// Reserves text for one fix. False if another fix has some of it; the later one then waits for the next pass.
     pub fn claim(&mut self, spans: &[Span]) -> bool {
         let is_taken = |span: &Span| {
-            self.claimed.range(..Span::at(span.end())).next_back().is_some_and(|earlier| earlier.end() > span.start())
+            self.claimed
+                .range(..Span::at(span.end()))
+                .next_back()
+                .is_some_and(|earlier| earlier.end() > span.start())
         };
         let is_free = !spans.iter().any(is_taken);
         if is_free {
@@ -83,7 +97,10 @@ impl<'m> Rewrite<'m> {
     /// Says that the present fix edits the lines of a span.
     pub fn touch(&mut self, span: Span) {
         let text = &self.module.text;
-        self.touched.push(Span::new(line_start(text, span.start()), line_end(text, span.end())));
+        self.touched.push(Span::new(
+            line_start(text, span.start()),
+            line_end(text, span.end()),
+        ));
     }
 
     /// Ends a fix, and gives the text that it edits.
@@ -100,7 +117,12 @@ impl<'m> Rewrite<'m> {
 
     /// Says that an expression is dropped, not moved, so that a variable which served only it can go.
     pub fn discard(&mut self, value: &Expr) {
-        self.spent.extend(self.module.references_in(value.span).iter().map(|reference| reference.root()));
+        self.spent.extend(
+            self.module
+                .references_in(value.span)
+                .iter()
+                .map(|reference| reference.root()),
+        );
     }
 
     /// The edits, sorted. None if two of them overlap, which would be a fault in a fix.
@@ -113,15 +135,22 @@ impl<'m> Rewrite<'m> {
         for (comment, place) in self.lost_comments(&edits) {
             let text = self.module.source(comment);
             // An ignore comment only works on a line of its statement.
-            let end = ignores.on(comment).find(|found| comment.contains(found.span)).map(|found| found.reach.end());
-            match end.filter(|&end| !is_edited(&edits, Span::at(end)) && !self.leaves_nothing(place.statement())) {
+            let end = ignores
+                .on(comment)
+                .find(|found| comment.contains(found.span))
+                .map(|found| found.reach.end());
+            match end.filter(|&end| {
+                !is_edited(&edits, Span::at(end)) && !self.leaves_nothing(place.statement())
+            }) {
                 Some(end) => self.edits.push(Edit::insert(end, format!("  {text}"))),
                 None => self.change(place).comments.push(text.into()),
             }
         }
         let mut edits = self.collect();
         keep_endings_apart(&self.module.text, &mut edits);
-        edits.is_sorted_by(|one, next| one.span.end() <= next.span.start()).then_some(edits)
+        edits
+            .is_sorted_by(|one, next| one.span.end() <= next.span.start())
+            .then_some(edits)
     }
 
     fn collect(&self) -> Vec<Edit> {
@@ -140,10 +169,17 @@ impl<'m> Rewrite<'m> {
         let comments_of = |text: &str| lexical::comments(text, Span::new(0, text.len()));
         let mut written: Vec<&str> = edits
             .iter()
-            .flat_map(|edit| comments_of(&edit.text).into_iter().map(|found| found.of(&edit.text)))
+            .flat_map(|edit| {
+                comments_of(&edit.text)
+                    .into_iter()
+                    .map(|found| found.of(&edit.text))
+            })
             .collect();
         let mut lost = Vec::new();
-        for comment in comments_of(text).into_iter().filter(|&comment| is_edited(edits, comment)) {
+        for comment in comments_of(text)
+            .into_iter()
+            .filter(|&comment| is_edited(edits, comment))
+        {
             match written.iter().position(|&again| again == comment.of(text)) {
                 Some(position) => drop(written.swap_remove(position)),
                 None => lost.extend(self.first_on_line(comment).map(|place| (comment, place))),
@@ -158,10 +194,13 @@ fn keep_endings_apart(text: &str, edits: &mut [Edit]) {
     let (mut follows_return, mut copied) = (false, 0);
     for position in 0..edits.len() {
         let (Edit { span, text: new }, next) = (&edits[position], edits.get(position + 1));
-        let last = new.chars().next_back().or(Span::new(copied, span.start()).of(text).chars().next_back());
+        let last = new
+            .chars()
+            .next_back()
+            .or(Span::new(copied, span.start()).of(text).chars().next_back());
         (follows_return, copied) = (last.map_or(follows_return, |last| last == '\r'), span.end());
-        let meets_feed =
-            text.as_bytes().get(copied) == Some(&b'\n') && next.is_none_or(|next| next.span.start() > copied);
+        let meets_feed = text.as_bytes().get(copied) == Some(&b'\n')
+            && next.is_none_or(|next| next.span.start() > copied);
         if follows_return && meets_feed && !Span::new(0, copied).of(text).ends_with('\r') {
             edits[position].text.push('\r');
         }
@@ -171,5 +210,7 @@ fn keep_endings_apart(text: &str, edits: &mut [Edit]) {
 /// Whether sorted edits replace the first byte of `span`.
 fn is_edited(edits: &[Edit], span: Span) -> bool {
     let next = edits.partition_point(|edit| edit.span.end() <= span.start());
-    edits.get(next).is_some_and(|edit| edit.span.start() <= span.start())
+    edits
+        .get(next)
+        .is_some_and(|edit| edit.span.start() <= span.start())
 }

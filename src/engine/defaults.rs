@@ -9,10 +9,16 @@ pub fn tell_once(plan: &Plan, outcomes: &mut Vec<FileOutcome>) {
         if plan.keep_defaults && doubt.is_none() {
             continue;
         }
-        let per_file =
-            outcomes.iter().map(|outcome| outcome.findings.iter().filter(|found| found.rule == rule.id).count());
-        let (calls, files) =
-            per_file.filter(|&count| count > 0).fold((0, 0), |(calls, files), count| (calls + count, files + 1));
+        let per_file = outcomes.iter().map(|outcome| {
+            outcome
+                .findings
+                .iter()
+                .filter(|found| found.rule == rule.id)
+                .count()
+        });
+        let (calls, files) = per_file
+            .filter(|&count| count > 0)
+            .fold((0, 0), |(calls, files), count| (calls + count, files + 1));
         let mut is_first = true;
         for outcome in outcomes.iter_mut() {
             outcome.findings.retain_mut(|finding| {

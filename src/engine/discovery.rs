@@ -22,15 +22,24 @@ pub struct Discovery<'a> {
 impl<'a> Discovery<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
         let is_clustered = vec![false; project.sources.files().len()];
-        let mut discovery =
-            Self { project, parsed: FxHashMap::default(), importers: FxHashMap::default(), is_clustered };
+        let mut discovery = Self {
+            project,
+            parsed: FxHashMap::default(),
+            importers: FxHashMap::default(),
+            is_clustered,
+        };
         discovery.parse(project.wildcards().to_vec());
         discovery
     }
 
     /// The clusters of these files that no earlier call has given.
     pub fn clusters(&mut self, seeds: &[FileId]) -> Vec<Program<'a>> {
-        self.parse(seeds.iter().flat_map(|&seed| self.with_possible_importers(seed)).collect());
+        self.parse(
+            seeds
+                .iter()
+                .flat_map(|&seed| self.with_possible_importers(seed))
+                .collect(),
+        );
         let mut clusters = Vec::new();
         for &seed in seeds {
             if !self.is_clustered[seed] {
@@ -41,17 +50,28 @@ impl<'a> Discovery<'a> {
     }
 
     fn with_possible_importers(&self, file: FileId) -> impl Iterator<Item = FileId> + use<'a> {
-        self.project.possible_importers(file).iter().copied().chain([file])
+        self.project
+            .possible_importers(file)
+            .iter()
+            .copied()
+            .chain([file])
     }
 
     fn cluster(&mut self, seed: FileId) -> Program<'a> {
         let mut members = FxHashMap::default();
         let mut frontier = vec![seed];
         while !frontier.is_empty() {
-            self.parse(frontier.iter().flat_map(|&file| self.with_possible_importers(file)).collect());
+            self.parse(
+                frontier
+                    .iter()
+                    .flat_map(|&file| self.with_possible_importers(file))
+                    .collect(),
+            );
             let mut next = Vec::new();
             for file in frontier {
-                let Some(source) = self.parsed.remove(&file) else { continue };
+                let Some(source) = self.parsed.remove(&file) else {
+                    continue;
+                };
                 self.is_clustered[file] = true;
                 next.extend(source.loads());
                 next.extend(self.importers.remove(&file).unwrap_or_default());
@@ -77,5 +97,8 @@ impl<'a> Discovery<'a> {
 }
 
 pub fn load(project: &Project, files: &[FileId]) -> FxHashMap<FileId, Arc<Source>> {
-    files.par_iter().map(|&file| (file, Arc::new(Source::load(project, file)))).collect()
+    files
+        .par_iter()
+        .map(|&file| (file, Arc::new(Source::load(project, file))))
+        .collect()
 }

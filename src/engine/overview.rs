@@ -36,41 +36,80 @@ struct Earlier<'a> {
 }
 
 /// A row for each release after the start, up to the target of `pins`.
-pub fn overview(pins: &Pins, engine: Migrate, sources: &dyn Sources, advance: &(dyn Fn(usize) + Sync)) -> Overview {
+pub fn overview(
+    pins: &Pins,
+    engine: Migrate,
+    sources: &dyn Sources,
+    advance: &(dyn Fn(usize) + Sync),
+) -> Overview {
     let groups = groups(&pins.scopes(pins.plan), sources);
     let outcomes = pins.code(engine, &groups, sources, advance, None);
     let start = groups.keys().next().map_or(pins.plan.from, Start::earliest);
     let known = pins.plan.pack.index.releases().iter();
-    let later: Vec<Release> = known.filter(|&it| Some(it) > start && Some(it) >= pins.plan.compatible).collect();
-    let rows = later.par_iter().map(|&release| row(pins, release, &groups, &outcomes, sources)).collect();
+    let later: Vec<Release> = known
+        .filter(|&it| Some(it) > start && Some(it) >= pins.plan.compatible)
+        .collect();
+    let rows = later
+        .par_iter()
+        .map(|&release| row(pins, release, &groups, &outcomes, sources))
+        .collect();
     Overview { start, rows }
 }
 
-fn row(pins: &Pins, release: Release, groups: &Groups, outcomes: &[FileOutcome], sources: &dyn Sources) -> Row {
+fn row(
+    pins: &Pins,
+    release: Release,
+    groups: &Groups,
+    outcomes: &[FileOutcome],
+    sources: &dyn Sources,
+) -> Row {
     let plan = &pins.plan.ending(release);
     let mut found = Vec::new();
     let mut fixed = Vec::new();
     for (start, files) in groups {
         let own = (*start != plan.start).then(|| plan.starting(start.clone()));
         let earlier = Earlier::new(own.as_ref().unwrap_or(plan), release == pins.plan.to);
-        for outcome in outcomes.iter().filter(|outcome| files.contains(&outcome.file)) {
+        for outcome in outcomes
+            .iter()
+            .filter(|outcome| files.contains(&outcome.file))
+        {
             let mut fixes: Vec<Finding> = Vec::new();
             for finding in &outcome.findings {
-                let Some((impact, is_fixed)) = earlier.verdict(finding) else { continue };
+                let Some((impact, is_fixed)) = earlier.verdict(finding) else {
+                    continue;
+                };
                 found.push((impact, is_fixed));
                 if is_fixed && fixes.iter().all(|other| other.rule != finding.rule) {
                     fixes.push(finding.clone());
                 }
             }
             if !fixes.is_empty() {
-                fixed.push(FileOutcome { file: outcome.file, text: String::new(), edits: Vec::new(), findings: fixes });
+                fixed.push(FileOutcome {
+                    file: outcome.file,
+                    text: String::new(),
+                    edits: Vec::new(),
+                    findings: fixes,
+                });
             }
         }
     }
     let (scopes, target) = (&pins.scopes(plan), &Target::nearest(release));
-    found.extend(Upgrade { plan, target, files: pins.files, scopes, sources }.survey(&fixed));
+    found.extend(
+        Upgrade {
+            plan,
+            target,
+            files: pins.files,
+            scopes,
+            sources,
+        }
+        .survey(&fixed),
+    );
 
-    let mut row = Row { release, fixes: 0, left: BTreeMap::new() };
+    let mut row = Row {
+        release,
+        fixes: 0,
+        left: BTreeMap::new(),
+    };
     for (impact, is_fixed) in found {
         if is_fixed {
             row.fixes += 1;
@@ -88,7 +127,11 @@ impl<'a> Earlier<'a> {
             let selected = own.rules.iter().filter(|planned| planned.selected);
             rules.extend(selected.map(|planned| (planned.rule.id.as_str(), (own, planned))));
         }
-        Self { plan, is_newest, rules }
+        Self {
+            plan,
+            is_newest,
+            rules,
+        }
     }
 
     /// What a finding for the newest release is at this target: its impact, and whether it is fixed.
@@ -99,15 +142,24 @@ impl<'a> Earlier<'a> {
         }
         if self.plan.pack.any_rule(&finding.rule).is_some() {
             let (plan, planned) = self.rules.get(finding.rule.as_str())?;
-            let is_dated = planned.rule.last_seen.is_none() || plan.target_doubt(planned.rule).is_none();
+            let is_dated =
+                planned.rule.last_seen.is_none() || plan.target_doubt(planned.rule).is_none();
             let lasts = planned.impact == Impact::Deprecated && !planned.is_compatible;
             return (!lasts).then_some((planned.impact, is_fixed && planned.can_fix && is_dated));
         }
-        let own = self.plan.plans().find(|plan| plan.pack.is_library(&finding.api));
+        let own = self
+            .plan
+            .plans()
+            .find(|plan| plan.pack.is_library(&finding.api));
         let applies = match finding.rule.as_str() {
             MISREAD_VERSION => false,
-            UNCHECKED_ARGUMENTS => self.rules.values().any(|(_, planned)| planned.api == finding.api),
-            _ => finding.since.is_none_or(|since| own.is_some_and(|plan| since <= plan.to)),
+            UNCHECKED_ARGUMENTS => self
+                .rules
+                .values()
+                .any(|(_, planned)| planned.api == finding.api),
+            _ => finding
+                .since
+                .is_none_or(|since| own.is_some_and(|plan| since <= plan.to)),
         };
         applies.then_some((finding.impact, false))
     }

@@ -38,7 +38,12 @@ pub struct Progress<'a> {
 
 impl<'p> Prepared<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, apis: Apis::new(plan), watch: Watch::new(plan), auditor: Auditor::new(plan) }
+        Self {
+            plan,
+            apis: Apis::new(plan),
+            watch: Watch::new(plan),
+            auditor: Auditor::new(plan),
+        }
     }
 
     /// None if an edit went wrong.
@@ -63,7 +68,10 @@ impl<'p> Prepared<'p> {
             progress.program = progress.program.edited(&edits);
             edited = edits.into_iter().map(|(file, _)| file).collect();
             edited.sort_unstable();
-            if edited.iter().any(|&file| progress.program.module(file).is_none()) {
+            if edited
+                .iter()
+                .any(|&file| progress.program.module(file).is_none())
+            {
                 return None;
             }
         }
@@ -94,9 +102,12 @@ impl<'p> Prepared<'p> {
         let checker = Checker::new(&pass, &self.apis, &self.auditor);
 
         // A program's settings are converted all in one pass.
-        let (first, rest): (Vec<FileId>, Vec<FileId>) = program
-            .checked_files()
-            .partition(|&file| edited.is_empty() || edited.binary_search(&file).is_ok() || checker.has_settings(file));
+        let (first, rest): (Vec<FileId>, Vec<FileId>) =
+            program.checked_files().partition(|&file| {
+                edited.is_empty()
+                    || edited.binary_search(&file).is_ok()
+                    || checker.has_settings(file)
+            });
         let mut results: Vec<(FileId, FilePass)> = Vec::new();
         for files in [first, rest] {
             if results.iter().any(|(_, result)| !result.edits.is_empty()) {

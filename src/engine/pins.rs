@@ -56,9 +56,21 @@ impl Pins<'_> {
         let groups = groups(&scopes, sources);
         let is_attended = ask.is_some();
         let mut ask = remembering(ask);
-        let mut outcomes = self.code(engine, &groups, sources, advance, is_attended.then_some(&mut ask));
+        let mut outcomes = self.code(
+            engine,
+            &groups,
+            sources,
+            advance,
+            is_attended.then_some(&mut ask),
+        );
 
-        let upgrade = Upgrade { plan: self.plan, target: self.target, files: self.files, scopes: &scopes, sources };
+        let upgrade = Upgrade {
+            plan: self.plan,
+            target: self.target,
+            files: self.files,
+            scopes: &scopes,
+            sources,
+        };
         let mut approve = |file: FileId, fix: &Finding, [without, with]: [String; 2]| {
             let question = Question {
                 fixes: vec![(file, fix)],
@@ -70,10 +82,17 @@ impl Pins<'_> {
         };
         let upgraded = upgrade.run(&mut outcomes, &mut approve);
         let changes = self.findings_left(&outcomes, Impact::Behaviour);
-        let entries = if self.left.is_some() { upgrade.entries(&upgraded, &changes) } else { BTreeMap::new() };
+        let entries = if self.left.is_some() {
+            upgrade.entries(&upgraded, &changes)
+        } else {
+            BTreeMap::new()
+        };
 
         let mut notes = capped(start_notes(&scopes, sources), "starting releases from pins");
-        notes.extend(capped(left::notes(self.left.unwrap_or_default()), "such lists"));
+        notes.extend(capped(
+            left::notes(self.left.unwrap_or_default()),
+            "such lists",
+        ));
         notes.extend(capped(upgraded.outside.clone(), "such pins"));
         notes.extend(self.plan.compatible.map(|release| {
             format!(
@@ -82,15 +101,26 @@ impl Pins<'_> {
             )
         }));
         let oldest = groups.keys().filter_map(Start::earliest).min();
-        if let Some(oldest) = oldest.filter(|oldest| self.may_hide(&upgrade, &upgraded, &outcomes, *oldest)) {
+        if let Some(oldest) =
+            oldest.filter(|oldest| self.may_hide(&upgrade, &upgraded, &outcomes, *oldest))
+        {
             let from = oldest.short();
-            notes.push(format!("Once the pins are updated, give `--from {from}` to see all changes of behaviour."));
+            notes.push(format!(
+                "Once the pins are updated, give `--from {from}` to see all changes of behaviour."
+            ));
         }
         let start = groups.keys().next().and_then(Start::earliest);
         for package in &self.plan.pack.companions {
-            notes.extend(companion::unchecked_major(self.plan, package, start, self.files));
+            notes.extend(companion::unchecked_major(
+                self.plan, package, start, self.files,
+            ));
         }
-        Migrated { outcomes, start, notes, entries }
+        Migrated {
+            outcomes,
+            start,
+            notes,
+            entries,
+        }
     }
 
     pub(super) fn scopes<'s>(&'s self, plan: &'s Plan<'s>) -> Scopes<'s> {
@@ -118,21 +148,40 @@ impl Pins<'_> {
         outcomes
     }
 
-    fn findings_left<'o>(&'o self, outcomes: &'o [FileOutcome], impact: Impact) -> Vec<(FileId, &'o Finding)> {
+    fn findings_left<'o>(
+        &'o self,
+        outcomes: &'o [FileOutcome],
+        impact: Impact,
+    ) -> Vec<(FileId, &'o Finding)> {
         let mut left = Vec::new();
         for outcome in outcomes {
-            let findings = outcome.findings.iter().filter(|finding| finding.status != Status::Fixed);
+            let findings = outcome
+                .findings
+                .iter()
+                .filter(|finding| finding.status != Status::Fixed);
             left.extend(findings.map(|finding| (outcome.file, finding)));
         }
         for outcome in self.abandoned {
-            left.extend(outcome.findings.iter().map(|finding| (outcome.file, finding)));
+            left.extend(
+                outcome
+                    .findings
+                    .iter()
+                    .map(|finding| (outcome.file, finding)),
+            );
         }
         // A new meaning needs the old start, whether the old code then raises or not, and so does the move of a
         // companion. A misread version needs none.
-        let is_of_companion =
-            |finding: &Finding| self.plan.pack.companions.iter().any(|it| it.is_library(&finding.api));
+        let is_of_companion = |finding: &Finding| {
+            self.plan
+                .pack
+                .companions
+                .iter()
+                .any(|it| it.is_library(&finding.api))
+        };
         let kind = |finding: &Finding| match self.plan.rule(&finding.rule) {
-            _ if is_of_companion(finding) && finding.impact == Impact::Breaks => Some(Impact::Behaviour),
+            _ if is_of_companion(finding) && finding.impact == Impact::Breaks => {
+                Some(Impact::Behaviour)
+            }
             Some(rule) if rule.raises => Some(Impact::Behaviour),
             _ => (finding.rule != MISREAD_VERSION).then_some(finding.impact),
         };
@@ -141,8 +190,15 @@ impl Pins<'_> {
     }
 
     /// Whether new pins would hide something that no entry in the configuration can stand for.
-    fn may_hide(&self, upgrade: &Upgrade, upgraded: &Upgraded, outcomes: &[FileOutcome], oldest: Release) -> bool {
-        let is_unrecorded = upgraded.leaves_pins || self.left.is_none() && !upgraded.moved.is_empty();
+    fn may_hide(
+        &self,
+        upgrade: &Upgrade,
+        upgraded: &Upgraded,
+        outcomes: &[FileOutcome],
+        oldest: Release,
+    ) -> bool {
+        let is_unrecorded =
+            upgraded.leaves_pins || self.left.is_none() && !upgraded.moved.is_empty();
         if is_unrecorded && !self.findings_left(outcomes, Impact::Behaviour).is_empty() {
             return true;
         }
@@ -157,12 +213,20 @@ impl Pins<'_> {
         {
             return true;
         }
-        let unchecked: BTreeSet<FileId> =
-            self.findings_left(outcomes, Impact::Unchecked).into_iter().map(|(file, _)| file).collect();
-        upgrade.sources.files().iter().enumerate().any(|(id, file)| {
-            let is_unseen = !file.selected || unchecked.contains(&id);
-            is_unseen && upgrade.next_start(upgraded, &file.path).is_some()
-        })
+        let unchecked: BTreeSet<FileId> = self
+            .findings_left(outcomes, Impact::Unchecked)
+            .into_iter()
+            .map(|(file, _)| file)
+            .collect();
+        upgrade
+            .sources
+            .files()
+            .iter()
+            .enumerate()
+            .any(|(id, file)| {
+                let is_unseen = !file.selected || unchecked.contains(&id);
+                is_unseen && upgrade.next_start(upgraded, &file.path).is_some()
+            })
     }
 }
 
@@ -172,17 +236,31 @@ pub(super) type Groups = BTreeMap<Start, BTreeSet<FileId>>;
 pub(super) fn groups(scopes: &Scopes, sources: &dyn Sources) -> Groups {
     let mut groups = Groups::new();
     for files in alike(scopes, sources).into_values() {
-        groups.entry(scopes.start(&sources.files()[files[0]].path)).or_default().extend(files);
+        groups
+            .entry(scopes.start(&sources.files()[files[0]].path))
+            .or_default()
+            .extend(files);
     }
     groups
 }
 
 /// The selected files by folder, but for those with pins of their own.
-fn alike<'s>(scopes: &Scopes, sources: &'s dyn Sources) -> BTreeMap<&'s std::ffi::OsStr, Vec<FileId>> {
+fn alike<'s>(
+    scopes: &Scopes,
+    sources: &'s dyn Sources,
+) -> BTreeMap<&'s std::ffi::OsStr, Vec<FileId>> {
     let mut alike: BTreeMap<_, Vec<FileId>> = BTreeMap::new();
-    for (id, file) in sources.files().iter().enumerate().filter(|(_, file)| file.selected) {
+    for (id, file) in sources
+        .files()
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| file.selected)
+    {
         let folder = file.path.parent().filter(|_| !scopes.has_pins(&file.path));
-        alike.entry(folder.unwrap_or(&file.path).as_os_str()).or_default().push(id);
+        alike
+            .entry(folder.unwrap_or(&file.path).as_os_str())
+            .or_default()
+            .push(id);
     }
     alike
 }
@@ -201,7 +279,12 @@ fn start_notes(scopes: &Scopes, sources: &dyn Sources) -> Vec<String> {
     }
     let mut notes: Vec<String> = used.into_values().flatten().collect();
     if let Some(file) = unpinned.filter(|_| !notes.is_empty()) {
-        notes.insert(0, format!("Pins give only some files a starting release. {file} is among those with none."));
+        notes.insert(
+            0,
+            format!(
+                "Pins give only some files a starting release. {file} is among those with none."
+            ),
+        );
     }
     notes
 }
@@ -211,7 +294,11 @@ fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
     let mut has_quit = false;
     let mut accepted = BTreeSet::new();
     move |question| {
-        let rules: BTreeSet<String> = question.fixes.iter().map(|(_, fix)| fix.rule.clone()).collect();
+        let rules: BTreeSet<String> = question
+            .fixes
+            .iter()
+            .map(|(_, fix)| fix.rule.clone())
+            .collect();
         let answer = match &mut ask {
             _ if has_quit => Answer::Quit,
             Some(ask) if rules.is_empty() || !rules.is_subset(&accepted) => ask(question),
@@ -228,7 +315,10 @@ fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
 fn capped(mut notes: Vec<String>, what: &str) -> Vec<String> {
     if notes.len() > MAX_NOTES + 1 {
         let rest = notes.split_off(MAX_NOTES);
-        notes.push(format!("There are {} more {what}; a run on one folder names its own.", rest.len()));
+        notes.push(format!(
+            "There are {} more {what}; a run on one folder names its own.",
+            rest.len()
+        ));
     }
     notes
 }
@@ -241,8 +331,14 @@ struct Part<'s> {
 
 impl<'s> Part<'s> {
     fn new(whole: &'s dyn Sources, selected: &BTreeSet<FileId>) -> Self {
-        let file = |(id, file): (_, &SourceFile)| SourceFile { selected: selected.contains(&id), ..file.clone() };
-        Self { whole, files: whole.files().iter().enumerate().map(file).collect() }
+        let file = |(id, file): (_, &SourceFile)| SourceFile {
+            selected: selected.contains(&id),
+            ..file.clone()
+        };
+        Self {
+            whole,
+            files: whole.files().iter().enumerate().map(file).collect(),
+        }
     }
 }
 

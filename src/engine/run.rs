@@ -17,7 +17,8 @@ use crate::rules::finding::FileOutcome;
 const WAVE: usize = 512;
 
 /// [`migrate_attended`], or a function that does more in the same way.
-pub type Migrate = fn(&dyn Sources, &Plan, &(dyn Fn(usize) + Sync), Option<Ask>) -> Vec<FileOutcome>;
+pub type Migrate =
+    fn(&dyn Sources, &Plan, &(dyn Fn(usize) + Sync), Option<Ask>) -> Vec<FileOutcome>;
 
 /// The outcome for each selected file that has a finding, in the order of the files.
 pub fn migrate(sources: &dyn Sources, plan: &Plan) -> Vec<FileOutcome> {
@@ -38,12 +39,24 @@ pub fn migrate_attended(
 }
 
 pub(super) fn project<'a>(sources: &'a dyn Sources, plan: &Plan<'a>) -> Project<'a> {
-    let companions = plan.companions.iter().map(|companion| companion.pack.library.as_str());
-    Project::new(sources, [plan.pack.library.as_str()].into_iter().chain(companions).collect())
+    let companions = plan
+        .companions
+        .iter()
+        .map(|companion| companion.pack.library.as_str());
+    Project::new(
+        sources,
+        [plan.pack.library.as_str()]
+            .into_iter()
+            .chain(companions)
+            .collect(),
+    )
 }
 
 pub(super) fn name_related(outcomes: &mut [FileOutcome]) {
-    for finding in outcomes.iter_mut().flat_map(|outcome| &mut outcome.findings) {
+    for finding in outcomes
+        .iter_mut()
+        .flat_map(|outcome| &mut outcome.findings)
+    {
         finding.name_related();
     }
 }
@@ -56,23 +69,41 @@ pub(super) fn analyse(
 ) -> Vec<FileOutcome> {
     let files = project.sources.files();
     let selected = (0..files.len()).filter(|&file| files[file].selected);
-    let (seeds, others): (Vec<FileId>, Vec<FileId>) = selected.partition(|&file| project.may_reach_library(file));
+    let (seeds, others): (Vec<FileId>, Vec<FileId>) =
+        selected.partition(|&file| project.may_reach_library(file));
     advance(others.len());
 
     let engine = Engine::new(plan, project);
     let migrate = |cluster: Program| {
         let files = cluster.files.clone();
         let outcomes = engine.migrate(cluster, &Declined::new());
-        advance(files.iter().filter(|file| seeds.binary_search(file).is_ok()).count());
+        advance(
+            files
+                .iter()
+                .filter(|file| seeds.binary_search(file).is_ok())
+                .count(),
+        );
         (files, outcomes)
     };
     let mut discovery = Discovery::new(project);
     let mut proposed = Vec::new();
     for wave in seeds.chunks(WAVE) {
-        proposed.par_extend(discovery.clusters(wave).into_par_iter().with_max_len(1).map(migrate));
+        proposed.par_extend(
+            discovery
+                .clusters(wave)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(migrate),
+        );
     }
 
-    let mut review = ask.map(|ask| Review::new(&engine, ask, proposed.iter().map(|(_, outcomes)| &outcomes[..])));
+    let mut review = ask.map(|ask| {
+        Review::new(
+            &engine,
+            ask,
+            proposed.iter().map(|(_, outcomes)| &outcomes[..]),
+        )
+    });
     let mut all = Vec::new();
     for (files, outcomes) in proposed {
         all.extend(match &mut review {

@@ -21,10 +21,16 @@ use crate::rules::finding::{Finding, Status};
 const MAX_RULES: usize = 3;
 
 /// The differences stand without it, so whatever keeps the rules from running is no error.
-pub fn add_rules(verification: &mut Verification, recording: &Recording, pack: &Pack) -> Option<()> {
+pub fn add_rules(
+    verification: &mut Verification,
+    recording: &Recording,
+    pack: &Pack,
+) -> Option<()> {
     let releases = pack.index.releases();
     let from = releases.start(verification.old_release.as_deref()?).ok();
-    let to = releases.start(verification.new_release.as_deref()?).unwrap_or(releases.newest());
+    let to = releases
+        .start(verification.new_release.as_deref()?)
+        .unwrap_or(releases.newest());
     let selection = Selection::default();
     let plan = Plan::new(pack, from, to, &selection).ok()?;
 
@@ -40,10 +46,15 @@ pub fn add_rules(verification: &mut Verification, recording: &Recording, pack: &
     for outcome in engine::migrate(&project, &plan) {
         let lines = Lines::new(&outcome.text);
         let path = &project.files().get(outcome.file)?.display;
-        for finding in
-            outcome.findings.iter().filter(|finding| matches!(finding.impact, Impact::Behaviour | Impact::Breaks))
+        for finding in outcome
+            .findings
+            .iter()
+            .filter(|finding| matches!(finding.impact, Impact::Behaviour | Impact::Breaks))
         {
-            let place = Place { path: path.clone(), line: lines.line(finding.before.start()) };
+            let place = Place {
+                path: path.clone(),
+                line: lines.line(finding.before.start()),
+            };
             let last_line = lines.line(finding.before.end());
             for difference in &mut verification.differences {
                 if concerns(difference, &place, last_line) {
@@ -64,7 +75,11 @@ fn files(differences: &[Difference]) -> Vec<PathBuf> {
         paths.extend(difference.code.iter().map(|range| &range.path));
         paths.extend(single_lines(difference).map(|place| &place.path));
     }
-    paths.into_iter().map(PathBuf::from).filter(|path| path.is_relative() && path.is_file()).collect()
+    paths
+        .into_iter()
+        .map(PathBuf::from)
+        .filter(|path| path.is_relative() && path.is_file())
+        .collect()
 }
 
 /// The lines outside the cell's code that bear on it.
@@ -73,11 +88,18 @@ fn single_lines(difference: &Difference) -> impl Iterator<Item = &Place> {
         Mismatch::Raises(failure) => failure.place.as_ref(),
         _ => None,
     };
-    difference.made_at.iter().chain(&difference.called_at).chain(raised_at)
+    difference
+        .made_at
+        .iter()
+        .chain(&difference.called_at)
+        .chain(raised_at)
 }
 
 fn concerns(difference: &Difference, start: &Place, last_line: usize) -> bool {
-    let mut code = difference.code.iter().filter(|range| range.path == start.path);
+    let mut code = difference
+        .code
+        .iter()
+        .filter(|range| range.path == start.path);
     let mut lines = single_lines(difference).filter(|place| place.path == start.path);
     code.any(|range| (range.first..=range.last).contains(&start.line))
         || lines.any(|place| (start.line..=last_line).contains(&place.line))
@@ -85,8 +107,15 @@ fn concerns(difference: &Difference, start: &Place, last_line: usize) -> bool {
 
 fn explanation(finding: &Finding, place: Place) -> Explanation {
     let advice = match &finding.status {
-        Status::Fixed => "The migration can fix this: run it again, with `--from` and `--recording`.".into(),
+        Status::Fixed => {
+            "The migration can fix this: run it again, with `--from` and `--recording`.".into()
+        }
         Status::UnsafeFix(left) | Status::Manual(left) => left.advice.clone(),
     };
-    Explanation { rule: finding.rule.clone(), place, message: finding.message.clone(), advice }
+    Explanation {
+        rule: finding.rule.clone(),
+        place,
+        message: finding.message.clone(),
+        advice,
+    }
 }

@@ -24,10 +24,29 @@ pub struct Callers<'p> {
 }
 
 impl<'p> Infer<'p> {
-    pub(super) fn parameter(&self, file: FileId, module: &'p Module, name: Span) -> Option<Values<'p>> {
-        let is_lambda = module.expressions_at(name).iter().any(|outer| matches!(outer.kind, ExprKind::Lambda(_)));
-        let function = InFile { file, node: module.place(name)?.statement().as_function().filter(|_| !is_lambda)? };
-        let position = function.node.parameters.iter().position(|parameter| parameter.name == name)?;
+    pub(super) fn parameter(
+        &self,
+        file: FileId,
+        module: &'p Module,
+        name: Span,
+    ) -> Option<Values<'p>> {
+        let is_lambda = module
+            .expressions_at(name)
+            .iter()
+            .any(|outer| matches!(outer.kind, ExprKind::Lambda(_)));
+        let function = InFile {
+            file,
+            node: module
+                .place(name)?
+                .statement()
+                .as_function()
+                .filter(|_| !is_lambda)?,
+        };
+        let position = function
+            .node
+            .parameters
+            .iter()
+            .position(|parameter| parameter.name == name)?;
         let parameter = &function.node.parameters[position];
         match parameter.stars {
             0 => {}
@@ -41,17 +60,34 @@ impl<'p> Infer<'p> {
             let takes_class = function.node.has_decorator("classmethod", &module.text)
                 || module.source(function.node.name) == "__new__";
             return Some(
-                if takes_class { Value::Class(class) } else { Value::Instance { class, is_exact: false } }.into(),
+                if takes_class {
+                    Value::Class(class)
+                } else {
+                    Value::Instance {
+                        class,
+                        is_exact: false,
+                    }
+                }
+                .into(),
             );
         }
-        let default =
-            || parameter.default.as_ref().map(|default| self.values(function.with(default))).unwrap_or_default();
+        let default = || {
+            parameter
+                .default
+                .as_ref()
+                .map(|default| self.values(function.with(default)))
+                .unwrap_or_default()
+        };
         let declared = function
             .node
             .annotation(name, &module.text)
             .and_then(|annotation| self.annotated(function.with(annotation)));
         if let Some(mut declared) = declared {
-            if let Some(Expr { kind: ExprKind::Literal(literal), .. }) = &parameter.default {
+            if let Some(Expr {
+                kind: ExprKind::Literal(literal),
+                ..
+            }) = &parameter.default
+            {
                 declared.add(Value::Constant(literal));
             }
             return Some(declared);
@@ -76,31 +112,47 @@ impl<'p> Infer<'p> {
             values.add(Value::Unknown);
             values.join(default());
         }
-        if let Some(known) = self.likely_by_definition(function).filter(|_| parameter.default.is_none()) {
-            values.add(Value::Object(Object { is_sure: false, ..Object::of(&known.name) }));
+        if let Some(known) = self
+            .likely_by_definition(function)
+            .filter(|_| parameter.default.is_none())
+        {
+            values.add(Value::Object(Object {
+                is_sure: false,
+                ..Object::of(&known.name)
+            }));
         }
         Some(values)
     }
 
     pub fn callers(&self, function: InFile<'p, Function>) -> Callers<'p> {
         let mut callers = Callers::default();
-        let Some(module) = self.program.module(function.file) else { return callers };
+        let Some(module) = self.program.module(function.file) else {
+            return callers;
+        };
         let name = module.source(function.node.name);
         callers.is_open = self.is_wrapped(function);
-        match module.class_of(function.node).map(|class| function.with(class)) {
-            Some(class) if name == "__init__" => self.add_constructions(function, class, &mut callers),
+        match module
+            .class_of(function.node)
+            .map(|class| function.with(class))
+        {
+            Some(class) if name == "__init__" => {
+                self.add_constructions(function, class, &mut callers)
+            }
             Some(class) => {
                 let lineage = self.lineage(class);
                 let is_private = name.starts_with('_') && !name.ends_with("__");
-                let is_called_by_base = lineage.library.is_some() && self.likely_by_definition(function).is_some()
+                let is_called_by_base = lineage.library.is_some()
+                    && self.likely_by_definition(function).is_some()
                     || !lineage.others.is_empty();
-                callers.is_open |=
-                    !is_private && (name.ends_with("__") || is_called_by_base || self.is_class_offered(class));
+                callers.is_open |= !is_private
+                    && (name.ends_with("__") || is_called_by_base || self.is_class_offered(class));
                 let namesakes = self.attributes_named(name);
                 if namesakes.len() > MAX_NAMESAKES {
                     callers.is_open = true;
                 } else {
-                    namesakes.into_iter().for_each(|attribute| self.add_method_use(function, attribute, &mut callers));
+                    namesakes.into_iter().for_each(|attribute| {
+                        self.add_method_use(function, attribute, &mut callers)
+                    });
                 }
             }
             None => {
@@ -116,7 +168,10 @@ impl<'p> Infer<'p> {
     }
 
     fn is_class_offered(&self, class: InFile<'p, Class>) -> bool {
-        let binding = self.program.module(class.file).and_then(|module| module.binding_at(class.node.name));
+        let binding = self
+            .program
+            .module(class.file)
+            .and_then(|module| module.binding_at(class.node.name));
         binding.is_none_or(|binding| self.is_offered(class.file, binding))
     }
 
@@ -124,14 +179,28 @@ impl<'p> Infer<'p> {
         if self.guards.rules_out(mention.at(mention.node.span)) {
             return;
         }
-        match self.program.module(mention.file).and_then(|module| module.call_of(mention.node.span)) {
-            Some(call) => callers.calls.push(Caller { call: mention.with(call), is_bound }),
+        match self
+            .program
+            .module(mention.file)
+            .and_then(|module| module.call_of(mention.node.span))
+        {
+            Some(call) => callers.calls.push(Caller {
+                call: mention.with(call),
+                is_bound,
+            }),
             None => callers.is_open = true,
         }
     }
 
-    fn add_method_use(&self, method: InFile<'p, Function>, attribute: InFile<'p, Expr>, callers: &mut Callers<'p>) {
-        let Some((owner, name)) = attribute.node.as_attribute() else { return };
+    fn add_method_use(
+        &self,
+        method: InFile<'p, Function>,
+        attribute: InFile<'p, Expr>,
+        callers: &mut Callers<'p>,
+    ) {
+        let Some((owner, name)) = attribute.node.as_attribute() else {
+            return;
+        };
         let owners = self.values(attribute.with(owner));
         callers.is_open |= owners.contains(&Value::Unknown);
         let members = owners.flat_map(|owner| self.method(owner, self.code(attribute.file, name)));
@@ -150,10 +219,18 @@ impl<'p> Infer<'p> {
         callers: &mut Callers<'p>,
     ) {
         for &member in [class].iter().chain(self.subclasses(class).iter()) {
-            let Some(module) = self.program.module(member.file) else { continue };
-            if self.class_member(member, "__init__").contains(&Value::Function(constructor)) {
-                callers.is_open |= self.is_class_offered(member) || !member.node.decorators.is_empty();
-                let mentions = module.binding_at(member.node.name).map(|binding| self.mentions(member.file, binding));
+            let Some(module) = self.program.module(member.file) else {
+                continue;
+            };
+            if self
+                .class_member(member, "__init__")
+                .contains(&Value::Function(constructor))
+            {
+                callers.is_open |=
+                    self.is_class_offered(member) || !member.node.decorators.is_empty();
+                let mentions = module
+                    .binding_at(member.node.name)
+                    .map(|binding| self.mentions(member.file, binding));
                 for &mention in mentions.iter().flat_map(|mentions| mentions.iter()) {
                     if self.may_construct(mention) {
                         self.add_use(mention, true, callers);
@@ -161,7 +238,10 @@ impl<'p> Infer<'p> {
                 }
             }
             let body = crate::syntax::ast::block_span(&member.node.body);
-            for name in module.occurrences("__init__").filter(|&name| member != class && body.contains(name)) {
+            for name in module
+                .occurrences("__init__")
+                .filter(|&name| member != class && body.contains(name))
+            {
                 if let Some(attribute) = module.expressions_at(name).pop() {
                     self.add_method_use(constructor, member.with(attribute), callers);
                 }
@@ -171,22 +251,37 @@ impl<'p> Infer<'p> {
 
     /// False for a mention of a class as a base, an annotation, an owner, or an argument of `super` or `isinstance`.
     pub fn may_construct(&self, mention: InFile<'p, Expr>) -> bool {
-        let Some(module) = self.program.module(mention.file) else { return true };
+        let Some(module) = self.program.module(mention.file) else {
+            return true;
+        };
         let span = mention.node.span;
-        let Some(statement) = module.place(span).map(|place| place.statement()) else { return true };
+        let Some(statement) = module.place(span).map(|place| place.statement()) else {
+            return true;
+        };
         let is_annotation = statement
             .as_function()
             .is_some_and(|function| function.annotations.iter().any(|it| it.span.contains(span)));
-        let is_base = statement.as_class().is_some_and(|class| class.bases.iter().any(|base| base.span == span));
-        let mut outer = module.expressions_at(span).into_iter().rev().filter(|outer| outer.span != span);
-        let is_looked_at =
-            match outer.find(|outer| !matches!(outer.kind, ExprKind::Sequence(_))).map(|outer| &outer.kind) {
-                Some(ExprKind::Attribute(..) | ExprKind::Compare(..)) => true,
-                Some(ExprKind::Call(call)) => {
-                    matches!(module.source(call.callee.span), "super" | "isinstance" | "issubclass" | "hasattr")
-                }
-                _ => false,
-            };
+        let is_base = statement
+            .as_class()
+            .is_some_and(|class| class.bases.iter().any(|base| base.span == span));
+        let mut outer = module
+            .expressions_at(span)
+            .into_iter()
+            .rev()
+            .filter(|outer| outer.span != span);
+        let is_looked_at = match outer
+            .find(|outer| !matches!(outer.kind, ExprKind::Sequence(_)))
+            .map(|outer| &outer.kind)
+        {
+            Some(ExprKind::Attribute(..) | ExprKind::Compare(..)) => true,
+            Some(ExprKind::Call(call)) => {
+                matches!(
+                    module.source(call.callee.span),
+                    "super" | "isinstance" | "issubclass" | "hasattr"
+                )
+            }
+            _ => false,
+        };
         !(is_annotation || is_base || is_looked_at)
     }
 
@@ -204,18 +299,29 @@ impl<'p> Infer<'p> {
         for Caller { call, .. } in callers.calls {
             for argument in &call.node.arguments {
                 match argument.passed {
-                    Passed::Keyword(name) => found.push((self.code(call.file, name), call.with(&argument.value))),
-                    Passed::DoubleStar => found.extend(self.entries_within(call.with(&argument.value), depth)?),
+                    Passed::Keyword(name) => {
+                        found.push((self.code(call.file, name), call.with(&argument.value)))
+                    }
+                    Passed::DoubleStar => {
+                        found.extend(self.entries_within(call.with(&argument.value), depth)?)
+                    }
                     Passed::Position | Passed::Star => {}
                 }
             }
         }
-        found
-            .retain(|(name, _)| function.node.parameters.iter().all(|own| self.code(function.file, own.name) != *name));
+        found.retain(|(name, _)| {
+            function
+                .node
+                .parameters
+                .iter()
+                .all(|own| self.code(function.file, own.name) != *name)
+        });
         Some(found)
     }
 }
 
 fn is_keyword_only(function: &Function, position: usize) -> bool {
-    function.parameters[..position].iter().any(|earlier| earlier.stars > 0)
+    function.parameters[..position]
+        .iter()
+        .any(|earlier| earlier.stars > 0)
 }

@@ -8,49 +8,86 @@ use crate::syntax::ast::{Call, Expr, Function, StmtKind};
 use crate::syntax::lexical::top_level;
 
 /// Decorators that leave the parameters and the result of a function as they are.
-const TRANSPARENT: [&str; 8] =
-    ["staticmethod", "classmethod", "property", "cached_property", "abstractmethod", "lru_cache", "cache", "setter"];
+const TRANSPARENT: [&str; 8] = [
+    "staticmethod",
+    "classmethod",
+    "property",
+    "cached_property",
+    "abstractmethod",
+    "lru_cache",
+    "cache",
+    "setter",
+];
 
 impl<'p> Infer<'p> {
     pub(super) fn result(&self, whole: InFile<'p, Expr>, call: &'p Call) -> Values<'p> {
         let Some((owner, name)) = call.callee.as_attribute() else {
-            return self.values(whole.with(&call.callee)).flat_map(|callee| self.result_of(callee, whole, call));
+            return self
+                .values(whole.with(&call.callee))
+                .flat_map(|callee| self.result_of(callee, whole, call));
         };
         let name = self.code(whole.file, name);
-        self.values(whole.with(owner)).flat_map(|owner| match owner {
-            Value::Container(_) | Value::Items(..) | Value::Keywords(_) => {
-                self.container_method(owner, name, whole, call)
-            }
-            Value::Constant(_) | Value::Plain(_) => self.attribute(owner, name),
-            _ => self.method(owner, name).flat_map(|callee| self.result_of(callee, whole, call)),
-        })
+        self.values(whole.with(owner))
+            .flat_map(|owner| match owner {
+                Value::Container(_) | Value::Items(..) | Value::Keywords(_) => {
+                    self.container_method(owner, name, whole, call)
+                }
+                Value::Constant(_) | Value::Plain(_) => self.attribute(owner, name),
+                _ => self
+                    .method(owner, name)
+                    .flat_map(|callee| self.result_of(callee, whole, call)),
+            })
     }
 
     fn result_of(&self, callee: &Value<'p>, whole: InFile<'p, Expr>, call: &'p Call) -> Values<'p> {
         match callee {
-            Value::Outside(path) if self.is_library(path) => self.library_result(path, whole.with(call)),
+            Value::Outside(path) if self.is_library(path) => {
+                self.library_result(path, whole.with(call))
+            }
             Value::Outside(path) => self.outside_result(path, whole, call),
             Value::Function(function) | Value::Method(function) => self.returned(*function),
-            Value::Class(class) => Value::Instance { class: *class, is_exact: true }.into(),
+            Value::Class(class) => Value::Instance {
+                class: *class,
+                is_exact: true,
+            }
+            .into(),
             Value::Instance { class, is_exact } => {
                 let lineage = self.lineage(*class);
-                let by_base =
-                    lineage.library.as_ref().and_then(|base| self.known_class(base)?.called_method.as_deref());
-                let name = by_base.filter(|_| !self.has_own_member(&lineage.own, "__call__")).unwrap_or("__call__");
-                self.instance_member(*class, *is_exact, name, true).flat_map(|method| match method {
-                    Value::Method(function) => self.returned(*function),
-                    Value::Member(object, _) => {
-                        self.called_object(&Object { is_sure: false, ..object.clone() }, whole.with(call))
-                    }
-                    _ => Values::unknown(),
-                })
+                let by_base = lineage
+                    .library
+                    .as_ref()
+                    .and_then(|base| self.known_class(base)?.called_method.as_deref());
+                let name = by_base
+                    .filter(|_| !self.has_own_member(&lineage.own, "__call__"))
+                    .unwrap_or("__call__");
+                self.instance_member(*class, *is_exact, name, true)
+                    .flat_map(|method| match method {
+                        Value::Method(function) => self.returned(*function),
+                        Value::Member(object, _) => self.called_object(
+                            &Object {
+                                is_sure: false,
+                                ..object.clone()
+                            },
+                            whole.with(call),
+                        ),
+                        _ => Values::unknown(),
+                    })
             }
             Value::Object(object) => self.called_object(object, whole.with(call)),
             Value::Member(object, name) => self.member_result(object, name, whole.with(call)),
-            Value::Partial(partial) => self.solver.solve(Question::Partial(whole.at(call.span)), &|| {
-                let inner = partial.node.arguments.first().map(|first| self.values(partial.with(&first.value)));
-                inner.unwrap_or_default().flat_map(|callee| self.result_of(callee, whole, call))
-            }),
+            Value::Partial(partial) => {
+                self.solver
+                    .solve(Question::Partial(whole.at(call.span)), &|| {
+                        let inner = partial
+                            .node
+                            .arguments
+                            .first()
+                            .map(|first| self.values(partial.with(&first.value)));
+                        inner
+                            .unwrap_or_default()
+                            .flat_map(|callee| self.result_of(callee, whole, call))
+                    })
+            }
             Value::Data(path) if holds_anything(path) => Values::unknown(),
             Value::Data(_) => self.foreign_result(callee.clone(), whole, call),
             Value::Plain(_) => callee.clone().into(),
@@ -63,39 +100,57 @@ impl<'p> Infer<'p> {
     pub(super) fn is_wrapped(&self, function: InFile<'p, Function>) -> bool {
         function.node.decorators.iter().any(|decorator| {
             let name = decorator.as_call().map_or(decorator, |call| &call.callee);
-            let is_library = || self.use_at(function.file, name.span).is_some_and(|used| self.is_library(&used.path));
-            !TRANSPARENT.contains(&crate::syntax::lexical::last_name(self.code(function.file, name.span)))
-                && !is_library()
+            let is_library = || {
+                self.use_at(function.file, name.span)
+                    .is_some_and(|used| self.is_library(&used.path))
+            };
+            !TRANSPARENT.contains(&crate::syntax::lexical::last_name(
+                self.code(function.file, name.span),
+            )) && !is_library()
         })
     }
 
     pub fn returned(&self, function: InFile<'p, Function>) -> Values<'p> {
-        self.solver.solve(Question::Result(function.at(function.node.span)), &|| {
-            if function.node.is_deferred(self.program.text(function.file)) {
-                return Values::unknown();
-            }
-            let annotation = function.node.result_annotation(self.program.text(function.file));
-            let mut values =
-                annotation.and_then(|annotation| self.annotated(function.with(annotation))).unwrap_or_default();
-            if values.is_empty() {
-                for statement in function.node.own_statements() {
-                    if let StmtKind::Return(Some(value)) = statement.kind()
-                        && !self.guards.rules_out(function.at(value.span))
-                    {
-                        values.join(self.values(function.with(value)));
+        self.solver
+            .solve(Question::Result(function.at(function.node.span)), &|| {
+                if function.node.is_deferred(self.program.text(function.file)) {
+                    return Values::unknown();
+                }
+                let annotation = function
+                    .node
+                    .result_annotation(self.program.text(function.file));
+                let mut values = annotation
+                    .and_then(|annotation| self.annotated(function.with(annotation)))
+                    .unwrap_or_default();
+                if values.is_empty() {
+                    for statement in function.node.own_statements() {
+                        if let StmtKind::Return(Some(value)) = statement.kind()
+                            && !self.guards.rules_out(function.at(value.span))
+                        {
+                            values.join(self.values(function.with(value)));
+                        }
                     }
                 }
-            }
-            if self.is_wrapped(function) {
-                values.add(Value::Unknown);
-            }
-            values
-        })
+                if self.is_wrapped(function) {
+                    values.add(Value::Unknown);
+                }
+                values
+            })
     }
 
-    fn outside_result(&self, path: &std::rc::Rc<str>, whole: InFile<'p, Expr>, call: &'p Call) -> Values<'p> {
-        let argument = |position: usize| call.arguments.get(position).map(|argument| &argument.value);
-        let values_at = |position| argument(position).map(|value| self.values(whole.with(value))).unwrap_or_default();
+    fn outside_result(
+        &self,
+        path: &std::rc::Rc<str>,
+        whole: InFile<'p, Expr>,
+        call: &'p Call,
+    ) -> Values<'p> {
+        let argument =
+            |position: usize| call.arguments.get(position).map(|argument| &argument.value);
+        let values_at = |position| {
+            argument(position)
+                .map(|value| self.values(whole.with(value)))
+                .unwrap_or_default()
+        };
         match &**path {
             "functools.partial" => Value::Partial(whole.with(call)).into(),
             "importlib.import_module" => match argument(0).and_then(Expr::as_str) {
@@ -113,43 +168,68 @@ impl<'p> Infer<'p> {
                 values
             }
             "builtins.super" => {
-                let class = self.program.module(whole.file).and_then(|module| module.method_at(call.span));
+                let class = self
+                    .program
+                    .module(whole.file)
+                    .and_then(|module| module.method_at(call.span));
                 let is_own = |class: &&crate::syntax::ast::Class| {
-                    argument(0)
-                        .is_none_or(|first| self.code(whole.file, first.span) == self.code(whole.file, class.name))
+                    argument(0).is_none_or(|first| {
+                        self.code(whole.file, first.span) == self.code(whole.file, class.name)
+                    })
                 };
                 class
                     .map(|(class, _)| class)
                     .filter(is_own)
-                    .map_or_else(Values::unknown, |class| Value::Super(whole.with(class)).into())
+                    .map_or_else(Values::unknown, |class| {
+                        Value::Super(whole.with(class)).into()
+                    })
             }
-            "copy.copy" | "copy.deepcopy" | "builtins.iter" | "builtins.reversed" | "tqdm.tqdm" | "builtins.abs" => {
-                values_at(0)
-            }
+            "copy.copy" | "copy.deepcopy" | "builtins.iter" | "builtins.reversed" | "tqdm.tqdm"
+            | "builtins.abs" => values_at(0),
             "builtins.next" => self.iterate(&values_at(0)),
-            "builtins.list" | "builtins.tuple" | "builtins.sorted" | "builtins.set" | "builtins.dict"
-            | "builtins.zip" | "builtins.enumerate" => Value::Container(whole).into(),
+            "builtins.list" | "builtins.tuple" | "builtins.sorted" | "builtins.set"
+            | "builtins.dict" | "builtins.zip" | "builtins.enumerate" => {
+                Value::Container(whole).into()
+            }
             "builtins.int" | "builtins.len" => Value::Plain("int").into(),
             "builtins.float" => Value::Plain("float").into(),
             "builtins.str" | "builtins.repr" | "builtins.input" => Value::Plain("str").into(),
-            "builtins.bool" | "builtins.isinstance" | "builtins.hasattr" => Value::Plain("bool").into(),
+            "builtins.bool" | "builtins.isinstance" | "builtins.hasattr" => {
+                Value::Plain("bool").into()
+            }
             "builtins.range" => Value::Plain("range").into(),
-            "pickle.load" | "pickle.loads" | "builtins.eval" | "builtins.type" | "builtins.globals"
-            | "builtins.locals" | "builtins.map" => Values::unknown(),
+            "pickle.load" | "pickle.loads" | "builtins.eval" | "builtins.type"
+            | "builtins.globals" | "builtins.locals" | "builtins.map" => Values::unknown(),
             _ => self.foreign_result(Value::Data(path.clone()), whole, call),
         }
     }
 
     /// Another package's function gives its own data. Python's own, such as `max`, may also give back an argument.
-    fn foreign_result(&self, data: Value<'p>, whole: InFile<'p, Expr>, call: &'p Call) -> Values<'p> {
-        const PASSING_ON: [&str; 6] = ["builtins", "itertools", "functools", "operator", "random", "types"];
-        let passes_on =
-            matches!(&data, Value::Data(path) if PASSING_ON.contains(&top_level(path)) && &**path != "builtins.open");
+    fn foreign_result(
+        &self,
+        data: Value<'p>,
+        whole: InFile<'p, Expr>,
+        call: &'p Call,
+    ) -> Values<'p> {
+        const PASSING_ON: [&str; 6] = [
+            "builtins",
+            "itertools",
+            "functools",
+            "operator",
+            "random",
+            "types",
+        ];
+        let passes_on = matches!(&data, Value::Data(path) if PASSING_ON.contains(&top_level(path)) && &**path != "builtins.open");
 
         let mut values = Values::from(data);
-        let is_plain = |value: &Value| matches!(value, Value::Constant(_) | Value::Plain(_) | Value::Data(_));
+        let is_plain =
+            |value: &Value| matches!(value, Value::Constant(_) | Value::Plain(_) | Value::Data(_));
         if passes_on
-            && !call.arguments.iter().all(|argument| self.values(whole.with(&argument.value)).iter().all(is_plain))
+            && !call.arguments.iter().all(|argument| {
+                self.values(whole.with(&argument.value))
+                    .iter()
+                    .all(is_plain)
+            })
         {
             values.add(Value::Unknown);
         }
@@ -157,7 +237,11 @@ impl<'p> Infer<'p> {
     }
 
     fn imported(&self, near: InFile<'p, Expr>, dotted: &str) -> Values<'p> {
-        match self.program.find_module(near.file, 0, dotted).and_then(|mut chain| chain.pop()) {
+        match self
+            .program
+            .find_module(near.file, 0, dotted)
+            .and_then(|mut chain| chain.pop())
+        {
             _ if dotted.starts_with('.') => Values::unknown(),
             Some(node) => Value::Module(node).into(),
             None => Value::Outside(dotted.into()).into(),

@@ -17,7 +17,10 @@ const MARKERS: [&str; 3] = ["abc", "typing", "builtins"];
 impl<'p> Infer<'p> {
     pub fn lineage(&self, class: InFile<'p, Class>) -> Rc<Lineage<'p>> {
         self.lineages.get(class, || {
-            let mut lineage = Lineage { own: vec![class], ..Lineage::default() };
+            let mut lineage = Lineage {
+                own: vec![class],
+                ..Lineage::default()
+            };
             for base in &class.node.bases {
                 let base = match &base.kind {
                     ExprKind::Subscript(pair) => &pair[0],
@@ -34,22 +37,34 @@ impl<'p> Infer<'p> {
 
     fn add_base(&self, base: InFile<'p, Expr>, lineage: &mut Lineage<'p>, aliases: usize) {
         const MAX_ALIASES: usize = 8;
-        let targets = self.guards.resolve(|resolver| resolver.dotted(base.file, base.node.span));
+        let targets = self
+            .guards
+            .resolve(|resolver| resolver.dotted(base.file, base.node.span));
         lineage.has_unknown |= targets.len() > 1;
         for target in targets {
             match target {
-                Target::Outside(path) if self.is_library(&path) => drop(lineage.library.get_or_insert(path.into())),
+                Target::Outside(path) if self.is_library(&path) => {
+                    lineage.library.get_or_insert(path.into());
+                }
                 Target::Outside(path) if MARKERS.contains(&top_level(&path)) => {}
                 Target::Outside(path) => lineage.others.push(path.into()),
                 Target::Local(file, binding) => {
-                    let Some(module) = self.program.module(file) else { continue };
-                    match (&binding.kind, module.place(binding.name).and_then(|place| place.statement().as_class())) {
-                        (BindingKind::Class, Some(node)) => lineage.inherit(&self.lineage(InFile { file, node })),
+                    let Some(module) = self.program.module(file) else {
+                        continue;
+                    };
+                    match (
+                        &binding.kind,
+                        module
+                            .place(binding.name)
+                            .and_then(|place| place.statement().as_class()),
+                    ) {
+                        (BindingKind::Class, Some(node)) => {
+                            lineage.inherit(&self.lineage(InFile { file, node }))
+                        }
                         (BindingKind::Alias(value), _) if aliases < MAX_ALIASES => {
-                            module
-                                .expression(*value)
-                                .into_iter()
-                                .for_each(|node| self.add_base(InFile { file, node }, lineage, aliases + 1));
+                            module.expression(*value).into_iter().for_each(|node| {
+                                self.add_base(InFile { file, node }, lineage, aliases + 1)
+                            });
                         }
                         _ => lineage.has_unknown = true,
                     }
@@ -62,19 +77,37 @@ impl<'p> Infer<'p> {
     /// At any depth, in any file.
     pub fn subclasses(&self, class: InFile<'p, Class>) -> Rc<[InFile<'p, Class>]> {
         self.subclasses.get(class, || {
-            let binding = self.program.module(class.file).and_then(|module| module.binding_at(class.node.name));
-            let mentions = binding.map(|binding| self.mentions(class.file, binding)).unwrap_or_default();
+            let binding = self
+                .program
+                .module(class.file)
+                .and_then(|module| module.binding_at(class.node.name));
+            let mentions = binding
+                .map(|binding| self.mentions(class.file, binding))
+                .unwrap_or_default();
             let mut found = Vec::new();
             for mention in mentions.iter() {
-                let statement = self.program.module(mention.file).and_then(|module| module.place(mention.node.span));
-                let Some(heir) = statement.and_then(|place| place.statement().as_class()) else { continue };
+                let statement = self
+                    .program
+                    .module(mention.file)
+                    .and_then(|module| module.place(mention.node.span));
+                let Some(heir) = statement.and_then(|place| place.statement().as_class()) else {
+                    continue;
+                };
                 let heir = mention.with(heir);
                 if heir != class
                     && !found.contains(&heir)
-                    && heir.node.bases.iter().any(|base| base.span.contains(mention.node.span))
+                    && heir
+                        .node
+                        .bases
+                        .iter()
+                        .any(|base| base.span.contains(mention.node.span))
                 {
                     found.push(heir);
-                    found.extend(self.subclasses(heir).iter().filter(|&&other| other != class));
+                    found.extend(
+                        self.subclasses(heir)
+                            .iter()
+                            .filter(|&&other| other != class),
+                    );
                 }
             }
             found.into()
@@ -83,10 +116,16 @@ impl<'p> Infer<'p> {
 
     /// The bindings of a name in the body of a class.
     fn defined(&self, class: InFile<'p, Class>, name: &str) -> Vec<&'p Binding> {
-        let Some(module) = self.program.module(class.file) else { return Vec::new() };
+        let Some(module) = self.program.module(class.file) else {
+            return Vec::new();
+        };
         let body = block_span(&class.node.body);
         let is_own = |binding: &&Binding| {
-            binding.scope.span().is_some_and(|scope| scope.contains(class.node.name)) && body.contains(binding.name)
+            binding
+                .scope
+                .span()
+                .is_some_and(|scope| scope.contains(class.node.name))
+                && body.contains(binding.name)
         };
         module.bindings_named(name).iter().filter(is_own).collect()
     }
@@ -96,8 +135,10 @@ impl<'p> Infer<'p> {
         for &class in classes {
             let bindings = self.defined(class, name);
             if !bindings.is_empty() {
-                let targets: Vec<Target> =
-                    bindings.into_iter().map(|binding| Target::Local(class.file, binding)).collect();
+                let targets: Vec<Target> = bindings
+                    .into_iter()
+                    .map(|binding| Target::Local(class.file, binding))
+                    .collect();
                 return Some(self.targets(&targets));
             }
         }
@@ -105,10 +146,14 @@ impl<'p> Infer<'p> {
     }
 
     pub fn class_member(&self, class: InFile<'p, Class>, name: &'p str) -> Values<'p> {
-        let Some(defined) = self.first_defined(&self.lineage(class).own, name) else { return Values::unknown() };
+        let Some(defined) = self.first_defined(&self.lineage(class).own, name) else {
+            return Values::unknown();
+        };
         defined.flat_map(|value| match value {
             Value::Function(function)
-                if function.node.has_decorator("classmethod", self.program.text(function.file)) =>
+                if function
+                    .node
+                    .has_decorator("classmethod", self.program.text(function.file)) =>
             {
                 Value::Method(*function).into()
             }
@@ -119,8 +164,14 @@ impl<'p> Infer<'p> {
     /// A member of a class as its objects give it.
     fn through_object(&self, defined: &Values<'p>) -> Values<'p> {
         defined.flat_map(|value| {
-            let Value::Function(function) = value else { return value.clone().into() };
-            let has = |decorator| function.node.has_decorator(decorator, self.program.text(function.file));
+            let Value::Function(function) = value else {
+                return value.clone().into();
+            };
+            let has = |decorator| {
+                function
+                    .node
+                    .has_decorator(decorator, self.program.text(function.file))
+            };
             if has("property") || has("cached_property") {
                 self.returned(*function)
             } else if has("setter") || has("deleter") {
@@ -148,7 +199,9 @@ impl<'p> Infer<'p> {
 
     /// Whether a class of the project gives an object its own member by this name.
     pub fn has_own_member(&self, classes: &[InFile<'p, Class>], name: &'p str) -> bool {
-        classes.iter().any(|&class| !self.defined(class, name).is_empty() || !self.stores(class, name).is_empty())
+        classes.iter().any(|&class| {
+            !self.defined(class, name).is_empty() || !self.stores(class, name).is_empty()
+        })
     }
 
     pub(super) fn instance_member(
@@ -181,11 +234,18 @@ impl<'p> Infer<'p> {
         values
     }
 
-    pub(super) fn inherited_member(&self, class: InFile<'p, Class>, name: &'p str, is_called: bool) -> Values<'p> {
+    pub(super) fn inherited_member(
+        &self,
+        class: InFile<'p, Class>,
+        name: &'p str,
+        is_called: bool,
+    ) -> Values<'p> {
         let lineage = self.lineage(class);
         match self.first_defined(lineage.own.get(1..).unwrap_or_default(), name) {
             Some(defined) => self.through_object(&defined),
-            None if name == "__init__" && lineage.is_plain() => Value::Outside("builtins.object".into()).into(),
+            None if name == "__init__" && lineage.is_plain() => {
+                Value::Outside("builtins.object".into()).into()
+            }
             None => self.missing_member(&lineage, name, is_called),
         }
     }
@@ -193,21 +253,35 @@ impl<'p> Infer<'p> {
     /// What a base from outside has, or `setattr` with a computed name puts there.
     fn missing_member(&self, lineage: &Lineage<'p>, name: &'p str, is_called: bool) -> Values<'p> {
         if let Some(class) = &lineage.library {
-            let object = Object { is_sure: !lineage.has_unknown && lineage.others.is_empty(), ..Object::of(class) };
-            return if is_called { Value::Member(object, name).into() } else { self.object_attribute(&object, name) };
+            let object = Object {
+                is_sure: !lineage.has_unknown && lineage.others.is_empty(),
+                ..Object::of(class)
+            };
+            return if is_called {
+                Value::Member(object, name).into()
+            } else {
+                self.object_attribute(&object, name)
+            };
         }
         let mut values = Values::default();
         let mut is_found = false;
         for &class in &lineage.own {
-            let Some(module) = self.program.module(class.file) else { continue };
+            let Some(module) = self.program.module(class.file) else {
+                continue;
+            };
             for call in calls_named(module, "setattr") {
                 if let [owner, key, value] = &call.arguments[..]
                     && key.value.as_str().is_none_or(|key| key == name)
-                    && module.class_of_self(&owner.value).is_some_and(|own| own.name == class.node.name)
+                    && module
+                        .class_of_self(&owner.value)
+                        .is_some_and(|own| own.name == class.node.name)
                 {
                     is_found = true;
                     let question = Question::Attribute(class.at(call.span), "");
-                    values.join(self.solver.solve(question, &|| self.values(class.with(&value.value))));
+                    values.join(
+                        self.solver
+                            .solve(question, &|| self.values(class.with(&value.value))),
+                    );
                 }
             }
         }
@@ -217,13 +291,21 @@ impl<'p> Infer<'p> {
     /// The places in a class at which `self.name` is a target.
     fn stores(&self, class: InFile<'p, Class>, name: &'p str) -> Rc<[&'p Expr]> {
         self.stores.get((class, name), || {
-            let Some(module) = self.program.module(class.file) else { return Rc::default() };
+            let Some(module) = self.program.module(class.file) else {
+                return Rc::default();
+            };
             let body = block_span(&class.node.body);
             let mut found = Vec::new();
             for span in module.occurrences(name).filter(|&span| body.contains(span)) {
-                let Some(attribute) = module.expressions_at(span).pop() else { continue };
-                let owner = attribute.as_attribute().and_then(|(owner, _)| module.class_of_self(owner));
-                if owner.is_some_and(|owner| owner.name == class.node.name) && module.is_target(attribute.span) {
+                let Some(attribute) = module.expressions_at(span).pop() else {
+                    continue;
+                };
+                let owner = attribute
+                    .as_attribute()
+                    .and_then(|(owner, _)| module.class_of_self(owner));
+                if owner.is_some_and(|owner| owner.name == class.node.name)
+                    && module.is_target(attribute.span)
+                {
                     found.push(attribute);
                 }
             }
@@ -232,39 +314,55 @@ impl<'p> Infer<'p> {
     }
 
     fn stored(&self, class: InFile<'p, Class>, name: &'p str) -> Values<'p> {
-        let Some(module) = self.program.module(class.file) else { return Values::unknown() };
-        self.solver.solve(Question::Attribute(class.at(class.node.name), name), &|| {
-            let mut values = Values::default();
-            for target in self.stores(class, name).iter() {
-                if self.guards.rules_out(class.at(target.span)) {
-                    continue;
+        let Some(module) = self.program.module(class.file) else {
+            return Values::unknown();
+        };
+        self.solver.solve(
+            Question::Attribute(class.at(class.node.name), name),
+            &|| {
+                let mut values = Values::default();
+                for target in self.stores(class, name).iter() {
+                    if self.guards.rules_out(class.at(target.span)) {
+                        continue;
+                    }
+                    let declared = module.place(target.span).and_then(|place| {
+                        match place.statement().kind() {
+                            StmtKind::Assign {
+                                annotation: Some(annotation),
+                                ..
+                            } => self.annotated(class.with(annotation)),
+                            _ => None,
+                        }
+                    });
+                    values.join(
+                        declared
+                            .or_else(|| self.bound_as_target(class.file, module, target.span))
+                            .unwrap_or_else(Values::unknown),
+                    );
                 }
-                let declared = module.place(target.span).and_then(|place| match place.statement().kind() {
-                    StmtKind::Assign { annotation: Some(annotation), .. } => self.annotated(class.with(annotation)),
-                    _ => None,
-                });
-                values.join(
-                    declared
-                        .or_else(|| self.bound_as_target(class.file, module, target.span))
-                        .unwrap_or_else(Values::unknown),
-                );
-            }
-            values.join(self.stored_from_outside(class, name));
-            values
-        })
+                values.join(self.stored_from_outside(class, name));
+                values
+            },
+        )
     }
 
     /// What `other.name = value` can put into an object of a class.
     fn stored_from_outside(&self, class: InFile<'p, Class>, name: &'p str) -> Values<'p> {
         let mut values = Values::default();
         for target in self.outside_stores(name).iter() {
-            let Some(((owner, _), module)) = target.node.as_attribute().zip(self.program.module(target.file)) else {
+            let Some(((owner, _), module)) = target
+                .node
+                .as_attribute()
+                .zip(self.program.module(target.file))
+            else {
                 continue;
             };
             let is_ours = |owner: &Value<'p>| matches!(owner, Value::Instance { class: other, .. } if self.lineage(*other).own.contains(&class));
             if self.values(target.with(owner)).iter().any(is_ours) {
-                values
-                    .join(self.bound_as_target(target.file, module, target.node.span).unwrap_or_else(Values::unknown));
+                values.join(
+                    self.bound_as_target(target.file, module, target.node.span)
+                        .unwrap_or_else(Values::unknown),
+                );
             }
         }
         values
@@ -280,9 +378,16 @@ impl<'p> Infer<'p> {
     pub fn sees_to_attribute(&self, receiver: InFile<'p, Expr>, name: &'p str) -> bool {
         let mut owners = Vec::new();
         for target in self.outside_stores(name).iter() {
-            owners.extend(target.node.as_attribute().map(|(owner, _)| target.with(owner)));
+            owners.extend(
+                target
+                    .node
+                    .as_attribute()
+                    .map(|(owner, _)| target.with(owner)),
+            );
         }
-        let Some(module) = self.program.module(receiver.file) else { return false };
+        let Some(module) = self.program.module(receiver.file) else {
+            return false;
+        };
         for call in calls_named(module, "setattr").chain(calls_named(module, "hasattr")) {
             if let [owner, key, ..] = &call.arguments[..]
                 && key.value.as_str() == Some(name)
@@ -291,8 +396,11 @@ impl<'p> Infer<'p> {
             }
         }
         let receivers = self.values(receiver);
-        let is_receiver = |owner: &Value<'p>| receivers.iter().any(|one| self.may_be_same(one, owner));
-        owners.into_iter().any(|owner| self.values(owner).iter().any(is_receiver))
+        let is_receiver =
+            |owner: &Value<'p>| receivers.iter().any(|one| self.may_be_same(one, owner));
+        owners
+            .into_iter()
+            .any(|owner| self.values(owner).iter().any(is_receiver))
     }
 
     fn may_be_same(&self, receiver: &Value<'p>, other: &Value<'p>) -> bool {
@@ -308,8 +416,11 @@ impl<'p> Infer<'p> {
     /// Whether any code assigns an attribute of this name.
     pub fn is_assigned_attribute(&self, name: &'p str) -> bool {
         self.assigned_attributes.get(name, || {
-            let is_target =
-                |it: &InFile<Expr>| self.program.module(it.file).is_some_and(|module| module.is_target(it.node.span));
+            let is_target = |it: &InFile<Expr>| {
+                self.program
+                    .module(it.file)
+                    .is_some_and(|module| module.is_target(it.node.span))
+            };
             self.attributes_named(name).iter().any(is_target)
         })
     }
@@ -318,19 +429,30 @@ impl<'p> Infer<'p> {
         let all = self.outside_stores.get_or_init(|| {
             let mut all: rustc_hash::FxHashMap<&str, Vec<InFile<Expr>>> = Default::default();
             for (file, module) in self.program.modules() {
-                for &store in self.program.source(file).map_or(&[][..], |source| &source.nodes.stores) {
-                    let Some((node, _)) = module.place(store).and_then(|place| place.statement().as_assignment())
+                for &store in self
+                    .program
+                    .source(file)
+                    .map_or(&[][..], |source| &source.nodes.stores)
+                {
+                    let Some((node, _)) = module
+                        .place(store)
+                        .and_then(|place| place.statement().as_assignment())
                     else {
                         continue;
                     };
-                    if let Some((_, name)) =
-                        node.as_attribute().filter(|(owner, _)| module.source(owner.span) != "self")
+                    if let Some((_, name)) = node
+                        .as_attribute()
+                        .filter(|(owner, _)| module.source(owner.span) != "self")
                     {
-                        all.entry(module.source(name)).or_default().push(InFile { file, node });
+                        all.entry(module.source(name))
+                            .or_default()
+                            .push(InFile { file, node });
                     }
                 }
             }
-            all.into_iter().map(|(name, targets)| (name, targets.into())).collect()
+            all.into_iter()
+                .map(|(name, targets)| (name, targets.into()))
+                .collect()
         });
         all.get(name).cloned().unwrap_or_default()
     }

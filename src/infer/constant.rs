@@ -32,7 +32,9 @@ impl Text {
     /// Whether it is the version string, and a start of it ends inside a number after the first.
     pub fn is_cut_by(&self, start: &str) -> bool {
         let goes_on = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit());
-        self.is_release && start.contains('.') && self.content.strip_prefix(start).is_some_and(goes_on)
+        self.is_release
+            && start.contains('.')
+            && self.content.strip_prefix(start).is_some_and(goes_on)
     }
 }
 
@@ -63,7 +65,10 @@ impl Constant {
     }
 
     pub fn text(content: &str, is_release: bool) -> Self {
-        Self::Str(Text { content: content.into(), is_release })
+        Self::Str(Text {
+            content: content.into(),
+            is_release,
+        })
     }
 
     pub fn version(text: &str) -> Option<Self> {
@@ -111,9 +116,12 @@ impl Constant {
     pub fn items(&self) -> Option<Vec<Self>> {
         match self {
             Self::Tuple(items) | Self::List(items) => Some(items.to_vec()),
-            Self::Str(text) => {
-                Some(text.content.chars().map(|next| Self::text(&next.to_string(), text.is_release)).collect())
-            }
+            Self::Str(text) => Some(
+                text.content
+                    .chars()
+                    .map(|next| Self::text(&next.to_string(), text.is_release))
+                    .collect(),
+            ),
             _ => None,
         }
     }
@@ -164,11 +172,16 @@ impl Constant {
 
     pub fn arithmetic(&self, operator: &str, other: &Self) -> Option<Self> {
         match (self, operator, other) {
-            (Self::Str(one), "+", Self::Str(other)) => {
-                Some(Self::text(&[&*one.content, &other.content].concat(), one.is_release || other.is_release))
+            (Self::Str(one), "+", Self::Str(other)) => Some(Self::text(
+                &[&*one.content, &other.content].concat(),
+                one.is_release || other.is_release,
+            )),
+            (Self::Tuple(one), "+", Self::Tuple(other)) => {
+                Some(Self::Tuple([&one[..], other].concat().into()))
             }
-            (Self::Tuple(one), "+", Self::Tuple(other)) => Some(Self::Tuple([&one[..], other].concat().into())),
-            (Self::List(one), "+", Self::List(other)) => Some(Self::List([&one[..], other].concat().into())),
+            (Self::List(one), "+", Self::List(other)) => {
+                Some(Self::List([&one[..], other].concat().into()))
+            }
             (_, "+", _) => self.as_int()?.checked_add(other.as_int()?).map(Self::Int),
             (_, "-", _) => self.as_int()?.checked_sub(other.as_int()?).map(Self::Int),
             (_, "*", _) => self.as_int()?.checked_mul(other.as_int()?).map(Self::Int),
@@ -180,14 +193,20 @@ impl Constant {
     pub fn size(&self) -> usize {
         match self {
             Self::Str(text) => text.content.len(),
-            Self::Tuple(items) | Self::List(items) => 1 + items.iter().map(Self::size).sum::<usize>(),
+            Self::Tuple(items) | Self::List(items) => {
+                1 + items.iter().map(Self::size).sum::<usize>()
+            }
             _ => 1,
         }
     }
 
     pub fn item(&self, index: i64) -> Option<Self> {
         let items = self.items()?;
-        let position = if index < 0 { index.checked_add(items.len().try_into().ok()?)? } else { index };
+        let position = if index < 0 {
+            index.checked_add(items.len().try_into().ok()?)?
+        } else {
+            index
+        };
         items.get(usize::try_from(position).ok()?).cloned()
     }
 
@@ -196,9 +215,14 @@ impl Constant {
         let length = i64::try_from(items.len()).ok()?;
         let clamped =
             |index: i64| if index < 0 { index.saturating_add(length).max(0) } else { index.min(length) } as usize;
-        let part = items.get(clamped(start.unwrap_or(0))..clamped(stop.unwrap_or(length))).unwrap_or_default();
+        let part = items
+            .get(clamped(start.unwrap_or(0))..clamped(stop.unwrap_or(length)))
+            .unwrap_or_default();
         Some(match self {
-            Self::Str(text) => Self::text(&part.iter().filter_map(Self::as_str).collect::<String>(), text.is_release),
+            Self::Str(text) => Self::text(
+                &part.iter().filter_map(Self::as_str).collect::<String>(),
+                text.is_release,
+            ),
             Self::Tuple(_) => Self::Tuple(part.into()),
             _ => Self::List(part.into()),
         })
@@ -207,6 +231,12 @@ impl Constant {
 
 /// The numbers of `2.10.0`. A suffix such as `rc1` is left out.
 pub fn numbers(text: &str) -> Option<Vec<u64>> {
-    let end = text.find(|next: char| next != '.' && !next.is_ascii_digit()).unwrap_or(text.len());
-    text[..end].trim_end_matches('.').split('.').map(|part| part.parse().ok()).collect()
+    let end = text
+        .find(|next: char| next != '.' && !next.is_ascii_digit())
+        .unwrap_or(text.len());
+    text[..end]
+        .trim_end_matches('.')
+        .split('.')
+        .map(|part| part.parse().ok())
+        .collect()
 }

@@ -22,13 +22,18 @@ impl<'p> Guards<'p> {
             if matches!(argument.passed, Passed::Star | Passed::DoubleStar) {
                 return None;
             }
-            arguments.push((argument.keyword(text), self.evaluate(frame, &argument.value)?));
+            arguments.push((
+                argument.keyword(text),
+                self.evaluate(frame, &argument.value)?,
+            ));
         }
         if let Some((file, function)) = self.helper(frame.file, call) {
             return self.call_helper(file, function, arguments);
         }
-        let arguments: Vec<Constant> =
-            arguments.into_iter().map(|(keyword, value)| keyword.is_none().then_some(value)).collect::<Option<_>>()?;
+        let arguments: Vec<Constant> = arguments
+            .into_iter()
+            .map(|(keyword, value)| keyword.is_none().then_some(value))
+            .collect::<Option<_>>()?;
         if let Some((receiver, name)) = call.callee.as_attribute()
             && let Some(Constant::Str(receiver)) = self.evaluate(frame, receiver)
         {
@@ -39,25 +44,40 @@ impl<'p> Guards<'p> {
             }
             return string_method(&receiver, name.of(text), &arguments);
         }
-        let Constant::Name(path) = self.evaluate(frame, &call.callee)? else { return None };
+        let Constant::Name(path) = self.evaluate(frame, &call.callee)? else {
+            return None;
+        };
         if let ("float", [Constant::Str(text)]) = (&*path, &arguments[..])
             && text.is_release
-            && numbers(&text.content).is_some_and(|numbers| matches!(numbers[..], [_, minor] if minor > 9))
+            && numbers(&text.content)
+                .is_some_and(|numbers| matches!(numbers[..], [_, minor] if minor > 9))
         {
-            self.misread(frame, call.span, Misreading::Float(text.content.to_string()));
+            self.misread(
+                frame,
+                call.span,
+                Misreading::Float(text.content.to_string()),
+            );
             return None;
         }
         self.call_outside(&path, &arguments)
     }
 
     /// Notes a test for a start of the version string that ends inside one of its numbers.
-    pub(super) fn misreads_start(&self, frame: &Frame, test: Span, version: &Text, start: &Constant) -> bool {
+    pub(super) fn misreads_start(
+        &self,
+        frame: &Frame,
+        test: Span,
+        version: &Text,
+        start: &Constant,
+    ) -> bool {
         let starts = match start {
             Constant::Tuple(starts) => &starts[..],
             one => std::slice::from_ref(one),
         };
-        let Some(start) =
-            starts.iter().filter_map(Constant::as_str).find(|start| !start.ends_with('.') && version.is_cut_by(start))
+        let Some(start) = starts
+            .iter()
+            .filter_map(Constant::as_str)
+            .find(|start| !start.ends_with('.') && version.is_cut_by(start))
         else {
             return false;
         };
@@ -67,13 +87,20 @@ impl<'p> Guards<'p> {
 
     fn helper(&self, file: FileId, call: &'p Call) -> Option<(FileId, &'p Function)> {
         call.callee.dotted()?;
-        let [Target::Local(file, binding)] = self.resolve(|resolver| resolver.dotted(file, call.callee.span))[..]
+        let [Target::Local(file, binding)] =
+            self.resolve(|resolver| resolver.dotted(file, call.callee.span))[..]
         else {
             return None;
         };
-        let module = self.program.module(file).filter(|_| matches!(binding.kind, BindingKind::Function))?;
+        let module = self
+            .program
+            .module(file)
+            .filter(|_| matches!(binding.kind, BindingKind::Function))?;
         let function = module.place(binding.name)?.statement().as_function()?;
-        let only_caches = function.decorators.iter().all(|decorator| module.source(decorator.span).contains("cache"));
+        let only_caches = function
+            .decorators
+            .iter()
+            .all(|decorator| module.source(decorator.span).contains("cache"));
         only_caches.then_some((file, function))
     }
 
@@ -87,8 +114,12 @@ impl<'p> Guards<'p> {
         let mut frame = Frame::new(file);
         for (position, parameter) in function.parameters.iter().enumerate() {
             let name = parameter.name.of(text);
-            let by_position = arguments.get(position).filter(|(keyword, _)| keyword.is_none());
-            let value = match by_position.or_else(|| arguments.iter().find(|(keyword, _)| *keyword == Some(name))) {
+            let by_position = arguments
+                .get(position)
+                .filter(|(keyword, _)| keyword.is_none());
+            let value = match by_position
+                .or_else(|| arguments.iter().find(|(keyword, _)| *keyword == Some(name)))
+            {
                 _ if parameter.stars > 0 => return None,
                 Some((_, value)) => value.clone(),
                 None => self.evaluate(&mut Frame::new(file), parameter.default.as_ref()?)?,
@@ -109,8 +140,11 @@ impl<'p> Guards<'p> {
             {
                 Constant::version(text.as_str()?)
             }
-            ("version" | "distribution" | "get_distribution", [name]) if METADATA_MODULES.contains(&module) => {
-                (Distribution::normal(name.as_str()?) == self.plan.pack.distribution.name).then(|| self.release())
+            ("version" | "distribution" | "get_distribution", [name])
+                if METADATA_MODULES.contains(&module) =>
+            {
+                (Distribution::normal(name.as_str()?) == self.plan.pack.distribution.name)
+                    .then(|| self.release())
             }
             _ if module == path => self.call_builtin(name, arguments),
             _ => None,
@@ -124,11 +158,17 @@ impl<'p> Guards<'p> {
             ("getattr", [Constant::Name(owner), name, rest @ ..]) => {
                 let name = name.as_str()?;
                 let is_there = name == "__version__" || self.has(&arguments[0], name)?;
-                if is_there { Some(self.outside(&format!("{owner}.{name}"))) } else { rest.first().cloned() }
+                if is_there {
+                    Some(self.outside(&format!("{owner}.{name}")))
+                } else {
+                    rest.first().cloned()
+                }
             }
             ("int", [Constant::Str(text)]) => text.content.trim().parse().ok().map(Constant::Int),
             ("int", [value]) => value.as_int().map(Constant::Int),
-            ("float", [Constant::Str(text)]) => text.content.trim().parse().ok().map(Constant::Float),
+            ("float", [Constant::Str(text)]) => {
+                text.content.trim().parse().ok().map(Constant::Float)
+            }
             ("float", [value]) => value.as_float().map(Constant::Float),
             ("str", [text @ Constant::Str(_)]) => Some(text.clone()),
             ("bool", [value]) => Some(Constant::Bool(value.is_true())),
@@ -139,13 +179,22 @@ impl<'p> Guards<'p> {
             ("any", [value]) => Some(Constant::Bool(value.items()?.iter().any(Constant::is_true))),
             ("min", [one, other]) => Some(Constant::Int(one.as_int()?.min(other.as_int()?))),
             ("max", [one, other]) => Some(Constant::Int(one.as_int()?.max(other.as_int()?))),
-            ("range", [Constant::Int(count @ ..100)]) => Some(Constant::List((0..*count).map(Constant::Int).collect())),
+            ("range", [Constant::Int(count @ ..100)]) => {
+                Some(Constant::List((0..*count).map(Constant::Int).collect()))
+            }
             ("zip", [one, other]) => {
                 let pairs = one.items()?.into_iter().zip(other.items()?);
-                Some(Constant::List(pairs.map(|(one, other)| Constant::Tuple([one, other].into())).collect()))
+                Some(Constant::List(
+                    pairs
+                        .map(|(one, other)| Constant::Tuple([one, other].into()))
+                        .collect(),
+                ))
             }
             ("map", [Constant::Name(function), items]) => {
-                let results = items.items()?.into_iter().map(|item| self.call_outside(function, &[item]));
+                let results = items
+                    .items()?
+                    .into_iter()
+                    .map(|item| self.call_outside(function, &[item]));
                 Some(Constant::List(results.collect::<Option<_>>()?))
             }
             _ => None,
@@ -158,28 +207,38 @@ fn string_method(receiver: &Text, name: &str, arguments: &[Constant]) -> Option<
     let made = |part: &str| Constant::text(part, receiver.is_release);
     match (name, arguments) {
         ("split", [separator, rest @ ..]) => {
-            let separator = separator.as_str().filter(|separator| !separator.is_empty())?;
-            let most =
-                rest.first().map_or(Some(usize::MAX), |count| usize::try_from(count.as_int()?).ok()?.checked_add(1))?;
-            Some(Constant::List(content.splitn(most, separator).map(made).collect()))
+            let separator = separator
+                .as_str()
+                .filter(|separator| !separator.is_empty())?;
+            let most = rest.first().map_or(Some(usize::MAX), |count| {
+                usize::try_from(count.as_int()?).ok()?.checked_add(1)
+            })?;
+            Some(Constant::List(
+                content.splitn(most, separator).map(made).collect(),
+            ))
         }
         ("join", [items]) => {
             let items = items.items()?;
             let parts: Vec<&str> = items.iter().map(Constant::as_str).collect::<Option<_>>()?;
-            let is_release = items.iter().any(|item| matches!(item, Constant::Str(text) if text.is_release));
+            let is_release = items
+                .iter()
+                .any(|item| matches!(item, Constant::Str(text) if text.is_release));
             Some(Constant::text(&parts.join(content), is_release))
         }
-        ("startswith", [Constant::Tuple(starts)]) => {
-            Some(Constant::Bool(starts.iter().filter_map(Constant::as_str).any(|start| content.starts_with(start))))
-        }
+        ("startswith", [Constant::Tuple(starts)]) => Some(Constant::Bool(
+            starts
+                .iter()
+                .filter_map(Constant::as_str)
+                .any(|start| content.starts_with(start)),
+        )),
         ("startswith", [start]) => Some(Constant::Bool(content.starts_with(start.as_str()?))),
         ("endswith", [end]) => Some(Constant::Bool(content.ends_with(end.as_str()?))),
         ("replace", [old, new]) => Some(made(&content.replace(old.as_str()?, new.as_str()?))),
         ("strip", []) => Some(made(content.trim())),
         ("lower", []) => Some(made(&content.to_lowercase())),
-        ("isdigit", []) => {
-            Some(Constant::Bool(!content.is_empty() && content.chars().all(|next| next.is_ascii_digit())))
-        }
+        ("isdigit", []) => Some(Constant::Bool(
+            !content.is_empty() && content.chars().all(|next| next.is_ascii_digit()),
+        )),
         _ => None,
     }
 }

@@ -57,10 +57,14 @@ impl<'p> Infer<'p> {
     pub(super) fn subscript(&self, container: &Value<'p>, key: &Expr) -> Values<'p> {
         match (container, &key.kind) {
             // Any member of a module that is found by its name can be the project's.
-            (Value::Outside(path), _) if &**path == "sys.modules" && !matches!(key.kind, ExprKind::Attribute(..)) => {
+            (Value::Outside(path), _)
+                if &**path == "sys.modules" && !matches!(key.kind, ExprKind::Attribute(..)) =>
+            {
                 Values::unknown()
             }
-            (Value::Container(_), ExprKind::Slice(_)) if self.any_item(container).iter().all(is_plain) => {
+            (Value::Container(_), ExprKind::Slice(_))
+                if self.any_item(container).iter().all(is_plain) =>
+            {
                 Value::Plain("object").into()
             }
             (Value::Container(_), ExprKind::Slice(_)) => {
@@ -74,36 +78,53 @@ impl<'p> Infer<'p> {
             }
             (Value::Items(..), ExprKind::Slice(_)) => container.clone().into(),
             (_, ExprKind::Literal(Literal::Int(index))) => self.item_at(container, *index),
-            (Value::Container(made), ExprKind::Literal(Literal::Str(key))) => match self.entries_of(*made, 0) {
-                Some(entries) => {
-                    let mut values = Values::default();
-                    for (_, value) in entries.into_iter().filter(|(name, _)| *name == &**key) {
-                        values.join(self.solver.solve(
-                            Question::Items(value.at(crate::base::text::Span::at(value.node.span.start()))),
-                            &|| self.values(value),
-                        ));
+            (Value::Container(made), ExprKind::Literal(Literal::Str(key))) => {
+                match self.entries_of(*made, 0) {
+                    Some(entries) => {
+                        let mut values = Values::default();
+                        for (_, value) in entries.into_iter().filter(|(name, _)| *name == &**key) {
+                            values.join(self.solver.solve(
+                                Question::Items(
+                                    value.at(crate::base::text::Span::at(value.node.span.start())),
+                                ),
+                                &|| self.values(value),
+                            ));
+                        }
+                        values
                     }
-                    values
+                    None => self.any_item(container),
                 }
-                None => self.any_item(container),
-            },
+            }
             _ => self.any_item(container),
         }
     }
 
     pub(super) fn item_at(&self, container: &Value<'p>, index: i64) -> Values<'p> {
-        let pick = |length: usize| usize::try_from(if index < 0 { index + length as i64 } else { index }).ok();
+        let pick = |length: usize| {
+            usize::try_from(if index < 0 {
+                index + length as i64
+            } else {
+                index
+            })
+            .ok()
+        };
         match container {
             Value::Container(made) => match &made.node.kind {
                 ExprKind::Sequence(items)
                     if self.is_tuple(*made)
-                        && !items.iter().any(|item| item.is_starred(self.program.text(made.file))) =>
+                        && !items
+                            .iter()
+                            .any(|item| item.is_starred(self.program.text(made.file))) =>
                 {
                     let item = pick(items.len()).and_then(|position| items.get(position));
-                    let question =
-                        |item: &Expr| Question::Items(made.at(crate::base::text::Span::at(item.span.start())));
-                    item.map(|item| self.solver.solve(question(item), &|| self.values(made.with(item))))
-                        .unwrap_or_default()
+                    let question = |item: &Expr| {
+                        Question::Items(made.at(crate::base::text::Span::at(item.span.start())))
+                    };
+                    item.map(|item| {
+                        self.solver
+                            .solve(question(item), &|| self.values(made.with(item)))
+                    })
+                    .unwrap_or_default()
                 }
                 _ => self.any_item(container),
             },
@@ -112,9 +133,8 @@ impl<'p> Infer<'p> {
                 let source = match (counts, index) {
                     (true, 0) => return Value::Plain("int").into(),
                     (true, _) => call.node.arguments.first(),
-                    (false, _) => {
-                        pick(call.node.arguments.len()).and_then(|position| call.node.arguments.get(position))
-                    }
+                    (false, _) => pick(call.node.arguments.len())
+                        .and_then(|position| call.node.arguments.get(position)),
                 };
                 match source.filter(|_| !call.node.unpacks()) {
                     Some(source) => self.iterate(&self.values(call.with(&source.value))),
@@ -128,9 +148,11 @@ impl<'p> Infer<'p> {
     /// What any subscript can give.
     fn any_item(&self, container: &Value<'p>) -> Values<'p> {
         match container {
-            Value::Container(made) => {
-                self.solver.solve(Question::Items(made.at(made.node.span)), &|| self.all_items(*made))
-            }
+            Value::Container(made) => self
+                .solver
+                .solve(Question::Items(made.at(made.node.span)), &|| {
+                    self.all_items(*made)
+                }),
             Value::Items(object, [_]) => Value::Object(object.clone()).into(),
             Value::Items(object, [_, inner @ ..]) => Value::Items(object.clone(), inner).into(),
             Value::Constant(Literal::None) => Values::default(),
@@ -138,7 +160,9 @@ impl<'p> Infer<'p> {
             Value::Data(path) if holds_anything(path) => Values::unknown(),
             Value::Data(_) => container.clone().into(),
             Value::Outside(path) if !self.is_library(path) => Value::Data(path.clone()).into(),
-            _ => self.as_array(container).map_or_else(Values::unknown, |array| Value::Object(array).into()),
+            _ => self
+                .as_array(container)
+                .map_or_else(Values::unknown, |array| Value::Object(array).into()),
         }
     }
 
@@ -148,26 +172,43 @@ impl<'p> Infer<'p> {
         match &made.node.kind {
             ExprKind::Sequence(items) => {
                 for item in items {
-                    values.join(if item.is_starred(text) { Values::unknown() } else { self.values(made.with(item)) });
+                    values.join(if item.is_starred(text) {
+                        Values::unknown()
+                    } else {
+                        self.values(made.with(item))
+                    });
                 }
             }
             ExprKind::Dict(entries) => {
                 for entry in entries {
                     let own = self.values(made.with(&entry.value));
-                    values.join(if entry.key.is_some() { own } else { own.flat_map(|inner| self.any_item(inner)) });
+                    values.join(if entry.key.is_some() {
+                        own
+                    } else {
+                        own.flat_map(|inner| self.any_item(inner))
+                    });
                 }
             }
             ExprKind::Comprehension(comprehension) => {
                 let result = &comprehension.result;
-                let value = if self.is_dict(made) { result.children().pop().unwrap_or(result) } else { result };
+                let value = if self.is_dict(made) {
+                    result.children().pop().unwrap_or(result)
+                } else {
+                    result
+                };
                 values.join(self.values(made.with(value)));
             }
             ExprKind::Call(call) if matches!(call.callee.span.of(text), "zip" | "enumerate") => {
                 values.add(Value::Row(made.with(call)))
             }
-            ExprKind::Call(call) if call.callee.span.of(text) == "dict" => values.join(self.merged(made.with(call))),
+            ExprKind::Call(call) if call.callee.span.of(text) == "dict" => {
+                values.join(self.merged(made.with(call)))
+            }
             ExprKind::Call(call) => {
-                let source = call.arguments.first().map(|first| self.values(made.with(&first.value)));
+                let source = call
+                    .arguments
+                    .first()
+                    .map(|first| self.values(made.with(&first.value)));
                 values.join(self.iterate(&source.unwrap_or_default()));
             }
             _ => values.add(Value::Unknown),
@@ -211,18 +252,24 @@ impl<'p> Infer<'p> {
                 }
                 values
             }
-            ("values", Value::Items(object, [_])) => Value::Items(object.clone(), &[Level::List]).into(),
+            ("values", Value::Items(object, [_])) => {
+                Value::Items(object.clone(), &[Level::List]).into()
+            }
             ("items" | "values", _) => {
-                let is_plain = |item: &Value| matches!(item, Value::Constant(_) | Value::Plain(_) | Value::Data(_));
+                let is_plain = |item: &Value| {
+                    matches!(item, Value::Constant(_) | Value::Plain(_) | Value::Data(_))
+                };
                 if self.any_item(container).iter().all(is_plain) {
                     Value::Plain("object").into()
                 } else {
                     Values::unknown()
                 }
             }
-            ("keys" | "index" | "count" | "append" | "extend" | "insert" | "update" | "add" | "sort", _) => {
-                Value::Plain("object").into()
-            }
+            (
+                "keys" | "index" | "count" | "append" | "extend" | "insert" | "update" | "add"
+                | "sort",
+                _,
+            ) => Value::Plain("object").into(),
             _ => Values::unknown(),
         }
     }
@@ -238,11 +285,17 @@ impl<'p> Infer<'p> {
                 _ => "object",
             },
             ExprKind::Comprehension(inner) if code.starts_with('{') => {
-                if matches!(&inner.result.kind, ExprKind::Other(pair) if pair.len() == 2) { "dict" } else { "set" }
+                if matches!(&inner.result.kind, ExprKind::Other(pair) if pair.len() == 2) {
+                    "dict"
+                } else {
+                    "set"
+                }
             }
             // In `[a], b` the bracket is that of the first item.
             ExprKind::Sequence(items)
-                if items.first().is_some_and(|first| first.span.start() == made.node.span.start()) =>
+                if items
+                    .first()
+                    .is_some_and(|first| first.span.start() == made.node.span.start()) =>
             {
                 "tuple"
             }
@@ -263,15 +316,26 @@ impl<'p> Infer<'p> {
 
     /// What is done to a container through the variable or the attribute that it is assigned to.
     fn changes(&self, made: InFile<'p, Expr>) -> Vec<Change<'p>> {
-        let Some(module) = self.program.module(made.file).filter(|_| !self.is_tuple(made)) else { return Vec::new() };
-        let assignment = module.place(made.node.span).and_then(|place| place.statement().as_assignment());
-        let Some((target, _)) = assignment.filter(|(_, value)| value.span == made.node.span) else { return Vec::new() };
+        let Some(module) = self
+            .program
+            .module(made.file)
+            .filter(|_| !self.is_tuple(made))
+        else {
+            return Vec::new();
+        };
+        let assignment = module
+            .place(made.node.span)
+            .and_then(|place| place.statement().as_assignment());
+        let Some((target, _)) = assignment.filter(|(_, value)| value.span == made.node.span) else {
+            return Vec::new();
+        };
         let holders = match (target.as_attribute(), module.binding_at(target.span)) {
             (Some((_, name)), _) => {
                 let mut attributes = self.attributes_named(module.source(name));
                 // Another file's `self` is most often of an unrelated class with the same attribute.
                 attributes.retain(|other| {
-                    other.file == made.file || !self.code(other.file, other.node.span).starts_with("self.")
+                    other.file == made.file
+                        || !self.code(other.file, other.node.span).starts_with("self.")
                 });
                 attributes
             }
@@ -279,7 +343,10 @@ impl<'p> Infer<'p> {
             (None, None) if matches!(target.kind, ExprKind::Sequence(_)) => return Vec::new(),
             (None, None) => return vec![Change::Escapes],
         };
-        holders.into_iter().filter_map(|holder| self.change_at(holder)).collect()
+        holders
+            .into_iter()
+            .filter_map(|holder| self.change_at(holder))
+            .collect()
     }
 
     fn change_at(&self, holder: InFile<'p, Expr>) -> Option<Change<'p>> {
@@ -292,15 +359,25 @@ impl<'p> Infer<'p> {
             return is_aliased.then_some(Change::Escapes);
         };
         match &parent.kind {
-            ExprKind::Subscript(pair) if pair[0].span == holder.node.span && module.is_target(parent.span) => {
-                let assignment = statement.as_assignment().filter(|(target, _)| target.span == parent.span);
-                Some(assignment.map_or(Change::Escapes, |(_, value)| Change::Adds(Some(&pair[1]), holder.with(value))))
+            ExprKind::Subscript(pair)
+                if pair[0].span == holder.node.span && module.is_target(parent.span) =>
+            {
+                let assignment = statement
+                    .as_assignment()
+                    .filter(|(target, _)| target.span == parent.span);
+                Some(assignment.map_or(Change::Escapes, |(_, value)| {
+                    Change::Adds(Some(&pair[1]), holder.with(value))
+                }))
             }
             ExprKind::Attribute(_, name) => {
                 let call = module.call_of(parent.span)?;
                 match (module.source(*name), &call.arguments[..]) {
-                    ("append" | "add" | "insert", [.., last]) => Some(Change::Adds(None, holder.with(&last.value))),
-                    ("setdefault", [key, value]) => Some(Change::Adds(Some(&key.value), holder.with(&value.value))),
+                    ("append" | "add" | "insert", [.., last]) => {
+                        Some(Change::Adds(None, holder.with(&last.value)))
+                    }
+                    ("setdefault", [key, value]) => {
+                        Some(Change::Adds(Some(&key.value), holder.with(&value.value)))
+                    }
                     ("extend" | "update", _) => Some(Change::Extends(holder.with(call))),
                     _ => None,
                 }
@@ -310,10 +387,14 @@ impl<'p> Infer<'p> {
                     .arguments
                     .iter()
                     .any(|it| it.value.span == holder.node.span && it.passed == Passed::DoubleStar);
-                let is_outside =
-                    || self.use_at(holder.file, call.callee.span).is_some_and(|used| self.is_library(&used.path));
-                (!is_unpacked && !READERS.contains(&module.source(call.callee.span)) && !is_outside())
-                    .then_some(Change::Escapes)
+                let is_outside = || {
+                    self.use_at(holder.file, call.callee.span)
+                        .is_some_and(|used| self.is_library(&used.path))
+                };
+                (!is_unpacked
+                    && !READERS.contains(&module.source(call.callee.span))
+                    && !is_outside())
+                .then_some(Change::Escapes)
             }
             _ => None,
         }
@@ -337,9 +418,12 @@ impl<'p> Infer<'p> {
                 Value::Keywords(function) => {
                     let module = self.program.module(function.file)?;
                     let binding = module.binding_at(function.node.parameters.last()?.name)?;
-                    let is_changed =
-                        self.mentions(function.file, binding).iter().any(|&read| self.change_at(read).is_some());
-                    self.extra_keywords(*function, depth + 1).filter(|_| !is_changed)?
+                    let is_changed = self
+                        .mentions(function.file, binding)
+                        .iter()
+                        .any(|&read| self.change_at(read).is_some());
+                    self.extra_keywords(*function, depth + 1)
+                        .filter(|_| !is_changed)?
                 }
                 _ => return None,
             });
@@ -347,18 +431,26 @@ impl<'p> Infer<'p> {
         Some(entries)
     }
 
-    fn entries_of(&self, made: InFile<'p, Expr>, depth: usize) -> Option<Vec<(&'p str, InFile<'p, Expr>)>> {
+    fn entries_of(
+        &self,
+        made: InFile<'p, Expr>,
+        depth: usize,
+    ) -> Option<Vec<(&'p str, InFile<'p, Expr>)>> {
         let mut entries = Vec::new();
         match &made.node.kind {
             ExprKind::Dict(written) => {
                 for entry in written {
                     match &entry.key {
                         Some(key) => entries.push((key.as_str()?, made.with(&entry.value))),
-                        None => entries.extend(self.entries_within(made.with(&entry.value), depth + 1)?),
+                        None => {
+                            entries.extend(self.entries_within(made.with(&entry.value), depth + 1)?)
+                        }
                     }
                 }
             }
-            ExprKind::Call(call) if self.is_dict(made) => entries.extend(self.entries_passed(made.with(call), depth)?),
+            ExprKind::Call(call) if self.is_dict(made) => {
+                entries.extend(self.entries_passed(made.with(call), depth)?)
+            }
             _ => return None,
         }
         for change in self.changes(made) {
@@ -371,11 +463,17 @@ impl<'p> Infer<'p> {
         Some(entries)
     }
 
-    fn entries_passed(&self, call: InFile<'p, Call>, depth: usize) -> Option<Vec<(&'p str, InFile<'p, Expr>)>> {
+    fn entries_passed(
+        &self,
+        call: InFile<'p, Call>,
+        depth: usize,
+    ) -> Option<Vec<(&'p str, InFile<'p, Expr>)>> {
         let mut entries = Vec::new();
         for argument in &call.node.arguments {
             match argument.passed {
-                Passed::Keyword(name) => entries.push((self.code(call.file, name), call.with(&argument.value))),
+                Passed::Keyword(name) => {
+                    entries.push((self.code(call.file, name), call.with(&argument.value)))
+                }
                 _ => entries.extend(self.entries_within(call.with(&argument.value), depth + 1)?),
             }
         }

@@ -32,22 +32,30 @@ impl<'p> Infer<'p> {
         match &expression.node.kind {
             ExprKind::Name => self.variable(expression),
             ExprKind::Literal(literal) => Value::Constant(literal).into(),
-            ExprKind::Attribute(owner, name) => {
-                self.values(part(owner)).flat_map(|owner| self.attribute(owner, name.of(text)))
-            }
+            ExprKind::Attribute(owner, name) => self
+                .values(part(owner))
+                .flat_map(|owner| self.attribute(owner, name.of(text))),
             ExprKind::Call(call) => self.result(expression, call),
-            ExprKind::Subscript(pair) => self.values(part(&pair[0])).flat_map(|owner| self.subscript(owner, &pair[1])),
+            ExprKind::Subscript(pair) => self
+                .values(part(&pair[0]))
+                .flat_map(|owner| self.subscript(owner, &pair[1])),
             ExprKind::Not(_) => Value::Plain("bool").into(),
             ExprKind::And(sides) | ExprKind::Or(sides) => self.any_of(expression, &sides[..]),
             ExprKind::Conditional(parts) => match self.guards.outcome(expression.file, &parts[0]) {
                 Some(holds) => self.values(part(&parts[if holds { 1 } else { 2 }])),
                 None => self.any_of(expression, &parts[1..]),
             },
-            ExprKind::Compare(_, sides) => self.operation("==", part(&sides[0]), sides.get(1).map(part)),
-            ExprKind::Operation(operator, operands) => match operands.first().filter(|_| !operator.suspends()) {
-                Some(first) => self.operation(operator.as_str(), part(first), operands.get(1).map(part)),
-                None => Values::unknown(),
-            },
+            ExprKind::Compare(_, sides) => {
+                self.operation("==", part(&sides[0]), sides.get(1).map(part))
+            }
+            ExprKind::Operation(operator, operands) => {
+                match operands.first().filter(|_| !operator.suspends()) {
+                    Some(first) => {
+                        self.operation(operator.as_str(), part(first), operands.get(1).map(part))
+                    }
+                    None => Values::unknown(),
+                }
+            }
             ExprKind::Chain(..) => Value::Plain("bool").into(),
             ExprKind::Slice(_) => Value::Plain("slice").into(),
             ExprKind::Sequence(_) | ExprKind::Dict(_) | ExprKind::Comprehension(_) => {
@@ -70,15 +78,20 @@ impl<'p> Infer<'p> {
 
     /// What is called in `callee(...)`. Unlike [`Self::values`], it takes any member of a library object for a method.
     pub fn callees(&self, callee: InFile<'p, Expr>) -> Values<'p> {
-        let Some((owner, name)) = callee.node.as_attribute() else { return self.values(callee) };
+        let Some((owner, name)) = callee.node.as_attribute() else {
+            return self.values(callee);
+        };
         let name = self.code(callee.file, name);
-        self.values(callee.with(owner)).flat_map(|owner| self.method(owner, name))
+        self.values(callee.with(owner))
+            .flat_map(|owner| self.method(owner, name))
     }
 
     pub fn method(&self, owner: &Value<'p>, name: &'p str) -> Values<'p> {
         match owner {
             Value::Object(object) => Value::Member(object.clone(), name).into(),
-            Value::Instance { class, is_exact } => self.instance_member(*class, *is_exact, name, true),
+            Value::Instance { class, is_exact } => {
+                self.instance_member(*class, *is_exact, name, true)
+            }
             Value::Super(class) => self.inherited_member(*class, name, true),
             _ => self.attribute(owner, name),
         }
@@ -88,21 +101,32 @@ impl<'p> Infer<'p> {
         match owner {
             Value::Outside(path) => self.outside_member(path, name),
             Value::Module(node) => {
-                let mut values =
-                    self.targets(&self.guards.resolve(|resolver| resolver.member(&Target::Module(*node), name)));
-                if self.program.file_of(*node).is_some_and(|file| self.patch_of_global(file, name).is_some()) {
+                let mut values = self.targets(
+                    &self
+                        .guards
+                        .resolve(|resolver| resolver.member(&Target::Module(*node), name)),
+                );
+                if self
+                    .program
+                    .file_of(*node)
+                    .is_some_and(|file| self.patch_of_global(file, name).is_some())
+                {
                     values.add(Value::Unknown);
                 }
                 values
             }
             Value::Class(class) => self.class_member(*class, name),
-            Value::Instance { class, is_exact } => self.instance_member(*class, *is_exact, name, false),
+            Value::Instance { class, is_exact } => {
+                self.instance_member(*class, *is_exact, name, false)
+            }
             Value::Super(class) => self.inherited_member(*class, name, false),
             Value::Object(object) => self.object_attribute(object, name),
             Value::Constant(literal) if literal.type_name() == "None" => Values::default(),
             Value::Constant(_) | Value::Plain(_) => Value::Plain("object").into(),
             Value::Data(_) => owner.clone().into(),
-            _ if matches!(name, "__name__" | "__qualname__" | "__module__" | "__doc__") => Value::Plain("str").into(),
+            _ if matches!(name, "__name__" | "__qualname__" | "__module__" | "__doc__") => {
+                Value::Plain("str").into()
+            }
             _ if self.is_plain_member(name) => Value::Plain("object").into(),
             _ => Values::unknown(),
         }
@@ -129,7 +153,12 @@ impl<'p> Infer<'p> {
         let mut all = Values::default();
         for one in lefts.present() {
             if let Some(array) = self.as_array(one) {
-                all.add(Value::Object(self.computed(operator, array, &rights, right.is_none())));
+                all.add(Value::Object(self.computed(
+                    operator,
+                    array,
+                    &rights,
+                    right.is_none(),
+                )));
                 continue;
             }
             if right.is_none() {
@@ -143,7 +172,12 @@ impl<'p> Infer<'p> {
                     }
                     continue;
                 };
-                all.add(Value::Object(self.computed(operator, array, &one.clone().into(), false)));
+                all.add(Value::Object(self.computed(
+                    operator,
+                    array,
+                    &one.clone().into(),
+                    false,
+                )));
                 if !matches!(one, Value::Constant(_) | Value::Plain(_)) {
                     all.add(plain_result(operator, one, one));
                 }
@@ -175,11 +209,15 @@ fn plain_result<'p>(operator: &str, one: &Value<'p>, other: &Value<'p>) -> Value
             Value::Data(path) | Value::Outside(path),
             Value::Constant(_) | Value::Plain(_) | Value::Data(_) | Value::Outside(_),
         )
-        | (Value::Constant(_) | Value::Plain(_), Value::Data(path) | Value::Outside(path)) => Value::Data(path.clone()),
+        | (Value::Constant(_) | Value::Plain(_), Value::Data(path) | Value::Outside(path)) => {
+            Value::Data(path.clone())
+        }
         _ => match (plain_type(one), plain_type(other)) {
             (Some(_), Some(_)) if compares => Value::Plain("bool"),
             (Some("int"), Some("int")) if !matches!(operator, "/" | "**") => Value::Plain("int"),
-            (Some("int" | "float"), Some("int" | "float")) if operator != "**" => Value::Plain("float"),
+            (Some("int" | "float"), Some("int" | "float")) if operator != "**" => {
+                Value::Plain("float")
+            }
             (Some(_), Some(_)) => Value::Plain("object"),
             _ => Value::Unknown,
         },

@@ -24,33 +24,56 @@ enum Probe {
 impl<'p> Guards<'p> {
     pub(super) fn decide_try(&self, file: FileId, statement: &'p Stmt) -> Decision {
         let mut decision = Decision::default();
-        let (StmtKind::Try { body, handlers, otherwise, .. }, Some(module)) =
-            (statement.kind(), self.program.module(file))
+        let (
+            StmtKind::Try {
+                body,
+                handlers,
+                otherwise,
+                ..
+            },
+            Some(module),
+        ) = (statement.kind(), self.program.module(file))
         else {
             return decision;
         };
-        let probes: Vec<Probe> = body.iter().map(|inner| self.probe(file, module, inner)).collect();
+        let probes: Vec<Probe> = body
+            .iter()
+            .map(|inner| self.probe(file, module, inner))
+            .collect();
         if let Some(position) = probes.iter().position(|&probe| probe == Probe::Absent) {
             let failing = &body[position];
-            let handler = handlers.iter().find(|handler| catches(module, handler, failing));
-            if let Some(handler) = handler.filter(|handler| self.stands_in(file, module, handler, failing)) {
+            let handler = handlers
+                .iter()
+                .find(|handler| catches(module, handler, failing));
+            if let Some(handler) =
+                handler.filter(|handler| self.stands_in(file, module, handler, failing))
+            {
                 decision.dead = vec![block_span(&body[position..]), block_span(otherwise)];
                 decision.take(&handler.body);
             }
             return decision;
         }
         // Any other import can fail, and so can a whole program.
-        let other_statements = body.iter().filter(|inner| inner.as_import().is_none()).count();
-        let imports_other =
-            body.iter().zip(&probes).any(|(inner, &probe)| inner.as_import().is_some() && probe == Probe::Nothing);
+        let other_statements = body
+            .iter()
+            .filter(|inner| inner.as_import().is_none())
+            .count();
+        let imports_other = body
+            .iter()
+            .zip(&probes)
+            .any(|(inner, &probe)| inner.as_import().is_some() && probe == Probe::Nothing);
         if probes.iter().max() != Some(&Probe::Present) || imports_other || other_statements > 2 {
             return decision;
         }
-        let only_binds =
-            body.iter().flat_map(Stmt::expressions).all(ast::Expr::is_plain) && body.iter().all(Stmt::is_simple);
+        let only_binds = body
+            .iter()
+            .flat_map(Stmt::expressions)
+            .all(ast::Expr::is_plain)
+            && body.iter().all(Stmt::is_simple);
         for handler in handlers {
             let caught = caught(module, handler);
-            let is_for_names = |error: &&str| IMPORT_ERRORS.contains(error) || *error == ATTRIBUTE_ERROR;
+            let is_for_names =
+                |error: &&str| IMPORT_ERRORS.contains(error) || *error == ATTRIBUTE_ERROR;
             if only_binds || (!caught.is_empty() && caught.iter().all(is_for_names)) {
                 decision.dead.push(handler.span);
             }
@@ -66,15 +89,32 @@ impl<'p> Guards<'p> {
         match statement.kind() {
             StmtKind::Import(import) => match &import.from {
                 Some(from) if from.level > 0 => {}
-                Some(from) if import.names.is_empty() => paths.push((from.dotted.clone(), String::new())),
-                Some(from) => paths.extend(import.names.iter().map(|name| (from.dotted.clone(), name.dotted.clone()))),
-                None => paths.extend(import.names.iter().map(|name| (name.dotted.clone(), String::new()))),
+                Some(from) if import.names.is_empty() => {
+                    paths.push((from.dotted.clone(), String::new()))
+                }
+                Some(from) => paths.extend(
+                    import
+                        .names
+                        .iter()
+                        .map(|name| (from.dotted.clone(), name.dotted.clone())),
+                ),
+                None => paths.extend(
+                    import
+                        .names
+                        .iter()
+                        .map(|name| (name.dotted.clone(), String::new())),
+                ),
             },
             _ if statement.is_simple() => {
-                for read in module.references_in(statement.span).iter().filter(|read| read.parts.len() > 1) {
+                for read in module
+                    .references_in(statement.span)
+                    .iter()
+                    .filter(|read| read.parts.len() > 1)
+                {
                     for target in self.resolve(|resolver| resolver.dotted(file, read.span())) {
                         let parts = target.path().and_then(|path| path.rsplit_once('.'));
-                        paths.extend(parts.map(|(owner, name)| (owner.to_owned(), name.to_owned())));
+                        paths
+                            .extend(parts.map(|(owner, name)| (owner.to_owned(), name.to_owned())));
                     }
                 }
             }
@@ -97,9 +137,24 @@ impl<'p> Guards<'p> {
     }
 
     /// Whether a handler makes up for a statement that fails, with something that the target has.
-    fn stands_in(&self, file: FileId, module: &'p Module, handler: &'p Arm, failing: &'p Stmt) -> bool {
-        let probes: Vec<Probe> = handler.body.iter().map(|inner| self.probe(file, module, inner)).collect();
-        if probes.contains(&Probe::Absent) || matches!(handler.body.last().map(Stmt::kind), Some(StmtKind::Raise(_))) {
+    fn stands_in(
+        &self,
+        file: FileId,
+        module: &'p Module,
+        handler: &'p Arm,
+        failing: &'p Stmt,
+    ) -> bool {
+        let probes: Vec<Probe> = handler
+            .body
+            .iter()
+            .map(|inner| self.probe(file, module, inner))
+            .collect();
+        if probes.contains(&Probe::Absent)
+            || matches!(
+                handler.body.last().map(Stmt::kind),
+                Some(StmtKind::Raise(_))
+            )
+        {
             return false;
         }
         let uses_library = probes.iter().any(|&probe| probe != Probe::Nothing);
@@ -112,27 +167,49 @@ impl<'p> Guards<'p> {
         };
         let Some(import) = failing.as_import() else {
             let is_probe = caught(module, handler).contains(&ATTRIBUTE_ERROR);
-            return uses_library || (is_probe && failing.expressions().iter().all(|part| part.is_plain()));
+            return uses_library
+                || (is_probe && failing.expressions().iter().all(|part| part.is_plain()));
         };
-        let statement =
-            module.enclosing(failing.span).into_iter().rev().nth(1).map_or(failing.span, |it| it.statement().span);
-        let is_read_outside = |name: Span| module.reads_of(name).any(|read| !statement.contains(read.root()));
+        let statement = module
+            .enclosing(failing.span)
+            .into_iter()
+            .rev()
+            .nth(1)
+            .map_or(failing.span, |it| it.statement().span);
+        let is_read_outside = |name: Span| {
+            module
+                .reads_of(name)
+                .any(|read| !statement.contains(read.root()))
+        };
         if import.names.is_empty() {
             return uses_library;
         }
-        import.names.iter().all(|name| is_rebound(name.bound()) || (uses_library && !is_read_outside(name.bound())))
+        import.names.iter().all(|name| {
+            is_rebound(name.bound()) || (uses_library && !is_read_outside(name.bound()))
+        })
     }
 }
 
 /// The last names of the classes in an `except`. Empty for a bare one.
 fn caught<'m>(module: &'m Module, handler: &Arm) -> Vec<&'m str> {
-    let references = handler.test.iter().flat_map(|test| module.references_in(test.span));
-    references.map(|read| last_name(module.source(read.span()))).collect()
+    let references = handler
+        .test
+        .iter()
+        .flat_map(|test| module.references_in(test.span));
+    references
+        .map(|read| last_name(module.source(read.span())))
+        .collect()
 }
 
 fn catches(module: &Module, handler: &Arm, failing: &Stmt) -> bool {
     let caught = caught(module, handler);
-    let raised: &[&str] = if failing.as_import().is_some() { &IMPORT_ERRORS } else { &[ATTRIBUTE_ERROR] };
+    let raised: &[&str] = if failing.as_import().is_some() {
+        &IMPORT_ERRORS
+    } else {
+        &[ATTRIBUTE_ERROR]
+    };
     caught.is_empty()
-        || caught.iter().any(|error| raised.contains(error) || matches!(*error, "Exception" | "BaseException"))
+        || caught
+            .iter()
+            .any(|error| raised.contains(error) || matches!(*error, "Exception" | "BaseException"))
 }

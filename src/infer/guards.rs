@@ -55,36 +55,60 @@ impl Decision {
 
     pub(super) fn take(&mut self, block: &[Stmt]) {
         self.taken = Some(block_span(block));
-        self.leaves = block
-            .last()
-            .is_some_and(|last| matches!(last.kind(), StmtKind::Return(_) | StmtKind::Continue | StmtKind::Break));
+        self.leaves = block.last().is_some_and(|last| {
+            matches!(
+                last.kind(),
+                StmtKind::Return(_) | StmtKind::Continue | StmtKind::Break
+            )
+        });
     }
 }
 
 impl<'p> Guards<'p> {
     pub fn new(program: &'p Program<'p>, plan: &'p Plan<'p>) -> Self {
-        let (decisions, exits, variables, reads_release, fuel, depth, misreadings) = Default::default();
-        Self { program, plan, decisions, exits, variables, reads_release, fuel, depth, misreadings }
+        let (decisions, exits, variables, reads_release, fuel, depth, misreadings) =
+            Default::default();
+        Self {
+            program,
+            plan,
+            decisions,
+            exits,
+            variables,
+            reads_release,
+            fuel,
+            depth,
+            misreadings,
+        }
     }
 
     /// Asks a resolver that passes over the bindings in dead code.
     pub fn resolve<T>(&self, ask: impl FnOnce(&Resolver<'_, 'p>) -> T) -> T {
-        ask(&Resolver::new(self.program, self.plan, &|file, bindings| self.narrow(file, bindings)))
+        ask(&Resolver::new(
+            self.program,
+            self.plan,
+            &|file, bindings| self.narrow(file, bindings),
+        ))
     }
 
     /// Runs one evaluation apart from any that is under way. The flag says whether it has read the release.
     pub(super) fn apart<T>(&self, evaluate: impl FnOnce() -> T) -> (T, bool) {
-        let (outer_reads, outer_fuel) = (self.reads_release.replace(false), self.fuel.replace(FUEL));
+        let (outer_reads, outer_fuel) =
+            (self.reads_release.replace(false), self.fuel.replace(FUEL));
         let result = evaluate();
         self.fuel.set(outer_fuel);
         (result, self.reads_release.replace(outer_reads))
     }
 
     pub fn decision(&self, file: FileId, statement: &'p Stmt) -> Option<Rc<Decision>> {
-        if !matches!(statement.kind(), StmtKind::If(_) | StmtKind::Try { .. }) || !self.program.reaches_library(file) {
+        if !matches!(statement.kind(), StmtKind::If(_) | StmtKind::Try { .. })
+            || !self.program.reaches_library(file)
+        {
             return None;
         }
-        let key = At { file, span: statement.span };
+        let key = At {
+            file,
+            span: statement.span,
+        };
         if let Some(known) = self.decisions.borrow().get(&key) {
             return Some(known.clone());
         }
@@ -101,13 +125,19 @@ impl<'p> Guards<'p> {
     fn decide_if(&self, file: FileId, arms: &'p [Arm]) -> Decision {
         let mut decision = Decision::default();
         for (position, arm) in arms.iter().enumerate() {
-            match arm.test.as_ref().map_or(Some(true), |test| self.outcome(file, test)) {
+            match arm
+                .test
+                .as_ref()
+                .map_or(Some(true), |test| self.outcome(file, test))
+            {
                 Some(false) => decision.dead.push(block_span(&arm.body)),
                 Some(true) => {
                     if decision.dead.len() == position {
                         decision.take(&arm.body);
                     }
-                    decision.dead.extend(arms[position + 1..].iter().map(|later| later.span));
+                    decision
+                        .dead
+                        .extend(arms[position + 1..].iter().map(|later| later.span));
                     break;
                 }
                 None => {}
@@ -118,7 +148,9 @@ impl<'p> Guards<'p> {
 
     /// Whether a guard keeps a place from running at the target.
     pub fn rules_out(&self, at: At) -> bool {
-        let Some(module) = self.program.module(at.file) else { return false };
+        let Some(module) = self.program.module(at.file) else {
+            return false;
+        };
         for place in module.enclosing(at.span) {
             let decision = self.decision(at.file, place.statement());
             if decision.is_some_and(|decision| decision.is_dead(at.span))
@@ -134,18 +166,25 @@ impl<'p> Guards<'p> {
                 ExprKind::Or(sides) => (&sides[0], None, Some(&sides[1])),
                 _ => return false,
             };
-            let skipped = self.outcome(at.file, test).and_then(|holds| if holds { if_false } else { if_true });
+            let skipped = self
+                .outcome(at.file, test)
+                .and_then(|holds| if holds { if_false } else { if_true });
             skipped.is_some_and(|skipped| skipped.span.contains(at.span))
         })
     }
 
     fn exit(&self, file: FileId, block: &'p [Stmt]) -> usize {
-        let key = At { file, span: block_span(block) };
+        let key = At {
+            file,
+            span: block_span(block),
+        };
         if let Some(&known) = self.exits.borrow().get(&key) {
             return known;
         }
-        let leaving =
-            block.iter().find(|statement| self.decision(file, statement).is_some_and(|decision| decision.leaves));
+        let leaving = block.iter().find(|statement| {
+            self.decision(file, statement)
+                .is_some_and(|decision| decision.leaves)
+        });
         let offset = leaving.map_or(usize::MAX, |statement| statement.span.end());
         self.exits.borrow_mut().insert(key, offset);
         offset
@@ -153,23 +192,41 @@ impl<'p> Guards<'p> {
 
     /// Drops the bindings in dead arms, and those that an arm which is surely taken overwrites.
     fn narrow(&self, file: FileId, bindings: &mut Few<&'p Binding>) {
-        let Some(module) = self.program.module(file) else { return };
+        let Some(module) = self.program.module(file) else {
+            return;
+        };
         let mut live = Few::new();
         for &binding in bindings.iter() {
             let mut around = module.enclosing(binding.name);
             around.pop();
-            let is_in_scope =
-                |statement: &Stmt| binding.scope.span().is_none_or(|scope| scope.start() < statement.span.start());
+            let is_in_scope = |statement: &Stmt| {
+                binding
+                    .scope
+                    .span()
+                    .is_none_or(|scope| scope.start() < statement.span.start())
+            };
             around.retain(|place| is_in_scope(place.statement()));
-            let decisions: Few<_> = around.iter().map(|place| self.decision(file, place.statement())).collect();
-            if decisions.iter().flatten().any(|decision| decision.is_dead(binding.name)) {
+            let decisions: Few<_> = around
+                .iter()
+                .map(|place| self.decision(file, place.statement()))
+                .collect();
+            if decisions
+                .iter()
+                .flatten()
+                .any(|decision| decision.is_dead(binding.name))
+            {
                 continue;
             }
             let is_taken = |decision: &Option<Rc<Decision>>| {
-                decision.as_ref().and_then(|decision| decision.taken).is_some_and(|taken| taken.contains(binding.name))
+                decision
+                    .as_ref()
+                    .and_then(|decision| decision.taken)
+                    .is_some_and(|taken| taken.contains(binding.name))
             };
             if !decisions.is_empty() && decisions.iter().all(is_taken) {
-                live.retain(|earlier: &mut &Binding| earlier.can_reach_back() || earlier.scope != binding.scope);
+                live.retain(|earlier: &mut &Binding| {
+                    earlier.can_reach_back() || earlier.scope != binding.scope
+                });
             }
             live.push(binding);
         }

@@ -55,11 +55,24 @@ impl Layout {
         };
         for (id, file) in files.iter().enumerate() {
             let folders = file.path.parent().into_iter().flatten();
-            let folder = folders.fold(0, |parent, name| layout.insert(parent, &name.to_string_lossy()));
-            let names = file.path.parent().into_iter().flatten().filter_map(|name| name.to_str());
-            layout.odd_names.extend(names.filter(|name| name.contains('-')).map(String::from));
+            let folder = folders.fold(0, |parent, name| {
+                layout.insert(parent, &name.to_string_lossy())
+            });
+            let names = file
+                .path
+                .parent()
+                .into_iter()
+                .flatten()
+                .filter_map(|name| name.to_str());
+            layout
+                .odd_names
+                .extend(names.filter(|name| name.contains('-')).map(String::from));
             let stem = module_name(&file.path);
-            let own = if stem == "__init__" { folder } else { layout.insert(folder, &stem) };
+            let own = if stem == "__init__" {
+                folder
+            } else {
+                layout.insert(folder, &stem)
+            };
             let node = &mut layout.nodes[own];
             if own == folder || node.file.is_none() {
                 (node.file, node.is_package) = (Some(id), own == folder);
@@ -73,7 +86,10 @@ impl Layout {
         self.child(parent, name).unwrap_or_else(|| {
             let id = self.nodes.len();
             self.names.insert(name.into());
-            self.nodes.push(Node { parent: Some(parent), ..Node::default() });
+            self.nodes.push(Node {
+                parent: Some(parent),
+                ..Node::default()
+            });
             self.nodes[parent].children.insert(name.into(), id);
             id
         })
@@ -109,12 +125,16 @@ impl Layout {
 
     /// The folder from which a file's absolute imports start: the nearest one that is no package.
     pub fn root_of(&self, file: FileId) -> NodeId {
-        self.above(self.homes[file].1).find(|&folder| !self.nodes[folder].is_package).unwrap_or(0)
+        self.above(self.homes[file].1)
+            .find(|&folder| !self.nodes[folder].is_package)
+            .unwrap_or(0)
     }
 
     /// How many packages lie around a file.
     pub fn package_depth(&self, file: FileId) -> usize {
-        self.above(self.homes[file].1).take_while(|&folder| self.nodes[folder].is_package).count()
+        self.above(self.homes[file].1)
+            .take_while(|&folder| self.nodes[folder].is_package)
+            .count()
     }
 
     /// The file of a node, and those of all nodes below it; sorted.
@@ -148,7 +168,11 @@ impl Layout {
 
     /// The modules that a dotted name can mean from any folder.
     pub fn ending_in(&self, dotted: &str) -> Vec<NodeId> {
-        let descend = |base| dotted.split('.').try_fold(base, |node, name| self.child(node, name));
+        let descend = |base| {
+            dotted
+                .split('.')
+                .try_fold(base, |node, name| self.child(node, name))
+        };
         (0..self.nodes.len()).filter_map(descend).collect()
     }
 
@@ -161,12 +185,22 @@ impl Layout {
     }
 
     /// The packages that an import goes through, ending with the module itself. None if it is outside the project.
-    pub fn find_dotted(&self, importer: &Importer, level: usize, dotted: &str) -> Option<Few<NodeId>> {
+    pub fn find_dotted(
+        &self,
+        importer: &Importer,
+        level: usize,
+        dotted: &str,
+    ) -> Option<Few<NodeId>> {
         let (own, folder) = self.homes[importer.file];
-        if level == 0 && (top_level(dotted) == self.library || !self.names.contains(top_level(dotted))) {
+        if level == 0
+            && (top_level(dotted) == self.library || !self.names.contains(top_level(dotted)))
+        {
             return None;
         }
-        let names: Few<&str> = dotted.split(['.']).filter(|name| !name.is_empty()).collect();
+        let names: Few<&str> = dotted
+            .split(['.'])
+            .filter(|name| !name.is_empty())
+            .collect();
         let descend = |base: NodeId| -> Option<Few<NodeId>> {
             names.iter().try_fold(Few::new(), |mut chain, name| {
                 chain.push(self.child(chain.last().copied().unwrap_or(base), name)?);
@@ -180,17 +214,35 @@ impl Layout {
 
         let is_root = |&node: &NodeId| importer.is_script || !self.nodes[node].is_package;
         let added = self.above(folder).flat_map(|node| {
-            let conventional = SOURCE_FOLDERS.iter().filter_map(move |name| self.child(node, name));
-            let named = importer.added_folders.iter().filter_map(move |name| self.child(node, name));
+            let conventional = SOURCE_FOLDERS
+                .iter()
+                .filter_map(move |name| self.child(node, name));
+            let named = importer
+                .added_folders
+                .iter()
+                .filter_map(move |name| self.child(node, name));
             named.chain(conventional.filter(|&source| !self.nodes[source].is_package))
         });
-        let bases = self.above(folder).filter(is_root).chain(self.above(folder)).chain(added);
-        let mut found = bases.filter_map(descend).filter(|chain| own == folder || chain[..] != [own]);
+        let bases = self
+            .above(folder)
+            .filter(is_root)
+            .chain(self.above(folder))
+            .chain(added);
+        let mut found = bases
+            .filter_map(descend)
+            .filter(|chain| own == folder || chain[..] != [own]);
         // As in Python, a folder with no `__init__.py` is the last resort.
         let first = found.next()?;
         let has_file = |chain: &Few<NodeId>| chain.iter().any(|&node| self.file(node).is_some());
-        let is_near =
-            |chain: &Few<NodeId>| self.above(folder).take(3).any(|near| self.nodes[chain[0]].parent == Some(near));
-        Some(if has_file(&first) || is_near(&first) { first } else { found.find(has_file).unwrap_or(first) })
+        let is_near = |chain: &Few<NodeId>| {
+            self.above(folder)
+                .take(3)
+                .any(|near| self.nodes[chain[0]].parent == Some(near))
+        };
+        Some(if has_file(&first) || is_near(&first) {
+            first
+        } else {
+            found.find(has_file).unwrap_or(first)
+        })
     }
 }

@@ -38,7 +38,10 @@ impl<'p> Infer<'p> {
     pub fn attributes_named(&self, name: &str) -> Vec<InFile<'p, Expr>> {
         let mut found = Vec::new();
         for (file, module, span) in self.occurrences(name) {
-            let attribute = module.expressions_at(span).pop().filter(|inner| inner.as_attribute().is_some());
+            let attribute = module
+                .expressions_at(span)
+                .pop()
+                .filter(|inner| inner.as_attribute().is_some());
             found.extend(attribute.map(|node| InFile { file, node }));
         }
         found
@@ -46,14 +49,24 @@ impl<'p> Infer<'p> {
 
     /// The expressions that mean a binding, in any file and under any name that an import gives it.
     pub fn mentions(&self, file: FileId, binding: &'p Binding) -> Rc<[InFile<'p, Expr>]> {
-        self.mentions.get(At { file, span: binding.name }, || {
-            let Some(module) = self.program.module(file) else { return Rc::default() };
-            if binding.scope.is_module() {
-                return self.global_mentions(file, binding).into();
-            }
-            let reads = module.reads_of(binding.name).filter_map(|read| module.expression(read.root()));
-            reads.map(|node| InFile { file, node }).collect()
-        })
+        self.mentions.get(
+            At {
+                file,
+                span: binding.name,
+            },
+            || {
+                let Some(module) = self.program.module(file) else {
+                    return Rc::default();
+                };
+                if binding.scope.is_module() {
+                    return self.global_mentions(file, binding).into();
+                }
+                let reads = module
+                    .reads_of(binding.name)
+                    .filter_map(|read| module.expression(read.root()));
+                reads.map(|node| InFile { file, node }).collect()
+            },
+        )
     }
 
     fn global_mentions(&self, home: FileId, binding: &'p Binding) -> Vec<InFile<'p, Expr>> {
@@ -68,7 +81,9 @@ impl<'p> Infer<'p> {
                         found.push(InFile { file, node })
                     }
                     Some(_) => {}
-                    None => names.extend(alias_at(module, span).filter(|alias| !names.contains(alias))),
+                    None => {
+                        names.extend(alias_at(module, span).filter(|alias| !names.contains(alias)))
+                    }
                 }
             }
         }
@@ -76,21 +91,26 @@ impl<'p> Infer<'p> {
     }
 
     fn means(&self, file: FileId, expression: &Expr, binding: &Binding) -> bool {
-        let targets = self.guards.resolve(|resolver| resolver.dotted(file, expression.span));
-        targets.iter().any(|target| matches!(target, Target::Local(_, other) if std::ptr::eq(*other, binding)))
+        let targets = self
+            .guards
+            .resolve(|resolver| resolver.dotted(file, expression.span));
+        targets.iter().any(
+            |target| matches!(target, Target::Local(_, other) if std::ptr::eq(*other, binding)),
+        )
     }
 
     /// Whether code outside a file can get to one of its module-level names.
     pub fn is_exported(&self, file: FileId, name: &str) -> bool {
         // What a package imports is its interface, also to code outside the project.
-        self.program.is_package(file) || self.patch_of_global(file, name).is_some() || self.is_taken(file, name)
+        self.program.is_package(file)
+            || self.patch_of_global(file, name).is_some()
+            || self.is_taken(file, name)
     }
 
     /// Whether another file may get a module-level name from this one.
     fn is_taken(&self, home: FileId, name: &str) -> bool {
         let importers = self.program.with_importers([home]);
-        let is_home =
-            |target: &Target| matches!(target, Target::Module(node) if self.program.file_of(*node) == Some(home));
+        let is_home = |target: &Target| matches!(target, Target::Module(node) if self.program.file_of(*node) == Some(home));
         for (file, module, span) in self.occurrences(name) {
             if file == home || importers.binary_search(&file).is_err() {
                 continue;
@@ -98,11 +118,16 @@ impl<'p> Infer<'p> {
             let is_taken = match module.expressions_at(span).pop().map(Expr::as_attribute) {
                 Some(Some((owner, _))) => {
                     owner.dotted().is_some()
-                        && self.guards.resolve(|resolver| resolver.dotted(file, owner.span)).iter().any(is_home)
+                        && self
+                            .guards
+                            .resolve(|resolver| resolver.dotted(file, owner.span))
+                            .iter()
+                            .any(is_home)
                 }
                 // A name that the file does not bind itself comes from a star import.
                 Some(None) => {
-                    module.star_imports().next().is_some() && module.bindings_of(&Scope::MODULE, name).is_empty()
+                    module.star_imports().next().is_some()
+                        && module.bindings_of(&Scope::MODULE, name).is_empty()
                 }
                 None => self.imports_from(file, module, span, home, name),
             };
@@ -115,12 +140,28 @@ impl<'p> Infer<'p> {
     }
 
     /// Whether the `from` import at a place takes its name from `home`, or from a module that has it by a star import.
-    fn imports_from(&self, file: FileId, module: &Module, place: Span, home: FileId, name: &str) -> bool {
-        let from = module.place(place).and_then(|place| place.statement().as_import()?.from.as_ref());
-        let node = from.and_then(|from| self.program.find_module(file, from.level, &from.dotted)?.pop());
-        let Some(source) = node.and_then(|node| self.program.file_of(node)) else { return false };
+    fn imports_from(
+        &self,
+        file: FileId,
+        module: &Module,
+        place: Span,
+        home: FileId,
+        name: &str,
+    ) -> bool {
+        let from = module
+            .place(place)
+            .and_then(|place| place.statement().as_import()?.from.as_ref());
+        let node = from.and_then(|from| {
+            self.program
+                .find_module(file, from.level, &from.dotted)?
+                .pop()
+        });
+        let Some(source) = node.and_then(|node| self.program.file_of(node)) else {
+            return false;
+        };
         let passes_on = |other: &Module| {
-            other.star_imports().next().is_some() && other.bindings_of(&Scope::MODULE, name).is_empty()
+            other.star_imports().next().is_some()
+                && other.bindings_of(&Scope::MODULE, name).is_empty()
         };
         source == home || self.program.module(source).is_some_and(passes_on)
     }
@@ -132,7 +173,11 @@ impl<'p> Infer<'p> {
             return false;
         }
         if self.program.is_package(file)
-            || self.program.module(file).and_then(listed_in_all).is_some_and(|all| all.contains(&name))
+            || self
+                .program
+                .module(file)
+                .and_then(listed_in_all)
+                .is_some_and(|all| all.contains(&name))
         {
             return true;
         }
@@ -151,6 +196,9 @@ impl<'p> Infer<'p> {
 /// The `other` of `from module import name as other`.
 fn alias_at(module: &Module, name: Span) -> Option<&str> {
     let import = module.place(name)?.statement().as_import()?;
-    let imported = import.names.iter().find(|imported| imported.dotted_span == name)?;
+    let imported = import
+        .names
+        .iter()
+        .find(|imported| imported.dotted_span == name)?;
     Some(module.source(imported.alias?))
 }

@@ -54,7 +54,13 @@ impl Target<'_> {
 
 impl<'a, 'p> Resolver<'a, 'p> {
     pub fn new(program: &'p Program<'p>, plan: &'p Plan<'p>, narrow: Narrow<'a, 'p>) -> Self {
-        Self { program, plan, narrow, following: RefCell::default(), has_left_file: Cell::new(false) }
+        Self {
+            program,
+            plan,
+            narrow,
+            following: RefCell::default(),
+            has_left_file: Cell::new(false),
+        }
     }
 
     /// Whether an answer came through another file of the project.
@@ -65,10 +71,17 @@ impl<'a, 'p> Resolver<'a, 'p> {
     /// What the reference's first parts can be, and how many parts that takes.
     pub fn reference(&self, file: FileId, reference: &Reference) -> (Targets<'p>, usize) {
         let text = self.program.text(file);
-        let mut targets = self.name(file, reference.root().of(text), &reference.scope, reference.root().start());
+        let mut targets = self.name(
+            file,
+            reference.root().of(text),
+            &reference.scope,
+            reference.root().start(),
+        );
         let mut consumed = 1;
         while let Some(next) = reference.parts.get(consumed)
-            && targets.iter().any(|target| matches!(target, Target::Module(_)))
+            && targets
+                .iter()
+                .any(|target| matches!(target, Target::Module(_)))
         {
             targets = self.members(&targets, next.of(text));
             consumed += 1;
@@ -78,10 +91,22 @@ impl<'a, 'p> Resolver<'a, 'p> {
 
     /// What a whole dotted expression can be.
     pub fn dotted(&self, file: FileId, span: Span) -> Targets<'p> {
-        let Some(module) = self.program.module(file) else { return smallvec![Target::Unknown] };
-        let Some(reference) = module.reference_of(span) else { return smallvec![Target::Unknown] };
-        let mut targets = self.name(file, module.source(reference.root()), &reference.scope, reference.root().start());
-        for &name in reference.parts[1..].iter().filter(|part| part.end() <= span.end()) {
+        let Some(module) = self.program.module(file) else {
+            return smallvec![Target::Unknown];
+        };
+        let Some(reference) = module.reference_of(span) else {
+            return smallvec![Target::Unknown];
+        };
+        let mut targets = self.name(
+            file,
+            module.source(reference.root()),
+            &reference.scope,
+            reference.root().start(),
+        );
+        for &name in reference.parts[1..]
+            .iter()
+            .filter(|part| part.end() <= span.end())
+        {
             targets = self.members(&targets, module.source(name));
         }
         targets
@@ -95,12 +120,25 @@ impl<'a, 'p> Resolver<'a, 'p> {
         targets
     }
 
-    pub fn reaching(&self, file: FileId, name: &'p str, scope: &Scope, offset: usize) -> Few<&'p Binding> {
-        let Some(module) = self.program.module(file) else { return Few::new() };
-        let mut found = module.reaching(name, scope, offset, &|from| self.star_brings(file, from, name)).bindings;
+    pub fn reaching(
+        &self,
+        file: FileId,
+        name: &'p str,
+        scope: &Scope,
+        offset: usize,
+    ) -> Few<&'p Binding> {
+        let Some(module) = self.program.module(file) else {
+            return Few::new();
+        };
+        let mut found = module
+            .reaching(name, scope, offset, &|from| {
+                self.star_brings(file, from, name)
+            })
+            .bindings;
         if found.is_empty() {
             // With no other source, a name is taken to come from a star import that the index cannot vouch for.
-            let may_bring = |from: &ModuleName| matches!(self.in_library(from, name), Some(Lookup::Unknown));
+            let may_bring =
+                |from: &ModuleName| matches!(self.in_library(from, name), Some(Lookup::Unknown));
             found = module.reaching(name, scope, offset, &may_bring).bindings;
         }
         if found.iter().any(|binding| !binding.typing_only) {
@@ -113,21 +151,33 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     pub fn binding(&self, file: FileId, binding: &'p Binding, name: &'p str) -> Targets<'p> {
-        let at = At { file, span: binding.name };
+        let at = At {
+            file,
+            span: binding.name,
+        };
         match &binding.kind {
-            BindingKind::Module { dotted, loaded } => match self.program.find_module(file, 0, loaded) {
-                Some(chain) => smallvec![Target::Module(chain[dotted.matches('.').count()])],
-                None => smallvec![Target::Outside(dotted.clone())],
-            },
+            BindingKind::Module { dotted, loaded } => {
+                match self.program.find_module(file, 0, loaded) {
+                    Some(chain) => smallvec![Target::Module(chain[dotted.matches('.').count()])],
+                    None => smallvec![Target::Outside(dotted.clone())],
+                }
+            }
             BindingKind::Member { module, name } => {
                 self.once(at, name, || self.member(&self.module(file, module), name))
             }
-            BindingKind::Star(module) => self.once(at, name, || self.member(&self.module(file, module), name)),
+            BindingKind::Star(module) => {
+                self.once(at, name, || self.member(&self.module(file, module), name))
+            }
             BindingKind::Alias(value) => {
                 let targets = self.once(at, name, || self.dotted(file, *value));
                 // An attribute of an object, or a variable's value, is no matter of names.
-                let is_name = |target: &Target| matches!(target, Target::Outside(_) | Target::Module(_));
-                if targets.iter().any(is_name) { targets } else { smallvec![Target::Local(file, binding)] }
+                let is_name =
+                    |target: &Target| matches!(target, Target::Outside(_) | Target::Module(_));
+                if targets.iter().any(is_name) {
+                    targets
+                } else {
+                    smallvec![Target::Local(file, binding)]
+                }
             }
             _ => smallvec![Target::Local(file, binding)],
         }
@@ -147,7 +197,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     fn module(&self, file: FileId, module: &ModuleName) -> Target<'p> {
-        match self.program.find_module(file, module.level, &module.dotted).and_then(|mut chain| chain.pop()) {
+        match self
+            .program
+            .find_module(file, module.level, &module.dotted)
+            .and_then(|mut chain| chain.pop())
+        {
             Some(node) => Target::Module(node),
             None if module.level == 0 => Target::Outside(module.dotted.clone()),
             None => Target::Unknown,
@@ -155,7 +209,10 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     fn members(&self, owners: &[Target<'p>], name: &'p str) -> Targets<'p> {
-        owners.iter().flat_map(|owner| self.member(owner, name)).collect()
+        owners
+            .iter()
+            .flat_map(|owner| self.member(owner, name))
+            .collect()
     }
 
     pub fn member(&self, owner: &Target<'p>, name: &'p str) -> Targets<'p> {
@@ -164,11 +221,19 @@ impl<'a, 'p> Resolver<'a, 'p> {
             Target::Module(node) => {
                 self.has_left_file.set(true);
                 let file = self.program.file_of(*node);
-                let exported = file.map(|file| self.name(file, name, &Scope::MODULE, usize::MAX)).unwrap_or_default();
+                let exported = file
+                    .map(|file| self.name(file, name, &Scope::MODULE, usize::MAX))
+                    .unwrap_or_default();
                 if !exported.is_empty() {
                     return exported;
                 }
-                smallvec![self.program.project.layout.child(*node, name).map_or(Target::Unknown, Target::Module)]
+                smallvec![
+                    self.program
+                        .project
+                        .layout
+                        .child(*node, name)
+                        .map_or(Target::Unknown, Target::Module)
+                ]
             }
             Target::Local(..) | Target::Unknown => smallvec![Target::Unknown],
         }
@@ -191,7 +256,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .rev()
             .filter(|&release| release <= plan.to)
             .map(|release| index.lookup(&path, release));
-        Some(others.find(|answer| matches!(answer, Lookup::Present(_))).unwrap_or(at_start))
+        Some(
+            others
+                .find(|answer| matches!(answer, Lookup::Present(_)))
+                .unwrap_or(at_start),
+        )
     }
 
     /// Whether `from module import *` is known to bind `name`.
@@ -199,12 +268,26 @@ impl<'a, 'p> Resolver<'a, 'p> {
         self.star_brings_unseen(file, module, name, &mut FxHashSet::default())
     }
 
-    fn star_brings_unseen(&self, file: FileId, from: &ModuleName, name: &str, seen: &mut FxHashSet<FileId>) -> bool {
+    fn star_brings_unseen(
+        &self,
+        file: FileId,
+        from: &ModuleName,
+        name: &str,
+        seen: &mut FxHashSet<FileId>,
+    ) -> bool {
         let Target::Module(node) = self.module(file, from) else {
             return matches!(self.in_library(from, name), Some(Lookup::Present(entry)) if entry.starred);
         };
-        let Some(source) = self.program.file_of(node).filter(|&source| seen.insert(source)) else { return false };
-        let Some(module) = self.program.module(source) else { return false };
+        let Some(source) = self
+            .program
+            .file_of(node)
+            .filter(|&source| seen.insert(source))
+        else {
+            return false;
+        };
+        let Some(module) = self.program.module(source) else {
+            return false;
+        };
         if let Some(listed) = listed_in_all(module) {
             return listed.contains(&name);
         }
@@ -214,17 +297,30 @@ impl<'a, 'p> Resolver<'a, 'p> {
         if !module.bindings_of(&Scope::MODULE, name).is_empty() {
             return true;
         }
-        module.star_imports().any(|inner| self.star_brings_unseen(source, inner, name, seen))
+        module
+            .star_imports()
+            .any(|inner| self.star_brings_unseen(source, inner, name, seen))
     }
 }
 
 /// The names in `__all__`, where it is one plain list that nothing extends.
 pub fn listed_in_all(module: &Module) -> Option<Vec<&str>> {
-    let [Binding { kind: BindingKind::Value(value), .. }] = module.bindings_of(&Scope::MODULE, "__all__") else {
+    let [
+        Binding {
+            kind: BindingKind::Value(value),
+            ..
+        },
+    ] = module.bindings_of(&Scope::MODULE, "__all__")
+    else {
         return None;
     };
     if module.references_named("__all__").next().is_some() {
         return None;
     }
-    module.expression(*value)?.children().into_iter().map(Expr::as_str).collect()
+    module
+        .expression(*value)?
+        .children()
+        .into_iter()
+        .map(Expr::as_str)
+        .collect()
 }

@@ -13,12 +13,19 @@ use crate::syntax::literal::Literal;
 
 impl<'p> Infer<'p> {
     pub fn is_library_class(&self, path: &Rc<str>) -> bool {
-        self.is_library(path) && self.are_classes.get(path.clone(), || self.kind_of(path) == Some(Kind::Class))
+        self.is_library(path)
+            && self
+                .are_classes
+                .get(path.clone(), || self.kind_of(path) == Some(Kind::Class))
     }
 
     /// What a name of the library is in the newest release, up to the target, that has it.
     pub fn kind_of(&self, path: &str) -> Option<Kind> {
-        self.plan.pack.index.last_seen(path, self.plan.to).map(|(kind, _)| kind)
+        self.plan
+            .pack
+            .index
+            .last_seen(path, self.plan.to)
+            .map(|(kind, _)| kind)
     }
 
     pub fn is_callable(&self, path: &str) -> bool {
@@ -34,8 +41,11 @@ impl<'p> Infer<'p> {
             }
             let (_, release) = pack.index.last_seen(class, self.plan.to)?;
             let ancestors = pack.index.ancestors(class, release);
-            let is_ancestor = |name: &String| ancestors.contains(&pack.index.canonical(name, release).as_str());
-            pack.classes.iter().find(|known| is_ancestor(&known.name) || known.alike.iter().any(is_ancestor))
+            let is_ancestor =
+                |name: &String| ancestors.contains(&pack.index.canonical(name, release).as_str());
+            pack.classes
+                .iter()
+                .find(|known| is_ancestor(&known.name) || known.alike.iter().any(is_ancestor))
         })
     }
 
@@ -46,12 +56,22 @@ impl<'p> Infer<'p> {
             Value::Instance { class, .. } => Object::of(self.lineage(*class).library.as_ref()?),
             _ => return None,
         };
-        let known = self.known_class(&object.class).filter(|known| known.is_array)?;
-        Some(Object { class: known.name.as_str().into(), maker: None, ..object })
+        let known = self
+            .known_class(&object.class)
+            .filter(|known| known.is_array)?;
+        Some(Object {
+            class: known.name.as_str().into(),
+            maker: None,
+            ..object
+        })
     }
 
     pub(super) fn is_plain_member(&self, name: &str) -> bool {
-        self.plan.pack.classes.iter().any(|known| known.plain.iter().any(|plain| plain == name))
+        self.plan
+            .pack
+            .classes
+            .iter()
+            .any(|known| known.plain.iter().any(|plain| plain == name))
     }
 
     pub(super) fn object_attribute(&self, object: &Object, name: &'p str) -> Values<'p> {
@@ -59,7 +79,11 @@ impl<'p> Infer<'p> {
             return Value::Member(object.clone(), name).into();
         }
         match self.known_class(&object.class) {
-            Some(known) if known.is_chained(name) => Value::Object(Object { maker: None, ..object.clone() }).into(),
+            Some(known) if known.is_chained(name) => Value::Object(Object {
+                maker: None,
+                ..object.clone()
+            })
+            .into(),
             Some(known) if known.is_array => Value::Plain("object").into(),
             _ => Values::unknown(),
         }
@@ -68,56 +92,105 @@ impl<'p> Infer<'p> {
     pub(super) fn library_result(&self, path: &Rc<str>, call: InFile<'p, Call>) -> Values<'p> {
         let maker = Some(path.clone());
         if self.is_library_class(path) {
-            let dtype = self
-                .known_class(path)
-                .and_then(|known| self.given_dtype(known, call).or_else(|| self.dtype_of_data(known, call)));
-            return Value::Object(Object { dtype, maker, ..Object::of(path) }).into();
+            let dtype = self.known_class(path).and_then(|known| {
+                self.given_dtype(known, call)
+                    .or_else(|| self.dtype_of_data(known, call))
+            });
+            return Value::Object(Object {
+                dtype,
+                maker,
+                ..Object::of(path)
+            })
+            .into();
         }
         let classes = &self.plan.pack.classes;
         if let Some(items) = self.contained(path, true, call) {
             return items;
         }
         match classes.iter().find(|known| known.is_result_of(path)) {
-            Some(known) => {
-                Value::Object(Object { dtype: self.given_dtype(known, call), maker, ..Object::of(&known.name) }).into()
+            Some(known) => Value::Object(Object {
+                dtype: self.given_dtype(known, call),
+                maker,
+                ..Object::of(&known.name)
+            })
+            .into(),
+            None if classes.iter().any(|known| known.is_excepted(path)) => {
+                Value::Plain("object").into()
             }
-            None if classes.iter().any(|known| known.is_excepted(path)) => Value::Plain("object").into(),
             None => Values::unknown(),
         }
     }
 
     pub(super) fn called_object(&self, object: &Object, call: InFile<'p, Call>) -> Values<'p> {
         let classes = &self.plan.pack.classes;
-        match classes.iter().find(|known| known.is_result_of_calling(&object.class)) {
+        match classes
+            .iter()
+            .find(|known| known.is_result_of_calling(&object.class))
+        {
             Some(known) => {
                 let dtype = self.given_dtype(known, call);
-                Value::Object(Object { dtype, is_sure: object.is_sure, ..Object::of(&known.name) }).into()
+                Value::Object(Object {
+                    dtype,
+                    is_sure: object.is_sure,
+                    ..Object::of(&known.name)
+                })
+                .into()
             }
-            None if classes.iter().any(|known| known.is_excepted(&object.class)) => Value::Plain("object").into(),
+            None if classes.iter().any(|known| known.is_excepted(&object.class)) => {
+                Value::Plain("object").into()
+            }
             None => Values::unknown(),
         }
     }
 
-    pub(super) fn member_result(&self, object: &Object, name: &str, call: InFile<'p, Call>) -> Values<'p> {
+    pub(super) fn member_result(
+        &self,
+        object: &Object,
+        name: &str,
+        call: InFile<'p, Call>,
+    ) -> Values<'p> {
         let known = self.known_class(&object.class);
-        if let Some(items) =
-            known.and_then(|known| self.contained(&format!("{}.{name}", known.name), object.is_sure, call))
-        {
+        if let Some(items) = known.and_then(|known| {
+            self.contained(&format!("{}.{name}", known.name), object.is_sure, call)
+        }) {
             return items;
         }
         match known {
-            Some(known) if known.is_array && self.is_plain_member(name) => Value::Plain("object").into(),
-            Some(known) if known.is_array => {
-                let kept = object.dtype.clone().filter(|_| known.keeps_dtype.iter().any(|keeping| keeping == name));
-                let dtype = self.given_dtype(known, call).or(kept);
-                Value::Object(Object { dtype, is_sure: object.is_sure, ..Object::of(&known.name) }).into()
+            Some(known) if known.is_array && self.is_plain_member(name) => {
+                Value::Plain("object").into()
             }
-            Some(known) if known.is_chained(name) => Value::Object(Object { maker: None, ..object.clone() }).into(),
+            Some(known) if known.is_array => {
+                let kept = object
+                    .dtype
+                    .clone()
+                    .filter(|_| known.keeps_dtype.iter().any(|keeping| keeping == name));
+                let dtype = self.given_dtype(known, call).or(kept);
+                Value::Object(Object {
+                    dtype,
+                    is_sure: object.is_sure,
+                    ..Object::of(&known.name)
+                })
+                .into()
+            }
+            Some(known) if known.is_chained(name) => Value::Object(Object {
+                maker: None,
+                ..object.clone()
+            })
+            .into(),
             _ => {
                 let method = format!("{}.{name}", object.class);
-                let made = self.plan.pack.classes.iter().find(|known| known.is_result_of_method(&method));
+                let made = self
+                    .plan
+                    .pack
+                    .classes
+                    .iter()
+                    .find(|known| known.is_result_of_method(&method));
                 made.map_or_else(Values::unknown, |made| {
-                    Value::Object(Object { is_sure: object.is_sure, ..Object::of(&made.name) }).into()
+                    Value::Object(Object {
+                        is_sure: object.is_sure,
+                        ..Object::of(&made.name)
+                    })
+                    .into()
                 })
             }
         }
@@ -126,20 +199,33 @@ impl<'p> Infer<'p> {
     /// What a function gives that the pack lists as returning containers of objects.
     fn contained(&self, path: &str, is_sure: bool, call: InFile<'p, Call>) -> Option<Values<'p>> {
         for known in &self.plan.pack.classes {
-            let Some(container) =
-                known.containers.iter().find(|it| it.calls.iter().any(|pattern| pattern.matches(path)))
+            let Some(container) = known
+                .containers
+                .iter()
+                .find(|it| it.calls.iter().any(|pattern| pattern.matches(path)))
             else {
                 continue;
             };
-            let switch = container
-                .unless
-                .as_ref()
-                .and_then(|keyword| call.node.argument(usize::MAX, keyword, self.program.text(call.file)));
+            let switch = container.unless.as_ref().and_then(|keyword| {
+                call.node
+                    .argument(usize::MAX, keyword, self.program.text(call.file))
+            });
             let by_position = container.unless.is_some()
-                && call.node.arguments.iter().filter(|it| it.keyword(self.program.text(call.file)).is_none()).count()
+                && call
+                    .node
+                    .arguments
+                    .iter()
+                    .filter(|it| it.keyword(self.program.text(call.file)).is_none())
+                    .count()
                     > 1;
             let class = container.class.as_ref().unwrap_or(&known.name);
-            let items = Value::Items(Object { is_sure, ..Object::of(class) }, &container.levels);
+            let items = Value::Items(
+                Object {
+                    is_sure,
+                    ..Object::of(class)
+                },
+                &container.levels,
+            );
             return Some(match switch.map(Expr::as_literal) {
                 _ if by_position || call.node.unpacks() => Values::unknown(),
                 None | Some(Some(Literal::Bool(false))) => items.into(),
@@ -151,15 +237,29 @@ impl<'p> Infer<'p> {
     }
 
     /// The result of an operator on an array. The dtype stays where the other operand cannot widen it.
-    pub(super) fn computed(&self, operator: &str, array: Object, others: &Values<'p>, is_unary: bool) -> Object {
-        let of_bools = self.known_class(&array.class).and_then(|known| known.literal_dtypes.get("bool"));
+    pub(super) fn computed(
+        &self,
+        operator: &str,
+        array: Object,
+        others: &Values<'p>,
+        is_unary: bool,
+    ) -> Object {
+        let of_bools = self
+            .known_class(&array.class)
+            .and_then(|known| known.literal_dtypes.get("bool"));
         let takes_ints = of_bools.map(String::as_str) != array.dtype.as_deref();
         let keeps = |other: &Value<'p>| {
             takes_ints && plain_type(other) == Some("int")
-                || self.as_array(other).is_some_and(|it| it.dtype == array.dtype)
+                || self
+                    .as_array(other)
+                    .is_some_and(|it| it.dtype == array.dtype)
         };
-        let is_kept = matches!(operator, "+" | "-" | "*" | "//" | "%") && (is_unary || others.iter().all(keeps));
-        Object { dtype: array.dtype.clone().filter(|_| is_kept), ..array }
+        let is_kept = matches!(operator, "+" | "-" | "*" | "//" | "%")
+            && (is_unary || others.iter().all(keeps));
+        Object {
+            dtype: array.dtype.clone().filter(|_| is_kept),
+            ..array
+        }
     }
 
     /// The dtype that an argument of a call names, such as `mindspore.int32` or `numpy.int32`.
@@ -169,16 +269,27 @@ impl<'p> Infer<'p> {
         }
         call.node.arguments.iter().rev().find_map(|argument| {
             argument.value.dotted()?;
-            let used = self.use_at(call.file, argument.value.span).filter(|used| used.is_certain)?;
-            known.is_dtype(last_name(&used.path)).then(|| last_name(&used.path).into())
+            let used = self
+                .use_at(call.file, argument.value.span)
+                .filter(|used| used.is_certain)?;
+            known
+                .is_dtype(last_name(&used.path))
+                .then(|| last_name(&used.path).into())
         })
     }
 
     /// The dtype of what a constructor is given: written-out numbers, or another package's array with a dtype.
     fn dtype_of_data(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
         let text = self.program.text(call.file);
-        let is_name = |argument: &&crate::syntax::ast::Argument| argument.keyword(text) == Some("name");
-        let [data] = call.node.arguments.iter().filter(|argument| !is_name(argument)).collect::<Vec<_>>()[..] else {
+        let is_name =
+            |argument: &&crate::syntax::ast::Argument| argument.keyword(text) == Some("name");
+        let [data] = call
+            .node
+            .arguments
+            .iter()
+            .filter(|argument| !is_name(argument))
+            .collect::<Vec<_>>()[..]
+        else {
             return None;
         };
         if let Some(inner) = data.value.as_call() {
@@ -188,13 +299,19 @@ impl<'p> Infer<'p> {
         for part in data.value.descendants() {
             match &part.kind {
                 ExprKind::Literal(literal) => {
-                    widest =
-                        widest.max(Some(["bool", "int", "float"].iter().position(|&name| name == literal.type_name())?))
+                    widest = widest.max(Some(
+                        ["bool", "int", "float"]
+                            .iter()
+                            .position(|&name| name == literal.type_name())?,
+                    ))
                 }
                 ExprKind::Sequence(_) => {}
                 _ => return None,
             }
         }
-        known.literal_dtypes.get(["bool", "int", "float"][widest?]).map(|dtype| dtype.as_str().into())
+        known
+            .literal_dtypes
+            .get(["bool", "int", "float"][widest?])
+            .map(|dtype| dtype.as_str().into())
     }
 }

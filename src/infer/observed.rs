@@ -12,7 +12,9 @@ use crate::syntax::ast::{Class, Expr};
 use crate::syntax::lexical::{last_name, top_level};
 use crate::syntax::literal::Literal;
 
-const PLAIN_TYPES: [&str; 10] = ["bool", "bytes", "complex", "dict", "float", "int", "list", "set", "str", "tuple"];
+const PLAIN_TYPES: [&str; 10] = [
+    "bool", "bytes", "complex", "dict", "float", "int", "list", "set", "str", "tuple",
+];
 
 impl<'p> Infer<'p> {
     /// What a receiver, an operand or an argument can be.
@@ -23,7 +25,9 @@ impl<'p> Infer<'p> {
     /// ```
     pub fn values_at_site(&self, expression: InFile<'p, Expr>) -> Values<'p> {
         let inferred = self.values(expression);
-        let Some(observed) = self.observed(expression) else { return inferred };
+        let Some(observed) = self.observed(expression) else {
+            return inferred;
+        };
         let mut seen = Values::default();
         for one in observed {
             seen.add(self.value_of(one));
@@ -38,7 +42,10 @@ impl<'p> Infer<'p> {
     }
 
     pub fn observed(&self, expression: InFile<'p, Expr>) -> Option<&'p BTreeSet<Observed>> {
-        self.program.source(expression.file)?.observations.at(expression.node.span)
+        self.program
+            .source(expression.file)?
+            .observations
+            .at(expression.node.span)
     }
 
     /// What takes the place of one inferred value.
@@ -58,7 +65,10 @@ impl<'p> Infer<'p> {
         let mut values = Values::default();
         if self.as_array(&Value::Object(object.clone())).is_some() {
             for array in seen.iter().filter_map(|value| self.as_array(value)) {
-                values.add(Value::Object(Object { dtype: array.dtype, ..object.clone() }));
+                values.add(Value::Object(Object {
+                    dtype: array.dtype,
+                    ..object.clone()
+                }));
             }
         }
         if values.is_empty() {
@@ -81,7 +91,10 @@ impl<'p> Infer<'p> {
     /// Whether the run saw a kind of data that none of the values stands for.
     fn is_news(&self, seen: &Value<'p>, values: &Values<'p>) -> bool {
         if let Some(array) = self.as_array(seen) {
-            return !values.iter().filter_map(|value| self.as_array(value)).any(|known| known.dtype == array.dtype);
+            return !values
+                .iter()
+                .filter_map(|value| self.as_array(value))
+                .any(|known| known.dtype == array.dtype);
         }
         // Plain values and objects of the project have so many forms that only arrays are held against them.
         let is_data = matches!(seen, Value::Data(_) | Value::Plain(_));
@@ -91,7 +104,10 @@ impl<'p> Infer<'p> {
     fn value_of(&self, seen: &Observed) -> Value<'p> {
         if self.is_library(&seen.class) {
             let dtype = seen.dtype.as_deref().map(Into::into);
-            return Value::Object(Object { dtype, ..Object::of(&seen.class) });
+            return Value::Object(Object {
+                dtype,
+                ..Object::of(&seen.class)
+            });
         }
         if let Some(name) = seen.class.strip_prefix("builtins.") {
             let plain = PLAIN_TYPES.into_iter().find(|plain| *plain == name);
@@ -104,9 +120,15 @@ impl<'p> Infer<'p> {
             return Value::Data(seen.class.as_str().into());
         };
         match self.only_class_named(last_name(&seen.class)) {
-            Some(class) => Value::Instance { class, is_exact: true },
+            Some(class) => Value::Instance {
+                class,
+                is_exact: true,
+            },
             // It may have its own version of any method.
-            None => Value::Object(Object { is_sure: false, ..Object::of(base) }),
+            None => Value::Object(Object {
+                is_sure: false,
+                ..Object::of(base)
+            }),
         }
     }
 
@@ -114,7 +136,9 @@ impl<'p> Infer<'p> {
         let mut classes = Vec::new();
         for (file, module) in self.program.modules() {
             for binding in module.bindings_named(name) {
-                let class = module.place(binding.name).and_then(|place| place.statement().as_class());
+                let class = module
+                    .place(binding.name)
+                    .and_then(|place| place.statement().as_class());
                 classes.extend(class.map(|node| InFile { file, node }));
             }
         }

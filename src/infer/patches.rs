@@ -16,13 +16,17 @@ impl<'p> Infer<'p> {
         if patches.is_empty() {
             return None;
         }
-        let mut ends = path.match_indices('.').map(|(at, _)| at).chain([path.len()]);
+        let mut ends = path
+            .match_indices('.')
+            .map(|(at, _)| at)
+            .chain([path.len()]);
         ends.find_map(|end| patches.get(&self.library_key(&path[..end])).copied())
     }
 
     /// Where the project replaces what a reference means, or the name that it starts with.
     pub fn patch_of_use(&self, file: FileId, used: &Use) -> Option<At> {
-        self.patch_of(&used.path).or_else(|| self.patch_of_global(file, self.code(file, used.reference.root())))
+        self.patch_of(&used.path)
+            .or_else(|| self.patch_of_global(file, self.code(file, used.reference.root())))
     }
 
     /// Where other code replaces a module-level name.
@@ -35,7 +39,12 @@ impl<'p> Infer<'p> {
     }
 
     fn library_key(&self, path: &str) -> Patched {
-        Patched::Library(self.plan.pack.index.canonical(path, self.plan.from.unwrap_or(self.plan.to)))
+        Patched::Library(
+            self.plan
+                .pack
+                .index
+                .canonical(path, self.plan.from.unwrap_or(self.plan.to)),
+        )
     }
 
     fn patches(&self) -> &FxHashMap<Patched, At> {
@@ -48,9 +57,10 @@ impl<'p> Infer<'p> {
                             Target::Outside(path) if self.is_library(path) => {
                                 Some(self.library_key(&format!("{path}.{name}")))
                             }
-                            Target::Module(node) => {
-                                self.program.file_of(*node).map(|home| Patched::Global(home, name.into()))
-                            }
+                            Target::Module(node) => self
+                                .program
+                                .file_of(*node)
+                                .map(|home| Patched::Global(home, name.into())),
                             _ => None,
                         };
                         if let Some(key) = key.filter(|_| !self.guards.rules_out(at)) {
@@ -68,14 +78,30 @@ impl<'p> Infer<'p> {
         let mut found = Vec::new();
         for patcher in ["patch", "object", "setattr"] {
             for call in calls_named(module, patcher) {
-                let at = At { file, span: call.span };
-                found.extend(self.patched_by(file, call).map(|(owners, name)| (owners, name, at)));
+                let at = At {
+                    file,
+                    span: call.span,
+                };
+                found.extend(
+                    self.patched_by(file, call)
+                        .map(|(owners, name)| (owners, name, at)),
+                );
             }
         }
-        for &store in self.program.source(file).map_or(&[][..], |source| &source.nodes.stores) {
-            let target = module.place(store).and_then(|place| place.statement().as_assignment());
+        for &store in self
+            .program
+            .source(file)
+            .map_or(&[][..], |source| &source.nodes.stores)
+        {
+            let target = module
+                .place(store)
+                .and_then(|place| place.statement().as_assignment());
             if let Some((owner, name)) = target.and_then(|(target, _)| target.as_attribute()) {
-                found.push((self.owners(file, owner), module.source(name), At { file, span: store }));
+                found.push((
+                    self.owners(file, owner),
+                    module.source(name),
+                    At { file, span: store },
+                ));
             }
         }
         found
@@ -83,7 +109,9 @@ impl<'p> Infer<'p> {
 
     fn owners(&self, file: FileId, owner: &Expr) -> Targets<'p> {
         match owner.dotted() {
-            Some(_) => self.guards.resolve(|resolver| resolver.dotted(file, owner.span)),
+            Some(_) => self
+                .guards
+                .resolve(|resolver| resolver.dotted(file, owner.span)),
             None => Targets::new(),
         }
     }
@@ -92,17 +120,28 @@ impl<'p> Infer<'p> {
     fn patched_by(&self, file: FileId, call: &'p Call) -> Option<(Targets<'p>, &'p str)> {
         let first = &call.arguments.first()?.value;
         let Some(dotted) = first.as_str() else {
-            return Some((self.owners(file, first), call.arguments.get(1)?.value.as_str()?));
+            return Some((
+                self.owners(file, first),
+                call.arguments.get(1)?.value.as_str()?,
+            ));
         };
         let (owner, name) = dotted.rsplit_once('.')?;
-        let (chain, rest) = longest_module(&self.program.project.layout, &self.program.source(file)?.importer, owner);
+        let (chain, rest) = longest_module(
+            &self.program.project.layout,
+            &self.program.source(file)?.importer,
+            owner,
+        );
         let Some(&node) = chain.last() else {
             return Some(([Target::Outside(owner.into())].into_iter().collect(), name));
         };
         let mut owners: Targets = [Target::Module(node)].into_iter().collect();
         for part in rest.split_terminator('.') {
-            owners =
-                self.guards.resolve(|resolver| owners.iter().flat_map(|owner| resolver.member(owner, part)).collect());
+            owners = self.guards.resolve(|resolver| {
+                owners
+                    .iter()
+                    .flat_map(|owner| resolver.member(owner, part))
+                    .collect()
+            });
         }
         Some((owners, name))
     }

@@ -40,7 +40,11 @@ impl<'a> Program<'a> {
             }
         }
         importers.values_mut().for_each(Vec::dedup);
-        let naming: Vec<FileId> = files.iter().copied().filter(|file| sources[file].names_library).collect();
+        let naming: Vec<FileId> = files
+            .iter()
+            .copied()
+            .filter(|file| sources[file].names_library)
+            .collect();
         let mut program = Self {
             project,
             files: files.into(),
@@ -56,10 +60,14 @@ impl<'a> Program<'a> {
     pub fn edited(&self, edits: &[(FileId, Vec<Edit>)]) -> Self {
         let edit = |(file, edits): &(FileId, Vec<Edit>)| {
             let source = self.source(*file)?;
-            Some((*file, Arc::new(blame::on(*file, || source.edited(self.project, edits)))))
+            Some((
+                *file,
+                Arc::new(blame::on(*file, || source.edited(self.project, edits))),
+            ))
         };
         let mut next = self.clone();
-        next.sources.extend(edits.par_iter().filter_map(edit).collect::<Vec<_>>());
+        next.sources
+            .extend(edits.par_iter().filter_map(edit).collect::<Vec<_>>());
         next
     }
 
@@ -79,7 +87,9 @@ impl<'a> Program<'a> {
     }
 
     pub fn modules(&self) -> impl Iterator<Item = (FileId, &Module)> {
-        self.files.iter().filter_map(|&file| Some((file, self.module(file)?)))
+        self.files
+            .iter()
+            .filter_map(|&file| Some((file, self.module(file)?)))
     }
 
     pub fn text(&self, file: FileId) -> &str {
@@ -97,7 +107,11 @@ impl<'a> Program<'a> {
     /// The selected files that the library's values can reach: by an import, or as an argument from another file.
     pub fn checked_files(&self) -> impl Iterator<Item = FileId> {
         let is_checked = |&file: &FileId| self.reaches_library(file) || self.module(file).is_some();
-        self.files.iter().copied().filter(|&file| self.is_selected(file)).filter(is_checked)
+        self.files
+            .iter()
+            .copied()
+            .filter(|&file| self.is_selected(file))
+            .filter(is_checked)
     }
 
     /// Whether a file names the library, or imports one that does.
@@ -116,20 +130,27 @@ impl<'a> Program<'a> {
 
     /// Whether a file imports a neighbour by its bare name, which works only where it is run as a script.
     pub fn needs_own_folder(&self, file: FileId) -> bool {
-        let Some(module) = self.module(file) else { return false };
+        let Some(module) = self.module(file) else {
+            return false;
+        };
         module.import_statements().any(|import| {
             let absolute = match &import.from {
                 Some(from) => (from.level == 0).then_some(&from.dotted),
                 None => import.names.first().map(|name| &name.dotted),
             };
-            let first = absolute.and_then(|dotted| self.find_module(file, 0, dotted)?.first().copied());
+            let first =
+                absolute.and_then(|dotted| self.find_module(file, 0, dotted)?.first().copied());
             first.is_some_and(|node| self.project.layout.is_beside(node, file))
         })
     }
 
     /// Whether the project has tests that no import connects with these files.
     pub fn has_tests_elsewhere(&self) -> bool {
-        self.files.iter().filter(|&&file| self.project.is_collected(file)).count() < self.project.test_count
+        self.files
+            .iter()
+            .filter(|&&file| self.project.is_collected(file))
+            .count()
+            < self.project.test_count
     }
 
     /// Those that load a file directly, or may.
@@ -144,17 +165,26 @@ impl<'a> Program<'a> {
 
     /// These files and all that they import, directly or not; sorted.
     pub fn with_imports(&self, files: impl IntoIterator<Item = FileId>) -> Vec<FileId> {
-        closure(files, |file| self.source(file).into_iter().flat_map(Source::loads))
+        closure(files, |file| {
+            self.source(file).into_iter().flat_map(Source::loads)
+        })
     }
 
     /// The packages that an import goes through, ending with the module itself. None if it is outside the project.
     pub fn find_module(&self, file: FileId, level: usize, dotted: &str) -> Option<Few<NodeId>> {
-        self.project.layout.find_dotted(&self.source(file)?.importer, level, dotted)
+        self.project
+            .layout
+            .find_dotted(&self.source(file)?.importer, level, dotted)
     }
 
     /// The files that a dotted name can mean from any folder.
     pub fn files_named(&self, dotted: &str) -> Vec<FileId> {
-        self.project.layout.ending_in(dotted).into_iter().filter_map(|node| self.file_of(node)).collect()
+        self.project
+            .layout
+            .ending_in(dotted)
+            .into_iter()
+            .filter_map(|node| self.file_of(node))
+            .collect()
     }
 
     pub fn file_of(&self, module: NodeId) -> Option<FileId> {
@@ -170,12 +200,21 @@ impl<'a> Program<'a> {
 
     /// `loader` is the last name of the callee.
     pub fn loaded_by_call(&self, file: FileId, loader: &str, call: &Call) -> Option<Load> {
-        loads::by_call(&self.project.layout, &self.source(file)?.importer, self.module(file)?, loader, call)
+        loads::by_call(
+            &self.project.layout,
+            &self.source(file)?.importer,
+            self.module(file)?,
+            loader,
+            call,
+        )
     }
 
     /// Where a place of the present text was before any edit.
     pub fn original(&self, at: At) -> Span {
-        match self.source(at.file).and_then(|source| source.history.as_ref()) {
+        match self
+            .source(at.file)
+            .and_then(|source| source.history.as_ref())
+        {
             Some(history) => history.revision.backward(at.span),
             None => at.span,
         }
@@ -183,9 +222,13 @@ impl<'a> Program<'a> {
 
     /// The cell and the line of a place, in the file as it will be on disk.
     pub fn locate(&self, at: At) -> (Option<usize>, usize) {
-        let Some(source) = self.source(at.file) else { return (None, 1) };
+        let Some(source) = self.source(at.file) else {
+            return (None, 1);
+        };
         let (text, offset) = match &source.history {
-            Some(history) if !self.project.sources.keeps_edits() => (&*history.original, self.original(at).start()),
+            Some(history) if !self.project.sources.keeps_edits() => {
+                (&*history.original, self.original(at).start())
+            }
             _ => (source.text(), at.span.start()),
         };
         cells::locate(text, source.lines.get_or_init(|| Lines::new(text)), offset)

@@ -21,7 +21,10 @@ pub struct Project<'a> {
 
 impl<'a> Project<'a> {
     pub fn new(sources: &'a dyn Sources, libraries: Vec<&'a str>) -> Self {
-        let layout = Layout::new(sources.files(), libraries.first().copied().unwrap_or_default());
+        let layout = Layout::new(
+            sources.files(),
+            libraries.first().copied().unwrap_or_default(),
+        );
         let search = Search::new(sources, &layout, &libraries);
         let mut project = Self {
             sources,
@@ -32,7 +35,9 @@ impl<'a> Project<'a> {
             test_count: 0,
             migrates_examples: false,
         };
-        project.test_count = (0..sources.files().len()).filter(|&file| project.is_collected(file)).count();
+        project.test_count = (0..sources.files().len())
+            .filter(|&file| project.is_collected(file))
+            .count();
         project
     }
 
@@ -52,7 +57,11 @@ impl<'a> Project<'a> {
     }
 
     pub fn file_name(&self, file: FileId) -> &str {
-        self.sources.files()[file].path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        self.sources.files()[file]
+            .path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default()
     }
 
     /// Whether pytest or unittest imports the file by its name, and it may use a library.
@@ -66,9 +75,14 @@ impl<'a> Project<'a> {
     /// Whether a file, or its top package, lies where a project that is built to be installed has its modules.
     pub fn is_distributed(&self, file: FileId) -> bool {
         let path = &self.sources.files()[file].path;
-        let Some(root) = path.ancestors().nth(self.layout.package_depth(file) + 1) else { return false };
+        let Some(root) = path.ancestors().nth(self.layout.package_depth(file) + 1) else {
+            return false;
+        };
         self.sources.packaging().iter().any(|packaging| {
-            root == packaging.folder || SOURCE_FOLDERS.iter().any(|name| root == packaging.folder.join(name))
+            root == packaging.folder
+                || SOURCE_FOLDERS
+                    .iter()
+                    .any(|name| root == packaging.folder.join(name))
         })
     }
 }

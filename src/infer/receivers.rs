@@ -18,19 +18,33 @@ pub struct Receiver {
 
 impl<'p> Infer<'p> {
     /// The library's classes from which `receiver.member` can come.
-    pub fn receivers(&self, receiver: InFile<'p, Expr>, member: &'p str, call: Option<&'p Call>) -> Vec<Receiver> {
+    pub fn receivers(
+        &self,
+        receiver: InFile<'p, Expr>,
+        member: &'p str,
+        call: Option<&'p Call>,
+    ) -> Vec<Receiver> {
         let values = self.values_at_site(receiver);
         let mut classes: Vec<Rc<str>> = Vec::new();
         let mut is_sure = true;
         for value in values.present() {
             let found = self.library_class(value, member);
             is_sure &= found.as_ref().is_some_and(|found| found.is_sure);
-            classes.extend(found.map(|found| found.class).filter(|class| !classes.contains(class)));
+            classes.extend(
+                found
+                    .map(|found| found.class)
+                    .filter(|class| !classes.contains(class)),
+            );
         }
         if classes.is_empty() && (values.is_empty() || values.contains(&Value::Unknown)) {
-            let likely = self.likely_by_keyword(receiver, call).or_else(|| self.likely_at(receiver));
+            let likely = self
+                .likely_by_keyword(receiver, call)
+                .or_else(|| self.likely_at(receiver));
             return likely
-                .map(|known| Receiver { class: known.name.as_str().into(), is_sure: false })
+                .map(|known| Receiver {
+                    class: known.name.as_str().into(),
+                    is_sure: false,
+                })
                 .into_iter()
                 .collect();
         }
@@ -38,28 +52,54 @@ impl<'p> Infer<'p> {
         if let [first, rest @ ..] = &classes[..]
             && !rest.is_empty()
             && let Some(base) = self.known_class(first)
-            && rest.iter().all(|other| self.known_class(other).is_some_and(|known| known.name == base.name))
+            && rest.iter().all(|other| {
+                self.known_class(other)
+                    .is_some_and(|known| known.name == base.name)
+            })
         {
             classes = vec![base.name.as_str().into()];
         }
         is_sure &= classes.len() == 1;
-        classes.into_iter().map(|class| Receiver { class, is_sure }).collect()
+        classes
+            .into_iter()
+            .map(|class| Receiver { class, is_sure })
+            .collect()
     }
 
     /// The library's class whose constructor runs when this class of the project is called.
     pub fn inherited_constructor(&self, callee: InFile<'p, Expr>) -> Option<Receiver> {
         callee.node.dotted()?;
-        let targets = self.guards.resolve(|resolver| resolver.dotted(callee.file, callee.node.span));
-        let [Target::Local(file, binding)] = targets[..] else { return None };
-        let module = self.program.module(file).filter(|_| matches!(binding.kind, BindingKind::Class))?;
-        let node = module.place(binding.name)?.statement().as_class().filter(|class| class.decorators.is_empty())?;
-        self.library_class(&Value::Instance { class: InFile { file, node }, is_exact: true }, "__init__")
+        let targets = self
+            .guards
+            .resolve(|resolver| resolver.dotted(callee.file, callee.node.span));
+        let [Target::Local(file, binding)] = targets[..] else {
+            return None;
+        };
+        let module = self
+            .program
+            .module(file)
+            .filter(|_| matches!(binding.kind, BindingKind::Class))?;
+        let node = module
+            .place(binding.name)?
+            .statement()
+            .as_class()
+            .filter(|class| class.decorators.is_empty())?;
+        self.library_class(
+            &Value::Instance {
+                class: InFile { file, node },
+                is_exact: true,
+            },
+            "__init__",
+        )
     }
 
     fn library_class(&self, value: &Value<'p>, member: &'p str) -> Option<Receiver> {
         let (class, skipped) = match value {
             Value::Object(object) => {
-                return Some(Receiver { class: self.provider(&object.class, member), is_sure: object.is_sure });
+                return Some(Receiver {
+                    class: self.provider(&object.class, member),
+                    is_sure: object.is_sure,
+                });
             }
             Value::Instance { class, .. } => (*class, 0),
             Value::Super(class) => (*class, 1),
@@ -69,15 +109,26 @@ impl<'p> Infer<'p> {
         if self.has_own_member(lineage.own.get(skipped..)?, member) {
             return None;
         }
-        let may_be_overridden = matches!(value, Value::Instance { is_exact: false, .. })
-            && self.has_own_member(&self.subclasses(class), member);
+        let may_be_overridden = matches!(
+            value,
+            Value::Instance {
+                is_exact: false,
+                ..
+            }
+        ) && self.has_own_member(&self.subclasses(class), member);
         let is_sure = !may_be_overridden && !lineage.has_unknown && lineage.others.is_empty();
-        Some(Receiver { class: self.provider(lineage.library.as_ref()?, member), is_sure })
+        Some(Receiver {
+            class: self.provider(lineage.library.as_ref()?, member),
+            is_sure,
+        })
     }
 
     /// A class that the pack calls alike has the other's members, but for those that it defines itself.
     fn provider(&self, class: &Rc<str>, member: &str) -> Rc<str> {
-        let Some(known) = self.known_class(class).filter(|known| known.is_array && *known.name != **class) else {
+        let Some(known) = self
+            .known_class(class)
+            .filter(|known| known.is_array && *known.name != **class)
+        else {
             return class.clone();
         };
         let index = &self.plan.pack.index;
@@ -85,21 +136,37 @@ impl<'p> Infer<'p> {
             let own = format!("{}.{member}", index.canonical(class, release));
             matches!(index.lookup(&own, release), Lookup::Present(entry) if entry.canonical == own)
         };
-        if member == "__init__" || self.plan.from.into_iter().chain([self.plan.to]).any(defines) {
+        if member == "__init__"
+            || self
+                .plan
+                .from
+                .into_iter()
+                .chain([self.plan.to])
+                .any(defines)
+        {
             class.clone()
         } else {
             known.name.as_str().into()
         }
     }
 
-    fn likely_by_keyword(&self, receiver: InFile<'p, Expr>, call: Option<&'p Call>) -> Option<&'p KnownClass> {
+    fn likely_by_keyword(
+        &self,
+        receiver: InFile<'p, Expr>,
+        call: Option<&'p Call>,
+    ) -> Option<&'p KnownClass> {
         let text = self.program.text(receiver.file);
-        let keywords: Vec<&str> = call?.arguments.iter().filter_map(|argument| argument.keyword(text)).collect();
-        self.plan
-            .pack
-            .classes
+        let keywords: Vec<&str> = call?
+            .arguments
             .iter()
-            .find(|known| known.likely_with.iter().any(|keyword| keywords.contains(&keyword.as_str())))
+            .filter_map(|argument| argument.keyword(text))
+            .collect();
+        self.plan.pack.classes.iter().find(|known| {
+            known
+                .likely_with
+                .iter()
+                .any(|keyword| keywords.contains(&keyword.as_str()))
+        })
     }
 
     /// The class that a value of unknown origin is likely to have, going by the function that it stands in.
@@ -127,7 +194,10 @@ impl<'p> Infer<'p> {
     }
 
     /// The class that the pack expects in a method of this name, or under one of its decorators.
-    pub(super) fn likely_by_definition(&self, function: InFile<'p, Function>) -> Option<&'p KnownClass> {
+    pub(super) fn likely_by_definition(
+        &self,
+        function: InFile<'p, Function>,
+    ) -> Option<&'p KnownClass> {
         let module = self.program.module(function.file)?;
         let name = module.source(function.node.name);
         self.plan.pack.classes.iter().find(|known| {
@@ -139,7 +209,12 @@ impl<'p> Infer<'p> {
                 || function.node.decorators.iter().any(|decorator| {
                     let name = decorator.as_call().map_or(decorator, |call| &call.callee);
                     let used = self.use_at(function.file, name.span);
-                    used.is_some_and(|used| known.likely_under.iter().any(|pattern| pattern.matches(&used.path)))
+                    used.is_some_and(|used| {
+                        known
+                            .likely_under
+                            .iter()
+                            .any(|pattern| pattern.matches(&used.path))
+                    })
                 })
         })
     }

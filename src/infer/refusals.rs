@@ -27,15 +27,25 @@ impl Refusals<'_> {
     pub fn by_comment(&self, at: At, rule: &str) -> Option<Obstacle> {
         let obstacle = || {
             Cause::OtherSiteStays
-                .forbids(format!("it must change together with {PLACE}, which a comment ignores"))
+                .forbids(format!(
+                    "it must change together with {PLACE}, which a comment ignores"
+                ))
                 .at(at)
         };
-        self.program.ignores(at.file).cover(at.span, rule).then(obstacle)
+        self.program
+            .ignores(at.file)
+            .cover(at.span, rule)
+            .then(obstacle)
     }
 
     pub fn of(&self, at: At, rule: &str) -> Option<Obstacle> {
-        let id = || FixId { file: at.file, offset: self.program.original(at).start(), rule: rule.into() };
+        let id = || FixId {
+            file: at.file,
+            offset: self.program.original(at).start(),
+            rule: rule.into(),
+        };
         let is_declined = !self.declined.is_empty() && self.declined.contains(&id());
-        self.by_comment(at, rule).or_else(|| is_declined.then(|| Cause::Declined.forbids("you declined the fix")))
+        self.by_comment(at, rule)
+            .or_else(|| is_declined.then(|| Cause::Declined.forbids("you declined the fix")))
     }
 }

@@ -33,8 +33,10 @@ struct Hits {
 impl Search {
     pub fn new(sources: &dyn Sources, layout: &Layout, libraries: &[&str]) -> Self {
         let count = sources.files().len();
-        let all_hits: Vec<Hits> =
-            (0..count).into_par_iter().map(|file| search_file(sources, layout, libraries, file)).collect();
+        let all_hits: Vec<Hits> = (0..count)
+            .into_par_iter()
+            .map(|file| search_file(sources, layout, libraries, file))
+            .collect();
         let mut importers = vec![Vec::new(); count];
         for (file, hits) in all_hits.iter().enumerate() {
             for &imported in &hits.imports {
@@ -42,8 +44,12 @@ impl Search {
             }
         }
         let mut may_reach_library = vec![false; count];
-        let mut pending: Vec<FileId> = (0..count).filter(|&file| all_hits[file].names_library).collect();
-        let wildcards: Vec<FileId> = (0..count).filter(|&file| all_hits[file].is_wildcard).collect();
+        let mut pending: Vec<FileId> = (0..count)
+            .filter(|&file| all_hits[file].names_library)
+            .collect();
+        let wildcards: Vec<FileId> = (0..count)
+            .filter(|&file| all_hits[file].is_wildcard)
+            .collect();
         if !pending.is_empty() {
             pending.extend(&wildcards);
         }
@@ -53,7 +59,12 @@ impl Search {
             }
         }
         let names_test_case = all_hits.iter().map(|hits| hits.names_test_case).collect();
-        Self { importers, wildcards, may_reach_library, names_test_case }
+        Self {
+            importers,
+            wildcards,
+            may_reach_library,
+            names_test_case,
+        }
     }
 }
 
@@ -61,12 +72,17 @@ fn search_file(sources: &dyn Sources, layout: &Layout, libraries: &[&str], file:
     let read = blame::catch(|| sources.read(file).map_or_else(|fault| fault.lossy, Some));
     let Ok(Some(text)) = read else {
         // A file that cannot be opened may use anything.
-        return Hits { names_library: true, ..Hits::default() };
+        return Hits {
+            names_library: true,
+            ..Hits::default()
+        };
     };
     let mut hits = Hits::default();
     let mut module_names = FxHashSet::default();
     if let Some(observations) = sources.observations(file) {
-        hits.names_library = libraries.iter().any(|library| observations.has_class_of(library));
+        hits.names_library = libraries
+            .iter()
+            .any(|library| observations.has_class_of(library));
     }
     for (_, word) in words(&text) {
         hits.names_library |= libraries.contains(&word);
@@ -78,6 +94,7 @@ fn search_file(sources: &dyn Sources, layout: &Layout, libraries: &[&str], file:
     }
     hits.imports = layout.spelled_by(file, &module_names);
     // A folder on `sys.path` need not have a name that is a word.
-    hits.is_wildcard |= text.contains("sys.path") && layout.odd_names().any(|name| text.contains(name));
+    hits.is_wildcard |=
+        text.contains("sys.path") && layout.odd_names().any(|name| text.contains(name));
     hits
 }

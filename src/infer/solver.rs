@@ -55,7 +55,10 @@ impl<'p> Solver<'p> {
             }
         };
         for open in self.open.take() {
-            self.answers.borrow_mut().entry(open).and_modify(|answer| answer.round = None);
+            self.answers
+                .borrow_mut()
+                .entry(open)
+                .and_modify(|answer| answer.round = None);
         }
         self.is_busy.set(false);
         values
@@ -67,7 +70,10 @@ impl<'p> Solver<'p> {
             let mut answers = self.answers.borrow_mut();
             let answer = answers.entry(question).or_insert_with(|| {
                 self.open.borrow_mut().push(question);
-                Answer { values: Values::default(), round: Some(0) }
+                Answer {
+                    values: Values::default(),
+                    round: Some(0),
+                }
             });
             if answer.round.is_none() {
                 return answer.values.clone();
@@ -82,11 +88,17 @@ impl<'p> Solver<'p> {
         let before = values.len();
         values.join(compute());
         let is_provisional = self.is_provisional.get();
-        self.is_provisional.set(outer_is_provisional || is_provisional);
-        self.has_grown.set(self.has_grown.get() || values.len() > before);
-        self.answers
-            .borrow_mut()
-            .insert(question, Answer { values: values.clone(), round: round.filter(|_| is_provisional) });
+        self.is_provisional
+            .set(outer_is_provisional || is_provisional);
+        self.has_grown
+            .set(self.has_grown.get() || values.len() > before);
+        self.answers.borrow_mut().insert(
+            question,
+            Answer {
+                values: values.clone(),
+                round: round.filter(|_| is_provisional),
+            },
+        );
         values
     }
 }

@@ -65,7 +65,11 @@ impl KeptTree {
     fn new(project: &Project, syntax: Syntax) -> Option<Self> {
         let (bytes, total) = (syntax.text.len(), project.bytes_with_trees.clone());
         let before = total.fetch_add(bytes, Ordering::Relaxed);
-        let kept = Self { parsed: syntax.parsed, bytes, total };
+        let kept = Self {
+            parsed: syntax.parsed,
+            bytes,
+            total,
+        };
         (before <= MAX_BYTES_WITH_TREES).then_some(kept)
     }
 }
@@ -80,7 +84,11 @@ impl Source {
     pub fn load(project: &Project, file: FileId) -> Self {
         let loaded = blame::catch(|| match project.sources.read(file) {
             Ok(text) => {
-                let observations = project.sources.observations(file).cloned().unwrap_or_default();
+                let observations = project
+                    .sources
+                    .observations(file)
+                    .cloned()
+                    .unwrap_or_default();
                 Self::new(project, file, &text, Syntax::parse(&text), observations)
             }
             Err(fault) => Self::faulty(project, file, Fault::Unreadable(fault)),
@@ -96,11 +104,20 @@ impl Source {
             None => Syntax::parse(&text),
         };
         let history = match &self.history {
-            Some(earlier) => History { original: earlier.original.clone(), revision: earlier.revision.then(edits) },
-            None => History { original: self.text().into(), revision: Revision::new(self.text().len(), edits) },
+            Some(earlier) => History {
+                original: earlier.original.clone(),
+                revision: earlier.revision.then(edits),
+            },
+            None => History {
+                original: self.text().into(),
+                revision: Revision::new(self.text().len(), edits),
+            },
         };
         let observations = self.observations.edited(self.text(), edits);
-        Self { history: Some(history), ..Self::new(project, self.importer.file, &text, syntax, observations) }
+        Self {
+            history: Some(history),
+            ..Self::new(project, self.importer.file, &text, syntax, observations)
+        }
     }
 
     fn new(
@@ -112,7 +129,16 @@ impl Source {
     ) -> Self {
         let (module, syntax) = match syntax.and_then(|syntax| Ok((Module::new(&syntax)?, syntax))) {
             Ok(parsed) => parsed,
-            Err(error) => return Self::faulty(project, file, Fault::Invalid { text: text.into(), error }),
+            Err(error) => {
+                return Self::faulty(
+                    project,
+                    file,
+                    Fault::Invalid {
+                        text: text.into(),
+                        error,
+                    },
+                );
+            }
         };
         let is_script = has_main_block(&module) || cells::is_joined(text);
         let importer = Importer::new(file, &module, is_script);
@@ -121,7 +147,11 @@ impl Source {
             imports.extend(loads::by_import(&project.layout, &importer, import));
         }
         for load in loads::by_calls(&project.layout, &importer, &module) {
-            let list = if load.is_computed { &mut may_import } else { &mut imports };
+            let list = if load.is_computed {
+                &mut may_import
+            } else {
+                &mut imports
+            };
             list.extend(load.files);
         }
         imports.retain(|&other| other != file);
@@ -130,7 +160,11 @@ impl Source {
         let is_migrated = project.sources.files()[file].selected && project.may_reach_library(file);
         Self {
             nodes: Nodes::find(&syntax.parsed.tree, text),
-            tree: if is_migrated { KeptTree::new(project, syntax) } else { None },
+            tree: if is_migrated {
+                KeptTree::new(project, syntax)
+            } else {
+                None
+            },
             module: Ok(module),
             imports,
             may_import,
@@ -150,17 +184,28 @@ impl Source {
             Fault::Invalid { text, .. } => Some(text.as_str()),
             Fault::Panic => None,
         };
-        let import_lines = text.unwrap_or_default().lines().filter(|line| mentions(line, "import"));
+        let import_lines = text
+            .unwrap_or_default()
+            .lines()
+            .filter(|line| mentions(line, "import"));
         let names = import_lines.flat_map(words).map(|(_, word)| word).collect();
         Self {
             imports: project.layout.spelled_by(file, &names),
-            names_library: text.is_none_or(|text| project.libraries.iter().any(|library| mentions(text, library))),
+            names_library: text.is_none_or(|text| {
+                project
+                    .libraries
+                    .iter()
+                    .any(|library| mentions(text, library))
+            }),
             module: Err(fault),
             nodes: Nodes::default(),
             may_import: Vec::new(),
             history: None,
             observations: Observations::default(),
-            importer: Importer { file, ..Importer::default() },
+            importer: Importer {
+                file,
+                ..Importer::default()
+            },
             tree: None,
             ignores: OnceLock::new(),
             lines: OnceLock::new(),
@@ -194,5 +239,8 @@ impl Source {
 }
 
 fn has_main_block(module: &Module) -> bool {
-    module.strings().iter().any(|&string| module.source(string).trim_matches(['"', '\'']) == "__main__")
+    module
+        .strings()
+        .iter()
+        .any(|&string| module.source(string).trim_matches(['"', '\'']) == "__main__")
 }

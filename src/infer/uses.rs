@@ -25,12 +25,21 @@ impl<'p> Infer<'p> {
     /// In the order of the text.
     pub fn uses(&self, file: FileId) -> Rc<[Use<'p>]> {
         self.uses.get(file, || {
-            let Some(module) = self.program.module(file) else { return Rc::default() };
+            let Some(module) = self.program.module(file) else {
+                return Rc::default();
+            };
             let has_star = module.star_imports().next().is_some();
-            let leads_out = |binding: &Binding| binding.is_import() || matches!(binding.kind, BindingKind::Alias(_));
+            let leads_out = |binding: &Binding| {
+                binding.is_import() || matches!(binding.kind, BindingKind::Alias(_))
+            };
             let mut uses = Vec::new();
             for reference in module.references() {
-                if has_star || module.bindings_named(module.source(reference.root())).iter().any(leads_out) {
+                if has_star
+                    || module
+                        .bindings_named(module.source(reference.root()))
+                        .iter()
+                        .any(leads_out)
+                {
                     uses.extend(self.meanings(file, module, reference));
                 }
             }
@@ -41,14 +50,20 @@ impl<'p> Infer<'p> {
     /// The outside name that an expression is.
     pub fn use_at(&self, file: FileId, span: Span) -> Option<Use<'p>> {
         let module = self.program.module(file)?;
-        let reference = module.reference_of(span).filter(|reference| reference.span() == span)?;
+        let reference = module
+            .reference_of(span)
+            .filter(|reference| reference.span() == span)?;
         self.meanings(file, module, reference).into_iter().next()
     }
 
     /// One use for each thing outside the project that a reference can mean.
     fn meanings(&self, file: FileId, module: &'p Module, reference: &'p Reference) -> Vec<Use<'p>> {
-        let ((mut targets, consumed), is_reexported) =
-            self.guards.resolve(|resolver| (resolver.reference(file, reference), resolver.has_left_file()));
+        let ((mut targets, consumed), is_reexported) = self.guards.resolve(|resolver| {
+            (
+                resolver.reference(file, reference),
+                resolver.has_left_file(),
+            )
+        });
         targets.retain(|target| !self.is_placeholder(target));
         let mut paths: Vec<&str> = targets.iter().filter_map(Target::path).collect();
         let has_others = paths.len() < targets.len();
@@ -62,12 +77,22 @@ impl<'p> Infer<'p> {
         for base in &paths {
             let by_string = attribute_by_string(module, reference);
             let mut path = (*base).to_owned();
-            for name in rest.iter().map(|&name| module.source(name)).chain(by_string) {
+            for name in rest
+                .iter()
+                .map(|&name| module.source(name))
+                .chain(by_string)
+            {
                 path.push('.');
                 path.push_str(name);
             }
             let is_certain = !has_others && paths.len() == 1 && by_string.is_none();
-            uses.push(Use { reference, path, written: rest.len(), is_certain, is_reexported });
+            uses.push(Use {
+                reference,
+                path,
+                written: rest.len(),
+                is_certain,
+                is_reexported,
+            });
         }
         uses
     }
@@ -83,7 +108,9 @@ fn attribute_by_string<'m>(module: &'m Module, reference: &Reference) -> Option<
     module.occurrences("getattr").next()?;
     let call = module.parent(reference.span())?.as_call()?;
     match &call.arguments[..] {
-        [owner, name] if module.source(call.callee.span) == "getattr" && owner.span == reference.span() => {
+        [owner, name]
+            if module.source(call.callee.span) == "getattr" && owner.span == reference.span() =>
+        {
             name.value.as_str()
         }
         _ => None,

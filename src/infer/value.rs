@@ -25,11 +25,17 @@ pub struct InFile<'p, T> {
 impl<'p, T> InFile<'p, T> {
     /// Another node of the same file.
     pub fn with<U>(self, node: &'p U) -> InFile<'p, U> {
-        InFile { file: self.file, node }
+        InFile {
+            file: self.file,
+            node,
+        }
     }
 
     pub fn at(self, span: Span) -> At {
-        At { file: self.file, span }
+        At {
+            file: self.file,
+            span,
+        }
     }
 }
 
@@ -105,7 +111,12 @@ pub struct Object {
 
 impl Object {
     pub fn of(class: &str) -> Self {
-        Self { class: class.into(), dtype: None, maker: None, is_sure: true }
+        Self {
+            class: class.into(),
+            dtype: None,
+            maker: None,
+            is_sure: true,
+        }
     }
 }
 
@@ -122,9 +133,16 @@ impl<'p> Values<'p> {
         if self.0.contains(&value) {
             return;
         }
-        let constants = || self.0.iter().filter(|known| matches!(known, Value::Constant(_))).count();
+        let constants = || {
+            self.0
+                .iter()
+                .filter(|known| matches!(known, Value::Constant(_)))
+                .count()
+        };
         let widened = match &value {
-            Value::Constant(literal) if constants() >= MAX_CONSTANTS => Value::Plain(literal.type_name()),
+            Value::Constant(literal) if constants() >= MAX_CONSTANTS => {
+                Value::Plain(literal.type_name())
+            }
             // The library's names and objects are what rules look for, so they are kept for longer.
             Value::Outside(_) | Value::Object(_) if self.0.len() < 2 * MAX_VALUES => value,
             _ if self.0.len() >= MAX_VALUES => Value::Unknown,
@@ -156,7 +174,9 @@ impl<'p> Values<'p> {
 
     /// Without `None`, which as a placeholder has no members and cannot be called.
     pub fn present(&self) -> impl Iterator<Item = &Value<'p>> + Clone {
-        self.0.iter().filter(|value| !matches!(value, Value::Constant(Literal::None)))
+        self.0
+            .iter()
+            .filter(|value| !matches!(value, Value::Constant(Literal::None)))
     }
 }
 

@@ -30,13 +30,37 @@ pub enum Kind {
 /// The first line of a PEP 723 header.
 pub const SCRIPT_HEADER: &str = "# /// script";
 /// Folders that hold the pin files of the folder above them.
-const LIST_FOLDERS: [&str; 7] = ["requirements", "constraints", "reqs", "env", "envs", "environments", "conda"];
+const LIST_FOLDERS: [&str; 7] = [
+    "requirements",
+    "constraints",
+    "reqs",
+    "env",
+    "envs",
+    "environments",
+    "conda",
+];
 /// Folders that hold the commands of the folder above them, at any depth.
 const COMMAND_FOLDERS: [&str; 6] = ["docker", "dockerfiles", "ci", "scripts", "script", "tools"];
-const WORKFLOW_FOLDERS: [&str; 8] =
-    [".github", ".gitlab", ".gitea", ".gitee", ".forgejo", ".circleci", ".workflow", ".ci"];
-const WORKFLOW_NAMES: [&str; 8] =
-    ["gitlab-ci", "travis", "pipelines", "appveyor", "readthedocs", "compose", "drone", "woodpecker"];
+const WORKFLOW_FOLDERS: [&str; 8] = [
+    ".github",
+    ".gitlab",
+    ".gitea",
+    ".gitee",
+    ".forgejo",
+    ".circleci",
+    ".workflow",
+    ".ci",
+];
+const WORKFLOW_NAMES: [&str; 8] = [
+    "gitlab-ci",
+    "travis",
+    "pipelines",
+    "appveyor",
+    "readthedocs",
+    "compose",
+    "drone",
+    "woodpecker",
+];
 
 impl Kind {
     /// A script or a notebook is told by its content, not here.
@@ -54,15 +78,25 @@ impl Kind {
             ("pixi", "lock") | ("conda-lock", "yml") => Self::UrlLock,
             ("", "python-version") => Self::PythonVersion,
             (_, "sh" | "bash" | "zsh" | "slurm" | "sbatch") => Self::Shell,
-            (_, "bat" | "cmd" | "ps1" | "mk") | ("makefile" | "gnumakefile" | "justfile", "") => Self::Commands,
-            (_, "yml" | "yaml") if is_in_workflow_folder(path) || says(&WORKFLOW_NAMES) => Self::Workflow,
-            (_, "yml" | "yaml") if says(&["env", "conda"]) || list_folder(path).is_some() => Self::Conda,
+            (_, "bat" | "cmd" | "ps1" | "mk") | ("makefile" | "gnumakefile" | "justfile", "") => {
+                Self::Commands
+            }
+            (_, "yml" | "yaml") if is_in_workflow_folder(path) || says(&WORKFLOW_NAMES) => {
+                Self::Workflow
+            }
+            (_, "yml" | "yaml") if says(&["env", "conda"]) || list_folder(path).is_some() => {
+                Self::Conda
+            }
             _ if name.contains("dockerfile") || name.contains("containerfile") => Self::Commands,
-            (_, "txt" | "in") if says(&["requirement", "constraint"]) || list_folder(path).is_some() => {
+            (_, "txt" | "in")
+                if says(&["requirement", "constraint"]) || list_folder(path).is_some() =>
+            {
                 Self::Requirements
             }
             // The others are templates, such as `setup.py.in`.
-            (_, "in") if !stem.contains('.') && !["manifest", "makefile"].contains(&stem) => Self::Requirements,
+            (_, "in") if !stem.contains('.') && !["manifest", "makefile"].contains(&stem) => {
+                Self::Requirements
+            }
             _ => return None,
         };
         Some(kind)
@@ -85,7 +119,8 @@ impl Kind {
         let folder = path.parent().unwrap_or(path);
         let depth = if self.runs_commands() { 3 } else { 1 };
         for (level, above) in folder.ancestors().take(depth).enumerate() {
-            let holds_commands = is_named(above, &COMMAND_FOLDERS) || is_named(above, &WORKFLOW_FOLDERS);
+            let holds_commands =
+                is_named(above, &COMMAND_FOLDERS) || is_named(above, &WORKFLOW_FOLDERS);
             let is_annex = is_named(above, &LIST_FOLDERS) || self.runs_commands() && holds_commands;
             if is_annex && !folder.ancestors().take(level + 1).any(is_top) {
                 return above.parent().unwrap_or(above);
@@ -101,13 +136,19 @@ pub fn is_only_pins(path: &Path) -> bool {
 }
 
 fn is_named(folder: &Path, names: &[&str]) -> bool {
-    folder.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
+    folder
+        .file_name()
+        .is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
 }
 
 fn list_folder(path: &Path) -> Option<&Path> {
-    path.parent().filter(|folder| is_named(folder, &LIST_FOLDERS))
+    path.parent()
+        .filter(|folder| is_named(folder, &LIST_FOLDERS))
 }
 
 fn is_in_workflow_folder(path: &Path) -> bool {
-    path.ancestors().skip(1).take(3).any(|folder| is_named(folder, &WORKFLOW_FOLDERS))
+    path.ancestors()
+        .skip(1)
+        .take(3)
+        .any(|folder| is_named(folder, &WORKFLOW_FOLDERS))
 }

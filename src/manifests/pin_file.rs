@@ -44,10 +44,23 @@ impl PinFile {
             Ok(text) => formats::pins(kind, text, pack),
             // The engine reports it.
             Err(_) if kind.is_python() => Ok(Vec::new()),
-            Err(Unreadable { lossy: Some(text), .. }) if !pack.distribution.is_named_in(text) => Ok(Vec::new()),
-            Err(fault) => Err(SyntaxError { span: Span::at(0), cause: fault.cause.clone() }),
+            Err(Unreadable {
+                lossy: Some(text), ..
+            }) if !pack.distribution.is_named_in(text) => Ok(Vec::new()),
+            Err(fault) => Err(SyntaxError {
+                span: Span::at(0),
+                cause: fault.cause.clone(),
+            }),
         };
-        Self { id, source, kind, scope, text: text.unwrap_or_default(), found, installs_library: OnceLock::new() }
+        Self {
+            id,
+            source,
+            kind,
+            scope,
+            text: text.unwrap_or_default(),
+            found,
+            installs_library: OnceLock::new(),
+        }
     }
 
     pub(super) fn pins(&self) -> &[Pin] {
@@ -55,7 +68,9 @@ impl PinFile {
     }
 
     pub(super) fn library_pins(&self) -> impl Iterator<Item = &Pin> {
-        self.pins().iter().filter(|pin| matches!(pin.subject, Subject::Library { .. }))
+        self.pins()
+            .iter()
+            .filter(|pin| matches!(pin.subject, Subject::Library { .. }))
     }
 
     /// `path:line`.

@@ -55,7 +55,10 @@ impl Clause {
         let standard = match operator {
             Operator::Exact => format!("=={}", version.clone().without_local()),
             Operator::Prefix => format!("=={plain}.*"),
-            Operator::Series(fixed) => format!(">={plain},=={}.*", Version::new(&version.release()[..fixed])),
+            Operator::Series(fixed) => format!(
+                ">={plain},=={}.*",
+                Version::new(&version.release()[..fixed])
+            ),
             Operator::Not => format!("!={number}"),
             _ => format!("{sign}{plain}"),
         };
@@ -73,7 +76,11 @@ impl Clause {
     pub fn with_any_patch(self) -> Self {
         let is_short = self.operator == Operator::Exact && self.version.release().len() < 3;
         match format!("=={}.*", self.version).parse() {
-            Ok(specifiers) if is_short => Self { operator: Operator::Prefix, specifiers, ..self },
+            Ok(specifiers) if is_short => Self {
+                operator: Operator::Prefix,
+                specifiers,
+                ..self
+            },
             _ => self,
         }
     }
@@ -83,12 +90,18 @@ impl Clause {
     }
 
     pub fn is_lower_bound(&self) -> bool {
-        !matches!(self.operator, Operator::AtMost | Operator::Below | Operator::Not)
+        !matches!(
+            self.operator,
+            Operator::AtMost | Operator::Below | Operator::Not
+        )
     }
 
     /// Whether it sets a lower and an upper bound at once.
     pub fn is_narrow(&self) -> bool {
-        matches!(self.operator, Operator::Exact | Operator::Prefix | Operator::Series(_))
+        matches!(
+            self.operator,
+            Operator::Exact | Operator::Prefix | Operator::Series(_)
+        )
     }
 
     pub fn release(&self) -> Release {
@@ -98,6 +111,12 @@ impl Clause {
 
 /// Clauses with commas between them. `*` and nothing allow every version.
 pub fn clauses(text: &str, span: Span) -> Option<Vec<Clause>> {
-    let parts = span.of(text).split(',').map(str::trim).filter(|part| !["", "*"].contains(part));
-    parts.map(|part| Clause::parse(text, Span::of_part(text, part))).collect()
+    let parts = span
+        .of(text)
+        .split(',')
+        .map(str::trim)
+        .filter(|part| !["", "*"].contains(part));
+    parts
+        .map(|part| Clause::parse(text, Span::of_part(text, part)))
+        .collect()
 }

@@ -21,9 +21,19 @@ pub struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn new(files: &'a [PinFile], left: &'a [LeftRule], plan: &'a Plan<'a>, stated: Stated) -> Self {
+    pub fn new(
+        files: &'a [PinFile],
+        left: &'a [LeftRule],
+        plan: &'a Plan<'a>,
+        stated: Stated,
+    ) -> Self {
         let mut by_scope: BTreeMap<&Path, Vec<&PinFile>> = BTreeMap::new();
-        let mut scopes = Self { plan, pinned: Default::default(), tops: Default::default(), left: Default::default() };
+        let mut scopes = Self {
+            plan,
+            pinned: Default::default(),
+            tops: Default::default(),
+            left: Default::default(),
+        };
         for file in files {
             if file.library_pins().next().is_some() {
                 by_scope.entry(&file.scope.path).or_default().push(file);
@@ -33,10 +43,16 @@ impl<'a> Scopes<'a> {
             }
         }
         for (scope, files) in by_scope {
-            scopes.pinned.insert(scope.as_os_str(), PinnedStart::of(&files, plan, stated));
+            scopes
+                .pinned
+                .insert(scope.as_os_str(), PinnedStart::of(&files, plan, stated));
         }
         for entry in left {
-            scopes.left.entry(entry.folder.as_os_str()).or_default().push(entry);
+            scopes
+                .left
+                .entry(entry.folder.as_os_str())
+                .or_default()
+                .push(entry);
         }
         scopes
     }
@@ -62,7 +78,9 @@ impl<'a> Scopes<'a> {
 
     /// The nearest pins that give a start.
     pub fn pinned_start(&self, path: &Path) -> Option<(&'a Path, &PinnedStart)> {
-        self.around(path).into_iter().find_map(|(scope, start)| Some((scope, start?)))
+        self.around(path)
+            .into_iter()
+            .find_map(|(scope, start)| Some((scope, start?)))
     }
 
     /// All that is known of the start of the code at `path`.
@@ -73,7 +91,9 @@ impl<'a> Scopes<'a> {
             start.range = Some(pinned.range);
         }
         // What a run left above a subproject with a start of its own is not about that subproject.
-        let last = pinned.map(|(scope, _)| scope).filter(|scope| !is_own_scope(scope, path));
+        let last = pinned
+            .map(|(scope, _)| scope)
+            .filter(|scope| !is_own_scope(scope, path));
         for folder in path.ancestors() {
             for entry in self.left.get(folder.as_os_str()).into_iter().flatten() {
                 let from = start.left.entry(entry.rule.clone()).or_insert(entry.from);

@@ -38,24 +38,48 @@ impl PinnedStart {
         let known = plan.pack.index.releases();
         let mut all = Vec::new();
         for file in files {
-            all.extend(file.library_pins().filter_map(|pin| Evidence::of(file, pin, known)));
+            all.extend(
+                file.library_pins()
+                    .filter_map(|pin| Evidence::of(file, pin, known)),
+            );
         }
         match (plan.from, stated) {
             _ if all.is_empty() => return None,
             (Some(_), Stated::OnTheCommandLine) => return None,
-            (Some(from), Stated::InTheConfiguration(place)) => add_configured(&mut all, from, place),
+            (Some(from), Stated::InTheConfiguration(place)) => {
+                add_configured(&mut all, from, place)
+            }
             (None, _) => {}
         }
-        let is_outranked = |wide: &Evidence| all.iter().any(|narrow| narrow.outranks(wide, known.newest()));
-        let mut kept: Vec<&Evidence> = all.iter().filter(|evidence| !is_outranked(evidence)).collect();
-        kept.sort_by_key(|evidence| (evidence.range.earliest, !evidence.is_configured, evidence.written));
+        let is_outranked = |wide: &Evidence| {
+            all.iter()
+                .any(|narrow| narrow.outranks(wide, known.newest()))
+        };
+        let mut kept: Vec<&Evidence> = all
+            .iter()
+            .filter(|evidence| !is_outranked(evidence))
+            .collect();
+        kept.sort_by_key(|evidence| {
+            (
+                evidence.range.earliest,
+                !evidence.is_configured,
+                evidence.written,
+            )
+        });
         let first = *kept.first()?;
         let latest = kept.iter().map(|evidence| evidence.range.latest).max()?;
-        let range = StartRange { earliest: first.range.earliest.min(plan.to), latest: latest.min(plan.to) };
+        let range = StartRange {
+            earliest: first.range.earliest.min(plan.to),
+            latest: latest.min(plan.to),
+        };
         kept.retain(|other| other.written != first.written && other.range != first.range);
         let is_disputed = !kept.is_empty();
         let note = (is_disputed || !first.is_configured).then(|| note(first, &kept, range));
-        Some(Self { range, note, is_disputed })
+        Some(Self {
+            range,
+            note,
+            is_disputed,
+        })
     }
 }
 
@@ -67,8 +91,16 @@ fn add_configured(all: &mut Vec<Evidence>, from: Release, place: &str) {
             evidence.range.latest = earliest.max(from.min(evidence.range.latest));
         }
     }
-    let range = StartRange { earliest: from, latest: from };
-    all.push(Evidence { range, written: from, place: place.into(), is_configured: true });
+    let range = StartRange {
+        earliest: from,
+        latest: from,
+    };
+    all.push(Evidence {
+        range,
+        written: from,
+        place: place.into(),
+        is_configured: true,
+    });
 }
 
 fn note(first: &Evidence, others: &[&Evidence], range: StartRange) -> String {
@@ -79,8 +111,14 @@ fn note(first: &Evidence, others: &[&Evidence], range: StartRange) -> String {
         note += &format!(", as the nearest known release to its {}", first.written);
     }
     if !others.is_empty() {
-        let claims: Vec<String> = others.iter().map(|other| format!("{} has {}", other.place, other.written)).collect();
-        note += &format!(". The pins disagree: {}; `--from` settles it", claims.join(", "));
+        let claims: Vec<String> = others
+            .iter()
+            .map(|other| format!("{} has {}", other.place, other.written))
+            .collect();
+        note += &format!(
+            ". The pins disagree: {}; `--from` settles it",
+            claims.join(", ")
+        );
     } else if range.earliest < range.latest {
         note += ". That is a lower bound, so a meaning that the code may already have is only reported; give `--from`";
     }
@@ -89,20 +127,37 @@ fn note(first: &Evidence, others: &[&Evidence], range: StartRange) -> String {
 
 impl Evidence {
     fn of(file: &PinFile, pin: &Pin, known: &Releases) -> Option<Self> {
-        if matches!(pin.obstacle, Some(Obstacle::Computed | Obstacle::Unparsed | Obstacle::Image)) {
+        if matches!(
+            pin.obstacle,
+            Some(Obstacle::Computed | Obstacle::Unparsed | Obstacle::Image)
+        ) {
             return None;
         }
         let written = pin.lower_bound()?.release();
-        let earliest = known.nearest(written).or(known.last_before(written)).unwrap_or(known.oldest());
+        let earliest = known
+            .nearest(written)
+            .or(known.last_before(written))
+            .unwrap_or(known.oldest());
         let last_allowed = known.iter().rfind(|release| pin.allows(&release.version()));
-        let range = StartRange { earliest, latest: last_allowed.unwrap_or(earliest).max(earliest) };
-        Some(Self { range, written, place: file.place(pin), is_configured: false })
+        let range = StartRange {
+            earliest,
+            latest: last_allowed.unwrap_or(earliest).max(earliest),
+        };
+        Some(Self {
+            range,
+            written,
+            place: file.place(pin),
+            is_configured: false,
+        })
     }
 
     /// Of two lower bounds the older counts, since either may be the one that is installed.
     fn outranks(&self, wide: &Self, newest: Release) -> bool {
         let StartRange { earliest, latest } = self.range;
         let is_bounded = earliest == latest || latest < newest;
-        is_bounded && self.range != wide.range && wide.range.earliest <= earliest && latest <= wide.range.latest
+        is_bounded
+            && self.range != wide.range
+            && wide.range.earliest <= earliest
+            && latest <= wide.range.latest
     }
 }

@@ -16,14 +16,20 @@ pub struct Target {
 
 impl Target {
     pub fn nearest(release: Release) -> Self {
-        Self { version: release.version(), is_exact: false }
+        Self {
+            version: release.version(),
+            is_exact: false,
+        }
     }
 
     /// What `--to` means by `text`, for which the index has `known`.
     pub fn asked(text: &str, known: Release) -> Self {
         match text.parse::<Version>() {
             Ok(version) if version.release().len() > 2 || version != version.only_release() => {
-                Self { version, is_exact: true }
+                Self {
+                    version,
+                    is_exact: true,
+                }
             }
             _ => Self::nearest(known),
         }
@@ -41,7 +47,10 @@ impl Target {
             Operator::Series(1) => format!("<{}", major.saturating_add(1)),
             _ => format!("<{major}.{}", minor.saturating_add(1)),
         };
-        Edit::replace(Span::new(clause.operator_span.start(), clause.end), format!(">={},{upper}", oldest.short()))
+        Edit::replace(
+            Span::new(clause.operator_span.start(), clause.end),
+            format!(">={},{upper}", oldest.short()),
+        )
     }
 
     /// The edits after which a clause that excludes this version allows it.
@@ -51,17 +60,28 @@ impl Target {
         let version = match clause.operator {
             Operator::Not => return Vec::new(),
             Operator::Exact | Operator::AtMost => self.version.to_string(),
-            Operator::Series(_) | Operator::AtLeast | Operator::Above if self.version.any_prerelease() => {
+            Operator::Series(_) | Operator::AtLeast | Operator::Above
+                if self.version.any_prerelease() =>
+            {
                 self.version.to_string()
             }
             Operator::Prefix | Operator::Series(_) => spelled(release, numbers),
             Operator::AtLeast | Operator::Above => return raise_bound(clause, release),
-            Operator::Below if numbers == 1 => {
-                spelled(Release { major: release.major.saturating_add(1), ..release }, 1)
-            }
-            Operator::Below => {
-                spelled(Release { minor: release.minor.saturating_add(1), patch: 0, ..release }, numbers)
-            }
+            Operator::Below if numbers == 1 => spelled(
+                Release {
+                    major: release.major.saturating_add(1),
+                    ..release
+                },
+                1,
+            ),
+            Operator::Below => spelled(
+                Release {
+                    minor: release.minor.saturating_add(1),
+                    patch: 0,
+                    ..release
+                },
+                numbers,
+            ),
         };
         with_version(clause, version)
     }
@@ -70,7 +90,10 @@ impl Target {
 /// Makes `release` the oldest that a `>=` or `>` clause allows.
 pub(super) fn raise_bound(clause: &Clause, release: Release) -> Vec<Edit> {
     let needed = if release.patch == 0 { 2 } else { 3 };
-    with_version(clause, spelled(release, clause.version.release().len().max(needed)))
+    with_version(
+        clause,
+        spelled(release, clause.version.release().len().max(needed)),
+    )
 }
 
 pub(super) fn with_version(clause: &Clause, version: String) -> Vec<Edit> {

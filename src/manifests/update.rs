@@ -31,7 +31,11 @@ pub struct Update<'a> {
 
 /// Why a pin is left to a person. In the advice, `$pin` stands for `wanted`.
 pub fn left((cause, reason, advice): (&'static str, &str, &str), wanted: &str) -> Left {
-    Left { cause, reason: reason.into(), advice: advice.replace("$pin", &format!("`{wanted}`")) }
+    Left {
+        cause,
+        reason: reason.into(),
+        advice: advice.replace("$pin", &format!("`{wanted}`")),
+    }
 }
 
 impl Update<'_> {
@@ -39,11 +43,18 @@ impl Update<'_> {
     pub fn of(&self, pin: &Pin) -> Option<Fault> {
         let written = pin.name.of(self.text);
         let is_opaque = pin.clauses.is_empty()
-            && matches!(pin.obstacle, Some(Obstacle::Location | Obstacle::Computed | Obstacle::Unparsed));
+            && matches!(
+                pin.obstacle,
+                Some(Obstacle::Location | Obstacle::Computed | Obstacle::Unparsed)
+            );
         let (mut rule, mut impact) = (PINNED_RELEASE, Impact::Breaks);
         let message = if let Some(last) = self.ended(pin) {
             rule = RENAMED_DISTRIBUTION;
-            format!("`{written}` ended at {}, and is now `{}`", last.short(), self.plan.pack.distribution.name)
+            format!(
+                "`{written}` ended at {}, and is now `{}`",
+                last.short(),
+                self.plan.pack.distribution.name
+            )
         } else if is_opaque {
             impact = Impact::Unchecked;
             format!("the versions that this pin of `{written}` allows could not be checked")
@@ -51,14 +62,23 @@ impl Update<'_> {
             format!("the pin of `{written}` excludes {}", self.target.version)
         } else {
             let floor = self.floor.filter(|floor| self.allows_below(pin, *floor))?;
-            format!("the code is rewritten for {}, and the pin of `{written}` allows older releases", floor.short())
+            format!(
+                "the code is rewritten for {}, and the pin of `{written}` allows older releases",
+                floor.short()
+            )
         };
         let wanted = self.wanted(pin);
         let fix = match self.obstacle(pin) {
             Some(explanation) => Err(left(explanation, &wanted)),
             None => Ok(self.edits(pin)),
         };
-        Some(Fault { rule, impact, message, wanted, fix })
+        Some(Fault {
+            rule,
+            impact,
+            message,
+            wanted,
+            fix,
+        })
     }
 
     fn wanted(&self, pin: &Pin) -> String {
@@ -77,47 +97,88 @@ impl Update<'_> {
     }
 
     fn needs_new_name(&self, pin: &Pin) -> bool {
-        self.ended(pin).is_some() || matches!(pin.subject, Subject::Library { is_nightly: true, .. })
+        self.ended(pin).is_some()
+            || matches!(
+                pin.subject,
+                Subject::Library {
+                    is_nightly: true,
+                    ..
+                }
+            )
     }
 
     fn allows_target(&self, pin: &Pin) -> bool {
         if pin.allows(&self.target.version) {
             return true;
         }
-        let Some(bound) = pin.lower_bound().filter(|bound| pin.allows(&bound.version)) else { return false };
+        let Some(bound) = pin.lower_bound().filter(|bound| pin.allows(&bound.version)) else {
+            return false;
+        };
         if bound.version < self.target.version {
             return false;
         }
         // A post-release is the release, and a patch release that the index lacks counts as the nearest one.
         let nearest = self.plan.pack.index.releases().nearest(bound.release());
-        bound.release() == self.target.release() || !self.target.is_exact && nearest == Some(self.plan.to)
+        bound.release() == self.target.release()
+            || !self.target.is_exact && nearest == Some(self.plan.to)
     }
 
     fn allows_below(&self, pin: &Pin, floor: Release) -> bool {
-        if pin.is_argument && pin.lower_bound().is_none_or(|bound| bound.operator == Operator::Prefix) {
+        if pin.is_argument
+            && pin
+                .lower_bound()
+                .is_none_or(|bound| bound.operator == Operator::Prefix)
+        {
             return false;
         }
-        let releases = self.plan.pack.index.releases().iter().chain(pin.lower_bound().map(Clause::release));
-        releases.filter(|release| *release < floor).any(|release| pin.allows(&release.version()))
+        let releases = self
+            .plan
+            .pack
+            .index
+            .releases()
+            .iter()
+            .chain(pin.lower_bound().map(Clause::release));
+        releases
+            .filter(|release| *release < floor)
+            .any(|release| pin.allows(&release.version()))
     }
 
     fn obstacle(&self, pin: &Pin) -> Option<(&'static str, &'static str, &'static str)> {
-        if pin.lower_bound().is_some_and(|bound| bound.release() > self.target.release()) {
+        if pin
+            .lower_bound()
+            .is_some_and(|bound| bound.release() > self.target.release())
+        {
             let reason = "it asks for a later release, and a pin is never lowered";
-            return Some(("pin-above-target", reason, "Give the pinned release as `--to`, or write $pin."));
+            return Some((
+                "pin-above-target",
+                reason,
+                "Give the pinned release as `--to`, or write $pin.",
+            ));
         }
         match pin.obstacle {
             Some(Obstacle::NamedElsewhere) if !self.needs_new_name(pin) => {}
             Some(obstacle) => return Some(obstacle.explain()),
             None => {}
         }
-        if pin.clauses.iter().any(|clause| clause.operator == Operator::Not && !clause.allows(&self.target.version)) {
+        if pin
+            .clauses
+            .iter()
+            .any(|clause| clause.operator == Operator::Not && !clause.allows(&self.target.version))
+        {
             let advice = "Find out why, then remove the `!=` clause or choose another `--to`.";
-            return Some(("pin-forbids-target", "it rules the target out on purpose", advice));
+            return Some((
+                "pin-forbids-target",
+                "it rules the target out on purpose",
+                advice,
+            ));
         }
         if self.is_duplicate(pin) && (pin.removal.is_none() || pin.has_extras) {
             let reason = "under its new name, the list would have it twice";
-            return Some(("pin-duplicate", reason, "Merge the two into one, such as $pin."));
+            return Some((
+                "pin-duplicate",
+                reason,
+                "Merge the two into one, such as $pin.",
+            ));
         }
         None
     }
@@ -129,7 +190,14 @@ impl Update<'_> {
         let mut floor = self.floor;
         if let (Some(last), Some(_)) = (self.ended(pin), pin.lower_bound()) {
             // Up to the last release of a former name, the present one was another build.
-            floor = floor.max(self.plan.pack.index.releases().iter().find(|release| *release > last));
+            floor = floor.max(
+                self.plan
+                    .pack
+                    .index
+                    .releases()
+                    .iter()
+                    .find(|release| *release > last),
+            );
         }
         let mut edits = self.range_edits(pin, floor.map(|floor| floor.min(self.target.release())));
         if self.needs_new_name(pin) {
@@ -158,7 +226,9 @@ impl Update<'_> {
             let moves = self.clause_edits(clause, floor);
             if clause.is_lower_bound() {
                 let written = moves.last().and_then(|edit| edit.text.parse().ok());
-                lowest = lowest.max(Some(Release::of(written.as_ref().unwrap_or(&clause.version))));
+                lowest = lowest.max(Some(Release::of(
+                    written.as_ref().unwrap_or(&clause.version),
+                )));
             }
             edits.extend(moves);
         }
@@ -178,10 +248,15 @@ impl Update<'_> {
         if !clause.allows(&self.target.version) {
             return self.target.admit(clause);
         }
-        let Some(floor) = floor.filter(|floor| clause.release() < *floor) else { return Vec::new() };
+        let Some(floor) = floor.filter(|floor| clause.release() < *floor) else {
+            return Vec::new();
+        };
         match clause.operator {
             Operator::AtLeast | Operator::Above => target::raise_bound(clause, floor),
-            Operator::Series(_) => target::with_version(clause, target::spelled(floor, clause.version.release().len())),
+            Operator::Series(_) => target::with_version(
+                clause,
+                target::spelled(floor, clause.version.release().len()),
+            ),
             _ => Vec::new(),
         }
     }

@@ -57,9 +57,10 @@ impl<'a> Upgrade<'a> {
             } else if floor.is_some() {
                 for (pin, fault) in self.faults(file, floor) {
                     let place = file.place(pin);
-                    upgraded
-                        .outside
-                        .push(format!("{place} is outside PATH or excluded, and needs `{}`.", fault.wanted));
+                    upgraded.outside.push(format!(
+                        "{place} is outside PATH or excluded, and needs `{}`.",
+                        fault.wanted
+                    ));
                 }
             }
         }
@@ -72,7 +73,11 @@ impl<'a> Upgrade<'a> {
         let mut found = Vec::new();
         for file in self.files.iter().filter(|file| file.source.selected) {
             let faults = self.faults(file, floors.get(file.scope.path.as_path()).copied());
-            found.extend(faults.iter().map(|(_, fault)| (fault.impact, fault.fix.is_ok())));
+            found.extend(
+                faults
+                    .iter()
+                    .map(|(_, fault)| (fault.impact, fault.fix.is_ok())),
+            );
             if file.found.is_err() && self.plan.reports(UNREADABLE_FILE) {
                 found.push((Impact::Unchecked, false));
             }
@@ -89,12 +94,20 @@ impl<'a> Upgrade<'a> {
         upgraded: &mut Upgraded<'a>,
     ) {
         let faults = self.faults(file, floor);
-        let unread = file.found.as_ref().err().filter(|_| self.plan.reports(UNREADABLE_FILE));
+        let unread = file
+            .found
+            .as_ref()
+            .err()
+            .filter(|_| self.plan.reports(UNREADABLE_FILE));
         if faults.is_empty() && unread.is_none() {
             return;
         }
-        let Some(outcome) = outcome::of_file(outcomes, file.id, &file.text) else { return };
-        outcome.findings.extend(unread.map(|error| self.unread(error)));
+        let Some(outcome) = outcome::of_file(outcomes, file.id, &file.text) else {
+            return;
+        };
+        outcome
+            .findings
+            .extend(unread.map(|error| self.unread(error)));
         let mut has_moved = false;
         for (pin, fault) in faults {
             let (status, edits) = match fault.fix {
@@ -108,7 +121,14 @@ impl<'a> Upgrade<'a> {
 
             let finding = Finding {
                 fix: edits.clone(),
-                ..Finding::new(fault.rule, &api, fault.message, fault.impact, status, pin.span)
+                ..Finding::new(
+                    fault.rule,
+                    &api,
+                    fault.message,
+                    fault.impact,
+                    status,
+                    pin.span,
+                )
             };
             let is_fixed = outcome::add(outcome, finding, &edits, approve);
             if matches!(pin.subject, Subject::Library { .. }) {
@@ -119,22 +139,38 @@ impl<'a> Upgrade<'a> {
         if has_moved {
             let moved = upgraded.moved.entry(&file.scope.path).or_default();
             moved.files.insert(file.id);
-            moved.bound = moved.bound.max(self.highest_bound(file, &apply(&outcome.text, &outcome.edits)));
+            moved.bound = moved
+                .bound
+                .max(self.highest_bound(file, &apply(&outcome.text, &outcome.edits)));
         }
     }
 
     fn faults(&self, file: &'a PinFile, floor: Option<Release>) -> Vec<(&'a Pin, Fault)> {
-        let update = Update { plan: self.plan, target: self.target, text: &file.text, pins: file.pins(), floor };
+        let update = Update {
+            plan: self.plan,
+            target: self.target,
+            text: &file.text,
+            pins: file.pins(),
+            floor,
+        };
         let mut faults = Vec::new();
         for pin in file.pins() {
             let fault = match &pin.subject {
                 Subject::Library { .. } => compatible::fault(&update, pin),
                 Subject::Companion(name) => {
-                    let is_beside_library = || *file.installs_library.get_or_init(|| self.installs_library(file));
+                    let is_beside_library = || {
+                        *file
+                            .installs_library
+                            .get_or_init(|| self.installs_library(file))
+                    };
                     companion::fault(pin, name, self.plan).filter(|_| is_beside_library())
                 }
             };
-            faults.extend(fault.filter(|fault| self.plan.reports(fault.rule)).map(|fault| (pin, fault)));
+            faults.extend(
+                fault
+                    .filter(|fault| self.plan.reports(fault.rule))
+                    .map(|fault| (pin, fault)),
+            );
         }
         faults
     }
@@ -150,7 +186,11 @@ impl<'a> Upgrade<'a> {
         if self.scopes.has_pins(&file.scope.path) {
             return true;
         }
-        let uses_library = |id| self.sources.read(id).is_ok_and(|text| text.contains(&self.plan.pack.library));
+        let uses_library = |id| {
+            self.sources
+                .read(id)
+                .is_ok_and(|text| text.contains(&self.plan.pack.library))
+        };
         let mut code = self.sources.files().iter().enumerate();
         code.any(|(id, source)| {
             source.path.starts_with(&file.scope.path) && !is_prose(&source.path) && uses_library(id)
@@ -159,9 +199,21 @@ impl<'a> Upgrade<'a> {
 
     fn highest_bound(&self, file: &PinFile, edited: &str) -> Option<Release> {
         let pins = formats::pins(file.kind, edited, self.plan.pack).ok()?;
-        let of_library = pins.iter().filter(|pin| matches!(pin.subject, Subject::Library { .. }));
-        let bound = of_library.filter_map(Pin::lower_bound).map(|bound| bound.release()).max()?;
-        Some(self.plan.pack.index.releases().nearest(bound).unwrap_or(bound))
+        let of_library = pins
+            .iter()
+            .filter(|pin| matches!(pin.subject, Subject::Library { .. }));
+        let bound = of_library
+            .filter_map(Pin::lower_bound)
+            .map(|bound| bound.release())
+            .max()?;
+        Some(
+            self.plan
+                .pack
+                .index
+                .releases()
+                .nearest(bound)
+                .unwrap_or(bound),
+        )
     }
 
     /// For each scope, the oldest release that has all that was written into its code.
@@ -170,17 +222,32 @@ impl<'a> Upgrade<'a> {
         let mut of_rules = BTreeMap::new();
         for outcome in outcomes {
             let mut needed = self.plan.pack.index.releases().oldest();
-            for fix in outcome.findings.iter().filter(|finding| finding.status == Status::Fixed) {
-                let of_rule =
-                    || self.plan.pack.rule(&fix.rule).map(|rule| rule.floor(&self.plan.pack.index, self.plan.to));
-                needed = needed.max(of_rules.entry(&fix.rule).or_insert_with(of_rule).unwrap_or(needed));
+            for fix in outcome
+                .findings
+                .iter()
+                .filter(|finding| finding.status == Status::Fixed)
+            {
+                let of_rule = || {
+                    self.plan
+                        .pack
+                        .rule(&fix.rule)
+                        .map(|rule| rule.floor(&self.plan.pack.index, self.plan.to))
+                };
+                needed = needed.max(
+                    of_rules
+                        .entry(&fix.rule)
+                        .or_insert_with(of_rule)
+                        .unwrap_or(needed),
+                );
             }
             if needed == self.plan.pack.index.releases().oldest() {
                 continue;
             }
             // An import with a fallback also runs on releases that lack the new name.
             let needed = needed.min(self.plan.compatible.unwrap_or(self.target.release()));
-            let Some(file) = self.sources.files().get(outcome.file) else { continue };
+            let Some(file) = self.sources.files().get(outcome.file) else {
+                continue;
+            };
             for (scope, start) in self.scopes.around(&file.path) {
                 let floor = floors.entry(scope).or_insert(needed);
                 *floor = needed.max(*floor);
@@ -193,20 +260,41 @@ impl<'a> Upgrade<'a> {
     }
 
     /// For each folder, the rules to list there so that the moved pins hide none of these findings.
-    pub fn entries(&self, upgraded: &Upgraded, left: &[(FileId, &Finding)]) -> BTreeMap<PathBuf, NewEntries> {
+    pub fn entries(
+        &self,
+        upgraded: &Upgraded,
+        left: &[(FileId, &Finding)],
+    ) -> BTreeMap<PathBuf, NewEntries> {
         let mut entries: BTreeMap<PathBuf, NewEntries> = BTreeMap::new();
         for &(file, finding) in left {
-            let Some(path) = self.sources.files().get(file).map(|file| &file.path) else { continue };
-            let Some((scope, moved)) = self.next_start(upgraded, path) else { continue };
+            let Some(path) = self.sources.files().get(file).map(|file| &file.path) else {
+                continue;
+            };
+            let Some((scope, moved)) = self.next_start(upgraded, path) else {
+                continue;
+            };
             let start = self.scopes.start(path);
-            let Some(from) = start.earliest() else { continue };
-            let change = self.plan.pack.rule(&finding.rule).map(|rule| rule.change.release());
+            let Some(from) = start.earliest() else {
+                continue;
+            };
+            let change = self
+                .plan
+                .pack
+                .rule(&finding.rule)
+                .map(|rule| rule.change.release());
             let is_hidden = moved.bound > Some(from) && moved.bound >= change;
-            let is_listed = start.left.get(&finding.rule).is_some_and(|listed| *listed <= from);
+            let is_listed = start
+                .left
+                .get(&finding.rule)
+                .is_some_and(|listed| *listed <= from);
             if !is_hidden || is_listed {
                 continue;
             }
-            let folder = if is_own_scope(scope, path) { scope.parent().unwrap_or(scope) } else { scope };
+            let folder = if is_own_scope(scope, path) {
+                scope.parent().unwrap_or(scope)
+            } else {
+                scope
+            };
             let new = entries.entry(folder.into()).or_default();
             let listed = new.rules.entry(finding.rule.clone()).or_insert(from);
             *listed = from.min(*listed);
@@ -216,7 +304,11 @@ impl<'a> Upgrade<'a> {
     }
 
     /// The scope that will give the code at `path` its start, if its pins have moved.
-    pub fn next_start<'u>(&self, upgraded: &'u Upgraded, path: &Path) -> Option<(&'a Path, &'u Moved)> {
+    pub fn next_start<'u>(
+        &self,
+        upgraded: &'u Upgraded,
+        path: &Path,
+    ) -> Option<(&'a Path, &'u Moved)> {
         for (scope, start) in self.scopes.around(path) {
             match upgraded.moved.get(scope) {
                 Some(moved) if moved.bound.is_some() => return Some((scope, moved)),
@@ -229,8 +321,19 @@ impl<'a> Upgrade<'a> {
 
     fn unread(&self, error: &SyntaxError) -> Finding {
         let advice = "Correct the file, or leave it out with --exclude.".into();
-        let status = Status::Manual(Left { cause: "unreadable", reason: error.cause.clone(), advice });
+        let status = Status::Manual(Left {
+            cause: "unreadable",
+            reason: error.cause.clone(),
+            advice,
+        });
         let message = "the pins in this file could not be checked";
-        Finding::new(UNREADABLE_FILE, &self.plan.pack.library, message, Impact::Unchecked, status, error.span)
+        Finding::new(
+            UNREADABLE_FILE,
+            &self.plan.pack.library,
+            message,
+            Impact::Unchecked,
+            status,
+            error.span,
+        )
     }
 }

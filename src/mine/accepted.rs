@@ -23,11 +23,19 @@ pub struct Accepted {
 impl Accepted {
     /// Gives the file. A review's examples decide whether it still holds for a renewed rule.
     /// `load` gives the whole pack with such a file.
-    pub fn settle(&mut self, load: impl Fn(&str) -> Result<Pack, PackError>) -> Result<String, PackError> {
+    pub fn settle(
+        &mut self,
+        load: impl Fn(&str) -> Result<Pack, PackError>,
+    ) -> Result<String, PackError> {
         let pack = load(&self.text())?;
         for rule in &pack.rules {
-            let Origin::Reviewed { mined, .. } = &rule.origin else { continue };
-            let Some((earlier, renewed)) = self.earlier.get(mined).zip(self.renewed.get(mined)) else { continue };
+            let Origin::Reviewed { mined, .. } = &rule.origin else {
+                continue;
+            };
+            let Some((earlier, renewed)) = self.earlier.get(mined).zip(self.renewed.get(mined))
+            else {
+                continue;
+            };
             if earlier != renewed && !examples::check(&pack, rule).is_empty() {
                 self.renewed.remove(mined);
                 self.doubtful.push(mined.clone());
@@ -38,6 +46,8 @@ impl Accepted {
 
     fn text(&self) -> String {
         let rules: BTreeMap<&String, &String> = self.earlier.iter().chain(&self.renewed).collect();
-        rules.into_values().fold(PREAMBLE.into(), |text: String, rule| text + rule)
+        rules
+            .into_values()
+            .fold(PREAMBLE.into(), |text: String, rule| text + rule)
     }
 }

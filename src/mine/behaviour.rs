@@ -10,7 +10,8 @@ use crate::base::release::Release;
 use crate::pack::rule::Change;
 use crate::syntax::signature::{ParameterKind, Signature};
 
-const RISK: &str = "it gave the old result for one example, and other arguments may need another repair";
+const RISK: &str =
+    "it gave the old result for one example, and other arguments may need another repair";
 const USUAL_DTYPES: [&str; 3] = ["float32", "int32", "int64"];
 
 pub enum Symptom {
@@ -40,15 +41,25 @@ impl ChangedCall<'_> {
     pub fn repairs(&self) -> Vec<Draft> {
         let mut actions = self.keywords();
         if self.experiment.is_direct {
-            actions.extend(self.wrappers().into_iter().map(|replace| Proposal::Wrap { replace }));
+            actions.extend(
+                self.wrappers()
+                    .into_iter()
+                    .map(|replace| Proposal::Wrap { replace }),
+            );
             actions.extend(self.conversions());
         }
-        actions.into_iter().map(|action| self.draft(action)).collect()
+        actions
+            .into_iter()
+            .map(|action| self.draft(action))
+            .collect()
     }
 
     fn draft(&self, action: Proposal) -> Draft {
         let (api, old) = (&self.experiment.api, self.old);
-        let file = old.object(api).map(|object| old.file(&object.entry)).unwrap_or_default();
+        let file = old
+            .object(api)
+            .map(|object| old.file(&object.entry))
+            .unwrap_or_default();
         let evidence = Signal::ChangedExample.evidence(old.release, &file, last_part(api), None);
         let has_gap = old.index.releases().last_before(self.new) != Some(old.release);
         let observation = Observation {
@@ -57,7 +68,10 @@ impl ChangedCall<'_> {
             last_seen: has_gap.then_some(old.release),
         };
         let candidate = Candidate::new(api, Change::Meaning(self.new), action, RISK, evidence);
-        Draft { observation: Some(observation), ..candidate.into() }
+        Draft {
+            observation: Some(observation),
+            ..candidate.into()
+        }
     }
 
     fn signature(&self, release: Release) -> Option<Signature> {
@@ -67,7 +81,8 @@ impl ChangedCall<'_> {
     /// A new switch, turned the other way. A changed default is found by reading.
     fn keywords(&self) -> Vec<Proposal> {
         let mut actions = Vec::new();
-        let (Some(old), Some(new)) = (self.signature(self.old.release), self.signature(self.new)) else {
+        let (Some(old), Some(new)) = (self.signature(self.old.release), self.signature(self.new))
+        else {
             return actions;
         };
         for parameter in &new.parameters {
@@ -76,9 +91,17 @@ impl ChangedCall<'_> {
                 Some("False") => "True",
                 _ => continue,
             };
-            if old.parameter(&parameter.name).is_none() && parameter.kind != ParameterKind::PositionalOnly {
-                let edits = vec![ArgumentProposal::Add { name: parameter.name.clone(), value: value.into() }];
-                actions.push(Proposal::Arguments { rename: None, edits });
+            if old.parameter(&parameter.name).is_none()
+                && parameter.kind != ParameterKind::PositionalOnly
+            {
+                let edits = vec![ArgumentProposal::Add {
+                    name: parameter.name.clone(),
+                    value: value.into(),
+                }];
+                actions.push(Proposal::Arguments {
+                    rename: None,
+                    edits,
+                });
             }
         }
         actions
@@ -88,8 +111,12 @@ impl ChangedCall<'_> {
         match &self.symptom {
             Symptom::Structure(None) => vec!["$match[0]".into(), "$match[1]".into()],
             Symptom::Structure(Some(length)) => {
-                let whole = ["tuple($match)", "list($match)", "($match,)", "[$match]"].map(String::from);
-                whole.into_iter().chain([format!("$match[:{length}]")]).collect()
+                let whole =
+                    ["tuple($match)", "list($match)", "($match,)", "[$match]"].map(String::from);
+                whole
+                    .into_iter()
+                    .chain([format!("$match[:{length}]")])
+                    .collect()
             }
             Symptom::Dtype(dtype) => self.cast("$match", dtype).into_iter().collect(),
             Symptom::Raises | Symptom::Values => Vec::new(),
@@ -98,18 +125,26 @@ impl ChangedCall<'_> {
 
     fn conversions(&self) -> Vec<Proposal> {
         let mut actions = Vec::new();
-        let (Symptom::Raises, Some(signature)) = (&self.symptom, self.signature(self.old.release)) else {
+        let (Symptom::Raises, Some(signature)) = (&self.symptom, self.signature(self.old.release))
+        else {
             return actions;
         };
         for (position, argument) in self.experiment.arguments.iter().enumerate() {
             let parameter = match &argument.keyword {
                 Some(keyword) => signature.parameter(keyword),
-                None => signature.parameters.get(position).filter(|parameter| is_positional(parameter)),
+                None => signature
+                    .parameters
+                    .get(position)
+                    .filter(|parameter| is_positional(parameter)),
             };
             let Some(parameter) = parameter else { continue };
             for value in self.converted(argument, &format!("${}", parameter.name)) {
                 let (parameter, when) = (parameter.name.clone(), argument.written.clone());
-                actions.push(Proposal::Convert { parameter, when, value });
+                actions.push(Proposal::Convert {
+                    parameter,
+                    when,
+                    value,
+                });
             }
         }
         actions
@@ -121,17 +156,28 @@ impl ChangedCall<'_> {
             Some("float" | "bool") => "int",
             Some("list") => "tuple",
             Some(_) => "list",
-            None => return USUAL_DTYPES.iter().filter_map(|dtype| self.cast(hole, dtype)).collect(),
+            None => {
+                return USUAL_DTYPES
+                    .iter()
+                    .filter_map(|dtype| self.cast(hole, dtype))
+                    .collect();
+            }
         };
         let classes = self.experiment.classes.iter().map(String::as_str);
-        [other_type].into_iter().chain(classes).map(|class| format!("{class}({hole})")).collect()
+        [other_type]
+            .into_iter()
+            .chain(classes)
+            .map(|class| format!("{class}({hole})"))
+            .collect()
     }
 
     /// As the array API standard spells it, if the library has the dtype.
     fn cast(&self, value: &str, dtype: &str) -> Option<String> {
         let library = first_part(&self.experiment.api);
         let spellings = [format!("{library}.{dtype}_"), format!("{library}.{dtype}")];
-        let path = spellings.into_iter().find(|path| entry(self.old.index, path, self.new).is_some())?;
+        let path = spellings
+            .into_iter()
+            .find(|path| entry(self.old.index, path, self.new).is_some())?;
         Some(format!("{value}.astype({path})"))
     }
 }

@@ -20,7 +20,13 @@ pub struct Candidate {
 
 impl Candidate {
     /// An unsafe candidate that applies by default.
-    pub fn new(api: impl Into<String>, change: Change, action: Proposal, risk: &str, evidence: Evidence) -> Self {
+    pub fn new(
+        api: impl Into<String>,
+        change: Change,
+        action: Proposal,
+        risk: &str,
+        evidence: Evidence,
+    ) -> Self {
         Self {
             api: api.into(),
             change,
@@ -152,8 +158,20 @@ impl Signal {
     }
 
     /// `hunks` counts the hunks of a diff that support the rule, where the signal came from one.
-    pub fn evidence(self, release: Release, file: &str, symbol: &str, hunks: Option<u32>) -> Evidence {
+    pub fn evidence(
+        self,
+        release: Release,
+        file: &str,
+        symbol: &str,
+        hunks: Option<u32>,
+    ) -> Evidence {
         let symbol = (!symbol.is_empty()).then(|| symbol.into());
-        Evidence { release, file: file.into(), signal: self.as_str().into(), symbol, hunks }
+        Evidence {
+            release,
+            file: file.into(),
+            signal: self.as_str().into(),
+            symbol,
+            hunks,
+        }
     }
 }

@@ -15,7 +15,10 @@ pub struct Curation {
 impl Curation {
     /// `pack` holds only curated rules so far. `rejected` has an id a line, and comments after `#`.
     pub fn new(pack: &Pack, rejected: &str) -> Self {
-        let mut curation = Self { rejected: FxHashSet::default(), reviewed: FxHashMap::default() };
+        let mut curation = Self {
+            rejected: FxHashSet::default(),
+            reviewed: FxHashMap::default(),
+        };
         for line in rejected.lines() {
             let id = line.split('#').next().unwrap_or_default();
             curation.rejected.insert(id.trim().into());
@@ -39,8 +42,12 @@ impl Curation {
     }
 
     fn covers_object(&self, object: &str, mined: &Rule, pack: &Pack) -> bool {
-        let Some(positions) = self.reviewed.get(object) else { return false };
-        positions.iter().any(|&position| decides(&pack.rules[position], mined))
+        let Some(positions) = self.reviewed.get(object) else {
+            return false;
+        };
+        positions
+            .iter()
+            .any(|&position| decides(&pack.rules[position], mined))
     }
 }
 
@@ -61,7 +68,8 @@ fn decides(curated: &Rule, mined: &Rule) -> bool {
 }
 
 fn objects(rule: &Rule, index: &Index) -> impl Iterator<Item = String> {
-    rule.apis().map(|api| index.canonical(api, rule.change.old_release(index.releases())))
+    rule.apis()
+        .map(|api| index.canonical(api, rule.change.old_release(index.releases())))
 }
 
 /// The parameters that a rule is about; none if it is about the whole object.
@@ -69,7 +77,10 @@ fn keywords(rule: &Rule) -> Option<Vec<&str>> {
     match &rule.action {
         Action::Report => Some(vec![rule.reported_argument()?]),
         Action::Setting(setting) => Some(vec![&setting.keyword]),
-        Action::Arguments { rename: None, edits } => Some(edits.iter().map(ArgumentEdit::subject).collect()),
+        Action::Arguments {
+            rename: None,
+            edits,
+        } => Some(edits.iter().map(ArgumentEdit::subject).collect()),
         _ => None,
     }
 }

@@ -35,14 +35,20 @@ impl ModulePath {
             return None;
         }
         let dotted = path.replace('/', ".");
-        Some(Self { file: file.into(), dotted, is_package: folder.is_some(), is_stub: suffix == "pyi" })
+        Some(Self {
+            file: file.into(),
+            dotted,
+            is_package: folder.is_some(),
+            is_stub: suffix == "pyi",
+        })
     }
 
     /// A library's tests use it wrongly on purpose, so nothing is learnt from them. Packages named `test` or `testing`
     /// are often tools for the tests of its users.
     pub fn is_test(&self) -> bool {
         let name = dotted::last_part(&self.dotted);
-        let is_test_file = name == "conftest" || name.starts_with("test_") || name.ends_with("_test");
+        let is_test_file =
+            name == "conftest" || name.starts_with("test_") || name.ends_with("_test");
         let is_among_tests = self.dotted.split('.').skip(1).any(|part| part == "tests");
         is_among_tests || (is_test_file && !self.is_package && name != self.dotted)
     }
@@ -56,6 +62,10 @@ impl ModulePath {
         for _ in usize::from(self.is_package)..level {
             package = package.rsplit_once('.')?.0;
         }
-        Some(if name.is_empty() { package.into() } else { format!("{package}.{name}") })
+        Some(if name.is_empty() {
+            package.into()
+        } else {
+            format!("{package}.{name}")
+        })
     }
 }

@@ -22,7 +22,8 @@ pub fn last_part(path: &str) -> &str {
 
 /// Whether `path` is `owner` or lies below it.
 pub fn is_within(path: &str, owner: &str) -> bool {
-    path.strip_prefix(owner).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    path.strip_prefix(owner)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// The owners of a path, outermost first.
@@ -36,12 +37,15 @@ pub fn abbreviates(short: &str, library: &str) -> bool {
         return false;
     }
     let mut letters = library.chars();
-    short.chars().all(|wanted| letters.any(|letter| letter == wanted))
+    short
+        .chars()
+        .all(|wanted| letters.any(|letter| letter == wanted))
 }
 
 /// The runs of letters, digits and underscores in a text.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|next| !is_name_char(next)).filter(|word| !word.is_empty())
+    text.split(|next| !is_name_char(next))
+        .filter(|word| !word.is_empty())
 }
 
 pub fn mentions(text: &str, name: &str) -> bool {

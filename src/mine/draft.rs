@@ -37,11 +37,20 @@ pub struct OwnExample {
 
 impl Draft {
     pub fn shown_by(self, experiment: &Experiment, is_repeatable: bool) -> Self {
-        Self { example: Some(OwnExample { program: experiment.program(), is_repeatable }), ..self }
+        Self {
+            example: Some(OwnExample {
+                program: experiment.program(),
+                is_repeatable,
+            }),
+            ..self
+        }
     }
 
     pub fn prove(&mut self, experiment: &Experiment, release: Release) {
-        self.example = Some(OwnExample { program: experiment.program(), is_repeatable: true });
+        self.example = Some(OwnExample {
+            program: experiment.program(),
+            is_repeatable: true,
+        });
         self.note(Signal::ProvenFix, release);
     }
 
@@ -53,20 +62,29 @@ impl Draft {
             (None, [edit]) if !matches!(edit, ArgumentProposal::Add { .. }) => Some(edit.subject()),
             _ => candidate.action.keyword(),
         };
-        candidate.action = Proposal::Advice { argument: argument.map(String::from) };
+        candidate.action = Proposal::Advice {
+            argument: argument.map(String::from),
+        };
         self.note(Signal::FailedFix, release);
     }
 
     fn note(&mut self, signal: Signal, release: Release) {
         let candidate = &mut self.candidate;
         let file = candidate.evidence.first().map_or("", |first| &first.file);
-        candidate.evidence.push(signal.evidence(release, file, last_part(&candidate.api), None));
+        candidate
+            .evidence
+            .push(signal.evidence(release, file, last_part(&candidate.api), None));
     }
 }
 
 impl From<Candidate> for Draft {
     fn from(candidate: Candidate) -> Self {
-        Self { candidate, successor: None, observation: None, example: None }
+        Self {
+            candidate,
+            successor: None,
+            observation: None,
+            example: None,
+        }
     }
 }
 
@@ -93,11 +111,24 @@ impl Candidate {
             Proposal::Rename { to } => {
                 let old = self.change.old_release(index.releases());
                 let is_alias = index.canonical(to, old) == index.canonical(&self.api, old);
-                if is_alias { Aspect::Path(self.api.clone()) } else { Aspect::Object }
+                if is_alias {
+                    Aspect::Path(self.api.clone())
+                } else {
+                    Aspect::Object
+                }
             }
-            Proposal::Arguments { rename: None, edits } => match &edits[..] {
-                [edit] if matches!(self.change, Change::Deprecated { .. }) => Aspect::Keyword(edit.subject().into()),
-                [_, ..] if edits.iter().all(|edit| matches!(edit, ArgumentProposal::Add { .. })) => {
+            Proposal::Arguments {
+                rename: None,
+                edits,
+            } => match &edits[..] {
+                [edit] if matches!(self.change, Change::Deprecated { .. }) => {
+                    Aspect::Keyword(edit.subject().into())
+                }
+                [_, ..]
+                    if edits
+                        .iter()
+                        .all(|edit| matches!(edit, ArgumentProposal::Add { .. })) =>
+                {
                     Aspect::Defaults(release)
                 }
                 _ => Aspect::Signature(release),
@@ -110,8 +141,13 @@ impl Candidate {
     /// The name that takes the place of the API.
     pub fn target(&self) -> Option<&str> {
         match &self.action {
-            Proposal::Rename { to } | Proposal::Arguments { rename: Some(to), .. } => Some(to),
-            Proposal::Setting { replace, .. } | Proposal::Call { replace } => replace.split('(').next(),
+            Proposal::Rename { to }
+            | Proposal::Arguments {
+                rename: Some(to), ..
+            } => Some(to),
+            Proposal::Setting { replace, .. } | Proposal::Call { replace } => {
+                replace.split('(').next()
+            }
             _ => None,
         }
     }
@@ -128,7 +164,8 @@ impl Candidate {
     pub fn add_evidence(&mut self, more: impl IntoIterator<Item = Evidence>) {
         for found in more {
             let is_same = |known: &&mut Evidence| {
-                (&known.file, &known.signal, &known.symbol) == (&found.file, &found.signal, &found.symbol)
+                (&known.file, &known.signal, &known.symbol)
+                    == (&found.file, &found.signal, &found.symbol)
             };
             match self.evidence.iter_mut().find(is_same) {
                 Some(known) => {
@@ -144,7 +181,8 @@ impl Candidate {
 
 impl ArgumentProposal {
     pub fn subject(&self) -> &str {
-        let (Self::Rename { from: name, .. } | Self::Drop { name, .. } | Self::Add { name, .. }) = self;
+        let (Self::Rename { from: name, .. } | Self::Drop { name, .. } | Self::Add { name, .. }) =
+            self;
         name
     }
 }
@@ -156,10 +194,19 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
         // It stays apart, so that it never takes the place of the advice that a default run gives.
         let is_private = candidate.leads_to_private();
         candidate.opt_in |= is_private;
-        let object = index.canonical(&candidate.api, candidate.change.old_release(index.releases()));
-        groups.entry((object, candidate.aspect(index), is_private)).or_default().push(draft);
+        let object = index.canonical(
+            &candidate.api,
+            candidate.change.old_release(index.releases()),
+        );
+        groups
+            .entry((object, candidate.aspect(index), is_private))
+            .or_default()
+            .push(draft);
     }
-    let mut merged: Vec<Draft> = groups.into_values().filter_map(|group| best(group, index)).collect();
+    let mut merged: Vec<Draft> = groups
+        .into_values()
+        .filter_map(|group| best(group, index))
+        .collect();
     merged.sort_by(|a, b| a.candidate.api.cmp(&b.candidate.api));
     merged
 }
@@ -167,8 +214,17 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
 /// The best fix of a group, with the evidence and the releases of those that do not contradict it.
 fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
     group.sort_by_key(|draft| merit(&draft.candidate));
-    let Draft { mut candidate, mut successor, .. } = group.pop()?;
-    for Draft { candidate: other, successor: named, .. } in group {
+    let Draft {
+        mut candidate,
+        mut successor,
+        ..
+    } = group.pop()?;
+    for Draft {
+        candidate: other,
+        successor: named,
+        ..
+    } in group
+    {
         if candidate.opt_in && !other.opt_in {
             candidate.opt_in = false;
             candidate.change = other.change;
@@ -176,21 +232,38 @@ fn best(mut group: Vec<Draft>, index: &Index) -> Option<Draft> {
             candidate.change = combined(candidate.change, other.change);
         }
         let release = candidate.change.new_release(index.releases());
-        let own_target = candidate.target().map(|target| index.canonical(target, release));
-        let other_target = other.target().map(|target| index.canonical(target, release));
+        let own_target = candidate
+            .target()
+            .map(|target| index.canonical(target, release));
+        let other_target = other
+            .target()
+            .map(|target| index.canonical(target, release));
         if !other.has_fix() || other_target == own_target {
             candidate.add_evidence(other.evidence);
         }
         successor = successor.or(named);
     }
-    Some(Draft { successor, ..candidate.into() })
+    Some(Draft {
+        successor,
+        ..candidate.into()
+    })
 }
 
 /// A new name repairs every reference, and an inlined body only calls.
 fn merit(candidate: &Candidate) -> impl Ord + use<> {
     let is_inlined = matches!(candidate.action, Proposal::Call { .. });
-    let hunks: u32 = candidate.evidence.iter().filter_map(|found| found.hunks).sum();
-    (candidate.has_fix(), candidate.confidence == Confidence::Shown, !is_inlined, candidate.action.edits().len(), hunks)
+    let hunks: u32 = candidate
+        .evidence
+        .iter()
+        .filter_map(|found| found.hunks)
+        .sum();
+    (
+        candidate.has_fix(),
+        candidate.confidence == Confidence::Shown,
+        !is_inlined,
+        candidate.action.edits().len(),
+        hunks,
+    )
 }
 
 /// The earlier deprecation of two, with the removal that either knows of.

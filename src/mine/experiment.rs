@@ -42,7 +42,10 @@ impl Experiment {
     /// Gives the arrays that go into the call. If it has other results in two releases, the call is not to blame.
     pub fn input_program(&self) -> String {
         let is_array = "hasattr(type(it), '__array__') or hasattr(type(it), 'asnumpy')";
-        program(&self.setup, &format!("[it for it in [{}] if {is_array}]", self.inputs.join(", ")))
+        program(
+            &self.setup,
+            &format!("[it for it in [{}] if {is_array}]", self.inputs.join(", ")),
+        )
     }
 
     /// What is left without the API. If this fails in a release, a fix for the API cannot be tried there.
@@ -57,7 +60,12 @@ impl Experiment {
                 (true, false) => return program(&kept, "None"),
             }
         }
-        let inputs: Vec<&str> = self.inputs.iter().map(String::as_str).filter(|it| !mentions(it, name)).collect();
+        let inputs: Vec<&str> = self
+            .inputs
+            .iter()
+            .map(String::as_str)
+            .filter(|it| !mentions(it, name))
+            .collect();
         program(&kept, &format!("len([{}])", inputs.join(", ")))
     }
 
@@ -81,7 +89,8 @@ pub fn documented(index: &Index, reading: &Reading) -> BTreeMap<String, bool> {
     let mut apis = BTreeMap::new();
     for (canonical, object) in &surface.objects {
         let definition = surface.definition(canonical);
-        let has_example = definition.is_some_and(|definition| surface.text(definition).contains(">>>"));
+        let has_example =
+            definition.is_some_and(|definition| surface.text(definition).contains(">>>"));
         apis.extend(object.paths.first().map(|path| (path.clone(), has_example)));
     }
     apis

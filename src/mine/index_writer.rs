@@ -15,10 +15,21 @@ pub fn write(existing: Option<&Index>, described: &[(Release, &Rows)]) -> String
     let mut releases = mined.clone();
     let mut histories: BTreeMap<&str, History> = BTreeMap::new();
     if let Some(index) = existing {
-        let kept: Vec<Release> = index.releases().iter().filter(|release| !mined.contains(release)).collect();
+        let kept: Vec<Release> = index
+            .releases()
+            .iter()
+            .filter(|release| !mined.contains(release))
+            .collect();
         for row in index.all_rows() {
-            let covered = kept.iter().copied().filter(|release| row.covers(*release)).collect();
-            histories.entry(row.path).or_default().push((row.columns().to_string(), covered));
+            let covered = kept
+                .iter()
+                .copied()
+                .filter(|release| row.covers(*release))
+                .collect();
+            histories
+                .entry(row.path)
+                .or_default()
+                .push((row.columns().to_string(), covered));
         }
         releases.extend(kept);
     }
@@ -36,7 +47,9 @@ pub fn write(existing: Option<&Index>, described: &[(Release, &Rows)]) -> String
     for (path, history) in &histories {
         let mut forms = Vec::new();
         for &release in &releases {
-            let found = history.iter().find(|(_, covered)| covered.contains(&release));
+            let found = history
+                .iter()
+                .find(|(_, covered)| covered.contains(&release));
             forms.push((release, found.map(|(form, _)| form.as_str())));
         }
         push_rows(&mut text, path, forms);
@@ -54,7 +67,10 @@ pub fn push_rows(text: &mut String, path: &str, mut forms: Vec<(Release, Option<
     forms.dedup_by_key(|(_, form)| *form);
     for (position, (since, form)) in forms.iter().enumerate() {
         let Some(form) = form else { continue };
-        let until = forms.get(position + 1).map(|(until, _)| until.to_string()).unwrap_or_default();
+        let until = forms
+            .get(position + 1)
+            .map(|(until, _)| until.to_string())
+            .unwrap_or_default();
         *text += &format!("{path}\t{since}..{until}\t{form}\n");
     }
 }

@@ -4,7 +4,10 @@ use crate::syntax::signature::{Parameter, ParameterKind};
 
 /// It is neither `*args` nor `**kwargs`.
 pub fn is_named(parameter: &Parameter) -> bool {
-    !matches!(parameter.kind, ParameterKind::VarPositional | ParameterKind::VarKeyword)
+    !matches!(
+        parameter.kind,
+        ParameterKind::VarPositional | ParameterKind::VarKeyword
+    )
 }
 
 pub fn is_positional(parameter: &Parameter) -> bool {

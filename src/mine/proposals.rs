@@ -56,7 +56,10 @@ pub fn write(
     let mut old = earlier_rules(&mut pack, earlier.mined);
     let known: BTreeSet<String> = old.keys().cloned().collect();
     for id in earlier.reviewed {
-        result.accepted.earlier.extend(old.get(id).map(|(_, text)| (id.clone(), text.clone())));
+        result
+            .accepted
+            .earlier
+            .extend(old.get(id).map(|(_, text)| (id.clone(), text.clone())));
     }
 
     let mut sources = Vec::new();
@@ -90,8 +93,14 @@ pub fn write(
     }
     for (id, (rule, text)) in old {
         if earlier.reviewed.contains(&id) {
-            result.accepted.doubtful.extend(is_within(&rule, remined.as_ref()).then_some(id));
-        } else if !is_within(&rule, remined.as_ref()) && !curation.has_id(&id) && !curation.covers(&rule, &pack) {
+            result
+                .accepted
+                .doubtful
+                .extend(is_within(&rule, remined.as_ref()).then_some(id));
+        } else if !is_within(&rule, remined.as_ref())
+            && !curation.has_id(&id)
+            && !curation.covers(&rule, &pack)
+        {
             rules.push(rule);
             sources.push(Source::Text(text));
         }
@@ -148,7 +157,9 @@ fn tried(mut pack: Pack, rules: Vec<Rule>, sources: Vec<Source>) -> Vec<(Rule, O
     let first = pack.rules.len();
     pack.rules.extend(rules);
     let pairs = pack.rules[first..].par_iter().zip(sources);
-    let texts: Vec<Option<String>> = pairs.map(|(rule, source)| source.text(&pack, rule)).collect();
+    let texts: Vec<Option<String>> = pairs
+        .map(|(rule, source)| source.text(&pack, rule))
+        .collect();
     let mut tried: Vec<_> = pack.rules.drain(first..).zip(texts).collect();
     tried.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));
     tried
@@ -176,7 +187,11 @@ fn identified(drafts: Vec<Draft>, pack: &Pack) -> BTreeMap<String, Draft> {
 
 /// A program after the fix of a draft. None if that changes nothing in it.
 pub fn fixed(pack: &mut Pack, draft: &Draft, program: &str) -> Option<String> {
-    let example = Example { before: program.into(), after: None, run: None };
+    let example = Example {
+        before: program.into(),
+        after: None,
+        run: None,
+    };
     let rule = load(pack, &render::rule("draft-on-trial", draft, &example))?;
     pack.rules.push(rule);
     let completed = example::completed(pack, pack.rules.last()?, example);
@@ -187,6 +202,10 @@ pub fn fixed(pack: &mut Pack, draft: &Draft, program: &str) -> Option<String> {
 /// Reads one rule as the pack would, and leaves the pack as it was.
 fn load(pack: &mut Pack, rule: &str) -> Option<Rule> {
     let first = pack.rules.len();
-    pack.extend(vec![PackFile { path: PROPOSED.into(), text: format!("{PREAMBLE}{rule}").into() }]).ok()?;
+    pack.extend(vec![PackFile {
+        path: PROPOSED.into(),
+        text: format!("{PREAMBLE}{rule}").into(),
+    }])
+    .ok()?;
     pack.rules.drain(first..).next()
 }

@@ -34,10 +34,19 @@ pub struct Object {
 impl<'a> Surface<'a> {
     pub fn new(index: &'a Index, release: Release, reading: Option<&'a Reading>) -> Self {
         let listed: Vec<&str> = index.paths(release).collect();
-        let found: Vec<(&str, Entry)> =
-            listed.into_par_iter().filter_map(|path| Some((path, entry(index, path, release)?))).collect();
+        let found: Vec<(&str, Entry)> = listed
+            .into_par_iter()
+            .filter_map(|path| Some((path, entry(index, path, release)?)))
+            .collect();
         let (modules, packages) = (FxHashSet::default(), FxHashSet::default());
-        let mut surface = Self { index, release, reading, objects: BTreeMap::new(), modules, packages };
+        let mut surface = Self {
+            index,
+            release,
+            reading,
+            objects: BTreeMap::new(),
+            modules,
+            packages,
+        };
         let mut classes = FxHashSet::default();
         for (path, entry) in &found {
             if entry.kind == Kind::Module && entry.canonical == *path {
@@ -47,8 +56,14 @@ impl<'a> Surface<'a> {
                 classes.insert(*path);
             }
         }
-        for file in reading.iter().flat_map(|reading| reading.source.files.keys()) {
-            surface.packages.extend(file.strip_suffix("/__init__.py").map(|folder| folder.replace('/', ".")));
+        for file in reading
+            .iter()
+            .flat_map(|reading| reading.source.files.keys())
+        {
+            surface.packages.extend(
+                file.strip_suffix("/__init__.py")
+                    .map(|folder| folder.replace('/', ".")),
+            );
         }
 
         let mut members = Vec::new();
@@ -62,7 +77,9 @@ impl<'a> Surface<'a> {
         for (canonical, object) in &mut surface.objects {
             // Of two paths that are equally short, one in a package above the definition is the intended one.
             let is_foreign = |path: &str| !is_within(canonical, parent(path));
-            object.paths.sort_by_cached_key(|path| (path.matches('.').count(), is_foreign(path), path.clone()));
+            object.paths.sort_by_cached_key(|path| {
+                (path.matches('.').count(), is_foreign(path), path.clone())
+            });
         }
         for (path, entry) in members {
             surface.add_member(path, entry);
@@ -74,8 +91,15 @@ impl<'a> Surface<'a> {
         // A name from a file that the release lacks is listed as a value, in any one module that imports it.
         let is_defined = entry.canonical == path && (entry.kind != Kind::Value || entry.starred);
         let is_offered = is_public(path) && (is_defined || self.packages.contains(parent(path)));
-        let object = Object { entry, paths: Vec::new(), is_member: false };
-        let object = self.objects.entry(object.entry.canonical.clone()).or_insert(object);
+        let object = Object {
+            entry,
+            paths: Vec::new(),
+            is_member: false,
+        };
+        let object = self
+            .objects
+            .entry(object.entry.canonical.clone())
+            .or_insert(object);
         if is_offered {
             object.paths.push(path.into());
         }
@@ -84,17 +108,34 @@ impl<'a> Surface<'a> {
     /// A member is reached through each path of its class.
     fn add_member(&mut self, path: &str, entry: Entry) {
         let name = last_part(path);
-        let Some(class) = self.objects.get(parent(path)) else { return };
+        let Some(class) = self.objects.get(parent(path)) else {
+            return;
+        };
         if name.starts_with('_') || parent(&entry.canonical) != parent(path) {
             return;
         }
-        let paths: Vec<String> = class.paths.iter().map(|class| format!("{class}.{name}")).collect();
-        let object = Object { entry, paths: Vec::new(), is_member: true };
-        self.objects.entry(object.entry.canonical.clone()).or_insert(object).paths.extend(paths);
+        let paths: Vec<String> = class
+            .paths
+            .iter()
+            .map(|class| format!("{class}.{name}"))
+            .collect();
+        let object = Object {
+            entry,
+            paths: Vec::new(),
+            is_member: true,
+        };
+        self.objects
+            .entry(object.entry.canonical.clone())
+            .or_insert(object)
+            .paths
+            .extend(paths);
     }
 
     pub fn object(&self, path: &str) -> Option<&Object> {
-        self.objects.get(path).or_else(|| self.objects.get(&entry(self.index, path, self.release)?.canonical))
+        self.objects.get(path).or_else(|| {
+            self.objects
+                .get(&entry(self.index, path, self.release)?.canonical)
+        })
     }
 
     pub fn lacks(&self, path: &str) -> bool {
@@ -103,7 +144,10 @@ impl<'a> Surface<'a> {
 
     /// Whether the path names a member of a module that comes from another library, and that this one needs.
     pub fn depends_on(&self, path: &str) -> bool {
-        is_public(path) && self.reading.is_some_and(|reading| reading.dependencies.contains(parent(path)))
+        is_public(path)
+            && self
+                .reading
+                .is_some_and(|reading| reading.dependencies.contains(parent(path)))
     }
 
     pub fn definition(&self, canonical: &str) -> Option<&'a Definition> {
@@ -112,7 +156,9 @@ impl<'a> Surface<'a> {
 
     /// The source of a definition, with its docstring.
     pub fn text(&self, definition: &Definition) -> &'a str {
-        let file = self.reading.and_then(|reading| reading.source.files.get(&definition.file));
+        let file = self
+            .reading
+            .and_then(|reading| reading.source.files.get(&definition.file));
         file.map_or("", |text| definition.span.of(text))
     }
 
@@ -135,7 +181,11 @@ impl<'a> Surface<'a> {
         while module.contains('.') && !self.modules.contains(module) {
             module = parent(module);
         }
-        let suffix = if self.packages.contains(module) { "/__init__.py" } else { ".py" };
+        let suffix = if self.packages.contains(module) {
+            "/__init__.py"
+        } else {
+            ".py"
+        };
         module.replace('.', "/") + suffix
     }
 }
@@ -143,8 +193,17 @@ impl<'a> Surface<'a> {
 impl Object {
     /// Stands for a name of which the index cannot tell what it is.
     pub fn unknown(path: &str) -> Self {
-        let entry = Entry { canonical: path.into(), kind: Kind::Value, signature: None, starred: false };
-        Self { entry, paths: vec![path.into()], is_member: false }
+        let entry = Entry {
+            canonical: path.into(),
+            kind: Kind::Value,
+            signature: None,
+            starred: false,
+        };
+        Self {
+            entry,
+            paths: vec![path.into()],
+            is_member: false,
+        }
     }
 
     pub fn is_callable(&self) -> bool {

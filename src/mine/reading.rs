@@ -39,7 +39,13 @@ impl Reader {
         );
         markers.extend(description.markers);
         let dependencies = dependencies(&source.library, files);
-        Reading { source, rows: description.rows, definitions, markers, dependencies }
+        Reading {
+            source,
+            rows: description.rows,
+            definitions,
+            markers,
+            dependencies,
+        }
     }
 
     /// Only what the index needs.
@@ -53,23 +59,38 @@ impl Reader {
             let text = parsed.module.as_ref().map(|module| &*module.text);
             text.is_some() && text == source.files.get(&parsed.place.file).map(String::as_str)
         });
-        let kept: BTreeSet<&str> = self.files.iter().map(|parsed| parsed.place.file.as_str()).collect();
-        let changed = source.files.par_iter().filter(|(file, _)| !kept.contains(file.as_str()));
-        let parsed: Vec<ParsedFile> = changed.filter_map(|(file, text)| parse(file, text)).collect();
+        let kept: BTreeSet<&str> = self
+            .files
+            .iter()
+            .map(|parsed| parsed.place.file.as_str())
+            .collect();
+        let changed = source
+            .files
+            .par_iter()
+            .filter(|(file, _)| !kept.contains(file.as_str()));
+        let parsed: Vec<ParsedFile> = changed
+            .filter_map(|(file, text)| parse(file, text))
+            .collect();
         self.files.extend(parsed);
-        self.files.sort_by(|one, other| one.place.file.cmp(&other.place.file));
+        self.files
+            .sort_by(|one, other| one.place.file.cmp(&other.place.file));
     }
 }
 
 fn parse(file: &str, text: &str) -> Option<ParsedFile> {
-    Some(ParsedFile { place: ModulePath::of(file)?, module: Module::parse(text).ok() })
+    Some(ParsedFile {
+        place: ModulePath::of(file)?,
+        module: Module::parse(text).ok(),
+    })
 }
 
 fn dependencies(library: &str, files: &[ParsedFile]) -> BTreeSet<String> {
     let mut modules: Vec<&str> = Vec::new();
     for file in files.iter().filter(|file| !file.place.is_stub) {
         for statement in file.module.iter().flat_map(|module| &module.body) {
-            let StmtKind::Import(import) = statement.kind() else { continue };
+            let StmtKind::Import(import) = statement.kind() else {
+                continue;
+            };
             match &import.from {
                 Some(from) if from.level == 0 => modules.push(&from.dotted),
                 Some(_) => {}

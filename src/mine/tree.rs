@@ -13,7 +13,9 @@ pub struct ParsedFile {
 
 /// Every expression of a block, at any depth.
 pub fn expressions(block: &[Stmt]) -> impl Iterator<Item = &Expr> {
-    ast::statements(block).flat_map(Stmt::expressions).flat_map(Expr::descendants)
+    ast::statements(block)
+        .flat_map(Stmt::expressions)
+        .flat_map(Expr::descendants)
 }
 
 /// The statements that run in the scope of this block: those under an `if` or a `try`, but none inside a definition.
@@ -48,13 +50,21 @@ pub fn called_name<'m>(expression: &Expr, module: &'m Module) -> &'m str {
 
 /// What stands between the quotes of one string, with its escapes and fields as they are written.
 fn string_content<'m>(expression: &'m Expr, module: &'m Module) -> Option<&'m str> {
-    let ExprKind::Other(parts) = &expression.kind else { return expression.as_str() };
-    let is_concatenation = parts.first().is_some_and(|first| first.span.start() == expression.span.start());
+    let ExprKind::Other(parts) = &expression.kind else {
+        return expression.as_str();
+    };
+    let is_concatenation = parts
+        .first()
+        .is_some_and(|first| first.span.start() == expression.span.start());
     if is_concatenation {
         return None;
     }
-    let quoted = module.source(expression.span).trim_start_matches(['r', 'R', 'u', 'U', 'f', 'F']);
-    let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
+    let quoted = module
+        .source(expression.span)
+        .trim_start_matches(['r', 'R', 'u', 'U', 'f', 'F']);
+    let quote = ["\"\"\"", "'''", "\"", "'"]
+        .into_iter()
+        .find(|quote| quoted.starts_with(quote))?;
     quoted.strip_prefix(quote)?.strip_suffix(quote)
 }
 
@@ -83,14 +93,23 @@ pub fn imported(import: &Import, module: &Module, place: &ModulePath) -> Vec<(St
     let Some(from) = &import.from else {
         for name in &import.names {
             let bound = module.source(name.bound());
-            let target = if name.alias.is_some() { &name.dotted } else { bound };
+            let target = if name.alias.is_some() {
+                &name.dotted
+            } else {
+                bound
+            };
             bindings.push((bound.into(), target.into()));
         }
         return bindings;
     };
-    let Some(source) = place.absolute(from.level, &from.dotted) else { return bindings };
+    let Some(source) = place.absolute(from.level, &from.dotted) else {
+        return bindings;
+    };
     for name in &import.names {
-        bindings.push((module.source(name.bound()).into(), format!("{source}.{}", name.dotted)));
+        bindings.push((
+            module.source(name.bound()).into(),
+            format!("{source}.{}", name.dotted),
+        ));
     }
     if import.names.is_empty() {
         bindings.push(("*".into(), source));

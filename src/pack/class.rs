@@ -61,7 +61,9 @@ impl KnownClass {
     }
 
     pub fn is_result_of_method(&self, method: &str) -> bool {
-        self.made_by.iter().any(|pattern| matches!(pattern, NamePattern::Exact(name) if name == method))
+        self.made_by
+            .iter()
+            .any(|pattern| matches!(pattern, NamePattern::Exact(name) if name == method))
     }
 
     pub fn is_result_of_calling(&self, class: &str) -> bool {
@@ -82,7 +84,11 @@ impl KnownClass {
 
     /// `wanted` is a dtype, or a group of them.
     pub fn is_dtype_among(&self, dtype: &str, wanted: &str) -> bool {
-        dtype == wanted || self.dtypes.get(wanted).is_some_and(|group| group.iter().any(|member| member == dtype))
+        dtype == wanted
+            || self
+                .dtypes
+                .get(wanted)
+                .is_some_and(|group| group.iter().any(|member| member == dtype))
     }
 
     fn is_among(&self, patterns: &[NamePattern], path: &str) -> bool {

@@ -7,7 +7,11 @@ use crate::syntax::literal::Literal;
 #[derive(Debug)]
 pub enum Condition {
     /// What fills a hole is one of these types, or with `is_negated` none of them.
-    Is { hole: String, types: Vec<Type>, is_negated: bool },
+    Is {
+        hole: String,
+        types: Vec<Type>,
+        is_negated: bool,
+    },
     /// One of these is found.
     Needs(Vec<Nearby>),
     /// None of these is found.

@@ -18,7 +18,10 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(offset: usize, cause: impl Into<String>) -> Self {
-        Self { offset, cause: cause.into() }
+        Self {
+            offset,
+            cause: cause.into(),
+        }
     }
 
     pub fn at<T>(value: &toml::Spanned<T>, cause: impl Into<String>) -> Self {
@@ -26,7 +29,16 @@ impl Fault {
     }
 
     pub fn locate(self, file: &str, text: &str) -> PackError {
-        let line = text.bytes().take(self.offset).filter(|&byte| byte == b'\n').count() + 1;
-        PackError { file: file.into(), line: Some(line), cause: self.cause }
+        let line = text
+            .bytes()
+            .take(self.offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
+        PackError {
+            file: file.into(),
+            line: Some(line),
+            cause: self.cause,
+        }
     }
 }

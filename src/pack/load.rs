@@ -34,14 +34,18 @@ impl Pack {
             named.extend(review::named(tables));
             review::leave_out(tables);
         }
-        Ok((Self::assemble(&files, checked_index(&files)?, rule_files, false)?, named))
+        Ok((
+            Self::assemble(&files, checked_index(&files)?, rule_files, false)?,
+            named,
+        ))
     }
 
     /// The embedded pack. A test checks its index line by line, so that no run has to.
     pub fn builtin() -> Result<Self, PackError> {
         let mut pack = Self::trusted(builtin_files(0))?;
         for position in 1..BUILTIN.len() {
-            pack.companions.push(Self::trusted(builtin_files(position))?);
+            pack.companions
+                .push(Self::trusted(builtin_files(position))?);
         }
         Ok(pack)
     }
@@ -49,18 +53,29 @@ impl Pack {
     fn trusted(files: Vec<PackFile>) -> Result<Self, PackError> {
         let files = normalized(files);
         let index_file = required(&files, INDEX)?;
-        Self::assemble(&files, index_file.read(|_| Index::open(index_file.text.clone()))?, reviewed(&files)?, true)
+        Self::assemble(
+            &files,
+            index_file.read(|_| Index::open(index_file.text.clone()))?,
+            reviewed(&files)?,
+            true,
+        )
     }
 
     /// Adds rule files, and the milestones and classes of a `pack.toml` if there is one. An error leaves the pack as it was.
     pub fn extend(&mut self, files: Vec<PackFile>) -> Result<(), PackError> {
         let files = normalized(files);
         if let Some(index) = single(&files, INDEX)? {
-            return Err(index.error("an extension cannot bring an index; load this folder as a pack of its own"));
+            return Err(index.error(
+                "an extension cannot bring an index; load this folder as a pack of its own",
+            ));
         }
         let (mut milestones, mut classes) = (Vec::new(), Vec::new());
         if let Some(file) = single(&files, MANIFEST)? {
-            format::Manifest { milestones, classes, .. } = file.read(|text| format::manifest(text, Some(self)))?;
+            format::Manifest {
+                milestones,
+                classes,
+                ..
+            } = file.read(|text| format::manifest(text, Some(self)))?;
         }
         let rules = self.read_rules(&reviewed(&files)?, &milestones)?;
         self.milestones.extend(milestones);
@@ -69,7 +84,12 @@ impl Pack {
         Ok(())
     }
 
-    fn assemble(files: &[PackFile], index: Index, rule_files: RuleFiles, is_trusted: bool) -> Result<Self, PackError> {
+    fn assemble(
+        files: &[PackFile],
+        index: Index,
+        rule_files: RuleFiles,
+        is_trusted: bool,
+    ) -> Result<Self, PackError> {
         let format::Manifest {
             library,
             name,
@@ -104,11 +124,19 @@ impl Pack {
         Ok(pack)
     }
 
-    fn read_rules(&self, files: &RuleFiles, new_milestones: &[Milestone]) -> Result<Vec<Rule>, PackError> {
+    fn read_rules(
+        &self,
+        files: &RuleFiles,
+        new_milestones: &[Milestone],
+    ) -> Result<Vec<Rule>, PackError> {
         let mut rules = Vec::new();
         let mut places = Vec::new();
         for (file, tables) in files {
-            let context = Context { pack: self, topic: file.name().trim_end_matches(".toml"), new_milestones };
+            let context = Context {
+                pack: self,
+                topic: file.name().trim_end_matches(".toml"),
+                new_milestones,
+            };
             for (rule, place) in file.read(|_| format::rules(tables, context))? {
                 rules.push(rule);
                 places.push((file, place));
@@ -130,14 +158,21 @@ fn checked_index(files: &[PackFile]) -> Result<Index, PackError> {
 }
 
 fn rule_files(files: &[PackFile]) -> Result<RuleFiles<'_>, PackError> {
-    let with_rules = files.iter().filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml"));
-    with_rules.map(|file| Ok((file, file.read(format::rule_file)?))).collect()
+    let with_rules = files
+        .iter()
+        .filter(|file| file.name() != MANIFEST && file.name().ends_with(".toml"));
+    with_rules
+        .map(|file| Ok((file, file.read(format::rule_file)?)))
+        .collect()
 }
 
 /// The rule files, in which each review has taken in its mined rule.
 fn reviewed(files: &[PackFile]) -> Result<RuleFiles<'_>, PackError> {
     let mut rule_files = rule_files(files)?;
-    let named: Vec<String> = rule_files.iter().flat_map(|(_, tables)| review::named(tables)).collect();
+    let named: Vec<String> = rule_files
+        .iter()
+        .flat_map(|(_, tables)| review::named(tables))
+        .collect();
     let mut reviewed = Reviewed::default();
     for (file, tables) in &mut rule_files {
         if [PROPOSED, ACCEPTED].contains(&file.name()) {
@@ -151,7 +186,13 @@ fn reviewed(files: &[PackFile]) -> Result<RuleFiles<'_>, PackError> {
 }
 
 pub(super) fn builtin_files(position: usize) -> Vec<PackFile> {
-    BUILTIN[position].iter().map(|&(path, text)| PackFile { path: path.into(), text: text.into() }).collect()
+    BUILTIN[position]
+        .iter()
+        .map(|&(path, text)| PackFile {
+            path: path.into(),
+            text: text.into(),
+        })
+        .collect()
 }
 
 impl PackFile {
@@ -164,7 +205,11 @@ impl PackFile {
     }
 
     fn error(&self, cause: impl Into<String>) -> PackError {
-        PackError { file: self.path.clone(), line: None, cause: cause.into() }
+        PackError {
+            file: self.path.clone(),
+            line: None,
+            cause: cause.into(),
+        }
     }
 }
 
@@ -172,8 +217,14 @@ impl PackFile {
 fn normalized(mut files: Vec<PackFile>) -> Vec<PackFile> {
     files.sort_by(|a, b| a.path.cmp(&b.path));
     for file in &mut files {
-        if file.text.starts_with('\u{feff}') || memchr::memchr(b'\r', file.text.as_bytes()).is_some() {
-            file.text = Cow::Owned(file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
+        if file.text.starts_with('\u{feff}')
+            || memchr::memchr(b'\r', file.text.as_bytes()).is_some()
+        {
+            file.text = Cow::Owned(
+                file.text
+                    .trim_start_matches('\u{feff}')
+                    .replace("\r\n", "\n"),
+            );
         }
     }
     files
@@ -182,17 +233,27 @@ fn normalized(mut files: Vec<PackFile>) -> Vec<PackFile> {
 fn single<'f>(files: &'f [PackFile], name: &str) -> Result<Option<&'f PackFile>, PackError> {
     let mut named = files.iter().filter(|file| file.name() == name);
     match (named.next(), named.next()) {
-        (Some(first), Some(second)) => {
-            Err(second.error(format!("a pack has one {name}, and {} is that one", first.path)))
-        }
+        (Some(first), Some(second)) => Err(second.error(format!(
+            "a pack has one {name}, and {} is that one",
+            first.path
+        ))),
         (first, _) => Ok(first),
     }
 }
 
 fn required<'f>(files: &'f [PackFile], name: &str) -> Result<&'f PackFile, PackError> {
     single(files, name)?.ok_or_else(|| {
-        let folder = files.first().and_then(|file| file.path.strip_suffix(file.name())).unwrap_or_default();
-        let cause = format!("this file is missing; a pack needs {MANIFEST} and {INDEX} beside its rule files");
-        PackError { file: format!("{folder}{name}"), line: None, cause }
+        let folder = files
+            .first()
+            .and_then(|file| file.path.strip_suffix(file.name()))
+            .unwrap_or_default();
+        let cause = format!(
+            "this file is missing; a pack needs {MANIFEST} and {INDEX} beside its rule files"
+        );
+        PackError {
+            file: format!("{folder}{name}"),
+            line: None,
+            cause,
+        }
     })
 }

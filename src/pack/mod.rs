@@ -96,12 +96,19 @@ impl Distribution {
     pub fn oldest_needed(&self, name: &str, release: Release) -> Option<Release> {
         let needed = self.needs(name, release)?;
         let bounds = needed.iter().map(|clause| clause.version());
-        bounds.filter(|version| needed.contains(version)).min().map(Release::of)
+        bounds
+            .filter(|version| needed.contains(version))
+            .min()
+            .map(Release::of)
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
         let text = Self::normal(text);
-        self.former.keys().chain(&self.nightly).chain([&self.name]).any(|name| text.contains(name))
+        self.former
+            .keys()
+            .chain(&self.nightly)
+            .chain([&self.name])
+            .any(|name| text.contains(name))
     }
 }
 
@@ -134,7 +141,9 @@ impl Pack {
 
     /// Whether a member of the library's objects reaches no milestone.
     pub fn is_quiet_member(&self, name: &str) -> bool {
-        self.milestones.iter().all(|milestone| milestone.is_quiet_member(name))
+        self.milestones
+            .iter()
+            .all(|milestone| milestone.is_quiet_member(name))
     }
 
     pub fn milestone(&self, id: &str) -> Option<&Milestone> {
@@ -144,9 +153,18 @@ impl Pack {
     /// The ids of rules and of the engine's own findings that look most like `id`, nearest first.
     pub fn nearest_ids(&self, id: &str) -> Vec<&str> {
         let rules = self.packs().flat_map(|pack| &pack.rules);
-        let ids = rules.map(|rule| rule.id.as_str()).chain(rule::ENGINE_RULES.iter().map(|(id, _)| *id));
-        let mut scored: Vec<_> = ids.map(|known| (strsim::jaro_winkler(id, known), known)).collect();
+        let ids = rules
+            .map(|rule| rule.id.as_str())
+            .chain(rule::ENGINE_RULES.iter().map(|(id, _)| *id));
+        let mut scored: Vec<_> = ids
+            .map(|known| (strsim::jaro_winkler(id, known), known))
+            .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored.into_iter().take_while(|(score, _)| *score > 0.8).take(3).map(|(_, known)| known).collect()
+        scored
+            .into_iter()
+            .take_while(|(score, _)| *score > 0.8)
+            .take(3)
+            .map(|(_, known)| known)
+            .collect()
     }
 }

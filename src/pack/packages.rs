@@ -28,6 +28,8 @@ impl Packages {
 }
 
 fn is_inside(path: &str, packages: &[String]) -> bool {
-    let mut rests = packages.iter().filter_map(|package| path.strip_prefix(package.as_str()));
+    let mut rests = packages
+        .iter()
+        .filter_map(|package| path.strip_prefix(package.as_str()));
     rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
 }

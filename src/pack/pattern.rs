@@ -49,13 +49,21 @@ impl Code {
         // Python takes no `...` after a keyword argument.
         let python = source.replace('$', "_").replace(", ...)", ", **_)");
         let module = Module::parse(&python).map_err(|_| not_python())?;
-        let [statement] = &module.body[..] else { return Err(not_python()) };
-        let is_expression = matches!(statement.kind(), StmtKind::Expr(_) | StmtKind::Update { .. });
+        let [statement] = &module.body[..] else {
+            return Err(not_python());
+        };
+        let is_expression = matches!(
+            statement.kind(),
+            StmtKind::Expr(_) | StmtKind::Update { .. }
+        );
         let is_return = matches!(statement.kind(), StmtKind::Return(Some(_)));
         if !is_expression && !is_return && statement.as_assignment().is_none() {
             return Err(not_python());
         }
-        Ok(Self { source: source.into(), module })
+        Ok(Self {
+            source: source.into(),
+            module,
+        })
     }
 
     pub fn statement(&self) -> &Stmt {

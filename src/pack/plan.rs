@@ -4,15 +4,21 @@ use std::fmt;
 
 use super::index::Lookup;
 use super::rule::{
-    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, IGNORE_COMMENT, Impact, MISREAD_VERSION, PINNED_RELEASE,
-    REMOVED_NAME, RENAMED_DISTRIBUTION, Rule, is_engine_id,
+    Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, IGNORE_COMMENT, Impact, MISREAD_VERSION,
+    PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule, is_engine_id,
 };
 use super::start::{Start, StartRange};
 use super::{Note, Pack};
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
-const LIKE_RULES: [&str; 5] = [MISREAD_VERSION, REMOVED_NAME, CHANGED_ARGUMENTS, PINNED_RELEASE, RENAMED_DISTRIBUTION];
+const LIKE_RULES: [&str; 5] = [
+    MISREAD_VERSION,
+    REMOVED_NAME,
+    CHANGED_ARGUMENTS,
+    PINNED_RELEASE,
+    RENAMED_DISTRIBUTION,
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -75,68 +81,151 @@ impl Pack {
             return Ok(());
         }
         let nearest = self.nearest_ids(id).into_iter().map(String::from).collect();
-        Err(PlanError::UnknownRule { id: id.into(), nearest })
+        Err(PlanError::UnknownRule {
+            id: id.into(),
+            nearest,
+        })
     }
 }
 
 impl<'p> Plan<'p> {
-    pub fn new(pack: &'p Pack, from: Option<Release>, to: Release, selection: &Selection) -> Result<Self, PlanError> {
+    pub fn new(
+        pack: &'p Pack,
+        from: Option<Release>,
+        to: Release,
+        selection: &Selection,
+    ) -> Result<Self, PlanError> {
         if let Some(from) = from.filter(|from| *from > to) {
             return Err(PlanError::Backwards { from, to });
         }
-        selection.select.iter().chain(&selection.ignore).try_for_each(|id| pack.require_id(id))?;
-        Ok(Self::build(pack, (Start::exactly(from), from, to), selection, |_| true).with_companions())
+        selection
+            .select
+            .iter()
+            .chain(&selection.ignore)
+            .try_for_each(|id| pack.require_id(id))?;
+        Ok(
+            Self::build(pack, (Start::exactly(from), from, to), selection, |_| true)
+                .with_companions(),
+        )
     }
 
     /// This plan, for code of which `start` is known. A pin tells what the code means, but not that it is free of
     /// older deprecations, so those count from this plan's own start, unless `start` reaches back further.
     pub fn starting(&self, start: Start) -> Self {
-        let deprecations = self.from.filter(|from| start.earliest().is_none_or(|earliest| *from <= earliest));
-        Self::build(self.pack, (start, deprecations, self.to), &self.selection, |_| true).with_companions()
+        let deprecations = self
+            .from
+            .filter(|from| start.earliest().is_none_or(|earliest| *from <= earliest));
+        Self::build(
+            self.pack,
+            (start, deprecations, self.to),
+            &self.selection,
+            |_| true,
+        )
+        .with_companions()
     }
 
     /// This plan, for another target.
     pub fn ending(&self, to: Release) -> Self {
-        Self::build(self.pack, (self.start.clone(), self.from, to), &self.selection, |_| true).with_companions()
+        Self::build(
+            self.pack,
+            (self.start.clone(), self.from, to),
+            &self.selection,
+            |_| true,
+        )
+        .with_companions()
     }
 
     fn with_companions(mut self) -> Self {
-        self.companions = self.pack.companions.iter().filter_map(|pack| self.companion(pack)).collect();
+        self.companions = self
+            .pack
+            .companions
+            .iter()
+            .filter_map(|pack| self.companion(pack))
+            .collect();
         self
     }
 
     /// None unless the target needs a newer version of the package than the start did.
     fn companion(&self, pack: &'p Pack) -> Option<Self> {
         let known = pack.index.releases();
-        let needed = |release| self.pack.distribution.oldest_needed(&pack.distribution.name, release);
+        let needed = |release| {
+            self.pack
+                .distribution
+                .oldest_needed(&pack.distribution.name, release)
+        };
         let indexed = |needed: Release| known.iter().rfind(|release| *release <= needed);
-        let at = |release: Option<Release>| release.and_then(needed).and_then(indexed).unwrap_or(known.oldest());
+        let at = |release: Option<Release>| {
+            release
+                .and_then(needed)
+                .and_then(indexed)
+                .unwrap_or(known.oldest())
+        };
         let to = at(Some(self.to));
-        let from = at(self.start.left.values().copied().chain(self.from).min().filter(|_| self.from.is_some()));
+        let from = at(self
+            .start
+            .left
+            .values()
+            .copied()
+            .chain(self.from)
+            .min()
+            .filter(|_| self.from.is_some()));
         if to <= from {
             return None;
         }
         // Code that may be written for the target may be written for any later version of the package.
-        let latest = self.start.range.map_or(to, |range| at(Some(range.latest)).max(from));
-        let start = Start { range: Some(StartRange { earliest: from, latest }), ..Start::default() };
+        let latest = self
+            .start
+            .range
+            .map_or(to, |range| at(Some(range.latest)).max(from));
+        let start = Start {
+            range: Some(StartRange {
+                earliest: from,
+                latest,
+            }),
+            ..Start::default()
+        };
         let mut selection = self.selection.clone();
-        selection.ignore.extend([IGNORE_COMMENT.into(), MISREAD_VERSION.into()]);
+        selection
+            .ignore
+            .extend([IGNORE_COMMENT.into(), MISREAD_VERSION.into()]);
         selection.compatible = self.compatible.map(|release| at(Some(release)));
-        Some(Self::build(pack, (start, Some(from), to), &selection, |_| true))
+        Some(Self::build(
+            pack,
+            (start, Some(from), to),
+            &selection,
+            |_| true,
+        ))
     }
 
     /// This plan with another selection, and with the deprecations of all releases.
     pub fn selecting(&self, selection: &Selection) -> Self {
-        let mut plan = Self::build(self.pack, (self.start.clone(), None, self.to), selection, |_| true);
-        plan.companions = self.companions.iter().map(|companion| companion.selecting(selection)).collect();
+        let mut plan = Self::build(
+            self.pack,
+            (self.start.clone(), None, self.to),
+            selection,
+            |_| true,
+        );
+        plan.companions = self
+            .companions
+            .iter()
+            .map(|companion| companion.selecting(selection))
+            .collect();
         plan
     }
 
     /// Why the code may already be written for this rule's change. Then no fix may keep the old meaning.
     pub fn start_doubt(&self, rule: &Rule) -> Option<String> {
-        let first_possible = rule.last_seen.map(|last| Release { patch: last.patch + 1, ..last });
-        let doubt = self.start.doubt(&rule.id, first_possible.unwrap_or(rule.change.release()))?;
-        let is_known_start = self.start.range.is_some_and(|range| range.latest < rule.change.release());
+        let first_possible = rule.last_seen.map(|last| Release {
+            patch: last.patch + 1,
+            ..last
+        });
+        let doubt = self
+            .start
+            .doubt(&rule.id, first_possible.unwrap_or(rule.change.release()))?;
+        let is_known_start = self
+            .start
+            .range
+            .is_some_and(|range| range.latest < rule.change.release());
         Some(if is_known_start { undated(rule) } else { doubt })
     }
 
@@ -149,9 +238,9 @@ impl<'p> Plan<'p> {
     pub fn reuse_doubt(&self, rule: &Rule) -> Option<String> {
         let newest = self.pack.index.releases().newest();
         let may_be_later = self.start.range.is_none_or(|range| range.latest >= newest);
-        let reason =
-            "has this name again, with another meaning. Which release does the project run on? Give it as `--from`";
-        (rule.name_reused && may_be_later).then(|| format!("a {} after {} {reason}", self.pack.name, newest.short()))
+        let reason = "has this name again, with another meaning. Which release does the project run on? Give it as `--from`";
+        (rule.name_reused && may_be_later)
+            .then(|| format!("a {} after {} {reason}", self.pack.name, newest.short()))
     }
 
     /// Why a fix is not made that holds on the target alone.
@@ -166,8 +255,15 @@ impl<'p> Plan<'p> {
 
     /// The pack's notes on the changes that the range crosses.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        let is_crossed = |note: &&Note| self.from.is_some_and(|from| from < note.changed && note.changed <= self.to);
-        self.pack.notes.iter().filter(is_crossed).map(|note| note.text.clone())
+        let is_crossed = |note: &&Note| {
+            self.from
+                .is_some_and(|from| from < note.changed && note.changed <= self.to)
+        };
+        self.pack
+            .notes
+            .iter()
+            .filter(is_crossed)
+            .map(|note| note.text.clone())
     }
 
     /// The companions, and then this plan.
@@ -186,30 +282,62 @@ impl<'p> Plan<'p> {
         // An example that is to run needs the move of its module too.
         let is_run = rule.examples.iter().any(|example| example.run.is_some());
         let moves_it = |other: &Rule| {
-            let is_inside = rule.api.strip_prefix(&other.api).is_some_and(|rest| rest.starts_with('.'));
-            is_run && is_inside && other.change == rule.change && matches!(other.action, Action::Rename { .. })
+            let is_inside = rule
+                .api
+                .strip_prefix(&other.api)
+                .is_some_and(|rest| rest.starts_with('.'));
+            is_run
+                && is_inside
+                && other.change == rule.change
+                && matches!(other.action, Action::Rename { .. })
         };
-        let moves = pack.rules.iter().filter(|other| moves_it(other)).map(|other| other.id.as_str());
-        let select = [rule.id.as_str()].into_iter().chain(rule.host()).chain(moves).map(String::from).collect();
-        let selection = Selection { select, unsafe_fixes: true, keep_defaults: true, ..Selection::default() };
+        let moves = pack
+            .rules
+            .iter()
+            .filter(|other| moves_it(other))
+            .map(|other| other.id.as_str());
+        let select = [rule.id.as_str()]
+            .into_iter()
+            .chain(rule.host())
+            .chain(moves)
+            .map(String::from)
+            .collect();
+        let selection = Selection {
+            select,
+            unsafe_fixes: true,
+            keep_defaults: true,
+            ..Selection::default()
+        };
         // A change that is older than the whole index still needs a range that holds it.
-        let from = rule.last_seen.or(releases.last_before(rule.change.release())).unwrap_or(Release {
-            major: 0,
-            minor: 0,
-            patch: 0,
-        });
+        let from = rule
+            .last_seen
+            .or(releases.last_before(rule.change.release()))
+            .unwrap_or(Release {
+                major: 0,
+                minor: 0,
+                patch: 0,
+            });
         // Only settings bear on one another, and a mined pack has thousands of other rules.
         let matters = |other: &Rule| {
-            other.id == rule.id || moves_it(other) || other.setting().is_some() && rule.setting().is_some()
+            other.id == rule.id
+                || moves_it(other)
+                || other.setting().is_some() && rule.setting().is_some()
         };
-        let range = (Start::exactly(Some(from)), Some(from), rule.change.new_release(releases));
+        let range = (
+            Start::exactly(Some(from)),
+            Some(from),
+            rule.change.new_release(releases),
+        );
         Self::build(pack, range, &selection, matters)
     }
 
     /// Whether the run reports findings with this id, be it the engine's or a rule's.
     pub fn reports(&self, id: &str) -> bool {
         self.reported_engine_ids.contains(&id)
-            || self.rules.iter().any(|planned| planned.selected && planned.rule.id == id)
+            || self
+                .rules
+                .iter()
+                .any(|planned| planned.selected && planned.rule.id == id)
     }
 
     /// Deprecations count after the release `deprecations`, and all of them without one.
@@ -220,14 +348,27 @@ impl<'p> Plan<'p> {
         matters: impl Fn(&Rule) -> bool,
     ) -> Self {
         let planned = |(rule, api): (&'p Rule, &'p str)| {
-            let is_absent = |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
+            let is_absent =
+                |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
             let old = rule.old_release(pack.index.releases());
             // A target after the last release seen without the change may have it.
-            let reached = if rule.last_seen.is_some_and(|last| last < to) { to.max(rule.change.release()) } else { to };
-            let impact = impact(rule.change, start.earliest_for(&rule.id), deprecations, reached)?;
-            let is_compatible = selection.compatible.is_none_or(|release| rule.holds_on(&pack.index, release));
+            let reached = if rule.last_seen.is_some_and(|last| last < to) {
+                to.max(rule.change.release())
+            } else {
+                to
+            };
+            let impact = impact(
+                rule.change,
+                start.earliest_for(&rule.id),
+                deprecations,
+                reached,
+            )?;
+            let is_compatible = selection
+                .compatible
+                .is_none_or(|release| rule.holds_on(&pack.index, release));
             // The other settings of a program are then judged beside the old keyword.
-            let must_stay = !is_compatible && impact == Impact::Deprecated && rule.setting().is_some();
+            let must_stay =
+                !is_compatible && impact == Impact::Deprecated && rule.setting().is_some();
             Some(Planned {
                 rule,
                 api,
@@ -255,7 +396,10 @@ impl<'p> Plan<'p> {
             compatible: selection.compatible,
             unsafe_fixes: selection.unsafe_fixes,
             keep_defaults: selection.keep_defaults,
-            rules: offered().flat_map(|rule| rule.apis().map(move |api| (rule, api))).filter_map(planned).collect(),
+            rules: offered()
+                .flat_map(|rule| rule.apis().map(move |api| (rule, api)))
+                .filter_map(planned)
+                .collect(),
             skipped_meanings: offered().filter(is_skipped).count(),
             reported_engine_ids: ENGINE_RULES
                 .iter()
@@ -271,18 +415,35 @@ impl<'p> Plan<'p> {
 
 fn undated(rule: &Rule) -> String {
     let last = rule.last_seen.unwrap_or(rule.change.release());
-    format!("it changed after {} and by {}, and the release is not known", last.short(), rule.change.release().short())
+    format!(
+        "it changed after {} and by {}, and the release is not known",
+        last.short(),
+        rule.change.release().short()
+    )
 }
 
 /// What the change does to code that moves over the range, if anything.
-fn impact(change: Change, meanings: Option<Release>, deprecations: Option<Release>, to: Release) -> Option<Impact> {
-    let is_crossed = |from: Option<Release>, release: Release| from.is_none_or(|from| from < release) && release <= to;
+fn impact(
+    change: Change,
+    meanings: Option<Release>,
+    deprecations: Option<Release>,
+    to: Release,
+) -> Option<Impact> {
+    let is_crossed = |from: Option<Release>, release: Release| {
+        from.is_none_or(|from| from < release) && release <= to
+    };
     match change {
-        Change::Removed(removed) | Change::Deprecated { removed: Some(removed), .. } if removed <= to => {
-            Some(Impact::Breaks)
+        Change::Removed(removed)
+        | Change::Deprecated {
+            removed: Some(removed),
+            ..
+        } if removed <= to => Some(Impact::Breaks),
+        Change::Deprecated { since, .. } if is_crossed(deprecations, since) => {
+            Some(Impact::Deprecated)
         }
-        Change::Deprecated { since, .. } if is_crossed(deprecations, since) => Some(Impact::Deprecated),
-        Change::Meaning(release) if meanings.is_some() && is_crossed(meanings, release) => Some(Impact::Behaviour),
+        Change::Meaning(release) if meanings.is_some() && is_crossed(meanings, release) => {
+            Some(Impact::Behaviour)
+        }
         _ => None,
     }
 }
@@ -297,7 +458,10 @@ impl Selection {
         if LIKE_RULES.contains(&id) {
             return self.has_rule(id);
         }
-        let selects_engine_ids = self.select.iter().any(|id| is_engine_id(id) && !LIKE_RULES.contains(&id.as_str()));
+        let selects_engine_ids = self
+            .select
+            .iter()
+            .any(|id| is_engine_id(id) && !LIKE_RULES.contains(&id.as_str()));
         (!selects_engine_ids || lists(&self.select, id)) && !lists(&self.ignore, id)
     }
 }
@@ -318,10 +482,17 @@ impl fmt::Display for PlanError {
                 )
             }
             Self::UnknownRule { id, nearest } if nearest.is_empty() => {
-                write!(out, "unknown rule `{id}`; `msmigrate rules list` shows them all")
+                write!(
+                    out,
+                    "unknown rule `{id}`; `msmigrate rules list` shows them all"
+                )
             }
             Self::UnknownRule { id, nearest } => {
-                write!(out, "unknown rule `{id}`; did you mean `{}`?", nearest.join("` or `"))
+                write!(
+                    out,
+                    "unknown rule `{id}`; did you mean `{}`?",
+                    nearest.join("` or `")
+                )
             }
         }
     }

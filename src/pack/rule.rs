@@ -22,16 +22,46 @@ pub const MISREAD_VERSION: &str = "misread-version";
 
 /// The ids of the findings that come from no rule of a pack, each with its description.
 pub const ENGINE_RULES: [(&str, &str); 10] = [
-    (MISREAD_VERSION, "A test of the release misreads the target's version string"),
-    (REMOVED_NAME, "The index shows that a name or module is gone, and no rule covers it"),
-    (CHANGED_ARGUMENTS, "The index shows that a call no longer fits its signature, and no rule covers it"),
-    (PINNED_RELEASE, "A pin excludes the target, or allows a release that the rewritten code cannot run on"),
-    (RENAMED_DISTRIBUTION, "A pin uses a name under which the library is no longer published"),
-    (UNREADABLE_FILE, "A file cannot be read or decoded, so it is not checked"),
-    (SYNTAX_ERROR, "A file that uses the library is not valid Python, so it is not checked"),
-    (UNCHECKED_ARGUMENTS, "A call unpacks arguments whose names cannot be told from the source"),
-    (INTERNAL_ERROR, "msmigrate failed on a file, and left it as it was"),
-    (IGNORE_COMMENT, "A `# msmigrate: ignore[...]` comment is malformed, or names no known rule"),
+    (
+        MISREAD_VERSION,
+        "A test of the release misreads the target's version string",
+    ),
+    (
+        REMOVED_NAME,
+        "The index shows that a name or module is gone, and no rule covers it",
+    ),
+    (
+        CHANGED_ARGUMENTS,
+        "The index shows that a call no longer fits its signature, and no rule covers it",
+    ),
+    (
+        PINNED_RELEASE,
+        "A pin excludes the target, or allows a release that the rewritten code cannot run on",
+    ),
+    (
+        RENAMED_DISTRIBUTION,
+        "A pin uses a name under which the library is no longer published",
+    ),
+    (
+        UNREADABLE_FILE,
+        "A file cannot be read or decoded, so it is not checked",
+    ),
+    (
+        SYNTAX_ERROR,
+        "A file that uses the library is not valid Python, so it is not checked",
+    ),
+    (
+        UNCHECKED_ARGUMENTS,
+        "A call unpacks arguments whose names cannot be told from the source",
+    ),
+    (
+        INTERNAL_ERROR,
+        "msmigrate failed on a file, and left it as it was",
+    ),
+    (
+        IGNORE_COMMENT,
+        "A `# msmigrate: ignore[...]` comment is malformed, or names no known rule",
+    ),
 ];
 
 pub fn is_engine_id(id: &str) -> bool {
@@ -95,7 +125,10 @@ pub struct Rule {
 
 impl Rule {
     pub fn apis(&self) -> impl Iterator<Item = &str> {
-        [&self.api].into_iter().chain(&self.also).map(String::as_str)
+        [&self.api]
+            .into_iter()
+            .chain(&self.also)
+            .map(String::as_str)
     }
 
     /// Whether a release has undone the change.
@@ -105,32 +138,50 @@ impl Rule {
 
     /// The release whose signature binds the arguments.
     pub fn old_release(&self, known: &Releases) -> Release {
-        self.last_seen.unwrap_or_else(|| self.change.old_release(known))
+        self.last_seen
+            .unwrap_or_else(|| self.change.old_release(known))
     }
 
     /// Whether the rule is about the name itself, so that every mention of it matters, and not only a call.
     pub fn replaces_name(&self) -> bool {
         match (&self.pattern, &self.action) {
             (Pattern::Name, _) => true,
-            (Pattern::Call, Action::Arguments { rename: Some(_), .. } | Action::Called(_)) => true,
-            (Pattern::Call, Action::Replace(template)) => self.conditions.is_empty() && !self.keeps_callee(template),
+            (
+                Pattern::Call,
+                Action::Arguments {
+                    rename: Some(_), ..
+                }
+                | Action::Called(_),
+            ) => true,
+            (Pattern::Call, Action::Replace(template)) => {
+                self.conditions.is_empty() && !self.keeps_callee(template)
+            }
             _ => false,
         }
     }
 
     pub(super) fn keeps_callee(&self, template: &Template) -> bool {
-        template.names().any(|name| self.apis().any(|api| api == name))
-            || template.holes().any(|hole| hole == pattern::API || hole == pattern::MATCH)
+        template
+            .names()
+            .any(|name| self.apis().any(|api| api == name))
+            || template
+                .holes()
+                .any(|hole| hole == pattern::API || hole == pattern::MATCH)
     }
 
     /// The argument whose mere presence the rule reports.
     pub fn reported_argument(&self) -> Option<&str> {
         match (&self.action, &self.conditions[..]) {
-            (Action::Report, [Condition::Is { hole, types, is_negated: false }])
-                if matches!(types[..], [Type::Any]) =>
-            {
-                Some(hole)
-            }
+            (
+                Action::Report,
+                [
+                    Condition::Is {
+                        hole,
+                        types,
+                        is_negated: false,
+                    },
+                ],
+            ) if matches!(types[..], [Type::Any]) => Some(hole),
             _ => None,
         }
     }
@@ -150,7 +201,8 @@ impl Rule {
         match &self.action {
             Action::Report => false,
             Action::Setting(_) => {
-                self.conversion().is_some() || self.examples.iter().any(|example| example.after.is_some())
+                self.conversion().is_some()
+                    || self.examples.iter().any(|example| example.after.is_some())
             }
             _ => true,
         }
@@ -163,16 +215,28 @@ impl Rule {
         } else if runnable().next().is_some() {
             Proof::ChangeIsRun
         } else {
-            Proof::Read { why: self.not_run.as_deref() }
+            Proof::Read {
+                why: self.not_run.as_deref(),
+            }
         }
     }
 
     /// Whether all that the rule does is to write out defaults that have changed.
     pub fn pins_defaults(&self) -> bool {
-        let Action::Arguments { rename: None, edits } = &self.action else { return false };
-        matches!((self.change, &self.safety), (Change::Meaning(_), Safety::Safe))
-            && !edits.is_empty()
-            && edits.iter().all(|edit| matches!(edit, ArgumentEdit::Add { .. }))
+        let Action::Arguments {
+            rename: None,
+            edits,
+        } = &self.action
+        else {
+            return false;
+        };
+        matches!(
+            (self.change, &self.safety),
+            (Change::Meaning(_), Safety::Safe)
+        ) && !edits.is_empty()
+            && edits
+                .iter()
+                .all(|edit| matches!(edit, ArgumentEdit::Add { .. }))
     }
 
     /// The id of the rule whose call this one joins.
@@ -190,15 +254,27 @@ impl Rule {
             Action::Rename { to } => vec![to],
             Action::Arguments { rename, edits } => {
                 let values = edits.iter().filter_map(|edit| match edit {
-                    ArgumentEdit::Add { value, .. } | ArgumentEdit::Convert { value, .. } => Some(value),
+                    ArgumentEdit::Add { value, .. } | ArgumentEdit::Convert { value, .. } => {
+                        Some(value)
+                    }
                     ArgumentEdit::Drop { then, .. } => then.as_ref(),
                     ArgumentEdit::Rename { .. } | ArgumentEdit::Keyword { .. } => None,
                 });
-                values.flat_map(Template::names).chain(rename.as_deref()).collect()
+                values
+                    .flat_map(Template::names)
+                    .chain(rename.as_deref())
+                    .collect()
             }
             Action::Replace(template) => template.names().collect(),
-            Action::Append { statement, test } => test.iter().chain([statement]).flat_map(Template::names).collect(),
-            Action::Convert(holes) => holes.iter().flat_map(|(_, template)| template.names()).collect(),
+            Action::Append { statement, test } => test
+                .iter()
+                .chain([statement])
+                .flat_map(Template::names)
+                .collect(),
+            Action::Convert(holes) => holes
+                .iter()
+                .flat_map(|(_, template)| template.names())
+                .collect(),
             Action::Called(called) => called
                 .passes
                 .iter()
@@ -206,9 +282,12 @@ impl Rule {
                 .flat_map(Template::names)
                 .chain([&*called.class])
                 .collect(),
-            Action::Setting(setting) => {
-                setting.conversion.iter().flat_map(Conversion::templates).flat_map(Template::names).collect()
-            }
+            Action::Setting(setting) => setting
+                .conversion
+                .iter()
+                .flat_map(Conversion::templates)
+                .flat_map(Template::names)
+                .collect(),
         }
     }
 }
@@ -240,7 +319,9 @@ impl Change {
     /// The release that first shows the change.
     pub fn release(self) -> Release {
         match self {
-            Self::Deprecated { since: release, .. } | Self::Removed(release) | Self::Meaning(release) => release,
+            Self::Deprecated { since: release, .. }
+            | Self::Removed(release)
+            | Self::Meaning(release) => release,
         }
     }
 
@@ -405,6 +486,9 @@ pub struct Run {
 impl Run {
     /// The program that runs `code`, and leaves its value in `__result__`.
     pub fn program(&self, code: &str) -> String {
-        format!("{}\n{code}\n__result__ = (\n{}\n)\n", self.given, self.result)
+        format!(
+            "{}\n{code}\n__result__ = (\n{}\n)\n",
+            self.given, self.result
+        )
     }
 }

@@ -47,12 +47,20 @@ pub struct Conversion {
 impl Conversion {
     /// Whether a value that has no case of its own goes into the new statement as it is.
     pub fn passes_value_on(&self) -> bool {
-        self.otherwise.as_ref().is_some_and(|otherwise| otherwise.pieces.len() == 1)
+        self.otherwise
+            .as_ref()
+            .is_some_and(|otherwise| otherwise.pieces.len() == 1)
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
-        let values = self.cases.iter().filter_map(|case| case.value.as_ref().ok());
-        [&self.replace].into_iter().chain(values).chain(&self.otherwise)
+        let values = self
+            .cases
+            .iter()
+            .filter_map(|case| case.value.as_ref().ok());
+        [&self.replace]
+            .into_iter()
+            .chain(values)
+            .chain(&self.otherwise)
     }
 }
 
@@ -116,7 +124,10 @@ pub struct Milestone {
 
 impl Milestone {
     pub fn is_quiet_member(&self, name: &str) -> bool {
-        self.quiet_members.iter().chain(&self.plain_members).any(|quiet| quiet == name)
+        self.quiet_members
+            .iter()
+            .chain(&self.plain_members)
+            .any(|quiet| quiet == name)
     }
 }
 
@@ -137,7 +148,9 @@ impl NamePattern {
         let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
         match self {
             Self::Exact(name) => name == path,
-            Self::AnyOf(prefix, names) => below(prefix).is_some_and(|rest| names.iter().any(|name| name == rest)),
+            Self::AnyOf(prefix, names) => {
+                below(prefix).is_some_and(|rest| names.iter().any(|name| name == rest))
+            }
             Self::Below(prefix) => below(prefix).is_some(),
             Self::ClassBelow(prefix) => below(prefix)
                 .and_then(|rest| rest.rsplit('.').next())

@@ -7,8 +7,12 @@ pub const VERSION: u32 = 1;
 pub fn check_version(version: u32) -> Result<(), String> {
     match version {
         VERSION => Ok(()),
-        0 => Err(format!("there is no format 0; the current one is {VERSION}")),
-        _ => Err(format!("format {version} needs a newer msmigrate; this one reads format {VERSION}")),
+        0 => Err(format!(
+            "there is no format 0; the current one is {VERSION}"
+        )),
+        _ => Err(format!(
+            "format {version} needs a newer msmigrate; this one reads format {VERSION}"
+        )),
     }
 }
 

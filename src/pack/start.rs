@@ -21,8 +21,14 @@ pub struct StartRange {
 
 impl Start {
     pub fn exactly(release: Option<Release>) -> Self {
-        let range = release.map(|release| StartRange { earliest: release, latest: release });
-        Self { range, left: BTreeMap::new() }
+        let range = release.map(|release| StartRange {
+            earliest: release,
+            latest: release,
+        });
+        Self {
+            range,
+            left: BTreeMap::new(),
+        }
     }
 
     pub fn earliest(&self) -> Option<Release> {
@@ -31,7 +37,10 @@ impl Start {
 
     /// The oldest release whose meanings the uses of this rule may still have.
     pub fn earliest_for(&self, id: &str) -> Option<Release> {
-        self.earliest().into_iter().chain(self.left.get(id).copied()).min()
+        self.earliest()
+            .into_iter()
+            .chain(self.left.get(id).copied())
+            .min()
     }
 
     /// Why the code may already be written for `change`, the release that brought this rule's change.

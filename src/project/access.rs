@@ -27,9 +27,13 @@ impl Audience {
 
 /// Makes a folder of ours, or accepts the one that is there. A link is refused, since it could lead anywhere.
 pub fn create_folder(folder: &Path, audience: Audience) -> io::Result<()> {
-    let Err(error) = folder_builder(audience).create(folder) else { return Ok(()) };
+    let Err(error) = folder_builder(audience).create(folder) else {
+        return Ok(());
+    };
     match fs::symlink_metadata(folder) {
-        Ok(found) if found.is_symlink() => Err(io::Error::other("it is a link, where a folder has to be")),
+        Ok(found) if found.is_symlink() => {
+            Err(io::Error::other("it is a link, where a folder has to be"))
+        }
         Ok(found) if found.is_dir() && audience == Audience::Owner => restrict_folder(folder),
         Ok(found) if found.is_dir() => Ok(()),
         _ => Err(error),
@@ -57,7 +61,9 @@ mod unix {
 
     /// Whether some user may not read the file, or enter the folder.
     pub fn is_restricted(path: &Path) -> bool {
-        let Ok(found) = fs::metadata(path) else { return false };
+        let Ok(found) = fs::metadata(path) else {
+            return false;
+        };
         let needed = if found.is_dir() { 0o011 } else { 0o044 };
         found.mode() & needed != needed || matches!(xattr::get(path, ACCESS_LIST), Ok(Some(_)))
     }
@@ -72,7 +78,9 @@ mod unix {
         let _ = draft.remove_xattr(ACCESS_LIST);
         // A file system without attributes gives an error here.
         for name in original.list_xattr().into_iter().flatten() {
-            let Ok(Some(value)) = original.get_xattr(&name) else { continue };
+            let Ok(Some(value)) = original.get_xattr(&name) else {
+                continue;
+            };
             let copied = draft.set_xattr(&name, &value);
             // The system may keep others, such as security labels, to itself.
             if name == ACCESS_LIST {

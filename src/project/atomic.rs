@@ -27,7 +27,10 @@ impl<'a> Replacement<'a> {
     pub fn stage(path: &'a Path, expected: &'a [u8], content: &[u8]) -> io::Result<Self> {
         // A rename would get round the file's permissions.
         if fs::metadata(path)?.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "the file is read-only",
+            ));
         }
         let original = File::options().write(true).open(path)?;
         let draft = draft_beside(path, content, Audience::Owner)?;
@@ -47,7 +50,11 @@ impl<'a> Replacement<'a> {
 
     fn of(draft: NamedTempFile, path: &'a Path, expected: Option<&'a [u8]>) -> io::Result<Self> {
         draft.as_file().sync_all()?;
-        let replacement = Self { draft: draft.into_temp_path(), path, expected };
+        let replacement = Self {
+            draft: draft.into_temp_path(),
+            path,
+            expected,
+        };
         replacement.require_unchanged()?;
         Ok(replacement)
     }
@@ -58,7 +65,11 @@ impl<'a> Replacement<'a> {
             Some(expected) => fs::read(self.path)? == expected,
             None => !self.path.exists(),
         };
-        if is_unchanged { Ok(()) } else { Err(io::Error::other("another program changed it meanwhile")) }
+        if is_unchanged {
+            Ok(())
+        } else {
+            Err(io::Error::other("another program changed it meanwhile"))
+        }
     }
 }
 
@@ -96,7 +107,9 @@ pub fn probe(path: &Path) -> io::Result<()> {
 
 /// Removes what a killed process left half written in `folder`.
 pub fn remove_drafts(folder: &Path) {
-    let Ok(entries) = fs::read_dir(folder) else { return };
+    let Ok(entries) = fs::read_dir(folder) else {
+        return;
+    };
     for entry in entries.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         if name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX) {
@@ -117,7 +130,10 @@ fn draft_beside(path: &Path, content: &[u8], audience: Audience) -> io::Result<N
     };
     // The error would name the draft, which means nothing to a user.
     let mut draft = made.map_err(|error| {
-        io::Error::new(error.kind(), format!("no file can be made in its folder: {}", error.kind()))
+        io::Error::new(
+            error.kind(),
+            format!("no file can be made in its folder: {}", error.kind()),
+        )
     })?;
     draft.as_file_mut().write_all(content)?;
     Ok(draft)

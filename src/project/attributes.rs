@@ -29,9 +29,18 @@ pub fn conversions(folder: &Path, names: &[Vec<u8>]) -> Conversions {
     if !folder.ancestors().any(root::is_repository) {
         return conversions;
     }
-    let question = ["check-attr", "-z", "--stdin", "working-tree-encoding", "ident", "filter"];
+    let question = [
+        "check-attr",
+        "-z",
+        "--stdin",
+        "working-tree-encoding",
+        "ident",
+        "filter",
+    ];
     // Where git cannot read the repository, `git apply` converts nothing either.
-    let fields = Git::offline(folder).fields_for(&question, &names.join(&0)).unwrap_or_default();
+    let fields = Git::offline(folder)
+        .fields_for(&question, &names.join(&0))
+        .unwrap_or_default();
     for [name, attribute, value] in fields.as_chunks().0 {
         if value == b"unspecified" || value == b"unset" {
             continue;
@@ -55,7 +64,11 @@ impl Conversion {
         if self.filter.is_some() {
             return stored;
         }
-        if let Some(text) = self.encoding.as_deref().and_then(|name| decode(name, content)) {
+        if let Some(text) = self
+            .encoding
+            .as_deref()
+            .and_then(|name| decode(name, content))
+        {
             stored = text.into_bytes().into();
         }
         if self.has_ident {
@@ -72,14 +85,18 @@ impl Conversion {
         let encoding = self.encoding.as_deref()?;
         match decode(encoding, content) {
             Some(_) => None,
-            None => Some(format!("msmigrate cannot read it in its `working-tree-encoding`, {encoding}")),
+            None => Some(format!(
+                "msmigrate cannot read it in its `working-tree-encoding`, {encoding}"
+            )),
         }
     }
 }
 
 fn decode(name: &str, content: &[u8]) -> Option<String> {
     let (codec, mark) = match name.to_ascii_uppercase().replace('-', "").as_str() {
-        "UTF16" | "UTF16LEBOM" => Encoding::for_bom(content).map(|(encoding, mark)| (Codec::Web(encoding), mark))?,
+        "UTF16" | "UTF16LEBOM" => {
+            Encoding::for_bom(content).map(|(encoding, mark)| (Codec::Web(encoding), mark))?
+        }
         "UTF16LE" => (Codec::Web(UTF_16LE), 0),
         "UTF16BE" => (Codec::Web(UTF_16BE), 0),
         _ => (Codec::named(name)?, 0),

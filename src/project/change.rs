@@ -22,10 +22,24 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn new(path: &Path, patch_base: &Path, codec: Codec, before: Vec<u8>, after: Vec<u8>) -> Self {
+    pub fn new(
+        path: &Path,
+        patch_base: &Path,
+        codec: Codec,
+        before: Vec<u8>,
+        after: Vec<u8>,
+    ) -> Self {
         let name = paths::with_slashes(paths::relative(path, patch_base));
         let is_new = before.is_empty() && !path.exists();
-        Self { path: path.into(), name, codec, before, after, is_new, conversion: Conversion::default() }
+        Self {
+            path: path.into(),
+            name,
+            codec,
+            before,
+            after,
+            is_new,
+            conversion: Conversion::default(),
+        }
     }
 
     /// Fails with the reason why the file's fixes are left to a person after all.
@@ -34,15 +48,25 @@ impl Change {
             Ok(document) if document.text == outcome.text => document,
             _ => return Err(Self::changed_meanwhile()),
         };
-        let Some(after) = document.edited(&outcome.edits) else { return Err(cannot_hold(&document)) };
-        Ok(Self::new(path, patch_base, document.codec, document.bytes, after))
+        let Some(after) = document.edited(&outcome.edits) else {
+            return Err(cannot_hold(&document));
+        };
+        Ok(Self::new(
+            path,
+            patch_base,
+            document.codec,
+            document.bytes,
+            after,
+        ))
     }
 
     /// A note for the user, if git may refuse this file's part of the patch.
     pub fn patch_caveat(&self) -> Option<String> {
         let obstacle = self.conversion.obstacle(&self.before)?;
         let name = String::from_utf8_lossy(&self.name);
-        Some(format!("`git apply` may refuse the patch of `{name}`: {obstacle}. `patch -p1` or a real run changes it."))
+        Some(format!(
+            "`git apply` may refuse the patch of `{name}`: {obstacle}. `patch -p1` or a real run changes it."
+        ))
     }
 
     pub(super) fn changed_meanwhile() -> Left {
@@ -64,7 +88,10 @@ fn cannot_hold(document: &Document) -> Left {
     }
     Left {
         cause: "encoding",
-        reason: format!("a fix in this file cannot be written in its encoding, {}", document.codec.name()),
+        reason: format!(
+            "a fix in this file cannot be written in its encoding, {}",
+            document.codec.name()
+        ),
         advice: "save the file as UTF-8, then run the command again".into(),
     }
 }

@@ -15,12 +15,62 @@ pub enum Codec {
 /// Python's names, without punctuation, for the encodings whose web label is not derived by rule.
 const ALIASES: [(&str, &[&str]); 15] = [
     ("utf-8", &["utf8", "utf", "u8", "utf8sig", "cp65001"]),
-    ("gbk", &["gbk", "cp936", "ms936", "936", "gb2312", "gb231280", "gb23121980", "euccn", "eucgb2312cn", "chinese"]),
+    (
+        "gbk",
+        &[
+            "gbk",
+            "cp936",
+            "ms936",
+            "936",
+            "gb2312",
+            "gb231280",
+            "gb23121980",
+            "euccn",
+            "eucgb2312cn",
+            "chinese",
+        ],
+    ),
     ("gb18030", &["gb18030", "gb180302000"]),
-    ("big5", &["big5", "big5tw", "csbig5", "cp950", "ms950", "950", "big5hkscs", "hkscs"]),
-    ("shift_jis", &["shiftjis", "sjis", "csshiftjis", "cp932", "ms932", "932", "mskanji"]),
+    (
+        "big5",
+        &[
+            "big5",
+            "big5tw",
+            "csbig5",
+            "cp950",
+            "ms950",
+            "950",
+            "big5hkscs",
+            "hkscs",
+        ],
+    ),
+    (
+        "shift_jis",
+        &[
+            "shiftjis",
+            "sjis",
+            "csshiftjis",
+            "cp932",
+            "ms932",
+            "932",
+            "mskanji",
+        ],
+    ),
     ("euc-jp", &["eucjp", "ujis"]),
-    ("euc-kr", &["euckr", "korean", "ksc5601", "ksc56011987", "ksx1001", "cp949", "ms949", "949", "uhc"]),
+    (
+        "euc-kr",
+        &[
+            "euckr",
+            "korean",
+            "ksc5601",
+            "ksc56011987",
+            "ksx1001",
+            "cp949",
+            "ms949",
+            "949",
+            "uhc",
+        ],
+    ),
     ("koi8-r", &["koi8r", "cskoi8r"]),
     ("koi8-u", &["koi8u"]),
     ("ibm866", &["cp866", "ibm866", "866"]),
@@ -38,7 +88,9 @@ impl Codec {
     pub fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase().replace('_', "-");
         // Python accepts any suffix on these, for the sake of Emacs's `utf-8-unix`.
-        let suffixed = ["utf-8-", "latin-1-", "iso-8859-1-"].into_iter().find(|stem| name.starts_with(stem));
+        let suffixed = ["utf-8-", "latin-1-", "iso-8859-1-"]
+            .into_iter()
+            .find(|stem| name.starts_with(stem));
         let name = suffixed.unwrap_or(&name).replace(['-', '.'], "");
         let label = match name.as_str() {
             "ascii" | "usascii" | "us" | "646" => return Some(Self::Ascii),
@@ -47,7 +99,11 @@ impl Codec {
             }
             name if name.starts_with("iso8859") || name.starts_with("cp125") => name.into(),
             name if name.starts_with("windows125") => name.replace("windows", "cp"),
-            name => ALIASES.iter().find(|(_, aliases)| aliases.contains(&name))?.0.to_owned(),
+            name => ALIASES
+                .iter()
+                .find(|(_, aliases)| aliases.contains(&name))?
+                .0
+                .to_owned(),
         };
         Encoding::for_label(label.replace("iso8859", "iso-8859-").as_bytes()).map(Self::Web)
     }
@@ -64,7 +120,9 @@ impl Codec {
         match self {
             Self::Ascii => bytes.is_ascii().then(|| mem::decode_latin1(bytes)),
             Self::Latin1 => Some(mem::decode_latin1(bytes)),
-            Self::Web(encoding) => encoding.decode_without_bom_handling_and_without_replacement(bytes),
+            Self::Web(encoding) => {
+                encoding.decode_without_bom_handling_and_without_replacement(bytes)
+            }
         }
     }
 
@@ -145,9 +203,18 @@ mod tests {
             ("Shift_JIS", "Shift_JIS"),
         ];
         for (python, known) in cases {
-            assert_eq!(Codec::named(python).map(Codec::name), Some(known), "{python}");
+            assert_eq!(
+                Codec::named(python).map(Codec::name),
+                Some(known),
+                "{python}"
+            );
         }
-        assert!(ALIASES.iter().flat_map(|(_, aliases)| *aliases).all(|alias| Codec::named(alias).is_some()));
+        assert!(
+            ALIASES
+                .iter()
+                .flat_map(|(_, aliases)| *aliases)
+                .all(|alias| Codec::named(alias).is_some())
+        );
         assert_eq!(Codec::named("utf-16"), None);
     }
 }

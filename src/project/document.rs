@@ -43,22 +43,36 @@ impl Document {
     }
 
     fn read_any(path: &Path) -> Result<Self, Unreadable> {
-        let unopened = |cause, advice: &str| Unreadable { cause, advice: advice.into(), lossy: None, offset: 0 };
-        let limit = if is_notebook(path) { MAX_NOTEBOOK_MEGABYTES } else { MAX_MEGABYTES };
+        let unopened = |cause, advice: &str| Unreadable {
+            cause,
+            advice: advice.into(),
+            lossy: None,
+            offset: 0,
+        };
+        let limit = if is_notebook(path) {
+            MAX_NOTEBOOK_MEGABYTES
+        } else {
+            MAX_MEGABYTES
+        };
         match read_limited(path, limit) {
-            Ok(Some(bytes)) if bytes.starts_with(LFS_POINTER) => {
-                Err(unopened("the file is only a pointer of Git LFS".into(), "fetch its content with `git lfs pull`"))
-            }
-            Ok(Some(bytes)) if bytes.starts_with(ENCRYPTED) => {
-                Err(unopened("the file is encrypted by git-crypt".into(), "run `git-crypt unlock`"))
-            }
+            Ok(Some(bytes)) if bytes.starts_with(LFS_POINTER) => Err(unopened(
+                "the file is only a pointer of Git LFS".into(),
+                "fetch its content with `git lfs pull`",
+            )),
+            Ok(Some(bytes)) if bytes.starts_with(ENCRYPTED) => Err(unopened(
+                "the file is encrypted by git-crypt".into(),
+                "run `git-crypt unlock`",
+            )),
             Ok(Some(bytes)) if is_notebook(path) => Self::decode_notebook(bytes),
             Ok(Some(bytes)) => Self::decode(bytes),
             Ok(None) => Err(unopened(
                 format!("the file is larger than the limit of {limit} MB"),
                 "migrate it by hand, or leave it out with --exclude",
             )),
-            Err(error) => Err(unopened(format!("the file cannot be read: {error}"), error::remedy(&error))),
+            Err(error) => Err(unopened(
+                format!("the file cannot be read: {error}"),
+                error::remedy(&error),
+            )),
         }
     }
 
@@ -75,7 +89,12 @@ impl Document {
                 offset: codec.valid_text_len(body),
             });
         };
-        Ok(Self { text: text.into_owned(), codec, bytes, is_notebook: false })
+        Ok(Self {
+            text: text.into_owned(),
+            codec,
+            bytes,
+            is_notebook: false,
+        })
     }
 
     fn decode_notebook(bytes: Vec<u8>) -> Result<Self, Unreadable> {
@@ -85,12 +104,18 @@ impl Document {
             lossy: Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
             offset: 0,
         })?;
-        Ok(Self { text: Notebook::parse(json)?.python(), codec: Codec::UTF_8, bytes, is_notebook: true })
+        Ok(Self {
+            text: Notebook::parse(json)?.python(),
+            codec: Codec::UTF_8,
+            bytes,
+            is_notebook: true,
+        })
     }
 
     /// The file's own text, if it is a notebook.
     pub fn json(&self) -> Option<&str> {
-        self.is_notebook.then(|| str::from_utf8(without_mark(&self.bytes)).ok())?
+        self.is_notebook
+            .then(|| str::from_utf8(without_mark(&self.bytes)).ok())?
     }
 
     /// None unless it is a notebook.
@@ -103,13 +128,18 @@ impl Document {
         let mut rest = without_mark(&self.bytes);
         let mut result = self.bytes[..self.bytes.len() - rest.len()].to_vec();
         if let Some(json) = self.json() {
-            let edited = Notebook::parse(json).ok()?.with_code(&self.text, &text::apply(&self.text, edits))?;
+            let edited = Notebook::parse(json)
+                .ok()?
+                .with_code(&self.text, &text::apply(&self.text, edits))?;
             result.extend_from_slice(edited.as_bytes());
-            return Self::decode_notebook(result).ok().map(|edited| edited.bytes);
+            return Self::decode_notebook(result)
+                .ok()
+                .map(|edited| edited.bytes);
         }
         let mut take = |span: Span| {
             let taken;
-            (taken, rest) = rest.split_at_checked(self.codec.source_len(rest, span.of(&self.text))?)?;
+            (taken, rest) =
+                rest.split_at_checked(self.codec.source_len(rest, span.of(&self.text))?)?;
             Some(taken)
         };
         let mut copied = 0;
@@ -153,13 +183,24 @@ fn declared_codec(bytes: &[u8]) -> Result<Codec, Unreadable> {
     let refuse = |cause: String, advice: &str, name: &str| {
         let lossy = encoding_rs::UTF_8.decode(bytes).0.into_owned();
         let offset = lossy.find(name).unwrap_or(0);
-        Err(Unreadable { cause, advice: advice.into(), lossy: Some(lossy), offset })
+        Err(Unreadable {
+            cause,
+            advice: advice.into(),
+            lossy: Some(lossy),
+            offset,
+        })
     };
     let marked = Encoding::for_bom(bytes).map(|(encoding, _)| Codec::Web(encoding));
     if marked.is_some_and(|codec| codec != Codec::UTF_8) {
-        return refuse("the file is saved as UTF-16, which Python cannot run".into(), "save it as UTF-8", "");
+        return refuse(
+            "the file is saved as UTF-16, which Python cannot run".into(),
+            "save it as UTF-8",
+            "",
+        );
     }
-    let Some(name) = coding_name(without_mark(bytes)) else { return Ok(Codec::UTF_8) };
+    let Some(name) = coding_name(without_mark(bytes)) else {
+        return Ok(Codec::UTF_8);
+    };
     match Codec::named(name) {
         None => refuse(
             format!("the coding line names `{name}`, an encoding that msmigrate does not know"),
@@ -167,7 +208,9 @@ fn declared_codec(bytes: &[u8]) -> Result<Codec, Unreadable> {
             name,
         ),
         Some(codec) if marked.is_some_and(|marked| marked != codec) => refuse(
-            format!("the file starts with UTF-8's byte order mark, but its coding line names `{name}`"),
+            format!(
+                "the file starts with UTF-8's byte order mark, but its coding line names `{name}`"
+            ),
             "remove whichever of the two is wrong",
             name,
         ),
@@ -178,11 +221,18 @@ fn declared_codec(bytes: &[u8]) -> Result<Codec, Unreadable> {
 /// PEP 263: a comment on the first line, or on the second if the first holds no code.
 fn coding_name(mut rest: &[u8]) -> Option<&str> {
     for _ in 0..2 {
-        let (line, ending) = rest.split_at(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
-        if line.trim_ascii_start().first().is_some_and(|&first| first != b'#') {
+        let (line, ending) =
+            rest.split_at(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+        if line
+            .trim_ascii_start()
+            .first()
+            .is_some_and(|&first| first != b'#')
+        {
             return None;
         }
-        if let Some(name) = memchr::memmem::find_iter(line, "coding").find_map(|at| name_after(&line[at..])) {
+        if let Some(name) =
+            memchr::memmem::find_iter(line, "coding").find_map(|at| name_after(&line[at..]))
+        {
             return Some(name);
         }
         rest = ending.strip_prefix(b"\r\n").or(ending.get(1..))?;
@@ -191,8 +241,13 @@ fn coding_name(mut rest: &[u8]) -> Option<&str> {
 }
 
 fn name_after(keyword: &[u8]) -> Option<&str> {
-    let value = keyword.strip_prefix(b"coding:").or(keyword.strip_prefix(b"coding="))?.trim_ascii_start();
-    let name = value.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte)).next()?;
+    let value = keyword
+        .strip_prefix(b"coding:")
+        .or(keyword.strip_prefix(b"coding="))?
+        .trim_ascii_start();
+    let name = value
+        .split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte))
+        .next()?;
     str::from_utf8(name).ok().filter(|name| !name.is_empty())
 }
 
@@ -210,7 +265,10 @@ mod tests {
     fn keeps_bytes_that_would_not_survive_a_round_trip() {
         // Big5 has two codes for U+5341, and the encoder writes the other one.
         let edited = replace_old(b"# coding: big5\n'\xA2\xCC'; old # \xA2\xCC", "十");
-        assert_eq!(edited.unwrap(), b"# coding: big5\n'\xA2\xCC'; \xA4\x51 # \xA2\xCC");
+        assert_eq!(
+            edited.unwrap(),
+            b"# coding: big5\n'\xA2\xCC'; \xA4\x51 # \xA2\xCC"
+        );
     }
 
     #[test]
@@ -221,8 +279,14 @@ mod tests {
 
     #[test]
     fn finds_the_coding_line_where_python_does() {
-        assert_eq!(coding_name(b"#!/bin/python\r\n# -*- coding: gbk -*-\r\n"), Some("gbk"));
-        assert_eq!(coding_name(b"\r# coding of it, vim: fileencoding=big5"), Some("big5"));
+        assert_eq!(
+            coding_name(b"#!/bin/python\r\n# -*- coding: gbk -*-\r\n"),
+            Some("gbk")
+        );
+        assert_eq!(
+            coding_name(b"\r# coding of it, vim: fileencoding=big5"),
+            Some("big5")
+        );
         assert_eq!(coding_name(b"x = 1\n# coding: gbk\n"), None);
         assert_eq!(coding_name(b"\n\n# coding: gbk\n"), None);
     }

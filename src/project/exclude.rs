@@ -18,11 +18,27 @@ pub struct Exclusions {
 }
 
 impl Exclusions {
-    pub fn new(patterns: &[String], config: &Config, working: &WorkingDirectory) -> Result<Self, Error> {
-        let invalid = |error| Given { value: (), origin: "--exclude".into() }.blame(invalid(&error));
+    pub fn new(
+        patterns: &[String],
+        config: &Config,
+        working: &WorkingDirectory,
+    ) -> Result<Self, Error> {
+        let invalid = |error| {
+            Given {
+                value: (),
+                origin: "--exclude".into(),
+            }
+            .blame(invalid(&error))
+        };
         let mut globs = GitignoreBuilder::new(".");
-        patterns.iter().try_for_each(|pattern| add_glob(&mut globs, pattern)).map_err(invalid)?;
-        let named = patterns.iter().filter_map(|pattern| paths::real(Path::new(pattern)).ok()).collect();
+        patterns
+            .iter()
+            .try_for_each(|pattern| add_glob(&mut globs, pattern))
+            .map_err(invalid)?;
+        let named = patterns
+            .iter()
+            .filter_map(|pattern| paths::real(Path::new(pattern)).ok())
+            .collect();
         Ok(Self {
             globs: globs.build().map_err(invalid)?,
             named,
@@ -35,15 +51,22 @@ impl Exclusions {
     pub fn always_cover(&self, path: &Path) -> bool {
         self.configured.as_ref().is_some_and(|globs| {
             let relative = path.strip_prefix(globs.path());
-            relative.is_ok_and(|relative| globs.matched_path_or_any_parents(relative, path.is_dir()).is_ignore())
+            relative.is_ok_and(|relative| {
+                globs
+                    .matched_path_or_any_parents(relative, path.is_dir())
+                    .is_ignore()
+            })
         })
     }
 
     /// Whether a path found below the folder `target` is left out. Globs start there or in the working directory.
     pub fn cover(&self, path: &Path, target: &Path) -> bool {
         let matches_from = |start: &Path| {
-            path.strip_prefix(start)
-                .is_ok_and(|relative| self.globs.matched_path_or_any_parents(relative, path.is_dir()).is_ignore())
+            path.strip_prefix(start).is_ok_and(|relative| {
+                self.globs
+                    .matched_path_or_any_parents(relative, path.is_dir())
+                    .is_ignore()
+            })
         };
         self.always_cover(path)
             || !self.globs.is_empty()

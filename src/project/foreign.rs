@@ -40,7 +40,10 @@ const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 pub fn is_foreign(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default();
-    NAMES.iter().any(|foreign| name == *foreign) || ENVIRONMENT_MARKS.iter().any(|mark| folder.join(mark).exists())
+    NAMES.iter().any(|foreign| name == *foreign)
+        || ENVIRONMENT_MARKS
+            .iter()
+            .any(|mark| folder.join(mark).exists())
 }
 
 /// Whether a file below `top` lies in such a folder.

@@ -50,7 +50,10 @@ pub struct Git {
 
 impl Git {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.into(), environment: Vec::new() }
+        Self {
+            folder: folder.into(),
+            environment: Vec::new(),
+        }
     }
 
     /// One that reaches no remote, not even for what a partial clone lacks.
@@ -75,7 +78,9 @@ impl Git {
     /// The same, with operands that are never read as options.
     pub fn run_on(&self, arguments: &[&str], operands: &[&OsStr]) -> Result<String, Error> {
         let printed = self.output(arguments, operands, Stdio::null())?;
-        Ok(String::from_utf8_lossy(&printed).trim_end_matches(['\r', '\n']).into())
+        Ok(String::from_utf8_lossy(&printed)
+            .trim_end_matches(['\r', '\n'])
+            .into())
     }
 
     /// The fields that a command with `-z` prints.
@@ -85,7 +90,8 @@ impl Git {
 
     /// The same for a command that reads its standard input.
     pub fn fields_for(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<Vec<u8>>, Error> {
-        let input = as_file(input).map_err(|error| Error::io("create a file in", &std::env::temp_dir(), &error))?;
+        let input = as_file(input)
+            .map_err(|error| Error::io("create a file in", &std::env::temp_dir(), &error))?;
         Ok(split_fields(&self.output(arguments, &[], input)?))
     }
 
@@ -94,7 +100,12 @@ impl Git {
         self.run(&["rev-parse", "--quiet", "--verify", name]).ok()
     }
 
-    fn output(&self, arguments: &[&str], operands: &[&OsStr], input: Stdio) -> Result<Vec<u8>, Error> {
+    fn output(
+        &self,
+        arguments: &[&str],
+        operands: &[&OsStr],
+        input: Stdio,
+    ) -> Result<Vec<u8>, Error> {
         let mut git = Command::new("git");
         for setting in SETTINGS {
             git.args(["-c", setting]);
@@ -106,13 +117,17 @@ impl Git {
         for variable in UNSET {
             git.env_remove(variable);
         }
-        git.envs(ENVIRONMENT).env("GIT_ALLOW_PROTOCOL", TRANSPORTS.join(":"));
+        git.envs(ENVIRONMENT)
+            .env("GIT_ALLOW_PROTOCOL", TRANSPORTS.join(":"));
         git.envs(self.environment.iter().cloned());
         git.current_dir(&self.folder).stdin(input);
         let output = match git.output() {
             Ok(output) => output,
             Err(error) => {
-                return Err(Error::new(format!("cannot run git: {error}"), "install git, and put it on PATH"));
+                return Err(Error::new(
+                    format!("cannot run git: {error}"),
+                    "install git, and put it on PATH",
+                ));
             }
         };
         if output.status.success() {

@@ -16,13 +16,25 @@ const MAX_FOLDERS_WITHOUT_PYTHON: usize = 100;
 /// The files at or below the `ignored` paths that their repository tracks, and why git could not tell of others.
 pub fn tracked(ignored: &BTreeSet<PathBuf>) -> (Vec<PathBuf>, Option<Error>) {
     let mut repositories = BTreeSet::new();
-    for folder in ignored.iter().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
-        repositories.extend(folder.ancestors().find(|folder| root::is_repository(folder)));
+    for folder in ignored
+        .iter()
+        .filter_map(|path| path.parent())
+        .collect::<BTreeSet<_>>()
+    {
+        repositories.extend(
+            folder
+                .ancestors()
+                .find(|folder| root::is_repository(folder)),
+        );
     }
     let (mut files, mut failure) = (Vec::new(), None);
     for repository in repositories {
         match Git::offline(repository).fields(&["ls-files", "-z", "--recurse-submodules"]) {
-            Ok(names) => files.extend(names.iter().map(|name| repository.join(paths::from_git(name)))),
+            Ok(names) => files.extend(
+                names
+                    .iter()
+                    .map(|name| repository.join(paths::from_git(name))),
+            ),
             Err(error) => failure = Some(error),
         }
     }
@@ -32,9 +44,15 @@ pub fn tracked(ignored: &BTreeSet<PathBuf>) -> (Vec<PathBuf>, Option<Error>) {
 
 /// The Python files at or below an ignored path, nearest first, until only data seems to be left.
 pub fn python_files(path: &Path) -> Vec<PathBuf> {
-    let Ok(found) = fs::symlink_metadata(path) else { return Vec::new() };
+    let Ok(found) = fs::symlink_metadata(path) else {
+        return Vec::new();
+    };
     if !found.is_dir() {
-        return if found.is_file() && is_module(path) { vec![path.into()] } else { Vec::new() };
+        return if found.is_file() && is_module(path) {
+            vec![path.into()]
+        } else {
+            Vec::new()
+        };
     }
     let mut files = Vec::new();
     let mut pending = VecDeque::from([path.to_owned()]);
@@ -56,7 +74,12 @@ pub fn python_files(path: &Path) -> Vec<PathBuf> {
 /// The Python files and the folders in a folder. Nothing if it holds data, or cannot be read.
 fn read_folder(folder: &Path, is_package: bool) -> (Vec<PathBuf>, BTreeSet<PathBuf>) {
     let (mut modules, mut subfolders) = (Vec::new(), BTreeSet::new());
-    for (count, entry) in fs::read_dir(folder).into_iter().flatten().flatten().enumerate() {
+    for (count, entry) in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .enumerate()
+    {
         if count == MAX_ENTRIES_WITHOUT_PYTHON && modules.is_empty() && !is_package {
             return Default::default();
         }
@@ -77,5 +100,8 @@ fn is_module(file: &Path) -> bool {
 fn is_build_copy(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let is_copy = name == "lib" || name.starts_with("lib.") || name.starts_with("bdist.");
-    is_copy && folder.parent().is_some_and(|parent| parent.ends_with("build"))
+    is_copy
+        && folder
+            .parent()
+            .is_some_and(|parent| parent.ends_with("build"))
 }

@@ -17,7 +17,10 @@ const PACKAGE_FILE: &str = "__init__.py";
 pub fn folders(files: &[SourceFile], pack: &Pack) -> Vec<PathBuf> {
     let package_file = Path::new(&pack.library.replace('.', "/")).join(PACKAGE_FILE);
     let mut candidates = Vec::new();
-    for file in files.iter().filter(|file| file.path.ends_with(&package_file)) {
+    for file in files
+        .iter()
+        .filter(|file| file.path.ends_with(&package_file))
+    {
         candidates.extend(file.path.parent().map(PathBuf::from));
     }
     if candidates.is_empty() {
@@ -60,6 +63,9 @@ fn is_module_of_library(relative: &Path, library: &str, modules: &BTreeSet<&str>
         return modules.contains(package);
     }
     let prefix = format!("{name}.");
-    let has_submodules = modules.range(prefix.as_str()..).next().is_some_and(|next| next.starts_with(&prefix));
+    let has_submodules = modules
+        .range(prefix.as_str()..)
+        .next()
+        .is_some_and(|next| next.starts_with(&prefix));
     modules.contains(name.as_str()) && !has_submodules
 }

@@ -30,7 +30,10 @@ fn read_files(folder: &Path) -> Result<Vec<PackFile>, Error> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(unlistable)? {
         let entry = entry.map_err(unlistable)?;
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        let (path, name) = (
+            entry.path(),
+            entry.file_name().to_string_lossy().into_owned(),
+        );
         if !name.starts_with('.') && (name.ends_with(".toml") || name == INDEX || name == HOOK) {
             files.push(read_file(&path)?);
         }
@@ -46,10 +49,22 @@ pub fn is_whole_pack(folder: &Path) -> bool {
 fn read_file(path: &Path) -> Result<PackFile, Error> {
     let bytes = fs::read(path).map_err(|error| Error::io("read", path, &error))?;
     let text = String::from_utf8(bytes).map_err(|error| {
-        let line = memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count() + 1;
-        Error::new(format!("{}:{line}: the bytes here are not valid UTF-8", path.display()), "save the file as UTF-8")
+        let line =
+            memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()])
+                .count()
+                + 1;
+        Error::new(
+            format!(
+                "{}:{line}: the bytes here are not valid UTF-8",
+                path.display()
+            ),
+            "save the file as UTF-8",
+        )
     })?;
-    Ok(PackFile { path: path.display().to_string(), text: text.into() })
+    Ok(PackFile {
+        path: path.display().to_string(),
+        text: text.into(),
+    })
 }
 
 /// The folder that mining writes to, as it was before.
@@ -65,15 +80,30 @@ pub struct MinedFolder {
 impl MinedFolder {
     /// The folder need not exist.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut files = if path.exists() { read_files(path)? } else { Vec::new() };
+        let mut files = if path.exists() {
+            read_files(path)?
+        } else {
+            Vec::new()
+        };
         let mut mined = String::new();
-        for file in files.extract_if(.., |file| is_named(file, PROPOSED) || is_named(file, ACCEPTED)) {
+        for file in files.extract_if(.., |file| {
+            is_named(file, PROPOSED) || is_named(file, ACCEPTED)
+        }) {
             let text = file.text.replace("\r\n", "\n");
             mined += text.find(RULE_HEADER).map_or("", |first| &text[first..]);
         }
-        let rejected = Some(path.join(REJECTED)).filter(|path| path.exists()).map(|path| read_file(&path));
-        let rejected = rejected.transpose()?.map(|file| file.text.trim_start_matches('\u{feff}').into());
-        Ok(Self { path: path.into(), mined, rejected: rejected.unwrap_or_default(), files })
+        let rejected = Some(path.join(REJECTED))
+            .filter(|path| path.exists())
+            .map(|path| read_file(&path));
+        let rejected = rejected
+            .transpose()?
+            .map(|file| file.text.trim_start_matches('\u{feff}').into());
+        Ok(Self {
+            path: path.into(),
+            mined,
+            rejected: rejected.unwrap_or_default(),
+            files,
+        })
     }
 
     pub fn index(&self) -> Option<&str> {
@@ -91,8 +121,13 @@ impl MinedFolder {
             path: self.path.join(name).display().to_string(),
             text: text.to_owned().into(),
         };
-        let kept = self.files.iter().filter(|file| !is_named(file, INDEX)).cloned();
-        kept.chain(self.new_files(manifest, index).map(made)).collect()
+        let kept = self
+            .files
+            .iter()
+            .filter(|file| !is_named(file, INDEX))
+            .cloned();
+        kept.chain(self.new_files(manifest, index).map(made))
+            .collect()
     }
 
     pub fn save(&self, manifest: &str, index: &str, mined: &str) -> Result<(), Error> {
@@ -103,7 +138,10 @@ impl MinedFolder {
     /// As [`Self::with_index`], and with these accepted rules.
     pub fn with_accepted(&self, manifest: &str, index: &str, accepted: &str) -> Vec<PackFile> {
         let mut files = self.with_index(manifest, index);
-        files.push(PackFile { path: self.path.join(ACCEPTED).display().to_string(), text: accepted.to_owned().into() });
+        files.push(PackFile {
+            path: self.path.join(ACCEPTED).display().to_string(),
+            text: accepted.to_owned().into(),
+        });
         files
     }
 
@@ -111,7 +149,9 @@ impl MinedFolder {
         let path = self.path.join(ACCEPTED);
         match accepted {
             Some(text) => self.write(ACCEPTED, text),
-            None if path.exists() => fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error)),
+            None if path.exists() => {
+                fs::remove_file(&path).map_err(|error| Error::io("remove", &path, &error))
+            }
             None => Ok(()),
         }
     }
@@ -129,8 +169,16 @@ impl MinedFolder {
         replace(&path, text).map_err(|error| Error::io("write", &path, &error))
     }
 
-    fn new_files<'t>(&self, manifest: &'t str, index: &'t str) -> impl Iterator<Item = (&'t str, &'t str)> {
-        self.file(MANIFEST).is_none().then_some((MANIFEST, manifest)).into_iter().chain([(INDEX, index)])
+    fn new_files<'t>(
+        &self,
+        manifest: &'t str,
+        index: &'t str,
+    ) -> impl Iterator<Item = (&'t str, &'t str)> {
+        self.file(MANIFEST)
+            .is_none()
+            .then_some((MANIFEST, manifest))
+            .into_iter()
+            .chain([(INDEX, index)])
     }
 
     fn file(&self, name: &str) -> Option<&PackFile> {
@@ -139,7 +187,9 @@ impl MinedFolder {
 }
 
 fn is_named(file: &PackFile, name: &str) -> bool {
-    Path::new(&file.path).file_name().is_some_and(|own| own == name)
+    Path::new(&file.path)
+        .file_name()
+        .is_some_and(|own| own == name)
 }
 
 /// The file is wholly old or wholly new. Unlike our private records, it gets the usual permissions.
@@ -153,10 +203,18 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 /// A diff may hold files in several encodings, and only its ASCII matters.
 pub fn read_diff(path: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_DIFF_BYTES + 1).read_to_end(&mut bytes));
+    let read =
+        File::open(path).and_then(|file| file.take(MAX_DIFF_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Error::io("read", path, &error))? as u64 > MAX_DIFF_BYTES {
-        let message = format!("`{}` is larger than {} MiB", path.display(), MAX_DIFF_BYTES >> 20);
-        return Err(Error::new(message, "limit the diff to the library's Python files"));
+        let message = format!(
+            "`{}` is larger than {} MiB",
+            path.display(),
+            MAX_DIFF_BYTES >> 20
+        );
+        return Err(Error::new(
+            message,
+            "limit the diff to the library's Python files",
+        ));
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -13,7 +13,11 @@ pub fn real(path: &Path) -> Result<PathBuf, Error> {
 pub fn common_folder<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Option<&'a Path> {
     let mut folders = folders.into_iter();
     let first = folders.next()?;
-    folders.try_fold(first, |common, folder| common.ancestors().find(|ancestor| folder.starts_with(ancestor)))
+    folders.try_fold(first, |common, folder| {
+        common
+            .ancestors()
+            .find(|ancestor| folder.starts_with(ancestor))
+    })
 }
 
 /// `path` relative to `base`, or as it is if it lies elsewhere.
@@ -23,7 +27,11 @@ pub fn relative<'a>(path: &'a Path, base: &Path) -> &'a Path {
 
 /// The bytes of a relative path, with `/` between its parts on every system.
 pub fn with_slashes(relative: &Path) -> Vec<u8> {
-    relative.iter().map(|part| part.as_encoded_bytes()).collect::<Vec<_>>().join(&b'/')
+    relative
+        .iter()
+        .map(|part| part.as_encoded_bytes())
+        .collect::<Vec<_>>()
+        .join(&b'/')
 }
 
 /// A path as git prints it with `-z`.

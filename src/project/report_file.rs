@@ -21,10 +21,16 @@ impl ReportFile {
         // `--report train.py` lacks the page's name, and must not cost the script.
         if !is_page(name) {
             let message = format!("--report: `{}` does not end in `.html`", name.display());
-            return Err(Error::new(message, "name the page to write, as in `--report upgrade.html`"));
+            return Err(Error::new(
+                message,
+                "name the page to write, as in `--report upgrade.html`",
+            ));
         }
         let real = writable(name).map_err(|error| unwritable(name, &error))?;
-        Ok(Self { name: name.into(), real })
+        Ok(Self {
+            name: name.into(),
+            real,
+        })
     }
 
     /// The page may quote any of `files`.
@@ -34,7 +40,8 @@ impl ReportFile {
     }
 
     pub fn write_for(&self, audience: Audience, page: &str) -> Result<(), Error> {
-        atomic::save_for(audience, &self.real, page.as_bytes()).map_err(|error| unwritable(&self.name, &error))
+        atomic::save_for(audience, &self.real, page.as_bytes())
+            .map_err(|error| unwritable(&self.name, &error))
     }
 }
 
@@ -48,7 +55,10 @@ fn writable(name: &Path) -> io::Result<PathBuf> {
     let real = match fs::metadata(name) {
         Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a regular file")),
         Ok(found) if found.permissions().readonly() => {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "the file is read-only",
+            ));
         }
         Ok(_) => dunce::canonicalize(name)?,
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -59,7 +69,10 @@ fn writable(name: &Path) -> io::Result<PathBuf> {
         Err(error) => return Err(error),
     };
     if !is_page(&real) {
-        return Err(io::Error::other(format!("it is a link to `{}`, which is no page", real.display())));
+        return Err(io::Error::other(format!(
+            "it is a link to `{}`, which is no page",
+            real.display()
+        )));
     }
     atomic::probe(&real)?;
     Ok(real)

@@ -37,7 +37,12 @@ struct Restorer<'a> {
 }
 
 /// Restores `chosen`, and leaves `others` in the record. The caller holds the lock.
-pub fn restore(run: &Run, chosen: Vec<Entry>, others: Vec<Entry>, working: &WorkingDirectory) -> Result<Undone, Error> {
+pub fn restore(
+    run: &Run,
+    chosen: Vec<Entry>,
+    others: Vec<Entry>,
+    working: &WorkingDirectory,
+) -> Result<Undone, Error> {
     let originals = run.originals()?;
     remove_drafts(run, &chosen);
     let was_unfinished = run.is_unfinished();
@@ -47,33 +52,50 @@ pub fn restore(run: &Run, chosen: Vec<Entry>, others: Vec<Entry>, working: &Work
         let _ = run.mark_unfinished();
     }
 
-    let (pins, code): (Vec<_>, Vec<_>) =
-        chosen.into_iter().partition(|entry| start_file::scope(entry.path()).is_some());
-    let (sound_pins, edited_pins): (Vec<_>, Vec<_>) =
-        pins.into_iter().partition(|entry| matches!(entry.state(run.root()), Ok(State::Old | State::Written(_))));
-    let mut restorer =
-        Restorer { run, working, originals, kept: others, pinned: Vec::new(), undone: Undone::default() };
+    let (pins, code): (Vec<_>, Vec<_>) = chosen
+        .into_iter()
+        .partition(|entry| start_file::scope(entry.path()).is_some());
+    let (sound_pins, edited_pins): (Vec<_>, Vec<_>) = pins
+        .into_iter()
+        .partition(|entry| matches!(entry.state(run.root()), Ok(State::Old | State::Written(_))));
+    let mut restorer = Restorer {
+        run,
+        working,
+        originals,
+        kept: others,
+        pinned: Vec::new(),
+        undone: Undone::default(),
+    };
     // Those that will be refused come first, so that the pins beside them stay new too.
     for entries in [edited_pins, sound_pins, code] {
         restorer.restore_all(entries);
     }
 
-    let Restorer { kept, mut undone, .. } = restorer;
+    let Restorer {
+        kept, mut undone, ..
+    } = restorer;
     if let Err(error) = run.keep(&kept) {
-        undone.refused.push(Error::io("update", &run.folder(), &error));
+        undone
+            .refused
+            .push(Error::io("update", &run.folder(), &error));
     }
     let stays_unfinished = was_unfinished && undone.held_back > 0;
     if is_whole_run && !kept.is_empty() && !stays_unfinished {
         // The user is told of these files, and decides. If the mark stays, the next run tells again.
         let _ = run.mark_finished();
     }
-    undone.restored.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+    undone
+        .restored
+        .sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     Ok(undone)
 }
 
 fn remove_drafts(run: &Run, entries: &[Entry]) {
     atomic::remove_drafts(&run.folder());
-    let folders: BTreeSet<&Path> = entries.iter().filter_map(|entry| entry.path().parent()).collect();
+    let folders: BTreeSet<&Path> = entries
+        .iter()
+        .filter_map(|entry| entry.path().parent())
+        .collect();
     for folder in folders {
         let folder = run.root().join(folder);
         if paths::real(&folder).is_ok_and(|real| real == folder) {
@@ -84,11 +106,16 @@ fn remove_drafts(run: &Run, entries: &[Entry]) {
 
 impl Restorer<'_> {
     fn restore_all(&mut self, entries: Vec<Entry>) {
-        let (held, free): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| self.is_held_back(entry));
+        let (held, free): (Vec<_>, Vec<_>) = entries
+            .into_iter()
+            .partition(|entry| self.is_held_back(entry));
         self.undone.held_back += held.len();
         self.kept.extend(held);
 
-        let results: Vec<_> = free.par_iter().map(|entry| self.restore_file(entry)).collect();
+        let results: Vec<_> = free
+            .par_iter()
+            .map(|entry| self.restore_file(entry))
+            .collect();
         let mut written = Vec::new();
         for (entry, result) in free.into_iter().zip(results) {
             let path = self.run.root().join(entry.path());
@@ -100,7 +127,8 @@ impl Restorer<'_> {
                 Ok(false) => self.undone.untouched += 1,
                 Err(error) => {
                     self.undone.refused.push(error);
-                    self.pinned.extend(start_file::scope(&path).map(PathBuf::from));
+                    self.pinned
+                        .extend(start_file::scope(&path).map(PathBuf::from));
                     self.kept.push(entry);
                 }
             }
@@ -130,8 +158,12 @@ impl Restorer<'_> {
                 replacement.commit().map_err(fail)?;
             }
             State::Other(what_happened) => {
-                let message = format!("`{name}` was {what_happened} after the run, so it is not restored");
-                return Err(Error::new(message, self.way_out(entry, original).map_err(fail)?));
+                let message =
+                    format!("`{name}` was {what_happened} after the run, so it is not restored");
+                return Err(Error::new(
+                    message,
+                    self.way_out(entry, original).map_err(fail)?,
+                ));
             }
         }
         Ok(true)
@@ -142,7 +174,10 @@ impl Restorer<'_> {
             "the run made that file: delete it,".to_owned()
         } else {
             let copy = self.run.save_old_copy(entry, original)?;
-            format!("its old content is in `{}`: copy that over it,", self.working.name(&copy))
+            format!(
+                "its old content is in `{}`: copy that over it,",
+                self.working.name(&copy)
+            )
         };
         let record = self.working.name(&self.run.folder());
         Ok(format!(

@@ -37,21 +37,31 @@ impl Target {
 
 /// The top folder of the project that `folder` is part of.
 pub fn project_root<'a>(folder: &'a Path, working: &'a WorkingDirectory) -> &'a Path {
-    let mut candidates = folder.ancestors().take_while(|ancestor| !is_shared(ancestor));
+    let mut candidates = folder
+        .ancestors()
+        .take_while(|ancestor| !is_shared(ancestor));
     let marked = candidates.clone().find(|ancestor| is_marked(ancestor));
-    marked.or_else(|| candidates.find(|ancestor| *ancestor == working.path())).unwrap_or(folder)
+    marked
+        .or_else(|| candidates.find(|ancestor| *ancestor == working.path()))
+        .unwrap_or(folder)
 }
 
 /// The folder that imports start from: `folder`, or the one above the packages that it lies in.
 pub fn above_packages(folder: &Path) -> &Path {
-    let mut candidates = folder.ancestors().take_while(|ancestor| !is_shared(ancestor));
-    candidates.find(|ancestor| is_marked(ancestor) || !is_package(ancestor)).unwrap_or(folder)
+    let mut candidates = folder
+        .ancestors()
+        .take_while(|ancestor| !is_shared(ancestor));
+    candidates
+        .find(|ancestor| is_marked(ancestor) || !is_package(ancestor))
+        .unwrap_or(folder)
 }
 
 /// Whether a folder holds all kinds of things, and so is no project: a root, a home or the temporary folder.
 pub fn is_shared(folder: &Path) -> bool {
-    static HOME: LazyLock<Option<PathBuf>> = LazyLock::new(|| paths::real(&std::env::home_dir()?).ok());
-    static TEMPORARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| paths::real(&std::env::temp_dir()).ok());
+    static HOME: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| paths::real(&std::env::home_dir()?).ok());
+    static TEMPORARY: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| paths::real(&std::env::temp_dir()).ok());
     folder.parent().is_none()
         || HOME.as_ref().is_some_and(|home| home.starts_with(folder))
         || TEMPORARY.as_deref() == Some(folder)
@@ -63,7 +73,8 @@ pub fn is_repository(folder: &Path) -> bool {
 
 pub fn is_marked(folder: &Path) -> bool {
     // Inside a package, `setup.py` is a module like any other.
-    is_repository(folder) || (!is_package(folder) && PROJECT_FILES.iter().any(|name| folder.join(name).is_file()))
+    is_repository(folder)
+        || (!is_package(folder) && PROJECT_FILES.iter().any(|name| folder.join(name).is_file()))
 }
 
 pub fn is_package(folder: &Path) -> bool {

@@ -14,15 +14,26 @@ use super::{root, start_file};
 
 /// With a path, restores what the latest run changed there. With none, restores all of the latest run that was
 /// started in the working directory or changed something in it.
-pub fn undo(path: Option<&Path>, working: &WorkingDirectory, on_waiting: &dyn Fn()) -> Result<Undone, Error> {
+pub fn undo(
+    path: Option<&Path>,
+    working: &WorkingDirectory,
+    on_waiting: &dyn Fn(),
+) -> Result<Undone, Error> {
     let path = path.map(paths::real).transpose()?;
     let place = path.as_deref().unwrap_or(working.path());
-    let folder = place.ancestors().find(|folder| folder.is_dir()).unwrap_or(place);
+    let folder = place
+        .ancestors()
+        .find(|folder| folder.is_dir())
+        .unwrap_or(place);
     let mut top = root::project_root(folder, working).to_path_buf();
     loop {
         let _lock = Lock::wait_for(&top, on_waiting);
         Run::remove_stillborn(&top);
-        let Latest { run, chosen, others } = latest(path.as_deref(), working)?;
+        let Latest {
+            run,
+            chosen,
+            others,
+        } = latest(path.as_deref(), working)?;
         if run.root() == top {
             let undone = restore(&run, chosen, others, working);
             link::remove_dead(working);
@@ -58,15 +69,27 @@ fn latest(path: Option<&Path>, working: &WorkingDirectory) -> Result<Latest, Err
             let file = run.root().join(entry.path());
             // Restored code takes its pins along.
             let is_their_pin = |scope: &Path| here.iter().any(|file| file.starts_with(scope));
-            is_whole || file.starts_with(place) || start_file::scope(&file).is_some_and(is_their_pin)
+            is_whole
+                || file.starts_with(place)
+                || start_file::scope(&file).is_some_and(is_their_pin)
         };
         let (chosen, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_chosen);
         if !chosen.is_empty() {
-            return Ok(Latest { run, chosen, others });
+            return Ok(Latest {
+                run,
+                chosen,
+                others,
+            });
         }
     }
     Err(Error::new(
-        format!("nothing to undo: no run that changed `{}` is recorded", working.name(place)),
-        format!("name the migrated project, which holds a {} folder: `msmigrate undo PATH`", store::FOLDER),
+        format!(
+            "nothing to undo: no run that changed `{}` is recorded",
+            working.name(place)
+        ),
+        format!(
+            "name the migrated project, which holds a {} folder: `msmigrate undo PATH`",
+            store::FOLDER
+        ),
     ))
 }

@@ -40,9 +40,15 @@ pub fn require_none<'a>(
     working: &WorkingDirectory,
 ) -> Result<Vec<Error>, Error> {
     let mut warnings = Vec::new();
-    for run in folders.into_iter().flat_map(Run::all_in).filter(Run::is_unfinished) {
+    for run in folders
+        .into_iter()
+        .flat_map(Run::all_in)
+        .filter(Run::is_unfinished)
+    {
         match run.entries() {
-            Ok(entries) if is_half_done(&run, &entries, root) => return Err(half_done(&run, working)),
+            Ok(entries) if is_half_done(&run, &entries, root) => {
+                return Err(half_done(&run, working));
+            }
             Ok(_) => {}
             Err(error) => warnings.push(error),
         }
@@ -51,7 +57,10 @@ pub fn require_none<'a>(
 }
 
 fn is_half_done(run: &Run, entries: &[Entry], root: &Path) -> bool {
-    if !entries.iter().any(|entry| run.root().join(entry.path()).starts_with(root)) {
+    if !entries
+        .iter()
+        .any(|entry| run.root().join(entry.path()).starts_with(root))
+    {
         return false;
     }
     let (mut has_old, mut has_written) = (false, false);
@@ -67,11 +76,15 @@ fn is_half_done(run: &Run, entries: &[Entry], root: &Path) -> bool {
 
 fn half_done(run: &Run, working: &WorkingDirectory) -> Error {
     let (record, root) = (working.name(&run.folder()), working.name(run.root()));
-    let undo = format!("unless it is still running, take it back with `msmigrate undo` in `{root}`");
+    let undo =
+        format!("unless it is still running, take it back with `msmigrate undo` in `{root}`");
     let help = if run.is_from_here() {
         undo
     } else {
         format!("{undo}; if the record came with the project, and is not yours, delete it")
     };
-    Error::new(format!("the run that is recorded in `{record}` has written only some of its files"), help)
+    Error::new(
+        format!("the run that is recorded in `{record}` has written only some of its files"),
+        help,
+    )
 }

@@ -68,7 +68,9 @@ pub fn shallow(folder: &Path) -> Found {
 
 pub fn is_python(file: &Path) -> bool {
     match file.extension() {
-        Some(extension) => ["py", "pyw", "pyi"].iter().any(|known| extension == *known) || is_notebook(file),
+        Some(extension) => {
+            ["py", "pyw", "pyi"].iter().any(|known| extension == *known) || is_notebook(file)
+        }
         None => has_python_shebang(file),
     }
 }
@@ -76,14 +78,26 @@ pub fn is_python(file: &Path) -> bool {
 fn has_python_shebang(file: &Path) -> bool {
     let mut start = Vec::new();
     // Opening a pipe would wait for ever.
-    if !file.is_file() || File::open(file).and_then(|it| it.take(SHEBANG_BYTES).read_to_end(&mut start)).is_err() {
+    if !file.is_file()
+        || File::open(file)
+            .and_then(|it| it.take(SHEBANG_BYTES).read_to_end(&mut start))
+            .is_err()
+    {
         return false;
     }
     let start = String::from_utf8_lossy(&start);
-    let Some(command) = start.trim_start_matches('\u{feff}').strip_prefix("#!") else { return false };
-    let words = command.split(['\n', '\r']).take(1).flat_map(str::split_whitespace);
-    let programs: Vec<&str> = words.filter_map(|word| word.rsplit(['/', '\\']).next()).collect();
-    let is_interpreter = |program: &&str| program.starts_with("python") || program.starts_with("pypy");
+    let Some(command) = start.trim_start_matches('\u{feff}').strip_prefix("#!") else {
+        return false;
+    };
+    let words = command
+        .split(['\n', '\r'])
+        .take(1)
+        .flat_map(str::split_whitespace);
+    let programs: Vec<&str> = words
+        .filter_map(|word| word.rsplit(['/', '\\']).next())
+        .collect();
+    let is_interpreter =
+        |program: &&str| program.starts_with("python") || program.starts_with("pypy");
     programs.iter().any(is_interpreter) || programs.contains(&"uv") && programs.contains(&"run")
 }
 
@@ -100,7 +114,14 @@ impl<'a> Walk<'a> {
             // In a repository, this keeps out the ignore files above it, as git does. Outside, it lets them count.
             .require_git(top.ancestors().any(root::is_repository))
             .build_matchers();
-        Self { top, gitignore, pending: vec![top.into()], ignored: BTreeSet::new(), seen: 0, found: Found::default() }
+        Self {
+            top,
+            gitignore,
+            pending: vec![top.into()],
+            ignored: BTreeSet::new(),
+            seen: 0,
+            found: Found::default(),
+        }
     }
 
     fn read(&mut self, folder: &Path) {
@@ -117,7 +138,11 @@ impl<'a> Walk<'a> {
             if kind.is_dir() && path.ends_with(store::FOLDER) {
                 self.found.recorded.push(folder.into());
             }
-            let matters = if kind.is_dir() { !foreign::is_foreign(&path) } else { is_wanted(&path) };
+            let matters = if kind.is_dir() {
+                !foreign::is_foreign(&path)
+            } else {
+                is_wanted(&path)
+            };
             if !matters {
                 continue;
             }
@@ -134,7 +159,9 @@ impl<'a> Walk<'a> {
 
     fn is_ignored(&mut self, path: &Path, kind: FileType) -> bool {
         let relative = paths::relative(path, self.top);
-        self.gitignore.iter_mut().any(|matcher| matcher.matched(relative, kind.is_dir()).is_ignore())
+        self.gitignore
+            .iter_mut()
+            .any(|matcher| matcher.matched(relative, kind.is_dir()).is_ignore())
     }
 
     fn add(&mut self, path: PathBuf, kind: FileType) {
@@ -143,16 +170,23 @@ impl<'a> Walk<'a> {
             return;
         }
         let Ok(file) = paths::real(&path) else { return };
-        let is_own = file.is_file() && file.starts_with(self.top) && !foreign::holds(&file, self.top);
+        let is_own =
+            file.is_file() && file.starts_with(self.top) && !foreign::holds(&file, self.top);
         // Whatever a link to pins or prose leads to must not be taken for Python.
-        if is_own && is_only_pins(&file) == is_only_pins(&path) && is_prose(&file) == is_prose(&path) {
+        if is_own
+            && is_only_pins(&file) == is_only_pins(&path)
+            && is_prose(&file) == is_prose(&path)
+        {
             self.found.links.push((path, file));
         }
     }
 
     fn finish(mut self) -> Found {
-        let mut untracked: BTreeSet<PathBuf> =
-            self.ignored.iter().flat_map(|path| ignored::python_files(path)).collect();
+        let mut untracked: BTreeSet<PathBuf> = self
+            .ignored
+            .iter()
+            .flat_map(|path| ignored::python_files(path))
+            .collect();
         let (tracked, failure) = ignored::tracked(&self.ignored);
         for file in tracked {
             if is_wanted(&file) && !foreign::holds(&file, self.top) {
@@ -167,7 +201,9 @@ impl<'a> Walk<'a> {
 
     /// The index may name a file that is gone, or whose folder has become a link.
     fn add_tracked(&mut self, file: PathBuf) {
-        let Ok(found) = fs::symlink_metadata(&file) else { return };
+        let Ok(found) = fs::symlink_metadata(&file) else {
+            return;
+        };
         let folder = file.parent().unwrap_or(&file);
         if paths::real(folder).is_ok_and(|real| real == folder) {
             self.add(file, found.file_type());

@@ -41,7 +41,12 @@ pub struct Receipt {
 }
 
 /// Fails, and changes nothing, if the record cannot be written.
-pub fn write(root: &Path, changes: &[&Change], patch: &[u8], working: &WorkingDirectory) -> Result<Attempt, Error> {
+pub fn write(
+    root: &Path,
+    changes: &[&Change],
+    patch: &[u8],
+    working: &WorkingDirectory,
+) -> Result<Attempt, Error> {
     let reserved = reserved_files(root, changes, working);
     if !reserved.is_empty() {
         return Ok(Attempt::Refused(reserved));
@@ -57,16 +62,23 @@ pub fn write(root: &Path, changes: &[&Change], patch: &[u8], working: &WorkingDi
         }
     };
     let undo_path = make_findable(&run, changes, working);
-    let (pins, code): (Staged, Staged) =
-        staged.into_iter().partition(|(change, _)| start_file::scope(&change.path).is_some());
+    let (pins, code): (Staged, Staged) = staged
+        .into_iter()
+        .partition(|(change, _)| start_file::scope(&change.path).is_some());
     if let Err(failures) = commit(code, working).and_then(|()| commit(pins, working)) {
         roll_back(&run, entries, &failures, working)?;
         return Ok(Attempt::Refused(failures));
     }
     // If the mark stays, the next run takes this one back and does the work again.
     let _ = run.mark_finished();
-    let receipt = Receipt { patch: working.name(&run.patch()), undo_path };
-    Ok(Attempt::Made(Written { failures: Failures::new(), receipt: Some(receipt) }))
+    let receipt = Receipt {
+        patch: working.name(&run.patch()),
+        undo_path,
+    };
+    Ok(Attempt::Made(Written {
+        failures: Failures::new(),
+        receipt: Some(receipt),
+    }))
 }
 
 /// The files that no record may restore, and so no run may change.
@@ -75,8 +87,13 @@ fn reserved_files(root: &Path, changes: &[&Change], working: &WorkingDirectory) 
     for change in changes {
         if !store::may_hold(paths::relative(&change.path, root)) {
             let name = working.name(&change.path);
-            let message = format!("cannot write `{name}`: it lies in a folder of version control or of msmigrate");
-            failures.insert(change.path.clone(), Error::new(message, "migrate a copy of it elsewhere"));
+            let message = format!(
+                "cannot write `{name}`: it lies in a folder of version control or of msmigrate"
+            );
+            failures.insert(
+                change.path.clone(),
+                Error::new(message, "migrate a copy of it elsewhere"),
+            );
         }
     }
     failures
@@ -91,15 +108,24 @@ fn unrecorded(root: &Path, working: &WorkingDirectory, error: &io::Error) -> Err
 }
 
 fn stage<'a>(changes: &[&'a Change], working: &WorkingDirectory) -> Result<Staged<'a>, Failures> {
-    let drafts: Vec<_> = changes.par_iter().map(|&change| (change, draft(change))).collect();
+    let drafts: Vec<_> = changes
+        .par_iter()
+        .map(|&change| (change, draft(change)))
+        .collect();
     let (mut staged, mut failures) = (Staged::new(), Failures::new());
     for (change, draft) in drafts {
         match draft {
             Ok(replacement) => staged.push((change, replacement)),
-            Err(error) => drop(failures.insert(change.path.clone(), unwritten(change, working, &error))),
+            Err(error) => {
+                drop(failures.insert(change.path.clone(), unwritten(change, working, &error)))
+            }
         }
     }
-    if failures.is_empty() { Ok(staged) } else { Err(failures) }
+    if failures.is_empty() {
+        Ok(staged)
+    } else {
+        Err(failures)
+    }
 }
 
 fn draft(change: &Change) -> io::Result<Replacement<'_>> {
@@ -111,15 +137,22 @@ fn draft(change: &Change) -> io::Result<Replacement<'_>> {
 
 /// Returns the PATH that `undo` needs, if the working directory cannot be made to lead to the record.
 fn make_findable(run: &Run, changes: &[&Change], working: &WorkingDirectory) -> Option<String> {
-    let is_all_here = changes.iter().all(|change| change.path.starts_with(working.path()));
+    let is_all_here = changes
+        .iter()
+        .all(|change| change.path.starts_with(working.path()));
     if is_all_here && working.path().starts_with(run.root()) {
         return None;
     }
-    link::create(run, working).err().map(|_| working.name(run.root()))
+    link::create(run, working)
+        .err()
+        .map(|_| working.name(run.root()))
 }
 
 fn commit(staged: Staged, working: &WorkingDirectory) -> Result<(), Failures> {
-    let results: Vec<_> = staged.into_par_iter().map(|(change, replacement)| (change, replacement.commit())).collect();
+    let results: Vec<_> = staged
+        .into_par_iter()
+        .map(|(change, replacement)| (change, replacement.commit()))
+        .collect();
     atomic::sync_names(results.iter().map(|(change, _)| change.path.as_path()));
     let mut failures = Failures::new();
     for (change, result) in results {
@@ -127,18 +160,36 @@ fn commit(staged: Staged, working: &WorkingDirectory) -> Result<(), Failures> {
             failures.insert(change.path.clone(), unwritten(change, working, &error));
         }
     }
-    if failures.is_empty() { Ok(()) } else { Err(failures) }
+    if failures.is_empty() {
+        Ok(())
+    } else {
+        Err(failures)
+    }
 }
 
 /// Takes back the files that were written before a rename failed.
-fn roll_back(run: &Run, mut entries: Vec<Entry>, failures: &Failures, working: &WorkingDirectory) -> Result<(), Error> {
+fn roll_back(
+    run: &Run,
+    mut entries: Vec<Entry>,
+    failures: &Failures,
+    working: &WorkingDirectory,
+) -> Result<(), Error> {
     entries.retain(|entry| !failures.contains_key(&run.root().join(entry.path())));
     let undone = restore(run, entries, Vec::new(), working)?;
     link::remove_dead(working);
-    let Some(stuck) = undone.refused.first() else { return Ok(()) };
-    let causes: Vec<&str> = failures.values().chain([stuck]).map(|error| error.message.as_str()).collect();
+    let Some(stuck) = undone.refused.first() else {
+        return Ok(());
+    };
+    let causes: Vec<&str> = failures
+        .values()
+        .chain([stuck])
+        .map(|error| error.message.as_str())
+        .collect();
     Err(Error::new(
-        format!("the run stopped halfway, and could not be taken back:\n{}", causes.join("\n")),
+        format!(
+            "the run stopped halfway, and could not be taken back:\n{}",
+            causes.join("\n")
+        ),
         "remove the cause, then run `msmigrate undo`",
     ))
 }

@@ -15,14 +15,38 @@ const MIN_SITES: usize = 3;
 
 /// What to do at the place, for each cause that an edit there can remove.
 const REMEDIES: [(Cause, &str); 8] = [
-    (Cause::ReadBack, "Keep the value in a variable of your own, and use that here."),
-    (Cause::TooLate, "Move this code so that it runs after the settings, or the settings so that they run before it."),
-    (Cause::EvaluationOrder, "Move this setting before the others."),
-    (Cause::Conflict, "Make the setting only once in each program: remove it here, or at the other places."),
-    (Cause::UnknownWrite, "Write out here which keywords are set or read."),
-    (Cause::Blocked, "Remove this use, or check that it does not mind the new call."),
-    (Cause::OutsideCaller, "Make the settings in the script that starts the process, and not in what this reaches."),
-    (Cause::Indirect, "Name the API directly here, or change this place and the others together by hand."),
+    (
+        Cause::ReadBack,
+        "Keep the value in a variable of your own, and use that here.",
+    ),
+    (
+        Cause::TooLate,
+        "Move this code so that it runs after the settings, or the settings so that they run before it.",
+    ),
+    (
+        Cause::EvaluationOrder,
+        "Move this setting before the others.",
+    ),
+    (
+        Cause::Conflict,
+        "Make the setting only once in each program: remove it here, or at the other places.",
+    ),
+    (
+        Cause::UnknownWrite,
+        "Write out here which keywords are set or read.",
+    ),
+    (
+        Cause::Blocked,
+        "Remove this use, or check that it does not mind the new call.",
+    ),
+    (
+        Cause::OutsideCaller,
+        "Make the settings in the script that starts the process, and not in what this reaches.",
+    ),
+    (
+        Cause::Indirect,
+        "Name the API directly here, or change this place and the others together by hand.",
+    ),
 ];
 
 /// A path, a cell and a line.
@@ -48,31 +72,61 @@ pub struct Share<'a> {
 pub fn of<'a>(report: &'a Report) -> Vec<CommonCause<'a>> {
     let mut by_position: BTreeMap<Position, Vec<Site>> = BTreeMap::new();
     for (site, _) in report.left() {
-        by_position.entry((&site.file.name, site.cell(), site.line())).or_default().push(site);
+        by_position
+            .entry((&site.file.name, site.cell(), site.line()))
+            .or_default()
+            .push(site);
     }
     let mut causes: BTreeMap<(Position, &str), CommonCause> = BTreeMap::new();
     for (site, _) in report.left() {
-        let Some(cause) = root(site, &by_position) else { continue };
-        causes.entry((position(cause.place), cause.advice)).or_insert(cause).sites.push(site);
+        let Some(cause) = root(site, &by_position) else {
+            continue;
+        };
+        causes
+            .entry((position(cause.place), cause.advice))
+            .or_insert(cause)
+            .sites
+            .push(site);
     }
-    let mut causes: Vec<_> = causes.into_values().filter(|cause| cause.sites.len() >= MIN_SITES).collect();
+    let mut causes: Vec<_> = causes
+        .into_values()
+        .filter(|cause| cause.sites.len() >= MIN_SITES)
+        .collect();
     causes.sort_by_key(|cause| Reverse((cause.impact(), cause.sites.len())));
     causes
 }
 
 /// A site that only waits for another one has the cause of that one.
-fn root<'a>(mut site: Site<'a>, by_position: &BTreeMap<Position, Vec<Site<'a>>>) -> Option<CommonCause<'a>> {
+fn root<'a>(
+    mut site: Site<'a>,
+    by_position: &BTreeMap<Position, Vec<Site<'a>>>,
+) -> Option<CommonCause<'a>> {
     let mut seen = BTreeSet::new();
     loop {
         let (left, place) = (site.left()?, site.finding.related.as_ref()?);
-        let told = |reason, advice| Some(CommonCause { place, reason, advice, sites: Vec::new() });
+        let told = |reason, advice| {
+            Some(CommonCause {
+                place,
+                reason,
+                advice,
+                sites: Vec::new(),
+            })
+        };
         if left.cause != Cause::OtherSiteStays.as_str() {
             return told(&left.reason, remedy(left)?);
         }
-        let there = by_position.get(&position(place)).map_or(&[][..], Vec::as_slice);
-        let other = there.iter().find(|other| other.finding.rule == site.finding.rule).or(there.first());
+        let there = by_position
+            .get(&position(place))
+            .map_or(&[][..], Vec::as_slice);
+        let other = there
+            .iter()
+            .find(|other| other.finding.rule == site.finding.rule)
+            .or(there.first());
         let Some(&other) = other.filter(|_| seen.insert(position(place))) else {
-            return told(&left.reason, "Change this place by hand, or let msmigrate change it.");
+            return told(
+                &left.reason,
+                "Change this place by hand, or let msmigrate change it.",
+            );
         };
         if other.finding.related.is_none() {
             let own = other.left()?;
@@ -83,7 +137,10 @@ fn root<'a>(mut site: Site<'a>, by_position: &BTreeMap<Position, Vec<Site<'a>>>)
 }
 
 fn remedy(left: &Left) -> Option<&'static str> {
-    REMEDIES.iter().find(|(cause, _)| cause.as_str() == left.cause).map(|(_, remedy)| *remedy)
+    REMEDIES
+        .iter()
+        .find(|(cause, _)| cause.as_str() == left.cause)
+        .map(|(_, remedy)| *remedy)
 }
 
 fn position(place: &Related) -> Position<'_> {
@@ -98,13 +155,25 @@ pub fn location(place: &Related) -> String {
 impl<'a> CommonCause<'a> {
     /// The gravest that it holds back.
     pub fn impact(&self) -> Impact {
-        self.sites.iter().map(|site| site.finding.impact).max().unwrap_or(Impact::Deprecated)
+        self.sites
+            .iter()
+            .map(|site| site.finding.impact)
+            .max()
+            .unwrap_or(Impact::Deprecated)
     }
 
     /// `110 findings in 40 files`.
     pub fn extent(&self) -> String {
-        let files: BTreeSet<&str> = self.sites.iter().map(|site| site.file.name.as_str()).collect();
-        format!("{} in {}", counted(self.sites.len(), "finding"), counted(files.len(), "file"))
+        let files: BTreeSet<&str> = self
+            .sites
+            .iter()
+            .map(|site| site.file.name.as_str())
+            .collect();
+        format!(
+            "{} in {}",
+            counted(self.sites.len(), "finding"),
+            counted(files.len(), "file")
+        )
     }
 
     /// The commonest rule first.
@@ -112,7 +181,14 @@ impl<'a> CommonCause<'a> {
         let mut shares: BTreeMap<&str, Share> = BTreeMap::new();
         for &site in &self.sites {
             let advice = site.left().map_or("", |left| &left.advice);
-            shares.entry(&site.finding.rule).or_insert(Share { first: site, advice, count: 0 }).count += 1;
+            shares
+                .entry(&site.finding.rule)
+                .or_insert(Share {
+                    first: site,
+                    advice,
+                    count: 0,
+                })
+                .count += 1;
         }
         let mut shares: Vec<Share> = shares.into_values().collect();
         shares.sort_by_key(|share| Reverse(share.count));

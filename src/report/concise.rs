@@ -11,7 +11,19 @@ pub fn render(report: &Report) -> String {
 
 fn line(site: Site, left: &Left) -> String {
     let finding = site.finding;
-    let impact = paint(style::of(finding.impact), &format!("[{}]", finding.impact.as_str()));
-    let message = one_line(&format!("{}: {}", finding.message.trim_end_matches('.'), left.reason));
-    format!("{}: {} {impact} {}\n", site.location(), one_line(&finding.rule), message.trim_end_matches([':', ' ']))
+    let impact = paint(
+        style::of(finding.impact),
+        &format!("[{}]", finding.impact.as_str()),
+    );
+    let message = one_line(&format!(
+        "{}: {}",
+        finding.message.trim_end_matches('.'),
+        left.reason
+    ));
+    format!(
+        "{}: {} {impact} {}\n",
+        site.location(),
+        one_line(&finding.rule),
+        message.trim_end_matches([':', ' '])
+    )
 }

@@ -9,12 +9,17 @@ use crate::pack::rule::Impact;
 
 pub fn render(report: &Report) -> String {
     let errors = report.errors.iter().map(|error| {
-        format!("::error title=msmigrate::{}\n", data(&format!("{}\nhelp: {}", error.message, error.help)))
+        format!(
+            "::error title=msmigrate::{}\n",
+            data(&format!("{}\nhelp: {}", error.message, error.help))
+        )
     });
     // GitHub shows only the first few, so the gravest lead, and among them those that need a person.
     let mut sites: Vec<Site> = open_sites(report).collect();
     sites.sort_by_key(|site| (Reverse(site.finding.impact), site.left().is_none()));
-    errors.chain(sites.into_iter().map(|site| command(site, report))).collect()
+    errors
+        .chain(sites.into_iter().map(|site| command(site, report)))
+        .collect()
 }
 
 fn command(site: Site, report: &Report) -> String {
@@ -23,7 +28,11 @@ fn command(site: Site, report: &Report) -> String {
     // The runner takes columns only within one line.
     let (line, end_line, columns) = match site.json_line() {
         Some(line) => (line, line, String::new()),
-        None if line == end_line => (line, line, format!(",col={},endColumn={end_column}", site.column())),
+        None if line == end_line => (
+            line,
+            line,
+            format!(",col={},endColumn={end_column}", site.column()),
+        ),
         None => (line, end_line, String::new()),
     };
     let title = format!("msmigrate {} ({})", finding.rule, finding.impact.as_str());
@@ -47,7 +56,12 @@ fn level(impact: Impact) -> &'static str {
 }
 
 fn data(text: &str) -> String {
-    visible(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+    visible(
+        &text
+            .replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A"),
+    )
 }
 
 fn property(text: &str) -> String {
@@ -65,7 +79,8 @@ pub fn without_commands(text: &str) -> String {
         plain.push(character);
         // The runner's comparisons may pass over invisible characters, so only a plain one ends a match.
         if character.is_ascii() || character.is_alphanumeric() {
-            is_indentation = matches!(character, '\n' | '\r') || (is_indentation && character.is_whitespace());
+            is_indentation =
+                matches!(character, '\n' | '\r') || (is_indentation && character.is_whitespace());
             hashes = if character == '#' { hashes + 1 } else { 0 };
         }
     }

@@ -81,13 +81,21 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
             left: totals.left(),
             unsafe_fixes: totals.unsafe_fixes,
             skipped_meanings: report.plan.skipped_meanings,
-            left_by_impact: totals.left_by_impact.iter().map(|(impact, count)| (impact.as_str(), *count)).collect(),
+            left_by_impact: totals
+                .left_by_impact
+                .iter()
+                .map(|(impact, count)| (impact.as_str(), *count))
+                .collect(),
             fixed_by_rule: totals.fixed_by_rule,
         },
         changed_files: report.changed().map(|file| file.name.as_str()).collect(),
         findings: report.sites().map(finding).collect(),
         notes: &report.notes,
-        errors: report.errors.iter().map(|error| error.message.as_str()).collect(),
+        errors: report
+            .errors
+            .iter()
+            .map(|error| error.message.as_str())
+            .collect(),
     };
     Ok(escape_commands(&serde_json::to_string_pretty(&document)?) + "\n")
 }
@@ -108,7 +116,11 @@ fn finding(site: Site) -> Finding {
             Status::UnsafeFix(_) => "unsafe-fix",
             Status::Manual(_) => "manual",
         },
-        left: site.left().map(|left| Left { cause: left.cause, reason: &left.reason, advice: &left.advice }),
+        left: site.left().map(|left| Left {
+            cause: left.cause,
+            reason: &left.reason,
+            advice: &left.advice,
+        }),
     }
 }
 

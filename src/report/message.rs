@@ -18,7 +18,11 @@ pub fn warning(warning: &Error) -> String {
 
 fn message(style: Style, label: &str, error: &Error) -> String {
     let (label, help) = (paint(style, label), paint(style::HELP, "help:"));
-    format!("{label} {}\n  {help} {}\n", visible_lines(&error.message).replace('\n', "\n    "), visible(&error.help))
+    format!(
+        "{label} {}\n  {help} {}\n",
+        visible_lines(&error.message).replace('\n', "\n    "),
+        visible(&error.help)
+    )
 }
 
 pub fn report_written(path: &Path) -> String {

@@ -112,12 +112,23 @@ impl FileReport {
             if let (Status::Fixed, Fate::Abandoned(why)) = (&finding.status, &fate) {
                 finding.status = Status::Manual(why.clone());
             }
-            (if written { finding.after } else { finding.before }, finding)
+            (
+                if written {
+                    finding.after
+                } else {
+                    finding.before
+                },
+                finding,
+            )
         };
         let mut findings: Vec<_> = outcome.findings.into_iter().map(place).collect();
         findings.sort_by_key(|(span, _)| span.start());
         let changed = matches!(fate, Fate::Proposed | Fate::Written);
-        let pending_edits = if matches!(fate, Fate::Proposed) { outcome.edits } else { Vec::new() };
+        let pending_edits = if matches!(fate, Fate::Proposed) {
+            outcome.edits
+        } else {
+            Vec::new()
+        };
         Self {
             name,
             changed,
@@ -140,22 +151,33 @@ impl FileReport {
 
     fn sites(&self) -> impl Iterator<Item = Site<'_>> {
         let numbered = self.findings.iter().enumerate();
-        numbered.map(move |(number, (span, finding))| Site { file: self, finding, number, span: *span })
+        numbered.map(move |(number, (span, finding))| Site {
+            file: self,
+            finding,
+            number,
+            span: *span,
+        })
     }
 
     /// The text before and after the edits, if the file changed or would.
     fn versions(&self) -> Option<(&str, Cow<'_, str>)> {
         match &self.replaced {
             Some(before) => Some((before, Cow::from(&self.text))),
-            None => {
-                self.changed.then(|| (self.text.as_str(), source_text::apply(&self.text, &self.pending_edits).into()))
-            }
+            None => self.changed.then(|| {
+                (
+                    self.text.as_str(),
+                    source_text::apply(&self.text, &self.pending_edits).into(),
+                )
+            }),
         }
     }
 
     /// The line and column of an offset in the text.
     fn position(&self, offset: usize) -> (usize, usize) {
-        (self.lines().line(offset), self.lines().column(&self.text, offset))
+        (
+            self.lines().line(offset),
+            self.lines().column(&self.text, offset),
+        )
     }
 }
 
@@ -191,7 +213,12 @@ impl<'a> Site<'a> {
     /// In a notebook, the line of its JSON, for tools that know nothing of cells.
     fn json_line(self) -> Option<usize> {
         let lines = self.file.file_lines.get(&self.cell()?);
-        Some(lines.and_then(|lines| lines.get(self.line() - 1).or(lines.last())).copied().unwrap_or(1))
+        Some(
+            lines
+                .and_then(|lines| lines.get(self.line() - 1).or(lines.last()))
+                .copied()
+                .unwrap_or(1),
+        )
     }
 
     pub fn column(self) -> usize {
@@ -216,11 +243,16 @@ impl<'a> Site<'a> {
 
     /// Nothing shows whether the rule concerns the object here.
     fn has_unknown_receiver(self) -> bool {
-        self.left().is_some_and(|left| left.cause == Cause::Receiver.as_str())
+        self.left()
+            .is_some_and(|left| left.cause == Cause::Receiver.as_str())
     }
 
     /// `path:line:column`, safe to print.
     fn location(self) -> String {
-        format!("{}:{}", cells::describe(&words::visible(&self.file.name), self.cell_and_line()), self.column())
+        format!(
+            "{}:{}",
+            cells::describe(&words::visible(&self.file.name), self.cell_and_line()),
+            self.column()
+        )
     }
 }

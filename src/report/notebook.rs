@@ -8,6 +8,11 @@ pub fn changed_parts(before: &str, after: &str) -> Vec<(Option<usize>, String, S
         return vec![(None, before.into(), after.into())];
     }
     let ended = |code: String| if code.is_empty() { code } else { code + "\n" };
-    let pairs = cells::split(before).into_iter().zip(cells::split(after)).filter(|(old, new)| old != new);
-    pairs.map(|((number, old), (_, new))| (Some(number), ended(old), ended(new))).collect()
+    let pairs = cells::split(before)
+        .into_iter()
+        .zip(cells::split(after))
+        .filter(|(old, new)| old != new);
+    pairs
+        .map(|((number, old), (_, new))| (Some(number), ended(old), ended(new)))
+        .collect()
 }

@@ -19,10 +19,17 @@ impl Width {
 
     /// Wraps text that starts at column `indent`. Code between backticks stays on one line if it fits on one.
     pub fn wrap(self, text: &str, indent: usize) -> String {
-        let Some(room) = self.0.map(|width| width.saturating_sub(indent)).filter(|&room| room >= MIN_ROOM) else {
+        let Some(room) = self
+            .0
+            .map(|width| width.saturating_sub(indent))
+            .filter(|&room| room >= MIN_ROOM)
+        else {
             return text.into();
         };
-        text.lines().map(|line| wrap_line(line, room)).collect::<Vec<_>>().join("\n")
+        text.lines()
+            .map(|line| wrap_line(line, room))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -33,8 +40,13 @@ fn wrap_line(line: &str, room: usize) -> String {
         character == ' ' && !in_code
     });
     let fits = |text: &str, used: usize| used + measure_text_width(text.trim_end()) <= room;
-    let pieces =
-        phrases.flat_map(|phrase| if fits(phrase, 0) { vec![phrase] } else { phrase.split_inclusive(' ').collect() });
+    let pieces = phrases.flat_map(|phrase| {
+        if fits(phrase, 0) {
+            vec![phrase]
+        } else {
+            phrase.split_inclusive(' ').collect()
+        }
+    });
     let (mut out, mut used) = (String::new(), 0);
     for piece in pieces {
         if used > 0 && !fits(piece, used) {
@@ -52,8 +64,19 @@ pub fn with_code_painted(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 {
         return text.into();
     }
-    let code = |piece: &str| piece.split('\n').map(|line| paint(style::CODE, line)).collect::<Vec<_>>().join("\n");
-    let pieces =
-        text.split('`').enumerate().map(|(index, piece)| if index % 2 == 1 { code(piece) } else { piece.into() });
+    let code = |piece: &str| {
+        piece
+            .split('\n')
+            .map(|line| paint(style::CODE, line))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let pieces = text.split('`').enumerate().map(|(index, piece)| {
+        if index % 2 == 1 {
+            code(piece)
+        } else {
+            piece.into()
+        }
+    });
     pieces.collect::<Vec<_>>().join("`")
 }

@@ -18,7 +18,10 @@ pub fn render(changes: &[&Change]) -> Vec<u8> {
 }
 
 fn of_file(change: &Change) -> Vec<u8> {
-    let (before, after) = (change.conversion.stored(&change.before), change.conversion.stored(&change.after));
+    let (before, after) = (
+        change.conversion.stored(&change.before),
+        change.conversion.stored(&change.after),
+    );
     [header(change), hunks(&before, &after)].concat()
 }
 
@@ -29,7 +32,11 @@ pub fn render_for_terminal(changes: &[&Change]) -> String {
         for line in String::from_utf8_lossy(&header(change)).lines() {
             out += &(paint(style::BOLD, &visible(line)) + "\n");
         }
-        out += &coloured(&change.codec.decode_lossy(&hunks(&change.before, &change.after)));
+        out += &coloured(
+            &change
+                .codec
+                .decode_lossy(&hunks(&change.before, &change.after)),
+        );
     }
     out
 }
@@ -48,7 +55,11 @@ pub(super) fn coloured(hunks: &str) -> String {
 }
 
 fn header(change: &Change) -> Vec<u8> {
-    let old = if change.is_new { b"/dev/null".into() } else { quoted(&[b"a/", &change.name[..]].concat()) };
+    let old = if change.is_new {
+        b"/dev/null".into()
+    } else {
+        quoted(&[b"a/", &change.name[..]].concat())
+    };
     let new = quoted(&[b"b/", &change.name[..]].concat());
     [&b"--- "[..], &old, b"\n+++ ", &new, b"\n"].concat()
 }
@@ -57,8 +68,19 @@ fn header(change: &Change) -> Vec<u8> {
 fn quoted(name: &[u8]) -> Vec<u8> {
     let is_special = |byte: &u8| byte.is_ascii_control() || b"\"\\".contains(byte);
     if name.iter().any(is_special) {
-        let escape = |byte: &u8| if is_special(byte) { format!("\\{byte:03o}").into_bytes() } else { vec![*byte] };
-        [b"\"", &name.iter().flat_map(escape).collect::<Vec<u8>>()[..], b"\""].concat()
+        let escape = |byte: &u8| {
+            if is_special(byte) {
+                format!("\\{byte:03o}").into_bytes()
+            } else {
+                vec![*byte]
+            }
+        };
+        [
+            b"\"",
+            &name.iter().flat_map(escape).collect::<Vec<u8>>()[..],
+            b"\"",
+        ]
+        .concat()
     } else if name.contains(&b' ') {
         // The tab tells that what follows a space is no timestamp.
         [name, b"\t"].concat()
@@ -72,9 +94,15 @@ pub(super) fn hunks(before: &[u8], after: &[u8]) -> Vec<u8> {
     let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
     let mut out = Vec::new();
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
-        let (old, new) = (range(&hunk, DiffOp::old_range), range(&hunk, DiffOp::new_range));
+        let (old, new) = (
+            range(&hunk, DiffOp::old_range),
+            range(&hunk, DiffOp::new_range),
+        );
         out.extend_from_slice(format!("@@ -{old} +{new} @@\n").as_bytes());
-        for line in hunk.iter().flat_map(|operation| operation.iter_changes(&before, &after)) {
+        for line in hunk
+            .iter()
+            .flat_map(|operation| operation.iter_changes(&before, &after))
+        {
             out.push(match line.tag() {
                 ChangeTag::Equal => b' ',
                 ChangeTag::Delete => b'-',

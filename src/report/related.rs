@@ -28,7 +28,10 @@ impl RelatedLines {
         let mut wanted: BTreeMap<FileId, BTreeSet<Position>> = BTreeMap::new();
         for finding in outcomes.iter().flat_map(|outcome| &outcome.findings) {
             if let Some(related) = &finding.related {
-                wanted.entry(related.before.file).or_default().insert((related.cell, related.line));
+                wanted
+                    .entry(related.before.file)
+                    .or_default()
+                    .insert((related.cell, related.line));
             }
         }
         let mut files = BTreeMap::new();
@@ -53,11 +56,17 @@ impl RelatedLines {
     }
 
     fn line(&self, place: &Related) -> Option<&Line> {
-        self.files.get(&place.before.file)?.get(&(place.cell, place.line))
+        self.files
+            .get(&place.before.file)?
+            .get(&(place.cell, place.line))
     }
 }
 
-fn read_lines(project: &Project, file: FileId, positions: BTreeSet<Position>) -> BTreeMap<Position, Line> {
+fn read_lines(
+    project: &Project,
+    file: FileId,
+    positions: BTreeSet<Position>,
+) -> BTreeMap<Position, Line> {
     let text = project.read(file).unwrap_or_default();
     let json_lines = project.file_lines(file);
     let sources = cells::split(&text);
@@ -69,9 +78,17 @@ fn read_lines(project: &Project, file: FileId, positions: BTreeSet<Position>) ->
     let mut found = BTreeMap::new();
     for (cell, line) in positions {
         let index = line.saturating_sub(1);
-        let Some(&code) = parts.get(&cell).and_then(|part| part.get(index)) else { continue };
+        let Some(&code) = parts.get(&cell).and_then(|part| part.get(index)) else {
+            continue;
+        };
         let json_line = cell.and_then(|cell| json_lines.get(&cell)?.get(index));
-        found.insert((cell, line), Line { code: code.into(), in_file: json_line.copied().unwrap_or(line) });
+        found.insert(
+            (cell, line),
+            Line {
+                code: code.into(),
+                in_file: json_line.copied().unwrap_or(line),
+            },
+        );
     }
     found
 }

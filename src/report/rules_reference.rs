@@ -8,14 +8,19 @@ use crate::pack::rule::{ENGINE_RULES, Example, Proof, Rule, Safety};
 const ENGINE_TOPIC: &str = "Findings with no rule";
 
 pub fn page(pack: &Pack) -> String {
-    let topics = pack.packs().flat_map(|pack| pack.rules.chunk_by(|a, b| a.topic == b.topic));
+    let topics = pack
+        .packs()
+        .flat_map(|pack| pack.rules.chunk_by(|a, b| a.topic == b.topic));
     let topics: Vec<Vec<&Rule>> = topics.map(|rules| rules.iter().collect()).collect();
     let mut out = format!("# Rules for {}\n\n", prose(&pack.name));
     out += "`msmigrate rules list --format markdown` writes this page.\n\n";
     out += "| topic | rules | safe fixes | of those, with an example that runs | unsafe fixes |\n";
     out += "| --- | --: | --: | --: | --: |\n";
     for rules in &topics {
-        out += &overview(&format!("[{}](#{})", heading(rules), anchor(&heading(rules))), rules);
+        out += &overview(
+            &format!("[{}](#{})", heading(rules), anchor(&heading(rules))),
+            rules,
+        );
     }
     out += &overview("all", &topics.concat());
     for rules in &topics {
@@ -23,7 +28,11 @@ pub fn page(pack: &Pack) -> String {
         out.extend(rules.iter().copied().map(entry));
     }
     out += &format!("\n## {ENGINE_TOPIC}\n\n");
-    out.extend(ENGINE_RULES.iter().map(|(id, summary)| format!("- `{id}`: {summary}.\n")));
+    out.extend(
+        ENGINE_RULES
+            .iter()
+            .map(|(id, summary)| format!("- `{id}`: {summary}.\n")),
+    );
     out
 }
 
@@ -34,44 +43,81 @@ fn heading(rules: &[&Rule]) -> String {
 }
 
 fn anchor(heading: &str) -> String {
-    let kept = heading.replace(|character: char| !character.is_alphanumeric() && !" -_".contains(character), "");
+    let kept = heading.replace(
+        |character: char| !character.is_alphanumeric() && !" -_".contains(character),
+        "",
+    );
     kept.to_lowercase().replace(' ', "-")
 }
 
 fn overview(label: &str, rules: &[&Rule]) -> String {
-    let (safe, risky): (Vec<&Rule>, Vec<&Rule>) =
-        rules.iter().filter(|rule| rule.has_fix()).partition(|rule| rule.safety == Safety::Safe);
-    let run = safe.iter().filter(|rule| rule.proof() == Proof::FixIsRun).count();
-    format!("| {label} | {} | {} | {run} | {} |\n", rules.len(), safe.len(), risky.len())
+    let (safe, risky): (Vec<&Rule>, Vec<&Rule>) = rules
+        .iter()
+        .filter(|rule| rule.has_fix())
+        .partition(|rule| rule.safety == Safety::Safe);
+    let run = safe
+        .iter()
+        .filter(|rule| rule.proof() == Proof::FixIsRun)
+        .count();
+    format!(
+        "| {label} | {} | {} | {run} | {} |\n",
+        rules.len(),
+        safe.len(),
+        risky.len()
+    )
 }
 
 fn entry(rule: &Rule) -> String {
-    let mut out = format!("\n### {}\n\n{}.\n\n", rule.id, prose(rule.summary.trim_end_matches('.')));
+    let mut out = format!(
+        "\n### {}\n\n{}.\n\n",
+        rule.id,
+        prose(rule.summary.trim_end_matches('.'))
+    );
     let mut facts = vec![
-        ("API", format!("`{}`", rule.apis().collect::<Vec<_>>().join("`, `"))),
+        (
+            "API",
+            format!("`{}`", rule.apis().collect::<Vec<_>>().join("`, `")),
+        ),
         ("Change", change(rule.change)),
         ("Fix", fix_in_full(rule)),
         ("Proof", proof(rule)),
         ("By hand", rule.advice.clone()),
     ];
-    facts.extend(rule.opt_in.then(|| ("Applies", format!("only with `--select {}`", rule.id))));
-    out.extend(facts.iter().map(|(name, fact)| format!("- {name}: {}\n", prose(fact))));
+    facts.extend(
+        rule.opt_in
+            .then(|| ("Applies", format!("only with `--select {}`", rule.id))),
+    );
+    out.extend(
+        facts
+            .iter()
+            .map(|(name, fact)| format!("- {name}: {}\n", prose(fact))),
+    );
     out.extend(rule.examples.iter().map(example));
     out
 }
 
 fn example(example: &Example) -> String {
     let before = visible_lines(&example.before);
-    let Some(after) = &example.after else { return fenced("python", &before) };
+    let Some(after) = &example.after else {
+        return fenced("python", &before);
+    };
     let after = visible_lines(after);
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
     let diff = similar::TextDiff::from_slices(&old, &new);
-    let lines = diff.iter_all_changes().map(|line| format!("{}{}", line.tag(), line.value()).trim_end().to_owned());
+    let lines = diff.iter_all_changes().map(|line| {
+        format!("{}{}", line.tag(), line.value())
+            .trim_end()
+            .to_owned()
+    });
     fenced("diff", &lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn fenced(language: &str, code: &str) -> String {
-    let longest_run = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = code
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("\n{fence}{language}\n{code}\n{fence}\n")
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use serde_sarif::sarif::{
-    self, Artifact, ArtifactChange, ArtifactContent, ArtifactLocation, Fix, Invocation, Location, Message,
-    MultiformatMessageString, Notification, NotificationLevel, PhysicalLocation, PropertyBag, Region, Replacement,
-    ReportingConfiguration, ReportingDescriptor, ResultColumnKind, ResultLevel, Run, Sarif, Tool, ToolComponent,
-    Version,
+    self, Artifact, ArtifactChange, ArtifactContent, ArtifactLocation, Fix, Invocation, Location,
+    Message, MultiformatMessageString, Notification, NotificationLevel, PhysicalLocation,
+    PropertyBag, Region, Replacement, ReportingConfiguration, ReportingDescriptor,
+    ResultColumnKind, ResultLevel, Run, Sarif, Tool, ToolComponent, Version,
 };
 
 use super::annotation::{describe, open_sites};
@@ -19,7 +19,8 @@ use crate::pack::rule::{ENGINE_RULES, Impact};
 use crate::project::codec::Codec;
 use crate::project::document::codec_of;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// How many bytes the copies of one file's fix may take. Without a bound, the log would grow quadratically.
 const MAX_REPEATED_FIX: usize = 32 << 10;
 
@@ -31,7 +32,11 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         results.extend(results_of_file(sites, report)?);
     }
     let plan = report.plan;
-    let range = [("library", json!(plan.pack.library)), ("from", json!(plan.from)), ("to", json!(plan.to))];
+    let range = [
+        ("library", json!(plan.pack.library)),
+        ("from", json!(plan.from)),
+        ("to", json!(plan.to)),
+    ];
     let run = Run::builder()
         .tool(tool(&sites, report))
         .invocations([invocation(report)])
@@ -42,7 +47,11 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         .results(results)
         .properties(bag(range))
         .build();
-    let log = Sarif::builder().schema(SCHEMA).version(Version::V2_1_0.to_string()).runs([run]).build();
+    let log = Sarif::builder()
+        .schema(SCHEMA)
+        .version(Version::V2_1_0.to_string())
+        .runs([run])
+        .build();
     let json = escape_commands(&serde_json::to_string_pretty(&log)?);
     // GitHub's runner obeys `##[` anywhere in a line, and the log may be printed in a job.
     Ok(json.replace("##[", "##\\u005b") + "\n")
@@ -54,8 +63,13 @@ fn tool(sites: &[Site], report: &Report) -> Tool {
         let impact = gravest.entry(&finding.rule).or_insert(finding.impact);
         *impact = finding.impact.max(*impact);
     }
-    let rules: Vec<_> = gravest.into_iter().map(|(id, impact)| rule(id, impact, report)).collect();
-    let driver = ToolComponent::builder().name(env!("CARGO_PKG_NAME")).version(env!("CARGO_PKG_VERSION"));
+    let rules: Vec<_> = gravest
+        .into_iter()
+        .map(|(id, impact)| rule(id, impact, report))
+        .collect();
+    let driver = ToolComponent::builder()
+        .name(env!("CARGO_PKG_NAME"))
+        .version(env!("CARGO_PKG_VERSION"));
     Tool::from(driver.rules(rules).build())
 }
 
@@ -76,7 +90,10 @@ fn rule(id: &str, impact: Impact, report: &Report) -> ReportingDescriptor {
     let (summary, advice) = match report.plan.pack.any_rule(id) {
         Some(rule) => (rule.summary.as_str(), rule.advice.as_str()),
         None => {
-            let summary = ENGINE_RULES.iter().find(|(known, _)| *known == id).map_or(id, |(_, summary)| summary);
+            let summary = ENGINE_RULES
+                .iter()
+                .find(|(known, _)| *known == id)
+                .map_or(id, |(_, summary)| summary);
             (summary, "Each finding gives its reason and what to do.")
         }
     };
@@ -86,7 +103,11 @@ fn rule(id: &str, impact: Impact, report: &Report) -> ReportingDescriptor {
         .short_description(summary.clone())
         .full_description(summary)
         .help(&escaped(advice))
-        .default_configuration(ReportingConfiguration::builder().level(level(impact).to_string()).build())
+        .default_configuration(
+            ReportingConfiguration::builder()
+                .level(level(impact).to_string())
+                .build(),
+        )
         .build()
 }
 
@@ -105,15 +126,28 @@ fn artifact(file: &FileReport) -> Option<Artifact> {
         Codec::Latin1 => "ISO-8859-1",
         Codec::Web(encoding) => encoding.name(),
     };
-    Some(Artifact::builder().location(artifact_location(&file.name)).encoding(registered_name).build())
+    Some(
+        Artifact::builder()
+            .location(artifact_location(&file.name))
+            .encoding(registered_name)
+            .build(),
+    )
 }
 
 /// The edits of a file depend on each other, so they are one fix that its fixable results share.
 fn results_of_file(sites: &[Site], report: &Report) -> serde_json::Result<Vec<sarif::Result>> {
     let mut results: Vec<_> = sites.iter().map(|&site| result(site, report)).collect();
-    let Some(fix) = fix(sites) else { return Ok(results) };
-    let mut carriers: Vec<usize> = (0..sites.len()).filter(|&at| sites[at].left().is_none()).collect();
-    if carriers.len().saturating_mul(serde_json::to_string(&fix)?.len()) > MAX_REPEATED_FIX {
+    let Some(fix) = fix(sites) else {
+        return Ok(results);
+    };
+    let mut carriers: Vec<usize> = (0..sites.len())
+        .filter(|&at| sites[at].left().is_none())
+        .collect();
+    if carriers
+        .len()
+        .saturating_mul(serde_json::to_string(&fix)?.len())
+        > MAX_REPEATED_FIX
+    {
         carriers.truncate(1);
     }
     for at in carriers {
@@ -129,8 +163,11 @@ fn result(site: Site, report: &Report) -> sarif::Result {
         Some(_) if site.has_unsafe_fix() => "unsafe-fix",
         Some(_) => "manual",
     };
-    let mut properties =
-        vec![("api", json!(finding.api)), ("impact", json!(finding.impact.as_str())), ("status", json!(status))];
+    let mut properties = vec![
+        ("api", json!(finding.api)),
+        ("impact", json!(finding.impact.as_str())),
+        ("status", json!(status)),
+    ];
     if let Some(left) = site.left() {
         properties.push(("cause", json!(left.cause)));
     }
@@ -149,7 +186,9 @@ fn result(site: Site, report: &Report) -> sarif::Result {
         .properties(bag(properties))
         .build();
     if let Some(place) = &finding.related {
-        let region = Region::builder().start_line(report.related.line_in_file(place) as i64).build();
+        let region = Region::builder()
+            .start_line(report.related.line_in_file(place) as i64)
+            .build();
         let mut related = location(&place.path, region);
         related.message = Some(message("this keeps it from being fixed"));
         result.related_locations = Some(vec![related]);
@@ -170,19 +209,35 @@ fn fix(sites: &[Site]) -> Option<Fix> {
     for edit in edits {
         let inserted = ArtifactContent::builder().text(&edit.text).build();
         let deleted = region(file, edit.span);
-        replacements.push(Replacement::builder().deleted_region(deleted).inserted_content(inserted).build());
+        replacements.push(
+            Replacement::builder()
+                .deleted_region(deleted)
+                .inserted_content(inserted)
+                .build(),
+        );
     }
-    let change = ArtifactChange::builder().artifact_location(artifact_location(&file.name)).replacements(replacements);
+    let change = ArtifactChange::builder()
+        .artifact_location(artifact_location(&file.name))
+        .replacements(replacements);
     let description = message(
         "Make all of msmigrate's changes to this file. \
          Apply this once, and with the fixes of the other files, on which it can depend.",
     );
-    Some(Fix::builder().description(description).artifact_changes([change.build()]).build())
+    Some(
+        Fix::builder()
+            .description(description)
+            .artifact_changes([change.build()])
+            .build(),
+    )
 }
 
 fn location(name: &str, region: Region) -> Location {
-    let physical = PhysicalLocation::builder().artifact_location(artifact_location(name)).region(region);
-    Location::builder().physical_location(physical.build()).build()
+    let physical = PhysicalLocation::builder()
+        .artifact_location(artifact_location(name))
+        .region(region);
+    Location::builder()
+        .physical_location(physical.build())
+        .build()
 }
 
 fn region(file: &FileReport, span: Span) -> Region {
@@ -201,12 +256,20 @@ fn artifact_location(name: &str) -> ArtifactLocation {
         let uri = uri::file_uri(&name.replace(std::path::MAIN_SEPARATOR, "/"));
         return ArtifactLocation::builder().uri(uri).build();
     }
-    ArtifactLocation::builder().uri(uri::percent_encoded(name)).uri_base_id("%SRCROOT%").build()
+    ArtifactLocation::builder()
+        .uri(uri::percent_encoded(name))
+        .uri_base_id("%SRCROOT%")
+        .build()
 }
 
 fn bag(properties: impl IntoIterator<Item = (&'static str, Value)>) -> PropertyBag {
-    let properties: BTreeMap<String, Value> = properties.into_iter().map(|(key, value)| (key.into(), value)).collect();
-    PropertyBag::builder().additional_properties(properties).build()
+    let properties: BTreeMap<String, Value> = properties
+        .into_iter()
+        .map(|(key, value)| (key.into(), value))
+        .collect();
+    PropertyBag::builder()
+        .additional_properties(properties)
+        .build()
 }
 
 fn message(text: &str) -> Message {
@@ -215,6 +278,9 @@ fn message(text: &str) -> Message {
 
 /// In SARIF's text, braces make a placeholder and square brackets a link.
 fn escaped(text: &str) -> String {
-    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let text = text
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]");
     text.replace('{', "{{").replace('}', "}}")
 }

@@ -21,11 +21,19 @@ pub struct Totals<'a> {
 
 impl<'a> Totals<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let mut totals = Self { changed: report.changed().count(), ..Self::default() };
+        let mut totals = Self {
+            changed: report.changed().count(),
+            ..Self::default()
+        };
         for site in report.sites() {
             match site.left() {
                 None => *totals.fixed_by_rule.entry(&site.finding.rule).or_default() += 1,
-                Some(_) => *totals.left_by_impact.entry(site.finding.impact).or_default() += 1,
+                Some(_) => {
+                    *totals
+                        .left_by_impact
+                        .entry(site.finding.impact)
+                        .or_default() += 1
+                }
             }
             totals.unsafe_fixes += usize::from(site.has_unsafe_fix());
         }
@@ -64,12 +72,19 @@ pub fn render_brief(report: &Report) -> String {
 /// The library and the range of releases.
 pub fn title(report: &Report) -> String {
     let plan = report.plan;
-    let range = plan.from.map_or_else(|| format!("up to {}", plan.to), |from| format!("{from} to {}", plan.to));
+    let range = plan.from.map_or_else(
+        || format!("up to {}", plan.to),
+        |from| format!("{from} to {}", plan.to),
+    );
     format!("{} {range}", visible(&plan.pack.name))
 }
 
 pub fn render(report: &Report, totals: &Totals, causes: &[CommonCause]) -> String {
-    let title = format!("{}: checked {}", title(report), counted(report.checked, "file"));
+    let title = format!(
+        "{}: checked {}",
+        title(report),
+        counted(report.checked, "file")
+    );
     let mut out = paint(style::BOLD, &title) + "\n";
     let width = totals.fixed().max(totals.left()).to_string().len();
     if totals.changed > 0 {
@@ -81,17 +96,27 @@ pub fn render(report: &Report, totals: &Totals, causes: &[CommonCause]) -> Strin
         }
     }
     if report.mode == Mode::Check && totals.changed > 0 {
-        out += &format!("{}\n{}", paint(style::BOLD, "Would change:"), changed_files(report));
+        out += &format!(
+            "{}\n{}",
+            paint(style::BOLD, "Would change:"),
+            changed_files(report)
+        );
     }
     out += &written_anyway(report);
     if totals.left() > 0 {
-        out += &(paint(style::BOLD, &format!("Left {} for you", counted(totals.left(), "finding"))) + "\n");
+        out += &(paint(
+            style::BOLD,
+            &format!("Left {} for you", counted(totals.left(), "finding")),
+        ) + "\n");
         for (&impact, count) in totals.left_by_impact.iter().rev() {
             let name = paint(style::of(impact), impact.as_str());
             out += &format!("  {count:>width$}  {name}: {}\n", meaning(impact, report));
         }
     }
-    out + &unsafe_hint(totals) + &notes(report) + &skipped(report) + &next_steps(report, totals, causes)
+    out + &unsafe_hint(totals)
+        + &notes(report)
+        + &skipped(report)
+        + &next_steps(report, totals, causes)
 }
 
 fn unsafe_hint(totals: &Totals) -> String {
@@ -102,8 +127,16 @@ fn unsafe_hint(totals: &Totals) -> String {
 }
 
 pub fn fixed_line(report: &Report, totals: &Totals) -> String {
-    let verb = if report.mode == Mode::Write { "Fixed" } else { "Would fix" };
-    format!("{verb} {} in {}", counted(totals.fixed(), "finding"), counted(totals.changed, "file"))
+    let verb = if report.mode == Mode::Write {
+        "Fixed"
+    } else {
+        "Would fix"
+    };
+    format!(
+        "{verb} {} in {}",
+        counted(totals.fixed(), "finding"),
+        counted(totals.changed, "file")
+    )
 }
 
 fn changed_files(report: &Report) -> String {
@@ -114,14 +147,21 @@ fn changed_files(report: &Report) -> String {
 fn written_anyway(report: &Report) -> String {
     match (&report.receipt, report.mode) {
         _ if report.errors.is_empty() => String::new(),
-        (Some(_), _) => format!("These files were written, and no others:\n{}", changed_files(report)),
+        (Some(_), _) => format!(
+            "These files were written, and no others:\n{}",
+            changed_files(report)
+        ),
         (None, Mode::Write) => "No file was written.\n".into(),
         (None, Mode::DryRun | Mode::Check) => String::new(),
     }
 }
 
 fn notes(report: &Report) -> String {
-    report.notes.iter().map(|note| format!("{}\n", one_line(note))).collect()
+    report
+        .notes
+        .iter()
+        .map(|note| format!("{}\n", one_line(note)))
+        .collect()
 }
 
 pub fn skipped(report: &Report) -> String {
@@ -141,36 +181,66 @@ fn next_steps(report: &Report, totals: &Totals, causes: &[CommonCause]) -> Strin
     }
     match (report.mode, &report.receipt) {
         (Mode::Write, Some(receipt)) => {
-            let path = receipt.undo_path.as_deref().map(|path| format!(" {}", argument(path))).unwrap_or_default();
-            steps.push(format!("review the changes, also saved as {}, and run your tests", visible(&receipt.patch)));
+            let path = receipt
+                .undo_path
+                .as_deref()
+                .map(|path| format!(" {}", argument(path)))
+                .unwrap_or_default();
+            steps.push(format!(
+                "review the changes, also saved as {}, and run your tests",
+                visible(&receipt.patch)
+            ));
             steps.push(format!("`msmigrate undo{path}` takes them back"));
         }
         (Mode::DryRun, _) if totals.changed > 0 => {
             let base = argument(&report.patch_base);
-            let place = if base == "." { String::new() } else { format!(" in {base}") };
-            steps.push(format!("run again without `--dry-run`, or give the patch to `git apply -p1`{place}"));
+            let place = if base == "." {
+                String::new()
+            } else {
+                format!(" in {base}")
+            };
+            steps.push(format!(
+                "run again without `--dry-run`, or give the patch to `git apply -p1`{place}"
+            ));
         }
         (Mode::Check, _) if totals.changed > 0 => {
-            steps.push("run again without `--check` to make the changes, or with `--dry-run` to see them".into());
+            steps.push(
+                "run again without `--check` to make the changes, or with `--dry-run` to see them"
+                    .into(),
+            );
         }
         _ => {}
     }
     if let Some(first) = causes.first() {
         let place = causes::location(first.place);
-        steps.push(format!("edit {place}, which holds back {}, and run again", first.extent()));
+        steps.push(format!(
+            "edit {place}, which holds back {}, and run again",
+            first.extent()
+        ));
     }
     match totals.left_by_impact.last_key_value() {
         Some((gravest, _)) if totals.left_by_impact.len() > 1 => {
-            steps.push(format!("edit what is left as each help says, starting with `{}`", gravest.as_str()));
+            steps.push(format!(
+                "edit what is left as each help says, starting with `{}`",
+                gravest.as_str()
+            ));
         }
         Some(_) => steps.push("edit what is left as each help says".into()),
         None => {}
     }
-    if report.plan.pack.hook.is_some() && report.left().any(|(site, _)| site.has_unknown_receiver()) {
-        steps.push("or settle the unknown objects with a run: `msmigrate record`, then `--recording`".into());
+    if report.plan.pack.hook.is_some() && report.left().any(|(site, _)| site.has_unknown_receiver())
+    {
+        steps.push(
+            "or settle the unknown objects with a run: `msmigrate record`, then `--recording`"
+                .into(),
+        );
     }
     if steps.is_empty() {
         return paint(style::GOOD, "Nothing to change, and nothing is left.") + "\n";
     }
-    format!("{} {}\n", paint(style::HELP, "Next:"), with_code_painted(&steps.join("\n      ")))
+    format!(
+        "{} {}\n",
+        paint(style::HELP, "Next:"),
+        with_code_painted(&steps.join("\n      "))
+    )
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 /// Whether a terminal would obey the character rather than show it.
 pub fn is_command(character: char) -> bool {
-    let reorders_or_breaks =
-        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let reorders_or_breaks = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     character != '\t' && (character.is_control() || reorders_or_breaks)
 }
 
@@ -14,7 +13,8 @@ pub fn visible(text: &str) -> String {
     const CONTROL_PICTURES: u32 = 0x2400;
     let show = |character| match character {
         _ if !is_command(character) => character,
-        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character))
+            .unwrap_or(char::REPLACEMENT_CHARACTER),
         _ => char::REPLACEMENT_CHARACTER,
     };
     text.chars().map(show).collect()
@@ -37,15 +37,25 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A path as an argument of a command to copy. Double quotes work in every common shell.
 pub fn argument(path: &str) -> String {
-    let is_plain = path.chars().all(|character| character.is_alphanumeric() || "/\\._-:".contains(character));
-    if is_plain { path.into() } else { format!("\"{}\"", visible(path)) }
+    let is_plain = path
+        .chars()
+        .all(|character| character.is_alphanumeric() || "/\\._-:".contains(character));
+    if is_plain {
+        path.into()
+    } else {
+        format!("\"{}\"", visible(path))
+    }
 }
 
 /// Indented names, one a line, the last of too many being a count.
 pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     const MAX_LISTED: usize = 20;
     let names: Vec<&str> = names.collect();
-    let mut list: String = names.iter().take(MAX_LISTED).map(|name| format!("  {}\n", visible(name))).collect();
+    let mut list: String = names
+        .iter()
+        .take(MAX_LISTED)
+        .map(|name| format!("  {}\n", visible(name)))
+        .collect();
     if names.len() > MAX_LISTED {
         list += &format!("  and {} more\n", names.len() - MAX_LISTED);
     }

@@ -27,14 +27,25 @@ impl<'p> Apis<'p> {
         for (position, planned) in plan.rules.iter().enumerate() {
             if planned.rule.setting().is_none() {
                 let canonical = identity(plan, planned.api, planned.old);
-                rules.entry(planned.old).or_default().entry(canonical).or_default().push(position);
+                rules
+                    .entry(planned.old)
+                    .or_default()
+                    .entry(canonical)
+                    .or_default()
+                    .push(position);
             }
         }
-        Self { plan, rules, hits: Memo::default() }
+        Self {
+            plan,
+            rules,
+            hits: Memo::default(),
+        }
     }
 
     pub fn hits(&self, path: &str) -> impl Iterator<Item = Hit<'p>> + use<'_, 'p> {
-        self.known_hits(path).iter().map(|&(position, length)| (&self.plan.rules[position], length))
+        self.known_hits(path)
+            .iter()
+            .map(|&(position, length)| (&self.plan.rules[position], length))
     }
 
     fn known_hits(&self, path: &str) -> &Vec<(usize, usize)> {
@@ -44,7 +55,12 @@ impl<'p> Apis<'p> {
     fn find_hits(&self, path: &str) -> Vec<(usize, usize)> {
         let mut positions: Vec<usize> = Vec::new();
         for (&old, by_path) in &self.rules {
-            positions.extend(by_path.get(&identity(self.plan, path, old)).into_iter().flatten());
+            positions.extend(
+                by_path
+                    .get(&identity(self.plan, path, old))
+                    .into_iter()
+                    .flatten(),
+            );
         }
         positions.sort_unstable();
         let mut hits = match path.rsplit_once('.') {
@@ -62,11 +78,16 @@ impl<'p> Apis<'p> {
     /// Whether the rule is about another path of the same object, and this one stays good.
     fn survives(&self, planned: &Planned, path: &str) -> bool {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
-        let Lookup::Present(entry) = index.lookup(path, to) else { return false };
+        let Lookup::Present(entry) = index.lookup(path, to) else {
+            return false;
+        };
         match &planned.rule.action {
             _ if path == planned.api => false,
             Action::Rename { to: new } if index.canonical(new, to) == entry.canonical => true,
-            _ => planned.rule.replaces_name() && matches!(index.lookup(planned.api, to), Lookup::Absent { .. }),
+            _ => {
+                planned.rule.replaces_name()
+                    && matches!(index.lookup(planned.api, to), Lookup::Absent { .. })
+            }
         }
     }
 }
@@ -74,5 +95,9 @@ impl<'p> Apis<'p> {
 /// The path at which an API is defined. Two names for one object from outside the library have fates of their own.
 fn identity(plan: &Plan, path: &str, release: Release) -> String {
     let canonical = plan.pack.index.canonical(path, release);
-    if plan.pack.is_library(&canonical) { canonical } else { path.into() }
+    if plan.pack.is_library(&canonical) {
+        canonical
+    } else {
+        path.into()
+    }
 }

@@ -28,11 +28,18 @@ pub type Found<'p> = (Span, Holes<'p>);
 impl<'p> Search<'_, 'p> {
     /// The innermost match around a place. `$api` and `$match` must be the very code that `given` has for them.
     pub fn around(self, inner: Span, given: &Holes<'p>) -> Option<Found<'p>> {
-        let is_bare = self.code.expression().is_some_and(|whole| self.code.hole(whole) == Some(MATCH));
+        let is_bare = self
+            .code
+            .expression()
+            .is_some_and(|whole| self.code.hole(whole) == Some(MATCH));
         if self.code.expression().is_none() || is_bare {
             return self.statement(self.module.place(inner)?.statement(), given);
         }
-        self.module.expressions_at(inner).into_iter().rev().find_map(|outer| self.expression(outer, given))
+        self.module
+            .expressions_at(inner)
+            .into_iter()
+            .rev()
+            .find_map(|outer| self.expression(outer, given))
     }
 
     /// All matches inside a span.
@@ -42,14 +49,26 @@ impl<'p> Search<'_, 'p> {
 
     pub fn within_given(self, outer: Span, given: &Holes<'p>) -> Vec<Found<'p>> {
         let Some(root) = self.code.expression() else {
-            let statements = self.module.statements().filter(|statement| outer.contains(statement.span));
-            return statements.filter_map(|statement| self.statement(statement, given)).collect();
+            let statements = self
+                .module
+                .statements()
+                .filter(|statement| outer.contains(statement.span));
+            return statements
+                .filter_map(|statement| self.statement(statement, given))
+                .collect();
         };
-        let Some(source) = self.infer.program.source(self.file) else { return Vec::new() };
+        let Some(source) = self.infer.program.source(self.file) else {
+            return Vec::new();
+        };
         let references: Vec<Span>;
         let candidates = match &root.kind {
             _ if self.library_name(root).is_some() => {
-                references = self.infer.uses(self.file).iter().map(|used| used.reference.span()).collect();
+                references = self
+                    .infer
+                    .uses(self.file)
+                    .iter()
+                    .map(|used| used.reference.span())
+                    .collect();
                 &references
             }
             ExprKind::Call(_) => &source.nodes.calls,
@@ -61,13 +80,18 @@ impl<'p> Search<'_, 'p> {
             ExprKind::Operation(sign, _) => sign.as_str(),
             _ => "",
         };
-        let inside = candidates.iter().filter(|&&span| outer.contains(span) && self.module.source(span).contains(sign));
-        inside.filter_map(|&span| self.expression(self.module.expression(span)?, given)).collect()
+        let inside = candidates
+            .iter()
+            .filter(|&&span| outer.contains(span) && self.module.source(span).contains(sign));
+        inside
+            .filter_map(|&span| self.expression(self.module.expression(span)?, given))
+            .collect()
     }
 
     pub fn expression(self, node: &'p Expr, given: &Holes<'p>) -> Option<Found<'p>> {
         let mut holes = given.clone();
-        self.fits(self.code.expression()?, node, &mut holes).then_some((node.span, holes))
+        self.fits(self.code.expression()?, node, &mut holes)
+            .then_some((node.span, holes))
     }
 
     pub fn statement(self, statement: &'p Stmt, given: &Holes<'p>) -> Option<Found<'p>> {
@@ -75,13 +99,27 @@ impl<'p> Search<'_, 'p> {
         let own = self.code.statement();
         let (wanted, found) = match (own.kind(), statement.kind()) {
             (StmtKind::Expr(wanted), StmtKind::Expr(node)) => {
-                return self.fits(wanted, node, &mut holes).then_some((statement.span, holes));
+                return self
+                    .fits(wanted, node, &mut holes)
+                    .then_some((statement.span, holes));
             }
             (StmtKind::Return(Some(wanted)), StmtKind::Return(Some(node))) => {
-                holes.fill_written(FUNCTION, None, self.module.function_at(statement.span)?.name);
-                return self.fits(wanted, node, &mut holes).then_some((statement.span, holes));
+                holes.fill_written(
+                    FUNCTION,
+                    None,
+                    self.module.function_at(statement.span)?.name,
+                );
+                return self
+                    .fits(wanted, node, &mut holes)
+                    .then_some((statement.span, holes));
             }
-            (StmtKind::Update { target, value }, StmtKind::Update { target: left, value: right }) => {
+            (
+                StmtKind::Update { target, value },
+                StmtKind::Update {
+                    target: left,
+                    value: right,
+                },
+            ) => {
                 let sign = |text: &str, one: &Expr, other: &Expr| -> String {
                     let between = Span::new(one.span.end(), other.span.start()).of(text);
                     between.replace([' ', '(', ')'], "")
@@ -93,7 +131,8 @@ impl<'p> Search<'_, 'p> {
             }
             _ => (own.as_assignment()?, statement.as_assignment()?),
         };
-        let fits = self.fits(wanted.0, found.0, &mut holes) && self.fits(wanted.1, found.1, &mut holes);
+        let fits =
+            self.fits(wanted.0, found.0, &mut holes) && self.fits(wanted.1, found.1, &mut holes);
         fits.then_some((statement.span, holes))
     }
 
@@ -110,13 +149,15 @@ impl<'p> Search<'_, 'p> {
                 self.code.text(*name) == self.module.source(*own) && self.fits(one, other, holes)
             }
             (ExprKind::Call(one), ExprKind::Call(other)) => {
-                self.fits(&one.callee, &other.callee, holes) && self.arguments_fit(one, other, holes)
+                self.fits(&one.callee, &other.callee, holes)
+                    && self.arguments_fit(one, other, holes)
             }
-            (ExprKind::Subscript(one), ExprKind::Subscript(other)) => self.all_fit(&one[..], &other[..], holes),
-            (ExprKind::Sequence(one), ExprKind::Sequence(other)) => self.all_fit(one, other, holes),
-            (ExprKind::And(one), ExprKind::And(other)) | (ExprKind::Or(one), ExprKind::Or(other)) => {
+            (ExprKind::Subscript(one), ExprKind::Subscript(other)) => {
                 self.all_fit(&one[..], &other[..], holes)
             }
+            (ExprKind::Sequence(one), ExprKind::Sequence(other)) => self.all_fit(one, other, holes),
+            (ExprKind::And(one), ExprKind::And(other))
+            | (ExprKind::Or(one), ExprKind::Or(other)) => self.all_fit(&one[..], &other[..], holes),
             (ExprKind::Not(one), ExprKind::Not(other)) => self.fits(one, other, holes),
             (ExprKind::Compare(sign, one), ExprKind::Compare(own, other)) => {
                 sign == own && self.all_fit(&one[..], &other[..], holes)
@@ -129,14 +170,22 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn all_fit(self, wanted: &[Expr], nodes: &'p [Expr], holes: &mut Holes<'p>) -> bool {
-        wanted.len() == nodes.len() && wanted.iter().zip(nodes).all(|(one, other)| self.fits(one, other, holes))
+        wanted.len() == nodes.len()
+            && wanted
+                .iter()
+                .zip(nodes)
+                .all(|(one, other)| self.fits(one, other, holes))
     }
 
     fn fills(self, hole: &str, node: &'p Expr, written: Span, holes: &mut Holes<'p>) -> bool {
         match (hole, holes.get(hole)) {
             (ANYTHING, _) => return true,
-            (API | MATCH, Some(given)) => return given.value.is_some_and(|value| value.span == node.span),
-            (API, None) if !self.planned.rule.apis().any(|api| self.means(node, api)) => return false,
+            (API | MATCH, Some(given)) => {
+                return given.value.is_some_and(|value| value.span == node.span);
+            }
+            (API, None) if !self.planned.rule.apis().any(|api| self.means(node, api)) => {
+                return false;
+            }
             (_, Some(given)) => {
                 let earlier = given.value.map_or(given.written, |value| value.span);
                 return is_same_code(self.module.source(earlier), self.module.source(node.span));
@@ -155,16 +204,24 @@ impl<'p> Search<'_, 'p> {
 
     fn means(self, node: &'p Expr, path: &str) -> bool {
         let (index, old) = (&self.infer.plan.pack.index, self.planned.old);
-        self.path_of(node).is_some_and(|own| own == path || index.canonical(&own, old) == index.canonical(path, old))
+        self.path_of(node).is_some_and(|own| {
+            own == path || index.canonical(&own, old) == index.canonical(path, old)
+        })
     }
 
     fn path_of(self, node: &'p Expr) -> Option<String> {
         node.dotted()?;
-        self.infer.callees(InFile { file: self.file, node }).iter().find_map(|value| match value {
-            Value::Outside(path) => Some(path.to_string()),
-            Value::Member(object, name) => Some(format!("{}.{name}", object.class)),
-            _ => None,
-        })
+        self.infer
+            .callees(InFile {
+                file: self.file,
+                node,
+            })
+            .iter()
+            .find_map(|value| match value {
+                Value::Outside(path) => Some(path.to_string()),
+                Value::Member(object, name) => Some(format!("{}.{name}", object.class)),
+                _ => None,
+            })
     }
 
     fn signature(self, wanted: &Call, call: &'p Call) -> Option<Signature> {
@@ -172,11 +229,18 @@ impl<'p> Search<'_, 'p> {
             Some(API) => self.planned.api.to_owned(),
             _ => self.path_of(&call.callee)?,
         };
-        self.infer.plan.pack.index.signature(&path, self.planned.old)
+        self.infer
+            .plan
+            .pack
+            .index
+            .signature(&path, self.planned.old)
     }
 
     fn arguments_fit(self, wanted: &Call, call: &'p Call, holes: &mut Holes<'p>) -> bool {
-        let is_open = wanted.arguments.last().is_some_and(|last| self.code.text(last.span) == "...");
+        let is_open = wanted
+            .arguments
+            .last()
+            .is_some_and(|last| self.code.text(last.span) == "...");
         let count = wanted.arguments.len() - usize::from(is_open);
         if count == 0 || !is_open && (call.arguments.len() != count || call.unpacks()) {
             return is_open || count == 0 && call.arguments.is_empty();
@@ -186,8 +250,13 @@ impl<'p> Search<'_, 'p> {
         let given = Bound::new(call, &self.module.text, signature.as_ref());
         for (position, argument) in wanted.arguments[..count].iter().enumerate() {
             let found = match asked.parameters[position] {
-                Some(name) => given.position(name).map(|position| &call.arguments[position]),
-                None => call.arguments.get(position).filter(|found| found.passed == argument.passed),
+                Some(name) => given
+                    .position(name)
+                    .map(|position| &call.arguments[position]),
+                None => call
+                    .arguments
+                    .get(position)
+                    .filter(|found| found.passed == argument.passed),
             };
             let Some(found) = found else { return false };
             let fits = match self.code.hole(&argument.value) {
@@ -204,5 +273,7 @@ impl<'p> Search<'_, 'p> {
 
 fn is_same_code(one: &str, other: &str) -> bool {
     let visible = |character: &char| !character.is_whitespace();
-    one.chars().filter(visible).eq(other.chars().filter(visible))
+    one.chars()
+        .filter(visible)
+        .eq(other.chars().filter(visible))
 }

@@ -35,11 +35,21 @@ impl<'p> Conditions<'_, 'p> {
         let mut worst = Fit::Yes;
         for condition in &rule.conditions {
             let fit = match condition {
-                Condition::Is { hole, types, is_negated } => self.hole(site, holes, hole, types, *is_negated),
-                Condition::Needs(items) => Fit::of(items.iter().any(|item| self.finds(item, site, holes))),
-                Condition::Unless(items) => Fit::of(!items.iter().any(|item| self.finds(item, site, holes))),
+                Condition::Is {
+                    hole,
+                    types,
+                    is_negated,
+                } => self.hole(site, holes, hole, types, *is_negated),
+                Condition::Needs(items) => {
+                    Fit::of(items.iter().any(|item| self.finds(item, site, holes)))
+                }
+                Condition::Unless(items) => {
+                    Fit::of(!items.iter().any(|item| self.finds(item, site, holes)))
+                }
                 Condition::Inside(names) => Fit::of(self.is_inside(site, names)),
-                Condition::FileHas(texts) => Fit::of(texts.iter().any(|text| self.module.text.contains(text))),
+                Condition::FileHas(texts) => {
+                    Fit::of(texts.iter().any(|text| self.module.text.contains(text)))
+                }
             };
             match fit {
                 Fit::Unknown if rule.reports_unknown => worst = Fit::Maybe,
@@ -50,7 +60,14 @@ impl<'p> Conditions<'_, 'p> {
         worst
     }
 
-    fn hole(&self, site: Span, holes: &Holes<'p>, hole: &str, types: &[Type], is_negated: bool) -> Fit {
+    fn hole(
+        &self,
+        site: Span,
+        holes: &Holes<'p>,
+        hole: &str,
+        types: &[Type],
+        is_negated: bool,
+    ) -> Fit {
         let has_any = types.iter().any(|wanted| matches!(wanted, Type::Any));
         let has_absent = types.iter().any(|wanted| matches!(wanted, Type::Absent));
         let Some(filling) = holes.get(hole) else {
@@ -67,32 +84,60 @@ impl<'p> Conditions<'_, 'p> {
             let before = Span::new(0, filling.written.start()).of(&self.module.text);
             return Fit::of(before.trim_end().ends_with('=') != is_negated);
         }
-        let Some(node) = filling.value else { return Fit::Unknown };
+        let Some(node) = filling.value else {
+            return Fit::Unknown;
+        };
         if matches!(types, [Type::Reused]) {
             return Fit::of(self.is_reused(node, site) != is_negated);
         }
-        let values = self.infer.values_at_site(InFile { file: self.file, node });
-        Typing { infer: self.infer, release: self.planned.old }.values(&values, types, is_negated)
+        let values = self.infer.values_at_site(InFile {
+            file: self.file,
+            node,
+        });
+        Typing {
+            infer: self.infer,
+            release: self.planned.old,
+        }
+        .values(&values, types, is_negated)
     }
 
     fn is_reused(&self, variable: &Expr, site: Span) -> bool {
         let module = self.module;
-        let (Some(parts), Some(place)) = (variable.dotted(), module.place(site)) else { return false };
+        let (Some(parts), Some(place)) = (variable.dotted(), module.place(site)) else {
+            return false;
+        };
         let (code, own) = (module.source(variable.span), place.statement());
-        if own.as_assignment().is_some_and(|(target, _)| module.source(target.span) == code) {
+        if own
+            .as_assignment()
+            .is_some_and(|(target, _)| module.source(target.span) == code)
+        {
             return false;
         }
-        let outer = module.function_at(site).map_or(module.span(), |function| function.span);
+        let outer = module
+            .function_at(site)
+            .map_or(module.span(), |function| function.span);
         let reads = module.references_named(module.source(parts[0]));
-        let mut later = reads.map(|read| read.span()).filter(|&read| outer.contains(read) && read > own.span);
+        let mut later = reads
+            .map(|read| read.span())
+            .filter(|&read| outer.contains(read) && read > own.span);
         later.any(|read| !own.span.contains(read) && module.source(read).starts_with(code))
     }
 
     /// In the site's own function or file, a hole of the rule's pattern stands for the same code.
     fn finds(&self, item: &Nearby, site: Span, holes: &Holes<'p>) -> bool {
         let (infer, module) = (self.infer, self.module);
-        let search = Search { infer, planned: self.planned, file: self.file, module, code: &item.code };
-        let function = || module.function_at(site).map_or(module.span(), |function| function.span);
+        let search = Search {
+            infer,
+            planned: self.planned,
+            file: self.file,
+            module,
+            code: &item.code,
+        };
+        let function = || {
+            module
+                .function_at(site)
+                .map_or(module.span(), |function| function.span)
+        };
         let outer = match item.reach {
             Reach::Site => {
                 let mut given = Holes::default();
@@ -101,7 +146,9 @@ impl<'p> Conditions<'_, 'p> {
             }
             Reach::Function => function(),
             Reach::Class => {
-                return self.finds_in_class(search, site).unwrap_or_else(|| !search.within(function()).is_empty());
+                return self
+                    .finds_in_class(search, site)
+                    .unwrap_or_else(|| !search.within(function()).is_empty());
             }
             Reach::File => module.span(),
             Reach::Program => return self.finds_in_program(search),
@@ -112,10 +159,23 @@ impl<'p> Conditions<'_, 'p> {
     /// Also in its bases and subclasses. None outside a class.
     fn finds_in_class(&self, search: Search<'_, 'p>, site: Span) -> Option<bool> {
         let (node, _) = self.module.method_at(site)?;
-        for class in self.infer.family(InFile { file: self.file, node }, false) {
+        for class in self.infer.family(
+            InFile {
+                file: self.file,
+                node,
+            },
+            false,
+        ) {
             let module = self.infer.program.module(class.file)?;
             let body = crate::syntax::ast::block_span(&class.node.body);
-            if !(Search { file: class.file, module, ..search }).within(body).is_empty() {
+            if !(Search {
+                file: class.file,
+                module,
+                ..search
+            })
+            .within(body)
+            .is_empty()
+            {
                 return Some(true);
             }
         }
@@ -124,21 +184,36 @@ impl<'p> Conditions<'_, 'p> {
 
     fn finds_in_program(&self, search: Search<'_, 'p>) -> bool {
         let mut known = self.program_has.borrow_mut();
-        *known.entry(format!("{} {}", self.planned.rule.id, search.code.source)).or_insert_with(|| {
-            let mut modules = self.infer.program.modules();
-            modules.any(|(file, module)| !Search { file, module, ..search }.within(module.span()).is_empty())
-        })
+        *known
+            .entry(format!("{} {}", self.planned.rule.id, search.code.source))
+            .or_insert_with(|| {
+                let mut modules = self.infer.program.modules();
+                modules.any(|(file, module)| {
+                    !Search {
+                        file,
+                        module,
+                        ..search
+                    }
+                    .within(module.span())
+                    .is_empty()
+                })
+            })
     }
 
     fn is_inside(&self, site: Span, names: &[NamePattern]) -> bool {
         let places = self.module.enclosing(site);
-        let mut functions = places.iter().filter_map(|place| place.statement().as_function());
+        let mut functions = places
+            .iter()
+            .filter_map(|place| place.statement().as_function());
         functions.any(|function| self.is_one_of(function, names))
     }
 
     fn is_one_of(&self, function: &'p Function, names: &[NamePattern]) -> bool {
         let lists = |name: &str| names.iter().any(|pattern| pattern.matches(name));
-        let class = self.module.class_of(function).map(|node| InFile { file: self.file, node });
+        let class = self.module.class_of(function).map(|node| InFile {
+            file: self.file,
+            node,
+        });
         if lists(self.module.source(function.name))
             && class.is_some_and(|class| self.infer.lineage(class).library.is_some())
         {
@@ -146,7 +221,9 @@ impl<'p> Conditions<'_, 'p> {
         }
         function.decorators.iter().any(|decorator| {
             let name = decorator.as_call().map_or(decorator, |call| &call.callee);
-            self.infer.use_at(self.file, name.span).is_some_and(|used| lists(&used.path))
+            self.infer
+                .use_at(self.file, name.span)
+                .is_some_and(|used| lists(&used.path))
         })
     }
 }

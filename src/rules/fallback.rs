@@ -17,16 +17,26 @@ impl<'p> Work<'_, 'p> {
     /// None unless that is needed, and the import is plain.
     pub fn import_with_fallback(&mut self, found: &Match<'p>, to: &str) -> Option<Attempt> {
         let plan = self.pass.infer.plan;
-        let Shape::Import(position) = found.shape else { return None };
+        let Shape::Import(position) = found.shape else {
+            return None;
+        };
         let place = self.module.place(found.name)?;
         let (statement, import) = (place.statement().span, place.statement().as_import()?);
-        let from = import.from.as_ref().filter(|from| from.level == 0 && plan.pack.is_library(&from.dotted))?;
+        let from = import
+            .from
+            .as_ref()
+            .filter(|from| from.level == 0 && plan.pack.is_library(&from.dotted))?;
         let imported = import.names.get(position)?;
         let (module, name) = to.rsplit_once('.')?;
         // The members of a module may need repairs of their own.
         let is_object = matches!(plan.pack.index.lookup(to, plan.to), Lookup::Present(it) if it.kind != Kind::Module);
-        let is_new = matches!(plan.pack.index.lookup(to, plan.compatible?), Lookup::Absent { .. });
-        let is_plain = is_object && found.api_length == found.path.len() && self.rewrite.has_own_lines(statement);
+        let is_new = matches!(
+            plan.pack.index.lookup(to, plan.compatible?),
+            Lookup::Absent { .. }
+        );
+        let is_plain = is_object
+            && found.api_length == found.path.len()
+            && self.rewrite.has_own_lines(statement);
         if found.planned.impact != Impact::Breaks || !is_new || !is_plain {
             return None;
         }
@@ -37,9 +47,17 @@ impl<'p> Work<'_, 'p> {
             return Some(Attempt::Deferred);
         }
         let bound = self.module.source(imported.bound());
-        let alias = if bound == name { String::new() } else { format!(" as {bound}") };
+        let alias = if bound == name {
+            String::new()
+        } else {
+            format!(" as {bound}")
+        };
         let new = format!("from {module} import {name}{alias}");
-        let old = format!("from {} import {}", from.dotted, self.module.source(imported.span));
+        let old = format!(
+            "from {} import {}",
+            from.dotted,
+            self.module.source(imported.span)
+        );
         let guard = self.guard(statement, &new, &old);
         if import.names.len() == 1 {
             self.rewrite.replace(statement, guard);
@@ -53,7 +71,11 @@ impl<'p> Work<'_, 'p> {
 
     fn guard(&self, statement: Span, new: &str, old: &str) -> String {
         let text = &self.module.text;
-        let next = format!("{}{}", line_ending(text, statement.start()), indentation(text, statement.start()));
+        let next = format!(
+            "{}{}",
+            line_ending(text, statement.start()),
+            indentation(text, statement.start())
+        );
         let step = if text.contains("\n\t") { "\t" } else { "    " };
         format!("try:{next}{step}{new}{next}except ImportError:{next}{step}{old}")
     }

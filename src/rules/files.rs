@@ -65,21 +65,44 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// None if the edits overlap. `earlier` is what earlier passes have fixed in the file.
     pub fn file(&self, file: FileId, earlier: &[Fixed]) -> Option<FilePass> {
         let infer = self.pass.infer;
-        let Some(module) = infer.program.module(file) else { return Some(FilePass::default()) };
+        let Some(module) = infer.program.module(file) else {
+            return Some(FilePass::default());
+        };
         let sites = sites::find(infer, file, &self.wanted);
         let (apis, program_has, free_rules) = (self.apis, &self.program_has, &self.free_rules[..]);
-        let matcher = Matcher { infer, apis, program_has, free_rules, file, module, tree: OnceCell::new() };
+        let matcher = Matcher {
+            infer,
+            apis,
+            program_has,
+            free_rules,
+            file,
+            module,
+            tree: OnceCell::new(),
+        };
         let matches = matcher.matches(&sites);
 
-        let neighbours = Neighbours { infer, effects: &self.pass.judgement.effects, file };
+        let neighbours = Neighbours {
+            infer,
+            effects: &self.pass.judgement.effects,
+            file,
+        };
         let mut work = Work::new(self.pass, file, module, Rewrite::new(module, &neighbours));
         work.settings(self.settings.get(&file).map_or(&[], Vec::as_slice));
         work.reads_and_unpacking();
         work.misreadings();
         work.rules(&matches, earlier);
 
-        let Work { rewrite, fixed, mut left, .. } = work;
-        let edits = if fixed.is_empty() { Vec::new() } else { rewrite.finish()? };
+        let Work {
+            rewrite,
+            fixed,
+            mut left,
+            ..
+        } = work;
+        let edits = if fixed.is_empty() {
+            Vec::new()
+        } else {
+            rewrite.finish()?
+        };
         if edits.is_empty() {
             let unruled = audit::findings(self.auditor, infer, file, &sites, &matches, &left);
             left.extend(unruled);
@@ -93,35 +116,71 @@ impl<'a, 'p> Checker<'a, 'p> {
 fn wanted<'a, 'p>(infer: &Infer<'p>, apis: &Apis<'p>, auditor: &'a Auditor<'p>) -> Wanted<'a> {
     let plan = infer.plan;
     let mut wanted = Wanted::default();
-    let mut paths: FxHashSet<String> = plan.pack.classes.iter().map(|known| known.name.clone()).collect();
+    let mut paths: FxHashSet<String> = plan
+        .pack
+        .classes
+        .iter()
+        .map(|known| known.name.clone())
+        .collect();
     for (file, module) in infer.program.modules() {
         if !infer.program.reaches_library(file) {
             continue;
         }
         wanted.has_stored |= calls_named(module, "import_module").next().is_some();
-        for used in infer.uses(file).iter().filter(|used| infer.is_library(&used.path)) {
-            wanted.has_stored = wanted.has_stored || is_value(module, used) && may_matter(infer, apis, auditor, used);
+        for used in infer
+            .uses(file)
+            .iter()
+            .filter(|used| infer.is_library(&used.path))
+        {
+            wanted.has_stored = wanted.has_stored
+                || is_value(module, used) && may_matter(infer, apis, auditor, used);
             if !paths.contains(&used.path) {
                 paths.insert(used.path.clone());
             }
         }
     }
     for path in &paths {
-        wanted.members.extend(auditor.changed_members(path).iter().map(String::as_str));
+        wanted
+            .members
+            .extend(auditor.changed_members(path).iter().map(String::as_str));
     }
-    wanted.members.extend(plan.rules.iter().filter(|planned| planned.is_member).map(|planned| last_name(planned.api)));
+    wanted.members.extend(
+        plan.rules
+            .iter()
+            .filter(|planned| planned.is_member)
+            .map(|planned| last_name(planned.api)),
+    );
     wanted
 }
 
 /// Objects of the pack's classes come from anywhere. Any other API has to be named in the program.
 fn free_rules<'p>(infer: &Infer<'p>, apis: &Apis<'p>) -> Vec<&'p Planned<'p>> {
-    let mut rules: Vec<&Planned> = apis.plan.rules.iter().filter(|planned| planned.rule.pattern.is_free()).collect();
+    let mut rules: Vec<&Planned> = apis
+        .plan
+        .rules
+        .iter()
+        .filter(|planned| planned.rule.pattern.is_free())
+        .collect();
     if rules.is_empty() {
         return rules;
     }
-    let mut named: FxHashSet<&str> = apis.plan.pack.classes.iter().map(|known| known.name.as_str()).collect();
-    for (file, _) in infer.program.modules().filter(|&(file, _)| infer.program.reaches_library(file)) {
-        for used in infer.uses(file).iter().filter(|used| infer.is_library(&used.path)) {
+    let mut named: FxHashSet<&str> = apis
+        .plan
+        .pack
+        .classes
+        .iter()
+        .map(|known| known.name.as_str())
+        .collect();
+    for (file, _) in infer
+        .program
+        .modules()
+        .filter(|&(file, _)| infer.program.reaches_library(file))
+    {
+        for used in infer
+            .uses(file)
+            .iter()
+            .filter(|used| infer.is_library(&used.path))
+        {
             named.extend(apis.hits(&used.path).map(|(planned, _)| planned.api));
         }
     }
@@ -136,7 +195,9 @@ fn is_value(module: &Module, used: &Use) -> bool {
     match module.parent(span).map(|parent| &parent.kind) {
         Some(ExprKind::Call(call)) => call.callee.span != span,
         Some(_) => true,
-        None => module.place(span).is_some_and(|place| place.statement().as_class().is_none()),
+        None => module
+            .place(span)
+            .is_some_and(|place| place.statement().as_class().is_none()),
     }
 }
 

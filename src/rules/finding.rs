@@ -54,7 +54,14 @@ pub struct Related {
 
 impl Finding {
     /// A finding at a place that no edit has moved.
-    pub fn new(rule: &str, api: &str, message: impl Into<String>, impact: Impact, status: Status, span: Span) -> Self {
+    pub fn new(
+        rule: &str,
+        api: &str,
+        message: impl Into<String>,
+        impact: Impact,
+        status: Status,
+        span: Span,
+    ) -> Self {
         let (rule, api, message) = (rule.into(), api.into(), message.into());
         Self {
             rule,
@@ -72,9 +79,16 @@ impl Finding {
 
     /// Writes the related place into the reason, once its line is final.
     pub fn name_related(&mut self) {
-        let (Status::Manual(left) | Status::UnsafeFix(left)) = &mut self.status else { return };
-        if let Some(Related { path, cell, line, .. }) = &self.related {
-            left.reason = left.reason.replacen(PLACE, &cells::describe(path, (*cell, *line)), 1);
+        let (Status::Manual(left) | Status::UnsafeFix(left)) = &mut self.status else {
+            return;
+        };
+        if let Some(Related {
+            path, cell, line, ..
+        }) = &self.related
+        {
+            left.reason = left
+                .reason
+                .replacen(PLACE, &cells::describe(path, (*cell, *line)), 1);
         }
     }
 }
@@ -103,15 +117,22 @@ impl FileOutcome {
     pub fn edits_with(&self, edits: &[Edit]) -> Option<Vec<Edit>> {
         let mut all = [&self.edits[..], edits].concat();
         all.sort_by_key(|edit| edit.span);
-        let overlaps = all.windows(2).any(|pair| pair[0].span.end() > pair[1].span.start());
+        let overlaps = all
+            .windows(2)
+            .any(|pair| pair[0].span.end() > pair[1].span.start());
         (!overlaps).then_some(all)
     }
 
     /// False, and nothing is added, if they overlap the edits that are there.
     pub fn add_edits(&mut self, edits: &[Edit]) -> bool {
-        let Some(all) = self.edits_with(edits) else { return false };
+        let Some(all) = self.edits_with(edits) else {
+            return false;
+        };
         let earlier = Revision::new(self.text.len(), &self.edits);
-        let moved: Vec<Edit> = edits.iter().map(|edit| Edit::replace(earlier.forward(edit.span), &edit.text)).collect();
+        let moved: Vec<Edit> = edits
+            .iter()
+            .map(|edit| Edit::replace(earlier.forward(edit.span), &edit.text))
+            .collect();
         let shift = Revision::new(apply(&self.text, &self.edits).len(), &moved);
         for finding in &mut self.findings {
             finding.after = shift.forward(finding.after);
@@ -129,9 +150,13 @@ impl FileOutcome {
             let removals = cells::removals(text);
             (apply(text, &removals), Revision::new(text.len(), &removals))
         };
-        let ((before, to_before), (after, to_after)) = (bare(&self.text), bare(&apply(&self.text, &self.edits)));
+        let ((before, to_before), (after, to_after)) =
+            (bare(&self.text), bare(&apply(&self.text, &self.edits)));
         for finding in &mut self.findings {
-            (finding.before, finding.after) = (to_before.forward(finding.before), to_after.forward(finding.after));
+            (finding.before, finding.after) = (
+                to_before.forward(finding.before),
+                to_after.forward(finding.after),
+            );
             for edit in &mut finding.fix {
                 edit.span = to_before.forward(edit.span);
             }

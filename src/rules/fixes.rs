@@ -29,16 +29,25 @@ pub const REORDERED: &str =
 impl<'p> Work<'_, 'p> {
     pub fn rules(&mut self, matches: &[Match<'p>], earlier: &[Fixed]) {
         let program = self.pass.infer.program;
-        let done: FxHashSet<(&str, Span)> =
-            earlier.iter().map(|fixed| (fixed.finding.rule.as_str(), fixed.finding.before)).collect();
+        let done: FxHashSet<(&str, Span)> = earlier
+            .iter()
+            .map(|fixed| (fixed.finding.rule.as_str(), fixed.finding.before))
+            .collect();
         let mut told: FxHashMap<usize, usize> = FxHashMap::default();
         for found in matches.iter().filter(|found| found.planned.selected) {
             let rule = found.planned.rule;
-            let is_done = matches!(rule.action, Action::Arguments { rename: None, .. } | Action::Convert(_))
-                && done.contains(&(rule.id.as_str(), program.original(self.at(found.name))));
+            let is_done = matches!(
+                rule.action,
+                Action::Arguments { rename: None, .. } | Action::Convert(_)
+            ) && done
+                .contains(&(rule.id.as_str(), program.original(self.at(found.name))));
             // The advice for a member says more than that for its module.
-            let is_told = matches!((&rule.pattern, &rule.action), (Pattern::Name, Action::Report))
-                && told.get(&found.name.start()).is_some_and(|&length| length > found.api_length);
+            let is_told = matches!(
+                (&rule.pattern, &rule.action),
+                (Pattern::Name, Action::Report)
+            ) && told
+                .get(&found.name.start())
+                .is_some_and(|&length| length > found.api_length);
             if is_done || is_told {
                 continue;
             }
@@ -73,7 +82,9 @@ impl<'p> Work<'_, 'p> {
             Action::Replace(template) => self.replace_site(found, site, template),
             Action::Convert(conversions) => self.convert(found, conversions),
             Action::Delete => self.delete(found, site),
-            Action::Append { statement, test } => self.append(found, site, statement, test.as_ref()),
+            Action::Append { statement, test } => {
+                self.append(found, site, statement, test.as_ref())
+            }
             _ => no_fix(),
         }
     }
@@ -82,13 +93,21 @@ impl<'p> Work<'_, 'p> {
     pub fn obstacle(&self, found: &Match<'p>, doubt: Option<Obstacle>) -> Option<Obstacle> {
         let incompatibility = self.pass.infer.plan.incompatibility(found.planned);
         let incompatibility = incompatibility.map(|reason| Cause::Compatible.forbids(reason));
-        let doubt = self.prohibition(found).or(incompatibility).or(doubt).or_else(|| self.doubt(found));
+        let doubt = self
+            .prohibition(found)
+            .or(incompatibility)
+            .or(doubt)
+            .or_else(|| self.doubt(found));
         self.pass.withholds(doubt.as_ref())
     }
 
     /// The same for a fix that runs only where the target's name exists.
     pub fn obstacle_to_guarded(&self, found: &Match<'p>) -> Option<Obstacle> {
-        self.pass.withholds(self.prohibition(found).or_else(|| self.doubt(found)).as_ref())
+        self.pass.withholds(
+            self.prohibition(found)
+                .or_else(|| self.doubt(found))
+                .as_ref(),
+        )
     }
 
     fn prohibition(&self, found: &Match<'p>) -> Option<Obstacle> {
@@ -97,13 +116,24 @@ impl<'p> Work<'_, 'p> {
             return Some(refusal);
         }
         if !found.planned.can_fix {
-            return Some(Cause::NoReplacement.forbids("its replacement does not exist in the target release"));
+            return Some(
+                Cause::NoReplacement
+                    .forbids("its replacement does not exist in the target release"),
+            );
         }
         if rule.pins_defaults() && !infer.plan.keep_defaults {
             return Some(Cause::Default.forbids("it relies on the default"));
         }
-        let start_doubt = infer.plan.start_doubt(rule).filter(|_| matches!(rule.change, Change::Meaning(_)));
-        if let Some(reason) = infer.plan.target_doubt(rule).filter(|_| rule.last_seen.is_some()).or(start_doubt) {
+        let start_doubt = infer
+            .plan
+            .start_doubt(rule)
+            .filter(|_| matches!(rule.change, Change::Meaning(_)));
+        if let Some(reason) = infer
+            .plan
+            .target_doubt(rule)
+            .filter(|_| rule.last_seen.is_some())
+            .or(start_doubt)
+        {
             return Some(Cause::Start.forbids(reason));
         }
         if let Some(reason) = infer.plan.reuse_doubt(rule) {
@@ -113,39 +143,77 @@ impl<'p> Work<'_, 'p> {
             return Some(Cause::Indirect.forbids("the name may also mean something else here"));
         }
         if let Some(kinds) = self.kinds_seen(found).filter(|_| !rule.any_receiver) {
-            return Some(Cause::Value.forbids(format!("the recorded run saw both kinds of value here: {kinds}")));
+            return Some(Cause::Value.forbids(format!(
+                "the recorded run saw both kinds of value here: {kinds}"
+            )));
         }
-        let global = self.module.reference_of(found.name).map(|read| self.module.source(read.root()));
-        let patch = infer.patch_of(&found.path).or_else(|| infer.patch_of_global(self.file, global?))?;
-        Some(Cause::Indirect.forbids(format!("{PLACE} replaces what is used here")).at(patch))
+        let global = self
+            .module
+            .reference_of(found.name)
+            .map(|read| self.module.source(read.root()));
+        let patch = infer
+            .patch_of(&found.path)
+            .or_else(|| infer.patch_of_global(self.file, global?))?;
+        Some(
+            Cause::Indirect
+                .forbids(format!("{PLACE} replaces what is used here"))
+                .at(patch),
+        )
     }
 
     /// What a recorded run saw at a part of the site, if the rule fits only some of it.
     fn kinds_seen(&self, found: &Match<'p>) -> Option<String> {
         let parts: Vec<&Expr> = match found.shape {
-            Shape::Object { receiver, is_sure: false } => receiver.into_iter().collect(),
+            Shape::Object {
+                receiver,
+                is_sure: false,
+            } => receiver.into_iter().collect(),
             _ if found.is_typed => return None,
-            _ => found.holes.parts().filter_map(|filling| filling.value).collect(),
+            _ => found
+                .holes
+                .parts()
+                .filter_map(|filling| filling.value)
+                .collect(),
         };
-        let mut observed =
-            parts.into_iter().filter_map(|node| self.pass.infer.observed(InFile { file: self.file, node }));
+        let mut observed = parts.into_iter().filter_map(|node| {
+            self.pass.infer.observed(InFile {
+                file: self.file,
+                node,
+            })
+        });
         let seen = observed.find(|seen| seen.len() > 1)?;
-        Some(seen.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+        Some(
+            seen.iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 
     fn doubt(&self, found: &Match<'p>) -> Option<Obstacle> {
         let rule = found.planned.rule;
-        if matches!(found.shape, Shape::Object { is_sure: false, .. }) && !self.fits_namesakes(found) {
-            let class = found.planned.api.rsplit('.').nth(usize::from(found.planned.is_member)).unwrap_or_default();
-            let odds = if found.is_namesake { "may be" } else { "is likely" };
-            let reason = format!("the object {odds} a `{class}`, but nothing shows it; {RECORD_SETTLES}");
+        if matches!(found.shape, Shape::Object { is_sure: false, .. })
+            && !self.fits_namesakes(found)
+        {
+            let class = found
+                .planned
+                .api
+                .rsplit('.')
+                .nth(usize::from(found.planned.is_member))
+                .unwrap_or_default();
+            let odds = if found.is_namesake {
+                "may be"
+            } else {
+                "is likely"
+            };
+            let reason =
+                format!("the object {odds} a `{class}`, but nothing shows it; {RECORD_SETTLES}");
             return Some(Cause::Receiver.doubts(reason));
         }
         if !found.is_typed && !rule.any_receiver {
-            return Some(
-                Cause::Receiver
-                    .doubts("the values here may be of the kind that changed, but nothing shows that all are"),
-            );
+            return Some(Cause::Receiver.doubts(
+                "the values here may be of the kind that changed, but nothing shows that all are",
+            ));
         }
         if self.is_printed(found.name) {
             return Some(Cause::Value.doubts("the f-string prints this code as text"));
@@ -173,18 +241,23 @@ impl<'p> Work<'_, 'p> {
         }
         let name = self.module.source(found.name);
         let defines_it = |(_, module): (_, &Module)| {
-            module
-                .bindings_named(name)
-                .iter()
-                .any(|binding| matches!(binding.kind, BindingKind::Function) && !binding.scope.is_module())
+            module.bindings_named(name).iter().any(|binding| {
+                matches!(binding.kind, BindingKind::Function) && !binding.scope.is_module()
+            })
         };
         // A table or a query takes the name of a column where an array takes a number.
         let call = found.site.and_then(|site| self.module.call(site));
         let is_number = |argument: &'p Argument| {
-            let values = self.pass.infer.values(InFile { file: self.file, node: &argument.value });
-            values
-                .iter()
-                .all(|value| matches!(value, Value::Constant(Literal::Int(_) | Literal::Bool(_)) | Value::Plain("int")))
+            let values = self.pass.infer.values(InFile {
+                file: self.file,
+                node: &argument.value,
+            });
+            values.iter().all(|value| {
+                matches!(
+                    value,
+                    Value::Constant(Literal::Int(_) | Literal::Bool(_)) | Value::Plain("int")
+                )
+            })
         };
         call.is_some_and(|call| call.arguments.iter().all(is_number))
             && !self.pass.infer.program.modules().any(defines_it)
@@ -201,7 +274,9 @@ impl<'p> Work<'_, 'p> {
     /// The reference beside which new names are spelled.
     pub fn anchor(&self, found: &Match<'p>) -> Option<&'p Reference> {
         let around = match found.shape {
-            Shape::Object { receiver, .. } => found.site.or(receiver.map(|receiver| receiver.span))?,
+            Shape::Object { receiver, .. } => {
+                found.site.or(receiver.map(|receiver| receiver.span))?
+            }
             _ => found.name,
         };
         self.module.references_in(around).first()
@@ -215,11 +290,15 @@ impl<'p> Work<'_, 'p> {
         doubt: Option<Obstacle>,
     ) -> Result<&'p Reference, Attempt> {
         let anchor = self.anchor(found).ok_or_else(no_fix)?;
-        if let Some(name) = templates.iter().find_map(|template| self.rewrite.shadowed_builtin(template, anchor)) {
+        if let Some(name) = templates
+            .iter()
+            .find_map(|template| self.rewrite.shadowed_builtin(template, anchor))
+        {
             let reason = format!("the fix needs the builtin `{name}`, which this file redefines");
             return Err(Attempt::Left(Cause::Indirect.forbids(reason)));
         }
-        self.obstacle(found, doubt).map_or(Ok(anchor), |obstacle| Err(Attempt::Left(obstacle)))
+        self.obstacle(found, doubt)
+            .map_or(Ok(anchor), |obstacle| Err(Attempt::Left(obstacle)))
     }
 
     /// Replaces an expression by a template.
@@ -248,19 +327,37 @@ impl<'p> Work<'_, 'p> {
     }
 
     pub fn search<'s>(&'s self, found: &Match<'p>, code: &'s Code) -> Search<'s, 'p> {
-        Search { infer: self.pass.infer, planned: found.planned, file: self.file, module: self.module, code }
+        Search {
+            infer: self.pass.infer,
+            planned: found.planned,
+            file: self.file,
+            module: self.module,
+            code,
+        }
     }
 
     fn replace_site(&mut self, found: &Match<'p>, site: Span, template: &Template) -> Attempt {
         let wraps = template.holes().any(|hole| hole == MATCH);
         let code = Code::parse(&template.source).ok().filter(|_| wraps);
-        if code.is_some_and(|code| self.search(found, &code).around(site, &found.holes).is_some()) {
+        if code.is_some_and(|code| {
+            self.search(found, &code)
+                .around(site, &found.holes)
+                .is_some()
+        }) {
             return Attempt::Skipped;
         }
-        let Some(used) = template.holes().map(|hole| found.holes.get(hole)).collect::<Option<Vec<_>>>() else {
+        let Some(used) = template
+            .holes()
+            .map(|hole| found.holes.get(hole))
+            .collect::<Option<Vec<_>>>()
+        else {
             return Attempt::Left(hidden());
         };
-        let kept: Vec<Span> = used.iter().filter(|filling| filling.acts()).map(|filling| filling.written).collect();
+        let kept: Vec<Span> = used
+            .iter()
+            .filter(|filling| filling.acts())
+            .map(|filling| filling.written)
+            .collect();
         let is_lost = found.holes.parts().any(|filling| {
             let is_kept = kept.iter().any(|span| span.contains(filling.written));
             filling.acts() && site.contains(filling.written) && !is_kept
@@ -268,23 +365,46 @@ impl<'p> Work<'_, 'p> {
         let keeps_order = kept.is_sorted_by(|one, next| one.end() <= next.start()) && !is_lost;
         let doubt = (!keeps_order).then(|| Cause::EvaluationOrder.doubts(REORDERED));
         let module = self.module;
-        self.substitute(found, site, template, &|hole| found.holes.filler(hole, module), doubt)
+        self.substitute(
+            found,
+            site,
+            template,
+            &|hole| found.holes.filler(hole, module),
+            doubt,
+        )
     }
 
     fn convert(&mut self, found: &Match<'p>, conversions: &[(String, Template)]) -> Attempt {
         let mut changes = Vec::new();
         for (hole, template) in conversions {
-            changes.extend(found.holes.get(hole).map(|filling| (hole, filling.written, template)));
+            changes.extend(
+                found
+                    .holes
+                    .get(hole)
+                    .map(|filling| (hole, filling.written, template)),
+            );
         }
         let templates: Vec<&Template> = changes.iter().map(|(.., template)| *template).collect();
-        if changes.is_empty() || templates.iter().any(|template| !fills_all(&found.holes, template)) {
+        if changes.is_empty()
+            || templates
+                .iter()
+                .any(|template| !fills_all(&found.holes, template))
+        {
             return Attempt::Left(hidden());
         }
         let repeats = changes.iter().any(|(own, _, template)| {
-            let acting = template.holes().filter(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
-            acting.enumerate().any(|(count, hole)| count > 0 || hole != *own)
+            let acting = template
+                .holes()
+                .filter(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
+            acting
+                .enumerate()
+                .any(|(count, hole)| count > 0 || hole != *own)
         });
-        let anchor = match self.prepare(found, &templates, repeats.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
+        let anchor = match self.prepare(
+            found,
+            &templates,
+            repeats.then(|| Cause::EvaluationOrder.doubts(REORDERED)),
+        ) {
             Ok(anchor) => anchor,
             Err(attempt) => return attempt,
         };
@@ -294,18 +414,25 @@ impl<'p> Work<'_, 'p> {
         }
         let module = self.module;
         for (_, span, template) in changes {
-            let new = self.rewrite.render(template, anchor, &|hole| found.holes.filler(hole, module));
+            let new = self
+                .rewrite
+                .render(template, anchor, &|hole| found.holes.filler(hole, module));
             self.rewrite.replace_expression(span, new);
         }
         Attempt::Fixed
     }
 
     fn delete(&mut self, found: &Match<'p>, site: Span) -> Attempt {
-        let Some(place) = self.module.place(site).filter(|place| place.statement().span == site) else {
+        let Some(place) = self
+            .module
+            .place(site)
+            .filter(|place| place.statement().span == site)
+        else {
             return Attempt::Left(Cause::NotAStatement.forbids("its result is used"));
         };
         let acts = found.holes.parts().any(|filling| filling.acts());
-        let doubt = acts.then(|| Cause::EvaluationOrder.doubts("a part of the statement calls something"));
+        let doubt =
+            acts.then(|| Cause::EvaluationOrder.doubts("a part of the statement calls something"));
         if let Some(obstacle) = self.obstacle(found, doubt) {
             return Attempt::Left(obstacle);
         }
@@ -316,22 +443,45 @@ impl<'p> Work<'_, 'p> {
         Attempt::Fixed
     }
 
-    fn append(&mut self, found: &Match<'p>, site: Span, template: &Template, test: Option<&Template>) -> Attempt {
-        let Some(place) = self.module.place(site) else { return no_fix() };
-        if place.block.get(place.index + 1).is_some_and(|next| self.is_appended(found, next, template, test)) {
+    fn append(
+        &mut self,
+        found: &Match<'p>,
+        site: Span,
+        template: &Template,
+        test: Option<&Template>,
+    ) -> Attempt {
+        let Some(place) = self.module.place(site) else {
+            return no_fix();
+        };
+        if place
+            .block
+            .get(place.index + 1)
+            .is_some_and(|next| self.is_appended(found, next, template, test))
+        {
             return Attempt::Skipped;
         }
         let own = place.statement();
         let templates: Vec<&Template> = test.into_iter().chain([template]).collect();
-        let goes_on = matches!(own.kind(), StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Update { .. });
+        let goes_on = matches!(
+            own.kind(),
+            StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Update { .. }
+        );
         let has_room = test.is_none() || self.rewrite.has_own_lines(own.span);
-        let is_filled = templates.iter().all(|template| fills_all(&found.holes, template));
+        let is_filled = templates
+            .iter()
+            .all(|template| fills_all(&found.holes, template));
         if !goes_on || !has_room || !is_filled || !self.module.runs_once_with_statement(site) {
-            return Attempt::Left(Cause::NotAStatement.forbids("no statement can follow it each time that it runs"));
+            return Attempt::Left(
+                Cause::NotAStatement.forbids("no statement can follow it each time that it runs"),
+            );
         }
         let mut holes = templates.iter().flat_map(|template| template.holes());
         let acts = holes.any(|hole| found.holes.get(hole).is_some_and(|filling| filling.acts()));
-        let anchor = match self.prepare(found, &templates, acts.then(|| Cause::EvaluationOrder.doubts(REORDERED))) {
+        let anchor = match self.prepare(
+            found,
+            &templates,
+            acts.then(|| Cause::EvaluationOrder.doubts(REORDERED)),
+        ) {
             Ok(anchor) => anchor,
             Err(attempt) => return attempt,
         };
@@ -347,16 +497,36 @@ impl<'p> Work<'_, 'p> {
     }
 
     /// Whether a statement is the one to append, by itself or as the first under an `if` with this test.
-    fn is_appended(&self, found: &Match<'p>, next: &'p Stmt, template: &Template, test: Option<&Template>) -> bool {
-        let Ok(code) = Code::parse(&template.source) else { return false };
-        let is_it = |statement| self.search(found, &code).statement(statement, &found.holes).is_some();
-        let (StmtKind::If(arms), Some(Ok(test))) = (next.kind(), test.map(|test| Code::parse(&test.source))) else {
-            return is_it(next);
-        };
-        let Some((own, first)) = arms.first().and_then(|arm| arm.test.as_ref().zip(arm.body.first())) else {
+    fn is_appended(
+        &self,
+        found: &Match<'p>,
+        next: &'p Stmt,
+        template: &Template,
+        test: Option<&Template>,
+    ) -> bool {
+        let Ok(code) = Code::parse(&template.source) else {
             return false;
         };
-        self.search(found, &test).expression(own, &found.holes).is_some() && is_it(first)
+        let is_it = |statement| {
+            self.search(found, &code)
+                .statement(statement, &found.holes)
+                .is_some()
+        };
+        let (StmtKind::If(arms), Some(Ok(test))) =
+            (next.kind(), test.map(|test| Code::parse(&test.source)))
+        else {
+            return is_it(next);
+        };
+        let Some((own, first)) = arms
+            .first()
+            .and_then(|arm| arm.test.as_ref().zip(arm.body.first()))
+        else {
+            return false;
+        };
+        self.search(found, &test)
+            .expression(own, &found.holes)
+            .is_some()
+            && is_it(first)
     }
 }
 

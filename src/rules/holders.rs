@@ -39,16 +39,36 @@ pub fn holder<'p>(
     build: &'p Call,
 ) -> Result<Holder<'p>, Obstacle> {
     if let Some(call) = module.call_of(build.span) {
-        return Ok(Holder { builds: vec![Build { call: build, stored: None }], calls: vec![call], doubt: None });
+        return Ok(Holder {
+            builds: vec![Build {
+                call: build,
+                stored: None,
+            }],
+            calls: vec![call],
+            doubt: None,
+        });
     }
-    let escapes = || Cause::Indirect.forbids("the object is passed on, so its calls cannot be found");
-    let assignment = module.place(build.span).and_then(|place| place.statement().as_assignment());
-    let (target, _) = assignment.filter(|(_, value)| value.span == build.span).ok_or_else(escapes)?;
-    let mut search = Search { infer, file, module, holder: Holder::default() };
+    let escapes =
+        || Cause::Indirect.forbids("the object is passed on, so its calls cannot be found");
+    let assignment = module
+        .place(build.span)
+        .and_then(|place| place.statement().as_assignment());
+    let (target, _) = assignment
+        .filter(|(_, value)| value.span == build.span)
+        .ok_or_else(escapes)?;
+    let mut search = Search {
+        infer,
+        file,
+        module,
+        holder: Holder::default(),
+    };
     match &target.kind {
         ExprKind::Name => search.variable(target.span)?,
         ExprKind::Attribute(owner, name) => {
-            search.attribute(module.class_of_self(owner).ok_or_else(escapes)?, module.source(*name))?;
+            search.attribute(
+                module.class_of_self(owner).ok_or_else(escapes)?,
+                module.source(*name),
+            )?;
         }
         _ => return Err(escapes()),
     }
@@ -57,7 +77,12 @@ pub fn holder<'p>(
 
 impl<'p> Search<'_, 'p> {
     fn forbidden(&self, span: Span, predicate: &str) -> Obstacle {
-        Cause::Indirect.forbids(format!("{PLACE} {predicate}")).at(At { file: self.file, span })
+        Cause::Indirect
+            .forbids(format!("{PLACE} {predicate}"))
+            .at(At {
+                file: self.file,
+                span,
+            })
     }
 
     fn store(&mut self, target: Span) -> Result<(), Obstacle> {
@@ -65,8 +90,20 @@ impl<'p> Search<'_, 'p> {
         let assignment = place.and_then(|place| place.statement().as_assignment());
         match place.zip(assignment.filter(|(written, _)| written.span == target)) {
             Some((_, (_, value))) if value.as_literal() == Some(&Literal::None) => {}
-            Some((place, (target, Expr { kind: ExprKind::Call(call), .. }))) => {
-                self.holder.builds.push(Build { call, stored: Some((place, target)) });
+            Some((
+                place,
+                (
+                    target,
+                    Expr {
+                        kind: ExprKind::Call(call),
+                        ..
+                    },
+                ),
+            )) => {
+                self.holder.builds.push(Build {
+                    call,
+                    stored: Some((place, target)),
+                });
             }
             _ => return Err(self.forbidden(target, "gives the same name another value")),
         }
@@ -79,7 +116,9 @@ impl<'p> Search<'_, 'p> {
             return Ok(());
         }
         match self.module.parent(read).map(|outer| &outer.kind) {
-            Some(ExprKind::Compare(_, sides)) if sides[1].as_literal() == Some(&Literal::None) => Ok(()),
+            Some(ExprKind::Compare(_, sides)) if sides[1].as_literal() == Some(&Literal::None) => {
+                Ok(())
+            }
             _ => Err(self.forbidden(read, "uses the object without calling it")),
         }
     }
@@ -117,17 +156,31 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn attribute(&mut self, class: &'p Class, name: &str) -> Result<(), Obstacle> {
-        let family = self.infer.family(InFile { file: self.file, node: class }, false);
+        let family = self.infer.family(
+            InFile {
+                file: self.file,
+                node: class,
+            },
+            false,
+        );
         for attribute in self.infer.attributes_named(name) {
-            let Some((owner, _)) = attribute.node.as_attribute() else { continue };
+            let Some((owner, _)) = attribute.node.as_attribute() else {
+                continue;
+            };
             let span = attribute.node.span;
-            let own_class = self.infer.program.module(attribute.file).and_then(|module| module.class_of_self(owner));
+            let own_class = self
+                .infer
+                .program
+                .module(attribute.file)
+                .and_then(|module| module.class_of_self(owner));
             match own_class.map(|class| family.contains(&attribute.with(class))) {
                 Some(false) => {}
                 Some(true) if attribute.file != self.file => self.suspect(attribute.at(span)),
                 Some(true) if self.module.is_target(span) => self.store(span)?,
                 Some(true) => self.read(span)?,
-                None if self.may_be_among(attribute.with(owner), &family) => self.suspect(attribute.at(span)),
+                None if self.may_be_among(attribute.with(owner), &family) => {
+                    self.suspect(attribute.at(span))
+                }
                 None => {}
             }
         }
@@ -144,7 +197,9 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn suspect(&mut self, at: At) {
-        let doubt = Cause::Indirect.doubts(format!("{PLACE} may use the same attribute")).at(at);
+        let doubt = Cause::Indirect
+            .doubts(format!("{PLACE} may use the same attribute"))
+            .at(at);
         self.holder.doubt.get_or_insert(doubt);
     }
 }

@@ -25,7 +25,10 @@ pub struct Filling<'p> {
 
 impl<'p> Holes<'p> {
     pub fn of_arguments(call: &'p Call, bound: &Bound) -> Self {
-        let mut holes = Self { filled: Vec::new(), hides_some: !bound.is_complete };
+        let mut holes = Self {
+            filled: Vec::new(),
+            hides_some: !bound.is_complete,
+        };
         for (argument, parameter) in call.arguments.iter().zip(&bound.parameters) {
             if let Some(name) = parameter {
                 holes.fill_written(name, Some(&argument.value), argument.written);
@@ -44,7 +47,9 @@ impl<'p> Holes<'p> {
 
     /// Fills a hole with the owner of `owner.name`.
     pub fn fill_receiver(&mut self, name: &str, attribute: &'p Expr, text: &str) {
-        let Some((receiver, _)) = attribute.as_attribute() else { return };
+        let Some((receiver, _)) = attribute.as_attribute() else {
+            return;
+        };
         let mut end = receiver.span.end();
         while text[next_token(text, end)..].starts_with(')') {
             end = next_token(text, end) + 1;
@@ -53,7 +58,10 @@ impl<'p> Holes<'p> {
     }
 
     pub fn get(&self, name: &str) -> Option<Filling<'p>> {
-        self.filled.iter().find(|(own, _)| own == name).map(|(_, filling)| *filling)
+        self.filled
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, filling)| *filling)
     }
 
     pub fn without(&self, name: &str) -> Self {
@@ -64,14 +72,20 @@ impl<'p> Holes<'p> {
 
     /// All but `$match`.
     pub fn parts(&self) -> impl Iterator<Item = Filling<'p>> {
-        self.filled.iter().filter(|(name, _)| name != MATCH).map(|(_, filling)| *filling)
+        self.filled
+            .iter()
+            .filter(|(name, _)| name != MATCH)
+            .map(|(_, filling)| *filling)
     }
 
     pub fn filler(&self, name: &str, module: &Module) -> Option<Filler> {
         let Filling { value, written } = self.get(name)?;
         Some(match value {
             Some(value) => Filler::of(module, value, written),
-            None => Filler { code: module.source(written).into(), is_atom: true },
+            None => Filler {
+                code: module.source(written).into(),
+                is_atom: true,
+            },
         })
     }
 }

@@ -48,7 +48,10 @@ pub enum Shape<'p> {
     /// A reference to a name that was imported or assigned as the API, or as something inside it.
     Bound,
     /// A member of an object, or with no receiver a constructor that a subclass reaches.
-    Object { receiver: Option<&'p Expr>, is_sure: bool },
+    Object {
+        receiver: Option<&'p Expr>,
+        is_sure: bool,
+    },
     /// The name at this position of an import.
     Import(usize),
     /// A call of `partial` or of its result.
@@ -87,31 +90,71 @@ impl<'p> Matcher<'_, 'p> {
                 }
             }
         }
-        found.retain(|one| !self.infer.is_dead(At { file: self.file, span: one.name }));
+        found.retain(|one| {
+            !self.infer.is_dead(At {
+                file: self.file,
+                span: one.name,
+            })
+        });
         let depth = |path: &str| Reverse(path.matches('.').count());
-        found.sort_by_key(|one| (depth(&one.path[..one.api_length]), depth(one.planned.api), one.name));
+        found.sort_by_key(|one| {
+            (
+                depth(&one.path[..one.api_length]),
+                depth(one.planned.api),
+                one.name,
+            )
+        });
         found
     }
 
     fn has_texts(&self, planned: &Planned) -> bool {
-        planned.rule.conditions.iter().all(|condition| match condition {
-            Condition::FileHas(texts) => texts.iter().any(|text| self.module.text.contains(text)),
-            _ => true,
-        })
+        planned
+            .rule
+            .conditions
+            .iter()
+            .all(|condition| match condition {
+                Condition::FileHas(texts) => {
+                    texts.iter().any(|text| self.module.text.contains(text))
+                }
+                _ => true,
+            })
     }
 
-    fn at_site(&self, site: &Site<'p>, planned: &'p Planned<'p>, api_length: usize) -> Option<Match<'p>> {
+    fn at_site(
+        &self,
+        site: &Site<'p>,
+        planned: &'p Planned<'p>,
+        api_length: usize,
+    ) -> Option<Match<'p>> {
         let is_whole = api_length == site.path.len();
         let (name, shape) = match site.via {
             Via::Import { position, .. } => (site.name, Shape::Import(position)),
             Via::Reference(ref used) => self.named_by(used, api_length),
-            Via::Member { receiver, is_sure } if is_whole => {
-                (site.name, Shape::Object { receiver: Some(receiver), is_sure })
+            Via::Member { receiver, is_sure } if is_whole => (
+                site.name,
+                Shape::Object {
+                    receiver: Some(receiver),
+                    is_sure,
+                },
+            ),
+            Via::Namesake { receiver }
+                if is_whole && self.has_changed_shape(site.call?, planned) =>
+            {
+                (
+                    site.name,
+                    Shape::Object {
+                        receiver: Some(receiver),
+                        is_sure: false,
+                    },
+                )
             }
-            Via::Namesake { receiver } if is_whole && self.has_changed_shape(site.call?, planned) => {
-                (site.name, Shape::Object { receiver: Some(receiver), is_sure: false })
-            }
-            Via::Constructor { is_sure } if is_whole => (site.name, Shape::Object { receiver: None, is_sure }),
+            Via::Constructor { is_sure } if is_whole => (
+                site.name,
+                Shape::Object {
+                    receiver: None,
+                    is_sure,
+                },
+            ),
             Via::Partial if is_whole => (site.name, Shape::Partial),
             Via::Stored { .. } if is_whole => (site.name, Shape::Indirect),
             Via::Text => (site.name, Shape::Indirect),
@@ -138,13 +181,15 @@ impl<'p> Matcher<'_, 'p> {
             Via::Stored { is_spelled } => is_spelled,
             Via::Constructor { .. } | Via::Partial => false,
         };
-        let is_visible =
-            (is_whole || matches!(shape, Shape::Spelled)) && !matches!(site.via, Via::Import { .. } | Via::Text);
+        let is_visible = (is_whole || matches!(shape, Shape::Spelled))
+            && !matches!(site.via, Via::Import { .. } | Via::Text);
         match &planned.rule.pattern {
             Pattern::Name => names_api.then_some(mention),
             Pattern::Call if planned.rule.replaces_name() && !names_api => None,
             Pattern::Call => match site.call.filter(|_| is_whole) {
-                Some(_) if planned.rule.replaces_name() && matches!(shape, Shape::Indirect) => Some(mention),
+                Some(_) if planned.rule.replaces_name() && matches!(shape, Shape::Indirect) => {
+                    Some(mention)
+                }
                 Some(call) => self.by_call(mention, call),
                 None if planned.rule.replaces_name() => Some(mention),
                 None if is_visible && names_api => self.by_value(mention),
@@ -153,21 +198,30 @@ impl<'p> Matcher<'_, 'p> {
             Pattern::Query(query) if is_visible && matches!(site.via, Via::Reference(_)) => {
                 self.by_query(mention, query)
             }
-            Pattern::Code(all) if is_visible && !matches!(shape, Shape::Partial) => self.by_code(mention, all),
+            Pattern::Code(all) if is_visible && !matches!(shape, Shape::Partial) => {
+                self.by_code(mention, all)
+            }
             Pattern::Query(_) | Pattern::Code(_) => None,
         }
     }
 
     /// Whether a call visibly passes an argument that the rule edits.
     fn has_changed_shape(&self, call: &Call, planned: &Planned) -> bool {
-        let Action::Arguments { edits, .. } = &planned.rule.action else { return false };
+        let Action::Arguments { edits, .. } = &planned.rule.action else {
+            return false;
+        };
         let signature = old_signature(self.apis.plan, planned);
         let bound = Bound::new(call, &self.module.text, signature.as_ref());
         let is_declared = |name: &Option<&str>| {
-            name.is_some_and(|name| signature.as_ref().is_some_and(|old| old.parameter(name).is_some()))
+            name.is_some_and(|name| {
+                signature
+                    .as_ref()
+                    .is_some_and(|old| old.parameter(name).is_some())
+            })
         };
-        let is_passed =
-            |edit: &ArgumentEdit| !matches!(edit, ArgumentEdit::Add { .. }) && bound.position(edit.subject()).is_some();
+        let is_passed = |edit: &ArgumentEdit| {
+            !matches!(edit, ArgumentEdit::Add { .. }) && bound.position(edit.subject()).is_some()
+        };
         bound.is_complete && bound.parameters.iter().all(is_declared) && edits.iter().any(is_passed)
     }
 
@@ -179,15 +233,29 @@ impl<'p> Matcher<'_, 'p> {
         let mut name = Span::new(reference.root().start(), last.end());
         // In `(a.b).c` the name starts at the parenthesis.
         if reference.span().start() < name.start() {
-            name = self.module.expressions_at(name).pop().map_or(name, |whole| whole.span);
+            name = self
+                .module
+                .expressions_at(name)
+                .pop()
+                .map_or(name, |whole| whole.span);
         }
-        (name, if beyond < used.written { Shape::Spelled } else { Shape::Bound })
+        (
+            name,
+            if beyond < used.written {
+                Shape::Spelled
+            } else {
+                Shape::Bound
+            },
+        )
     }
 
     fn by_call(&self, mention: Match<'p>, call: &'p Call) -> Option<Match<'p>> {
         let is_partial = matches!(mention.shape, Shape::Partial);
         let signature = old_signature(self.apis.plan, mention.planned).filter(|_| !is_partial);
-        let mut holes = Holes::of_arguments(call, &Bound::new(call, &self.module.text, signature.as_ref()));
+        let mut holes = Holes::of_arguments(
+            call,
+            &Bound::new(call, &self.module.text, signature.as_ref()),
+        );
         holes.hides_some &= !is_partial;
         holes.fill(API, &call.callee);
         holes.fill_receiver(RECEIVER, &call.callee, &self.module.text);
@@ -196,28 +264,55 @@ impl<'p> Matcher<'_, 'p> {
 
     /// A function that is named and not called. Its calls may be out of sight.
     fn by_value(&self, mention: Match<'p>) -> Option<Match<'p>> {
-        let Action::Arguments { edits, .. } = &mention.planned.rule.action else { return None };
+        let Action::Arguments { edits, .. } = &mention.planned.rule.action else {
+            return None;
+        };
         let plan = self.apis.plan;
         // With its module it will become another function, which takes the old arguments in another sense.
-        if matches!(plan.pack.index.lookup(mention.planned.api, plan.to), Lookup::Absent { .. }) {
+        if matches!(
+            plan.pack.index.lookup(mention.planned.api, plan.to),
+            Lookup::Absent { .. }
+        ) {
             return Some(mention);
         }
         let value = self.module.expressions_at(mention.name).pop()?;
-        let call = self.module.parent(value.span)?.as_call().filter(|_| mention.api_length == mention.path.len())?;
-        let is_partial =
-            self.infer.use_at(self.file, call.callee.span).is_some_and(|used| used.path == "functools.partial");
-        let is_keyword = |edit: &ArgumentEdit| call.argument(usize::MAX, edit.subject(), &self.module.text).is_some();
+        let call = self
+            .module
+            .parent(value.span)?
+            .as_call()
+            .filter(|_| mention.api_length == mention.path.len())?;
+        let is_partial = self
+            .infer
+            .use_at(self.file, call.callee.span)
+            .is_some_and(|used| used.path == "functools.partial");
+        let is_keyword = |edit: &ArgumentEdit| {
+            call.argument(usize::MAX, edit.subject(), &self.module.text)
+                .is_some()
+        };
         if is_partial && edits.iter().any(is_keyword) {
-            return self.by_call(Match { shape: Shape::Partial, ..mention }, call);
+            return self.by_call(
+                Match {
+                    shape: Shape::Partial,
+                    ..mention
+                },
+                call,
+            );
         }
         let needs_sight = |edit: &ArgumentEdit| match edit {
-            ArgumentEdit::Add { with, .. } => with.is_some() && matches!(mention.shape, Shape::Object { .. }),
+            ArgumentEdit::Add { with, .. } => {
+                with.is_some() && matches!(mention.shape, Shape::Object { .. })
+            }
             ArgumentEdit::Rename { .. } => false,
             _ => true,
         };
-        let is_looked_at = matches!(self.module.source(call.callee.span), "isinstance" | "issubclass");
-        (edits.iter().any(needs_sight) && !is_looked_at && mention.planned.rule.conditions.is_empty())
-            .then_some(mention)
+        let is_looked_at = matches!(
+            self.module.source(call.callee.span),
+            "isinstance" | "issubclass"
+        );
+        (edits.iter().any(needs_sight)
+            && !is_looked_at
+            && mention.planned.rule.conditions.is_empty())
+        .then_some(mention)
     }
 
     fn by_query(&self, mention: Match<'p>, query: &RuleQuery) -> Option<Match<'p>> {
@@ -227,15 +322,23 @@ impl<'p> Matcher<'_, 'p> {
         {
             return None;
         }
-        let tree = self.tree.get_or_init(|| self.infer.program.source(self.file)?.tree());
+        let tree = self
+            .tree
+            .get_or_init(|| self.infer.program.source(self.file)?.tree());
         let found = query.match_at(tree.as_ref()?, &self.module.text, mention.name)?;
         let mut holes = Holes::default();
         for (name, span) in &found.captures {
             holes.fill_written(name, self.module.expression(*span), *span);
         }
-        let call = self.module.call_of(mention.name).map_or(found.site, |call| call.span);
+        let call = self
+            .module
+            .call_of(mention.name)
+            .map_or(found.site, |call| call.span);
         let checked = self.checked(mention, call, holes)?;
-        Some(Match { site: Some(found.site), ..checked })
+        Some(Match {
+            site: Some(found.site),
+            ..checked
+        })
     }
 
     fn by_code(&self, mention: Match<'p>, all: &[Code]) -> Option<Match<'p>> {
@@ -246,7 +349,8 @@ impl<'p> Matcher<'_, 'p> {
             given.fill_receiver(RECEIVER, api, &self.module.text);
         }
         let mut anchored = all.iter().filter(|code| code.has_hole(API));
-        let (site, holes) = anchored.find_map(|code| self.search(mention.planned, code).around(api.span, &given))?;
+        let (site, holes) = anchored
+            .find_map(|code| self.search(mention.planned, code).around(api.span, &given))?;
         self.checked(mention, site, holes)
     }
 
@@ -264,35 +368,68 @@ impl<'p> Matcher<'_, 'p> {
                 is_typed: true,
                 is_namesake: false,
             };
-            if !found.iter().any(|other| other.name == site && other.planned.rule.id == planned.rule.id) {
+            if !found
+                .iter()
+                .any(|other| other.name == site && other.planned.rule.id == planned.rule.id)
+            {
                 found.extend(self.checked(mention, site, holes));
             }
         }
     }
 
     fn search<'s>(&'s self, planned: &'p Planned<'p>, code: &'s Code) -> Search<'s, 'p> {
-        Search { infer: self.infer, planned, file: self.file, module: self.module, code }
+        Search {
+            infer: self.infer,
+            planned,
+            file: self.file,
+            module: self.module,
+            code,
+        }
     }
 
     fn checked(&self, mention: Match<'p>, site: Span, mut holes: Holes<'p>) -> Option<Match<'p>> {
         holes.fill_written(MATCH, self.module.expression(site), site);
         let (infer, file, module) = (self.infer, self.file, self.module);
-        let conditions = Conditions { infer, planned: mention.planned, file, module, program_has: self.program_has };
+        let conditions = Conditions {
+            infer,
+            planned: mention.planned,
+            file,
+            module,
+            program_has: self.program_has,
+        };
         match conditions.at(site, &holes) {
             Fit::No | Fit::Unknown => None,
-            fit => Some(Match { site: Some(site), holes, is_typed: fit == Fit::Yes, ..mention }),
+            fit => Some(Match {
+                site: Some(site),
+                holes,
+                is_typed: fit == Fit::Yes,
+                ..mention
+            }),
         }
     }
 }
 
 /// Whether the code starts after the change, so that positions have their new meaning and only old keywords are left.
 pub fn starts_later(plan: &Plan, planned: &Planned) -> bool {
-    let keeps_callee = matches!(planned.rule.action, Action::Arguments { rename: None, .. } | Action::Report);
-    keeps_callee && plan.start.earliest_for(&planned.rule.id).is_some_and(|from| from > planned.old)
+    let keeps_callee = matches!(
+        planned.rule.action,
+        Action::Arguments { rename: None, .. } | Action::Report
+    );
+    keeps_callee
+        && plan
+            .start
+            .earliest_for(&planned.rule.id)
+            .is_some_and(|from| from > planned.old)
 }
 
 /// The signature by which the code's arguments bind.
 pub fn old_signature(plan: &Plan, planned: &Planned) -> Option<Signature> {
-    let start = plan.start.earliest_for(&planned.rule.id).filter(|_| starts_later(plan, planned));
-    start.into_iter().chain([planned.old]).find_map(|release| plan.pack.index.signature(planned.api, release))
+    let start = plan
+        .start
+        .earliest_for(&planned.rule.id)
+        .filter(|_| starts_later(plan, planned));
+    start
+        .into_iter()
+        .chain([planned.old])
+        .find_map(|release| plan.pack.index.signature(planned.api, release))
 }

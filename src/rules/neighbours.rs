@@ -21,7 +21,9 @@ impl Neighbours<'_, '_> {
             block.iter().all(|statement| match statement.kind() {
                 StmtKind::Function(function) => function.decorators.is_empty(),
                 StmtKind::Assign { targets, .. }
-                    if targets.iter().any(|target| target.dotted().is_none_or(|parts| parts.len() > 1)) =>
+                    if targets
+                        .iter()
+                        .any(|target| target.dotted().is_none_or(|parts| parts.len() > 1)) =>
                 {
                     false
                 }
@@ -31,13 +33,18 @@ impl Neighbours<'_, '_> {
                 }
             })
         }
-        self.infer.program.module(file).is_some_and(|module| defines(&module.body))
+        self.infer
+            .program
+            .module(file)
+            .is_some_and(|module| defines(&module.body))
     }
 }
 
 impl Surroundings for Neighbours<'_, '_> {
     fn star_brings(&self, module: &ModuleName, name: &str) -> bool {
-        self.infer.guards.resolve(|resolver| resolver.star_brings(self.file, module, name))
+        self.infer
+            .guards
+            .resolve(|resolver| resolver.star_brings(self.file, module, name))
     }
 
     fn is_exported(&self, name: &str) -> bool {
@@ -50,16 +57,24 @@ impl Surroundings for Neighbours<'_, '_> {
 
     fn would_override(&self, name: &str) -> bool {
         let is_own = |binding: &Binding| match &binding.kind {
-            BindingKind::Module { dotted, .. } | BindingKind::Member { module: ModuleName { dotted, .. }, .. } => {
-                !self.is_library(dotted)
-            }
+            BindingKind::Module { dotted, .. }
+            | BindingKind::Member {
+                module: ModuleName { dotted, .. },
+                ..
+            } => !self.is_library(dotted),
             _ => true,
         };
         let program = self.infer.program;
-        let importers = program.with_importers([self.file]).into_iter().filter(|&other| other != self.file);
-        importers.filter_map(|other| program.module(other)).any(|module| {
-            module.star_imports().next().is_some() && module.bindings_of(&Scope::MODULE, name).iter().any(is_own)
-        })
+        let importers = program
+            .with_importers([self.file])
+            .into_iter()
+            .filter(|&other| other != self.file);
+        importers
+            .filter_map(|other| program.module(other))
+            .any(|module| {
+                module.star_imports().next().is_some()
+                    && module.bindings_of(&Scope::MODULE, name).iter().any(is_own)
+            })
     }
 
     fn can_skip_import(&self, import: &Binding) -> bool {
@@ -69,11 +84,18 @@ impl Surroundings for Neighbours<'_, '_> {
             BindingKind::Member { module, .. } => (module.level, &module.dotted),
             _ => return false,
         };
-        let Some(chain) = program.find_module(self.file, level, dotted) else { return level == 0 };
-        let Some(source) = chain.last().and_then(|&node| program.file_of(node)) else { return false };
+        let Some(chain) = program.find_module(self.file, level, dotted) else {
+            return level == 0;
+        };
+        let Some(source) = chain.last().and_then(|&node| program.file_of(node)) else {
+            return false;
+        };
         // A module that does something on import may go only if this file imports it for itself.
         let is_kept = |file: FileId| file != source && program.importers(file).contains(&self.file);
-        program.with_imports([source]).into_iter().all(|file| is_kept(file) || self.only_defines(file))
+        program
+            .with_imports([source])
+            .into_iter()
+            .all(|file| is_kept(file) || self.only_defines(file))
     }
 
     fn is_pure(&self, expression: &Expr) -> bool {
@@ -90,6 +112,11 @@ impl Surroundings for Neighbours<'_, '_> {
     }
 
     fn usual_alias(&self, module: &str) -> Option<&str> {
-        self.infer.plan.pack.alias.as_deref().filter(|_| self.is_library(module))
+        self.infer
+            .plan
+            .pack
+            .alias
+            .as_deref()
+            .filter(|_| self.is_library(module))
     }
 }

@@ -14,12 +14,24 @@ pub fn unchecked_cells(infer: &Infer, file: FileId) -> Vec<Finding> {
         }
         let status = Status::Manual(Left {
             cause: SYNTAX_ERROR,
-            reason: "it is not valid Python, even with IPython's magics; the other cells were checked".into(),
+            reason:
+                "it is not valid Python, even with IPython's magics; the other cells were checked"
+                    .into(),
             advice: "Repair the cell, or make it a Markdown cell, and run msmigrate again.".into(),
         });
         let message = "code in this cell could not be checked";
-        let finding = Finding::new(SYNTAX_ERROR, &infer.plan.pack.library, message, Impact::Unchecked, status, span);
-        findings.push(Finding { before: infer.program.original(At { file, span }), ..finding });
+        let finding = Finding::new(
+            SYNTAX_ERROR,
+            &infer.plan.pack.library,
+            message,
+            Impact::Unchecked,
+            status,
+            span,
+        );
+        findings.push(Finding {
+            before: infer.program.original(At { file, span }),
+            ..finding
+        });
     }
     findings
 }

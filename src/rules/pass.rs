@@ -66,7 +66,10 @@ impl Pass<'_, '_> {
         match doubt {
             Some(doubt) if doubt.is_final || !self.infer.plan.unsafe_fixes => Some(doubt.clone()),
             _ if self.may_fix => None,
-            _ => Some(Cause::TooComplex.forbids("msmigrate could not work out a valid edit here; please report this")),
+            _ => Some(
+                Cause::TooComplex
+                    .forbids("msmigrate could not work out a valid edit here; please report this"),
+            ),
         }
     }
 
@@ -74,7 +77,10 @@ impl Pass<'_, '_> {
         match verdict {
             Verdict::Drop => self.withholds(None),
             Verdict::Convert { doubt, .. } => self.withholds(doubt.as_ref()),
-            Verdict::Leave(obstacle) => Some(Obstacle { is_final: true, ..obstacle.clone() }),
+            Verdict::Leave(obstacle) => Some(Obstacle {
+                is_final: true,
+                ..obstacle.clone()
+            }),
         }
     }
 
@@ -82,48 +88,105 @@ impl Pass<'_, '_> {
         let program = self.infer.program;
         let (cell, line) = program.locate(at);
         let path = program.project.sources.files()[at.file].display.clone();
-        Related { before: At { span: program.original(at), ..at }, path, cell, line }
+        Related {
+            before: At {
+                span: program.original(at),
+                ..at
+            },
+            path,
+            cell,
+            line,
+        }
     }
 }
 
 impl<'a, 'p> Work<'a, 'p> {
-    pub fn new(pass: &'a Pass<'a, 'p>, file: FileId, module: &'p Module, rewrite: Rewrite<'a>) -> Self {
+    pub fn new(
+        pass: &'a Pass<'a, 'p>,
+        file: FileId,
+        module: &'p Module,
+        rewrite: Rewrite<'a>,
+    ) -> Self {
         let (unsettled, holds, hazards, rebuilt, fixed, left) = Default::default();
-        Self { pass, file, module, rewrite, unsettled, holds, hazards, rebuilt, fixed, left }
+        Self {
+            pass,
+            file,
+            module,
+            rewrite,
+            unsettled,
+            holds,
+            hazards,
+            rebuilt,
+            fixed,
+            left,
+        }
     }
 
     pub fn at(&self, span: Span) -> At {
-        At { file: self.file, span }
+        At {
+            file: self.file,
+            span,
+        }
     }
 
     /// A rule's finding, as if it were fixed.
     pub fn finding(&self, planned: &Planned, span: Span) -> Finding {
-        Finding::new(&planned.rule.id, planned.api, &planned.rule.summary, planned.impact, Status::Fixed, span)
+        Finding::new(
+            &planned.rule.id,
+            planned.api,
+            &planned.rule.summary,
+            planned.impact,
+            Status::Fixed,
+            span,
+        )
     }
 
     /// Records findings that the edits since the last such call have fixed.
     pub fn record_fixes(&mut self, findings: impl IntoIterator<Item = Finding>) {
         let program = self.pass.infer.program;
         let touched = self.rewrite.take_touched();
-        let touched: Vec<Span> = touched.into_iter().map(|span| program.original(self.at(span))).collect();
+        let touched: Vec<Span> = touched
+            .into_iter()
+            .map(|span| program.original(self.at(span)))
+            .collect();
         for mut finding in findings {
             finding.before = program.original(self.at(finding.after));
-            self.fixed.push(Fixed { finding, touched: touched.clone() });
+            self.fixed.push(Fixed {
+                finding,
+                touched: touched.clone(),
+            });
         }
     }
 
     pub fn record_left(&mut self, mut finding: Finding, obstacle: Obstacle, advice: String) {
-        let left = Left { cause: obstacle.cause.as_str(), reason: obstacle.reason, advice };
-        finding.status = if obstacle.is_final { Status::Manual(left) } else { Status::UnsafeFix(left) };
+        let left = Left {
+            cause: obstacle.cause.as_str(),
+            reason: obstacle.reason,
+            advice,
+        };
+        finding.status = if obstacle.is_final {
+            Status::Manual(left)
+        } else {
+            Status::UnsafeFix(left)
+        };
         finding.before = self.pass.infer.program.original(self.at(finding.after));
         finding.related = obstacle.related.map(|at| self.pass.related(at));
         self.left.push(finding);
     }
 
     /// Records a rule's finding with the rule's own advice, in which `$value` is this code.
-    pub fn leave(&mut self, planned: &Planned, span: Span, obstacle: Obstacle, value: Option<&str>) {
+    pub fn leave(
+        &mut self,
+        planned: &Planned,
+        span: Span,
+        obstacle: Obstacle,
+        value: Option<&str>,
+    ) {
         let short = value.filter(|value| value.len() <= 60 && !value.contains(['\n', '\r']));
-        let advice = planned.rule.advice.replace("$value", short.unwrap_or("..."));
+        let advice = planned
+            .rule
+            .advice
+            .replace("$value", short.unwrap_or("..."));
         self.record_left(self.finding(planned, span), obstacle, advice);
     }
 }

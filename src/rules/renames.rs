@@ -5,9 +5,16 @@ use super::pass::{Attempt, Work};
 use crate::base::obstacle::{Cause, Obstacle};
 
 impl<'p> Work<'_, 'p> {
-    pub fn attempt_rename(&mut self, found: &Match<'p>, matches: &[Match<'p>], to: &str) -> Attempt {
+    pub fn attempt_rename(
+        &mut self,
+        found: &Match<'p>,
+        matches: &[Match<'p>],
+        to: &str,
+    ) -> Attempt {
         if matches!(found.shape, Shape::Indirect | Shape::Partial) {
-            return Attempt::Left(Cause::Indirect.forbids("the name is reached through a string or a value"));
+            return Attempt::Left(
+                Cause::Indirect.forbids("the name is reached through a string or a value"),
+            );
         }
         if !found.planned.is_compatible
             && self.held_by_comment(found, matches).is_none()
@@ -15,7 +22,10 @@ impl<'p> Work<'_, 'p> {
         {
             return attempt;
         }
-        if let Some(obstacle) = self.held_by_comment(found, matches).or_else(|| self.obstacle(found, None)) {
+        if let Some(obstacle) = self
+            .held_by_comment(found, matches)
+            .or_else(|| self.obstacle(found, None))
+        {
             return Attempt::Left(obstacle);
         }
         match self.held_by_members(found, matches, to) {
@@ -37,15 +47,26 @@ impl<'p> Work<'_, 'p> {
 
     fn rename(&mut self, found: &Match<'p>, to: &str) -> Attempt {
         let is_made = match found.shape {
-            Shape::Import(position) => {
-                self.rewrite.redirect_import(found.name, position, &found.path, found.api_length, to)
+            Shape::Import(position) => self.rewrite.redirect_import(
+                found.name,
+                position,
+                &found.path,
+                found.api_length,
+                to,
+            ),
+            Shape::Spelled | Shape::Object { .. } => {
+                self.rewrite.claim(&[found.name]) && self.respell(found, to)
             }
-            Shape::Spelled | Shape::Object { .. } => self.rewrite.claim(&[found.name]) && self.respell(found, to),
             // It follows the import or the assignment that binds it, unless a star import does.
             _ => {
-                let is_starred = self.anchor(found).is_some_and(|anchor| self.rewrite.is_starred(anchor));
+                let is_starred = self
+                    .anchor(found)
+                    .is_some_and(|anchor| self.rewrite.is_starred(anchor));
                 let is_whole = found.api_length == found.path.len();
-                is_starred && is_whole && self.rewrite.claim(&[found.name]) && self.respell(found, to)
+                is_starred
+                    && is_whole
+                    && self.rewrite.claim(&[found.name])
+                    && self.respell(found, to)
             }
         };
         match found.shape {
@@ -57,15 +78,24 @@ impl<'p> Work<'_, 'p> {
 
     /// Writes another dotted name in place of the one that was matched.
     pub fn respell(&mut self, found: &Match<'p>, to: &str) -> bool {
-        let Some(anchor) = self.anchor(found) else { return false };
-        let old_parent = found.path[..found.api_length].rsplit_once('.').map(|(parent, _)| parent);
-        let last =
-            anchor.parts.iter().find(|part| part.end() == found.name.end()).filter(|_| found.name != anchor.root());
+        let Some(anchor) = self.anchor(found) else {
+            return false;
+        };
+        let old_parent = found.path[..found.api_length]
+            .rsplit_once('.')
+            .map(|(parent, _)| parent);
+        let last = anchor
+            .parts
+            .iter()
+            .find(|part| part.end() == found.name.end())
+            .filter(|_| found.name != anchor.root());
         match (last, to.rsplit_once('.')) {
             (_, Some((_, name))) if matches!(found.shape, Shape::Object { .. }) => {
                 self.rewrite.replace(found.name, name)
             }
-            (Some(&last), Some((parent, name))) if Some(parent) == old_parent => self.rewrite.replace(last, name),
+            (Some(&last), Some((parent, name))) if Some(parent) == old_parent => {
+                self.rewrite.replace(last, name)
+            }
             _ => {
                 let spelling = self.rewrite.spell(to, anchor);
                 self.rewrite.replace(found.name, spelling);

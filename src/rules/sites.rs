@@ -24,7 +24,10 @@ pub struct Site<'p> {
 
 pub enum Via<'p> {
     /// The name at this position of an import, which loads the first `module_length` bytes of the path as a module.
-    Import { position: usize, module_length: usize },
+    Import {
+        position: usize,
+        module_length: usize,
+    },
     /// `ops.tile`
     Reference(Use<'p>),
     /// `x.tile`
@@ -57,8 +60,15 @@ struct Finder<'a, 'p> {
 }
 
 pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p>> {
-    let Some((source, module)) = infer.program.source(file).zip(infer.program.module(file)) else { return Vec::new() };
-    let mut finder = Finder { infer, file, module, sites: Vec::new() };
+    let Some((source, module)) = infer.program.source(file).zip(infer.program.module(file)) else {
+        return Vec::new();
+    };
+    let mut finder = Finder {
+        infer,
+        file,
+        module,
+        sites: Vec::new(),
+    };
     finder.imports();
     finder.references();
     finder.texts();
@@ -67,7 +77,12 @@ pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p
             finder.member(span);
         }
     }
-    for call in source.nodes.calls.iter().filter_map(|&span| module.call(span)) {
+    for call in source
+        .nodes
+        .calls
+        .iter()
+        .filter_map(|&span| module.call(span))
+    {
         if finder.is_reference(call.callee.span) {
             continue;
         }
@@ -81,7 +96,10 @@ pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p
 
 impl<'p> Finder<'_, 'p> {
     fn here(&self, node: &'p Expr) -> InFile<'p, Expr> {
-        InFile { file: self.file, node }
+        InFile {
+            file: self.file,
+            node,
+        }
     }
 
     fn is_reference(&self, span: Span) -> bool {
@@ -94,21 +112,42 @@ impl<'p> Finder<'_, 'p> {
         for import in self.module.import_statements() {
             let mut add = |module: &str, path: String, name, position| {
                 if self.infer.is_library(module) {
-                    let via = Via::Import { position, module_length: module.len() };
-                    self.sites.push(Site { path, name, call: None, is_certain: true, via });
+                    let via = Via::Import {
+                        position,
+                        module_length: module.len(),
+                    };
+                    self.sites.push(Site {
+                        path,
+                        name,
+                        call: None,
+                        is_certain: true,
+                        via,
+                    });
                 }
             };
             match &import.from {
                 Some(from) if from.level > 0 => {}
-                Some(from) if import.names.is_empty() => add(&from.dotted, from.dotted.clone(), from.span, 0),
+                Some(from) if import.names.is_empty() => {
+                    add(&from.dotted, from.dotted.clone(), from.span, 0)
+                }
                 Some(from) => {
                     for (position, name) in import.names.iter().enumerate() {
-                        add(&from.dotted, format!("{}.{}", from.dotted, name.dotted), name.dotted_span, position);
+                        add(
+                            &from.dotted,
+                            format!("{}.{}", from.dotted, name.dotted),
+                            name.dotted_span,
+                            position,
+                        );
                     }
                 }
                 None => {
                     for (position, name) in import.names.iter().enumerate() {
-                        add(&name.dotted, name.dotted.clone(), name.dotted_span, position);
+                        add(
+                            &name.dotted,
+                            name.dotted.clone(),
+                            name.dotted_span,
+                            position,
+                        );
                     }
                 }
             }
@@ -123,38 +162,84 @@ impl<'p> Finder<'_, 'p> {
             let name = used.reference.span();
             let call = self.module.call_of(name);
             let via = Via::Reference(used.clone());
-            self.sites.push(Site { path: used.path.clone(), name, call, is_certain: used.is_certain, via });
+            self.sites.push(Site {
+                path: used.path.clone(),
+                name,
+                call,
+                is_certain: used.is_certain,
+                via,
+            });
         }
     }
 
     fn texts(&mut self) {
         for function in ["import_module", "__import__", "patch"] {
             for call in calls_named(self.module, function) {
-                let Some(first) = call.arguments.first() else { continue };
-                if let Some(path) = first.value.as_str().filter(|path| self.infer.is_library(path)) {
+                let Some(first) = call.arguments.first() else {
+                    continue;
+                };
+                if let Some(path) = first
+                    .value
+                    .as_str()
+                    .filter(|path| self.infer.is_library(path))
+                {
                     let (path, name) = (path.into(), first.value.span);
-                    self.sites.push(Site { path, name, call: None, is_certain: true, via: Via::Text });
+                    self.sites.push(Site {
+                        path,
+                        name,
+                        call: None,
+                        is_certain: true,
+                        via: Via::Text,
+                    });
                 }
             }
         }
     }
 
     fn member(&mut self, span: Span) {
-        let Some((receiver, name)) = self.module.expression(span).and_then(Expr::as_attribute) else { return };
+        let Some((receiver, name)) = self.module.expression(span).and_then(Expr::as_attribute)
+        else {
+            return;
+        };
         if self.is_reference(span) || self.module.is_target(span) {
             return;
         }
         let (member, call) = (self.module.source(name), self.module.call_of(span));
         let receivers = self.infer.receivers(self.here(receiver), member, call);
         if receivers.is_empty() && call.is_some() && self.is_unknown(receiver) {
-            for known in self.infer.plan.pack.classes.iter().filter(|known| known.is_array) {
-                let (path, via) = (format!("{}.{member}", known.name), Via::Namesake { receiver });
-                self.sites.push(Site { path, name, call, is_certain: true, via });
+            for known in self
+                .infer
+                .plan
+                .pack
+                .classes
+                .iter()
+                .filter(|known| known.is_array)
+            {
+                let (path, via) = (
+                    format!("{}.{member}", known.name),
+                    Via::Namesake { receiver },
+                );
+                self.sites.push(Site {
+                    path,
+                    name,
+                    call,
+                    is_certain: true,
+                    via,
+                });
             }
         }
         for found in receivers {
-            let via = Via::Member { receiver, is_sure: found.is_sure };
-            self.sites.push(Site { path: format!("{}.{member}", found.class), name, call, is_certain: true, via });
+            let via = Via::Member {
+                receiver,
+                is_sure: found.is_sure,
+            };
+            self.sites.push(Site {
+                path: format!("{}.{member}", found.class),
+                name,
+                call,
+                is_certain: true,
+                via,
+            });
         }
     }
 
@@ -165,14 +250,29 @@ impl<'p> Finder<'_, 'p> {
 
     fn constructor(&mut self, call: &'p Call) {
         let (name, found) = match call.callee.as_attribute() {
-            Some((owner, name)) if self.module.source(name) == "__init__" => {
-                (name, self.infer.receivers(self.here(owner), "__init__", None))
-            }
-            _ => (call.callee.span, self.infer.inherited_constructor(self.here(&call.callee)).into_iter().collect()),
+            Some((owner, name)) if self.module.source(name) == "__init__" => (
+                name,
+                self.infer.receivers(self.here(owner), "__init__", None),
+            ),
+            _ => (
+                call.callee.span,
+                self.infer
+                    .inherited_constructor(self.here(&call.callee))
+                    .into_iter()
+                    .collect(),
+            ),
         };
         for found in found {
-            let via = Via::Constructor { is_sure: found.is_sure };
-            self.sites.push(Site { path: found.class.to_string(), name, call: Some(call), is_certain: true, via });
+            let via = Via::Constructor {
+                is_sure: found.is_sure,
+            };
+            self.sites.push(Site {
+                path: found.class.to_string(),
+                name,
+                call: Some(call),
+                is_certain: true,
+                via,
+            });
         }
     }
 
@@ -186,13 +286,27 @@ impl<'p> Finder<'_, 'p> {
                 _ => (callee.clone().into(), false),
             };
             for function in functions.iter() {
-                let Value::Outside(path) = function else { continue };
+                let Value::Outside(path) = function else {
+                    continue;
+                };
                 if !self.infer.is_library(path) {
                     continue;
                 }
-                let via = if is_partial { Via::Partial } else { Via::Stored { is_spelled: self.spells(call) } };
+                let via = if is_partial {
+                    Via::Partial
+                } else {
+                    Via::Stored {
+                        is_spelled: self.spells(call),
+                    }
+                };
                 let is_certain = is_certain && functions.len() == 1;
-                self.sites.push(Site { path: path.to_string(), name, call: Some(call), is_certain, via });
+                self.sites.push(Site {
+                    path: path.to_string(),
+                    name,
+                    call: Some(call),
+                    is_certain,
+                    via,
+                });
             }
         }
     }
@@ -206,7 +320,12 @@ impl<'p> Finder<'_, 'p> {
 
     /// Whether the callee takes its last name from a module of the library.
     fn spells(&self, call: &'p Call) -> bool {
-        let Some((owner, _)) = call.callee.as_attribute() else { return false };
-        self.infer.values(self.here(owner)).iter().any(|value| matches!(value, Value::Outside(_)))
+        let Some((owner, _)) = call.callee.as_attribute() else {
+            return false;
+        };
+        self.infer
+            .values(self.here(owner))
+            .iter()
+            .any(|value| matches!(value, Value::Outside(_)))
     }
 }

@@ -44,8 +44,16 @@ impl<'p> Typing<'_, 'p> {
         let takes_unknown = types.iter().any(|wanted| matches!(wanted, Type::Unknown));
         let mut fits = Vec::new();
         for value in values.iter() {
-            let fit = types.iter().map(|wanted| self.value(value, wanted)).max().unwrap_or(Fit::No);
-            let fit = if fit == Fit::Unknown && takes_unknown { Fit::Yes } else { fit };
+            let fit = types
+                .iter()
+                .map(|wanted| self.value(value, wanted))
+                .max()
+                .unwrap_or(Fit::No);
+            let fit = if fit == Fit::Unknown && takes_unknown {
+                Fit::Yes
+            } else {
+                fit
+            };
             fits.push(if is_negated { fit.negated() } else { fit });
         }
         match (fits.iter().min(), fits.iter().max()) {
@@ -64,38 +72,56 @@ impl<'p> Typing<'_, 'p> {
             (Value::Unknown, _) => Fit::Unknown,
             (Value::Constant(own), Type::Constant(literal)) => Fit::of(*own == literal),
             (Value::Constant(own), Type::Builtin(name, _)) => Fit::of(own.type_name() == name),
-            (Value::Plain("object") | Value::Data(_) | Value::Items(..), Type::Constant(_) | Type::Builtin(..)) => {
+            (
+                Value::Plain("object") | Value::Data(_) | Value::Items(..),
+                Type::Constant(_) | Type::Builtin(..),
+            ) => Fit::Unknown,
+            (Value::Outside(path), Type::Constant(_) | Type::Builtin(..))
+                if !self.infer.is_callable(path) =>
+            {
                 Fit::Unknown
             }
-            (Value::Outside(path), Type::Constant(_) | Type::Builtin(..)) if !self.infer.is_callable(path) => {
+            (Value::Plain(own), Type::Constant(literal)) if *own == literal.type_name() => {
                 Fit::Unknown
             }
-            (Value::Plain(own), Type::Constant(literal)) if *own == literal.type_name() => Fit::Unknown,
             (Value::Plain(own), Type::Builtin(name, _)) => Fit::of(own == name),
-            (Value::Container(made), Type::Builtin(name, length)) => self.container(*made, name, *length),
+            (Value::Container(made), Type::Builtin(name, length)) => {
+                self.container(*made, name, *length)
+            }
             (Value::Row(_), Type::Builtin(name, None)) => Fit::of(name == "tuple"),
             (Value::Keywords(_), Type::Builtin(name, _)) => Fit::of(name == "dict"),
-            (Value::Function(_) | Value::Method(_) | Value::Partial(_) | Value::Member(..), Type::Function(None)) => {
-                Fit::Yes
-            }
+            (
+                Value::Function(_) | Value::Method(_) | Value::Partial(_) | Value::Member(..),
+                Type::Function(None),
+            ) => Fit::Yes,
             (Value::Function(function) | Value::Method(function), Type::Function(Some(result))) => {
-                self.infer.returned(*function).iter().map(|value| self.value(value, result)).max().unwrap_or(Fit::No)
+                self.infer
+                    .returned(*function)
+                    .iter()
+                    .map(|value| self.value(value, result))
+                    .max()
+                    .unwrap_or(Fit::No)
             }
             (Value::Function(function), Type::ReadsFirst) => Fit::of(self.reads(*function, 0)),
             (Value::Method(function), Type::ReadsFirst) => Fit::of(self.reads(*function, 1)),
             (Value::Outside(path), Type::Function(None)) => Fit::of(self.infer.is_callable(path)),
-            (Value::Outside(path), Type::Named(name, _)) => {
-                Fit::of(!self.infer.is_library_class(path) && self.canonical(path) == self.canonical(name))
-            }
+            (Value::Outside(path), Type::Named(name, _)) => Fit::of(
+                !self.infer.is_library_class(path) && self.canonical(path) == self.canonical(name),
+            ),
             (Value::Outside(path), Type::ResultOf(maker)) if !self.infer.is_library(path) => {
                 Fit::of(self.is_maker(path, maker)).min(Fit::Unknown)
             }
             (Value::Data(path), Type::Named(name, _)) => Fit::of(**path == **name),
             (Value::Data(path), Type::ResultOf(maker)) => Fit::of(maker.matches(path)),
-            (Value::Object(object), Type::Named(class, dtype)) => self.object(object, class, dtype.as_deref()),
-            (Value::Object(object), Type::ResultOf(maker)) => {
-                Fit::of(object.maker.as_ref().is_some_and(|path| self.is_maker(path, maker)))
+            (Value::Object(object), Type::Named(class, dtype)) => {
+                self.object(object, class, dtype.as_deref())
             }
+            (Value::Object(object), Type::ResultOf(maker)) => Fit::of(
+                object
+                    .maker
+                    .as_ref()
+                    .is_some_and(|path| self.is_maker(path, maker)),
+            ),
             (Value::Instance { class: own, .. }, Type::Named(class, dtype)) => {
                 match &self.infer.lineage(*own).library {
                     Some(base) => self.object(&Object::of(base), class, dtype.as_deref()),
@@ -108,7 +134,10 @@ impl<'p> Typing<'_, 'p> {
 
     fn reads(&self, function: InFile<'p, Function>, position: usize) -> bool {
         let parameter = function.node.parameters.get(position);
-        let Some((parameter, module)) = parameter.zip(self.infer.program.module(function.file)) else { return false };
+        let Some((parameter, module)) = parameter.zip(self.infer.program.module(function.file))
+        else {
+            return false;
+        };
         let mut reads = module.references_named(module.source(parameter.name));
         reads.any(|read| function.node.span.contains(read.root()))
     }
@@ -129,7 +158,9 @@ impl<'p> Typing<'_, 'p> {
         match (length, &made.node.kind) {
             _ if self.infer.container_type(made) != name => Fit::No,
             (None, _) => Fit::Yes,
-            (Some(length), ExprKind::Sequence(items)) if !items.iter().any(|item| item.is_starred(text)) => {
+            (Some(length), ExprKind::Sequence(items))
+                if !items.iter().any(|item| item.is_starred(text)) =>
+            {
                 Fit::of(items.len() == length)
             }
             (Some(_), _) => Fit::Unknown,
@@ -141,8 +172,14 @@ impl<'p> Typing<'_, 'p> {
             return Fit::No;
         }
         let class_fit = if object.is_sure { Fit::Yes } else { Fit::Maybe };
-        let Some(wanted) = dtype else { return class_fit };
-        match object.dtype.as_deref().zip(self.infer.known_class(&object.class)) {
+        let Some(wanted) = dtype else {
+            return class_fit;
+        };
+        match object
+            .dtype
+            .as_deref()
+            .zip(self.infer.known_class(&object.class))
+        {
             Some((own, known)) => class_fit.min(Fit::of(known.is_dtype_among(own, wanted))),
             None => Fit::Unknown,
         }
@@ -151,6 +188,9 @@ impl<'p> Typing<'_, 'p> {
     fn derives(&self, own: &Rc<str>, class: &str) -> bool {
         let ancestors = self.infer.plan.pack.index.ancestors(own, self.release);
         ancestors.contains(&self.canonical(class).as_str())
-            || self.infer.known_class(own).is_some_and(|known| known.name == class)
+            || self
+                .infer
+                .known_class(own)
+                .is_some_and(|known| known.name == class)
     }
 }

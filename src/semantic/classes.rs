@@ -9,7 +9,12 @@ impl Module {
     /// The innermost method around a place, with its class.
     pub fn method_at(&self, span: Span) -> Option<(&Class, &Function)> {
         let places = self.enclosing(span);
-        places.windows(2).rev().find_map(|pair| pair[0].statement().as_class().zip(pair[1].statement().as_function()))
+        places.windows(2).rev().find_map(|pair| {
+            pair[0]
+                .statement()
+                .as_class()
+                .zip(pair[1].statement().as_function())
+        })
     }
 
     /// The class in whose body a function is defined, perhaps under an `if`.
@@ -34,14 +39,17 @@ impl Module {
         if !matches!(name.kind, ExprKind::Name) {
             return None;
         }
-        let [binding] = self.bindings_read(self.reference_of(name.span)?)[..] else { return None };
+        let [binding] = self.bindings_read(self.reference_of(name.span)?)[..] else {
+            return None;
+        };
         if !matches!(binding.kind, BindingKind::Parameter) {
             return None;
         }
         let method = self.place(binding.name)?.statement().as_function()?;
         let first = method.parameters.first()?;
-        let is_unbound =
-            method.has_decorator("staticmethod", &self.text) || method.has_decorator("classmethod", &self.text);
-        self.class_of(method).filter(|_| first.name == binding.name && first.stars == 0 && !is_unbound)
+        let is_unbound = method.has_decorator("staticmethod", &self.text)
+            || method.has_decorator("classmethod", &self.text);
+        self.class_of(method)
+            .filter(|_| first.name == binding.name && first.stars == 0 && !is_unbound)
     }
 }

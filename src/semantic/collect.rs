@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::scopes::{Binding, BindingKind, Reference, Region, RegionKind, STAR, Scope, ScopeKind};
 use crate::base::text::Span;
-use crate::syntax::ast::{Arm, Block, Comprehension, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span};
+use crate::syntax::ast::{
+    Arm, Block, Comprehension, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct Names {
@@ -37,36 +39,60 @@ pub(super) struct Named {
 
 impl Named {
     pub fn owner(&self, scope: &Scope) -> Option<&Scope> {
-        self.declared.iter().rfind(|(declaring, _)| declaring == scope).map(|(_, owner)| owner)
+        self.declared
+            .iter()
+            .rfind(|(declaring, _)| declaring == scope)
+            .map(|(_, owner)| owner)
     }
 }
 
 pub(super) fn collect(text: &str, body: &Block) -> Names {
-    let mut collector =
-        Collector { text, found: Names::default(), scope: Scope::MODULE, region: None, typing_only: false };
+    let mut collector = Collector {
+        text,
+        found: Names::default(),
+        scope: Scope::MODULE,
+        region: None,
+        typing_only: false,
+    };
     collector.block(body);
     let mut found = collector.found;
     found.references.sort_by_key(Reference::root);
     found.bound = found.bindings.iter().map(|binding| binding.name).collect();
     found.bound.sort_unstable();
-    found.bindings.sort_by_cached_key(|binding| (key(binding.name, &binding.kind, text), binding.scope.span()));
+    found.bindings.sort_by_cached_key(|binding| {
+        (key(binding.name, &binding.kind, text), binding.scope.span())
+    });
     let mut start = 0;
-    for same in found.bindings.chunk_by(|one, next| key(one.name, &one.kind, text) == key(next.name, &next.kind, text))
+    for same in found
+        .bindings
+        .chunk_by(|one, next| key(one.name, &one.kind, text) == key(next.name, &next.kind, text))
     {
-        let named = found.named.entry(key(same[0].name, &same[0].kind, text).into()).or_default();
-        let is_in_order = same.is_sorted_by(|one, next| one.scope != next.scope || one.effective <= next.effective);
+        let named = found
+            .named
+            .entry(key(same[0].name, &same[0].kind, text).into())
+            .or_default();
+        let is_in_order = same
+            .is_sorted_by(|one, next| one.scope != next.scope || one.effective <= next.effective);
         named.is_tangled = !is_in_order || same.iter().any(Binding::can_reach_back);
         named.positions = start..start + same.len();
         start += same.len();
     }
     found.has_star = found.named.contains_key(STAR);
-    found.imports = (0..found.bindings.len()).filter(|&position| found.bindings[position].is_import()).collect();
-    found.imports.sort_by_key(|&position| found.bindings[position].name);
+    found.imports = (0..found.bindings.len())
+        .filter(|&position| found.bindings[position].is_import())
+        .collect();
+    found
+        .imports
+        .sort_by_key(|&position| found.bindings[position].name);
     found
 }
 
 fn key<'t>(name: Span, kind: &BindingKind, text: &'t str) -> &'t str {
-    if matches!(kind, BindingKind::Star(_)) { STAR } else { name.of(text) }
+    if matches!(kind, BindingKind::Star(_)) {
+        STAR
+    } else {
+        name.of(text)
+    }
 }
 
 struct Collector<'t> {
@@ -80,7 +106,10 @@ struct Collector<'t> {
 impl Collector<'_> {
     fn scoped(&mut self, kind: ScopeKind, span: Span, walk: impl FnOnce(&mut Self)) {
         let inner = self.scope.inner(kind, span);
-        let outer = (std::mem::replace(&mut self.scope, inner), self.region.take());
+        let outer = (
+            std::mem::replace(&mut self.scope, inner),
+            self.region.take(),
+        );
         walk(self);
         (self.scope, self.region) = outer;
     }
@@ -94,10 +123,21 @@ impl Collector<'_> {
 
     fn bind(&mut self, name: Span, kind: BindingKind, effective: usize) {
         let named = self.found.named.get(name.of(self.text));
-        let scope = named.and_then(|named| named.owner(&self.scope)).unwrap_or(&self.scope).clone();
+        let scope = named
+            .and_then(|named| named.owner(&self.scope))
+            .unwrap_or(&self.scope)
+            .clone();
         let is_remote = scope != self.scope;
         let (region, typing_only) = (self.region.clone(), self.typing_only);
-        self.found.bindings.push(Binding { name, kind, scope, typing_only, is_remote, effective, region });
+        self.found.bindings.push(Binding {
+            name,
+            kind,
+            scope,
+            typing_only,
+            is_remote,
+            effective,
+            region,
+        });
     }
 
     fn block(&mut self, block: &Block) {
@@ -107,18 +147,27 @@ impl Collector<'_> {
     }
 
     fn optional(&mut self, block: &Block) {
-        self.in_region(block_span(block), RegionKind::Optional, |inner| inner.block(block));
+        self.in_region(block_span(block), RegionKind::Optional, |inner| {
+            inner.block(block)
+        });
     }
 
     fn arms(&mut self, arms: &[Arm], kind: RegionKind) {
         for arm in arms {
             arm.test.iter().for_each(|test| self.read(test));
             let outer = self.typing_only;
-            let tested = arm.test.as_ref().filter(|test| test.span.of(self.text).ends_with("TYPE_CHECKING"));
-            let tested = tested.and_then(Expr::dotted).and_then(|mut parts| parts.pop());
+            let tested = arm
+                .test
+                .as_ref()
+                .filter(|test| test.span.of(self.text).ends_with("TYPE_CHECKING"));
+            let tested = tested
+                .and_then(Expr::dotted)
+                .and_then(|mut parts| parts.pop());
             self.typing_only |= tested.is_some_and(|name| name.of(self.text) == "TYPE_CHECKING");
             self.in_region(arm.span, kind, |inner| {
-                arm.binds.iter().for_each(|&name| inner.bind(name, BindingKind::Other, name.end()));
+                arm.binds
+                    .iter()
+                    .for_each(|&name| inner.bind(name, BindingKind::Other, name.end()));
                 inner.block(&arm.body);
             });
             self.typing_only = outer;
@@ -128,10 +177,20 @@ impl Collector<'_> {
     fn statement(&mut self, statement: &Stmt) {
         let end = statement.span.end();
         match statement.kind() {
-            StmtKind::Assign { targets, value, annotation } => {
-                annotation.as_deref().into_iter().chain(value).for_each(|read| self.read(read));
+            StmtKind::Assign {
+                targets,
+                value,
+                annotation,
+            } => {
+                annotation
+                    .as_deref()
+                    .into_iter()
+                    .chain(value)
+                    .for_each(|read| self.read(read));
                 if value.is_some() {
-                    targets.iter().for_each(|target| self.assign(target, value.as_ref(), end));
+                    targets
+                        .iter()
+                        .for_each(|target| self.assign(target, value.as_ref(), end));
                 }
             }
             StmtKind::Update { target, value } => {
@@ -147,8 +206,13 @@ impl Collector<'_> {
                 self.bind(function.name, BindingKind::Function, function.span.start());
             }
             StmtKind::Class(class) => {
-                statement.expressions().into_iter().for_each(|read| self.read(read));
-                self.scoped(ScopeKind::Class, statement.span, |inner| inner.block(&class.body));
+                statement
+                    .expressions()
+                    .into_iter()
+                    .for_each(|read| self.read(read));
+                self.scoped(ScopeKind::Class, statement.span, |inner| {
+                    inner.block(&class.body)
+                });
                 self.bind(class.name, BindingKind::Class, end);
             }
             StmtKind::If(arms) => self.arms(arms, RegionKind::Arm(statement.span)),
@@ -156,16 +220,36 @@ impl Collector<'_> {
                 self.read(subject);
                 self.arms(cases, RegionKind::Arm(statement.span));
             }
-            StmtKind::Loop { target, head, body, otherwise } => {
+            StmtKind::Loop {
+                target,
+                head,
+                body,
+                otherwise,
+            } => {
                 self.read(head);
-                let start = if target.is_some() { head.span.end() } else { head.span.start() };
-                self.in_region(Span::new(start, block_span(body).end()), RegionKind::Loop, |inner| {
-                    target.iter().for_each(|target| inner.assign(target, None, head.span.end()));
-                    inner.block(body);
-                });
+                let start = if target.is_some() {
+                    head.span.end()
+                } else {
+                    head.span.start()
+                };
+                self.in_region(
+                    Span::new(start, block_span(body).end()),
+                    RegionKind::Loop,
+                    |inner| {
+                        target
+                            .iter()
+                            .for_each(|target| inner.assign(target, None, head.span.end()));
+                        inner.block(body);
+                    },
+                );
                 self.optional(otherwise);
             }
-            StmtKind::Try { body, handlers, otherwise, finally } => {
+            StmtKind::Try {
+                body,
+                handlers,
+                otherwise,
+                finally,
+            } => {
                 self.optional(body);
                 self.arms(handlers, RegionKind::Optional);
                 self.optional(otherwise);
@@ -174,7 +258,9 @@ impl Collector<'_> {
             StmtKind::With { items, body } => {
                 for (value, target) in items {
                     self.read(value);
-                    target.iter().for_each(|target| self.assign(target, None, target.span.end()));
+                    target
+                        .iter()
+                        .for_each(|target| self.assign(target, None, target.span.end()));
                 }
                 self.block(body);
             }
@@ -188,32 +274,63 @@ impl Collector<'_> {
                     }
                 }
             }
-            _ => statement.expressions().into_iter().for_each(|read| self.read(read)),
+            _ => statement
+                .expressions()
+                .into_iter()
+                .for_each(|read| self.read(read)),
         }
     }
 
     fn declare(&mut self, name: Span, is_global: bool) {
         let name = name.of(self.text);
-        let functions = || self.scope.chain().skip(1).filter(|scope| scope.is_function());
-        let binds =
-            |scope: &&Scope| self.found.bindings.iter().any(|it| it.scope == **scope && it.name.of(self.text) == name);
-        let binder = functions().find(binds).or(functions().next()).filter(|_| !is_global);
+        let functions = || {
+            self.scope
+                .chain()
+                .skip(1)
+                .filter(|scope| scope.is_function())
+        };
+        let binds = |scope: &&Scope| {
+            self.found
+                .bindings
+                .iter()
+                .any(|it| it.scope == **scope && it.name.of(self.text) == name)
+        };
+        let binder = functions()
+            .find(binds)
+            .or(functions().next())
+            .filter(|_| !is_global);
         let owner = binder.cloned().unwrap_or(Scope::MODULE);
-        self.found.named.entry(name.into()).or_default().declared.push((self.scope.clone(), owner));
+        self.found
+            .named
+            .entry(name.into())
+            .or_default()
+            .declared
+            .push((self.scope.clone(), owner));
     }
 
     fn import(&mut self, import: &Import, statement: Span) {
         if let (Some(module), []) = (&import.from, &import.names[..]) {
-            self.bind(statement, BindingKind::Star(module.clone()), statement.end());
+            self.bind(
+                statement,
+                BindingKind::Star(module.clone()),
+                statement.end(),
+            );
         }
         for name in &import.names {
             if import.from.is_some() {
                 self.found.members.push(name.dotted_span);
             }
             let kind = match &import.from {
-                Some(module) => BindingKind::Member { module: module.clone(), name: name.dotted.clone() },
+                Some(module) => BindingKind::Member {
+                    module: module.clone(),
+                    name: name.dotted.clone(),
+                },
                 None => BindingKind::Module {
-                    dotted: if name.alias.is_some() { name.dotted.clone() } else { name.bound().of(self.text).into() },
+                    dotted: if name.alias.is_some() {
+                        name.dotted.clone()
+                    } else {
+                        name.bound().of(self.text).into()
+                    },
                     loaded: name.dotted.clone(),
                 },
             };
@@ -225,7 +342,11 @@ impl Collector<'_> {
         function.header().for_each(|read| self.read(read));
         self.scoped(ScopeKind::Function, function.span, |inner| {
             for parameter in &function.parameters {
-                inner.bind(parameter.name, BindingKind::Parameter, function.span.start());
+                inner.bind(
+                    parameter.name,
+                    BindingKind::Parameter,
+                    function.span.start(),
+                );
             }
             inner.block(&function.body);
         });
@@ -233,10 +354,16 @@ impl Collector<'_> {
 
     fn assign(&mut self, target: &Expr, value: Option<&Expr>, effective: usize) {
         match &target.kind {
-            ExprKind::Name => self.bind(target.span, value.map_or(BindingKind::Other, value_kind), effective),
+            ExprKind::Name => self.bind(
+                target.span,
+                value.map_or(BindingKind::Other, value_kind),
+                effective,
+            ),
             ExprKind::Sequence(targets) => {
                 let values = match value.map(|value| &value.kind) {
-                    Some(ExprKind::Sequence(values)) if values.len() == targets.len() => &values[..],
+                    Some(ExprKind::Sequence(values)) if values.len() == targets.len() => {
+                        &values[..]
+                    }
                     _ => &[],
                 };
                 for (position, target) in targets.iter().enumerate() {
@@ -244,8 +371,13 @@ impl Collector<'_> {
                 }
             }
             _ => {
-                self.found.members.extend(target.as_attribute().map(|(_, name)| name));
-                target.children().into_iter().for_each(|read| self.read(read));
+                self.found
+                    .members
+                    .extend(target.as_attribute().map(|(_, name)| name));
+                target
+                    .children()
+                    .into_iter()
+                    .for_each(|read| self.read(read));
             }
         }
     }
@@ -254,35 +386,55 @@ impl Collector<'_> {
         if let Some(parts) = expression.dotted() {
             self.found.members.extend(&parts[1..]);
             let (start, scope) = (expression.span.start(), self.scope.clone());
-            return self.found.references.push(Reference { parts, start, scope });
+            return self.found.references.push(Reference {
+                parts,
+                start,
+                scope,
+            });
         }
         if expression.is_string(self.text) {
             self.found.strings.push(expression.span);
         }
-        self.found.members.extend(expression.as_attribute().map(|(_, name)| name));
+        self.found
+            .members
+            .extend(expression.as_attribute().map(|(_, name)| name));
         match &expression.kind {
             ExprKind::Lambda(function) => self.function(function),
-            ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, expression.span),
+            ExprKind::Comprehension(comprehension) => {
+                self.comprehension(comprehension, expression.span)
+            }
             ExprKind::Walrus(name, value) => {
                 self.read(value);
                 let inner = self.scope.clone();
-                self.scope =
-                    inner.chain().find(|scope| scope.kind() != ScopeKind::Comprehension).unwrap_or(&inner).clone();
+                self.scope = inner
+                    .chain()
+                    .find(|scope| scope.kind() != ScopeKind::Comprehension)
+                    .unwrap_or(&inner)
+                    .clone();
                 self.in_region(expression.span, RegionKind::Optional, |inner| {
                     inner.bind(*name, value_kind(value), expression.span.end());
                 });
                 self.scope = inner;
             }
-            _ => expression.children().into_iter().for_each(|read| self.read(read)),
+            _ => expression
+                .children()
+                .into_iter()
+                .for_each(|read| self.read(read)),
         }
     }
 
     fn comprehension(&mut self, comprehension: &Comprehension, span: Span) {
         // Python evaluates the first iterable outside the new scope.
-        comprehension.clauses.iter().take(1).for_each(|(_, iterable)| self.read(iterable));
+        comprehension
+            .clauses
+            .iter()
+            .take(1)
+            .for_each(|(_, iterable)| self.read(iterable));
         self.scoped(ScopeKind::Comprehension, span, |inner| {
             for (position, (target, value)) in comprehension.clauses.iter().enumerate() {
-                target.iter().for_each(|target| inner.assign(target, None, span.start()));
+                target
+                    .iter()
+                    .for_each(|target| inner.assign(target, None, span.start()));
                 if position > 0 {
                     inner.read(value);
                 }
@@ -293,5 +445,9 @@ impl Collector<'_> {
 }
 
 fn value_kind(value: &Expr) -> BindingKind {
-    if value.dotted().is_some() { BindingKind::Alias(value.span) } else { BindingKind::Value(value.span) }
+    if value.dotted().is_some() {
+        BindingKind::Alias(value.span)
+    } else {
+        BindingKind::Value(value.span)
+    }
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxBuildHasher;
 use super::collect::{Names, collect};
 use super::scopes::{Binding, BindingKind, Reference, STAR, Scope};
 use crate::base::text::Span;
-use crate::syntax::ast::{self, Block, Call, Expr, ExprKind, Few, Function, Import, ModuleName, Stmt, StmtKind};
+use crate::syntax::ast::{
+    self, Block, Call, Expr, ExprKind, Few, Function, Import, ModuleName, Stmt, StmtKind,
+};
 use crate::syntax::lower::lower;
 use crate::syntax::parse::{Syntax, SyntaxError};
 
@@ -34,8 +36,13 @@ impl<'m> Place<'m> {
     }
 
     fn find(block: &'m [Stmt], span: Span) -> Option<Self> {
-        let index = block.partition_point(|statement| statement.span.start() <= span.start()).checked_sub(1)?;
-        block[index].span.contains(span).then_some(Self { block, index })
+        let index = block
+            .partition_point(|statement| statement.span.start() <= span.start())
+            .checked_sub(1)?;
+        block[index]
+            .span
+            .contains(span)
+            .then_some(Self { block, index })
     }
 }
 
@@ -51,7 +58,12 @@ impl Module {
     pub fn new(syntax: &Syntax) -> Result<Self, SyntaxError> {
         let body = lower(syntax)?;
         let names = collect(syntax.text, &body);
-        Ok(Self { text: syntax.text.into(), body, names, by_hash: OnceLock::new() })
+        Ok(Self {
+            text: syntax.text.into(),
+            body,
+            names,
+            by_hash: OnceLock::new(),
+        })
     }
 
     pub fn span(&self) -> Span {
@@ -76,7 +88,10 @@ impl Module {
         let mut next = Place::find(&self.body, span);
         while let Some(place) = next {
             places.push(place);
-            next = place.statement().blocks().find_map(|block| Place::find(block, span));
+            next = place
+                .statement()
+                .blocks()
+                .find_map(|block| Place::find(block, span));
         }
         places
     }
@@ -89,16 +104,24 @@ impl Module {
     pub fn function_at(&self, span: Span) -> Option<&Function> {
         let mut places = self.enclosing(span);
         places.pop();
-        places.iter().rev().find_map(|place| place.statement().as_function())
+        places
+            .iter()
+            .rev()
+            .find_map(|place| place.statement().as_function())
     }
 
     /// The expressions that contain `span`, outermost first.
     pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
         fn narrowest(candidates: Few<&Expr>, span: Span) -> Option<&Expr> {
-            candidates.into_iter().filter(|found| found.span.contains(span)).max_by_key(|found| found.span.start())
+            candidates
+                .into_iter()
+                .filter(|found| found.span.contains(span))
+                .max_by_key(|found| found.span.start())
         }
         let mut found = Few::new();
-        let mut next = self.place(span).and_then(|place| narrowest(place.statement().expressions(), span));
+        let mut next = self
+            .place(span)
+            .and_then(|place| narrowest(place.statement().expressions(), span));
         while let Some(expression) = next {
             found.push(expression);
             next = expression.child_at(span);
@@ -107,12 +130,16 @@ impl Module {
     }
 
     pub fn expression(&self, span: Span) -> Option<&Expr> {
-        self.expressions_at(span).into_iter().rfind(|found| found.span == span)
+        self.expressions_at(span)
+            .into_iter()
+            .rfind(|found| found.span == span)
     }
 
     /// The expression of which the one with this span is a part.
     pub fn parent(&self, span: Span) -> Option<&Expr> {
-        self.expressions_at(span).into_iter().rfind(|outer| outer.span != span)
+        self.expressions_at(span)
+            .into_iter()
+            .rfind(|outer| outer.span != span)
     }
 
     pub fn call(&self, span: Span) -> Option<&Call> {
@@ -121,14 +148,20 @@ impl Module {
 
     /// The call whose callee is the expression with this span.
     pub fn call_of(&self, callee: Span) -> Option<&Call> {
-        self.parent(callee)?.as_call().filter(|call| call.callee.span == callee)
+        self.parent(callee)?
+            .as_call()
+            .filter(|call| call.callee.span == callee)
     }
 
     /// Whether an expression is evaluated exactly once each time that its statement runs.
     pub fn runs_once_with_statement(&self, span: Span) -> bool {
         self.expressions_at(span).iter().all(|outer| {
             use ExprKind::{And, Comprehension, Conditional, Lambda, Or};
-            outer.span == span || !matches!(outer.kind, And(_) | Or(_) | Conditional(_) | Lambda(_) | Comprehension(_))
+            outer.span == span
+                || !matches!(
+                    outer.kind,
+                    And(_) | Or(_) | Conditional(_) | Lambda(_) | Comprehension(_)
+                )
         })
     }
 
@@ -153,12 +186,15 @@ impl Module {
 
     /// The reference that a dotted expression is, or starts with.
     pub fn reference_of(&self, expression: Span) -> Option<&Reference> {
-        self.references_in(expression).first().filter(|first| first.span().start() <= expression.start())
+        self.references_in(expression)
+            .first()
+            .filter(|first| first.span().start() <= expression.start())
     }
 
     /// The references that start with a name.
     pub fn references_named(&self, name: &str) -> impl Iterator<Item = &Reference> {
-        self.occurrences(name).flat_map(|root| self.references_in(root))
+        self.occurrences(name)
+            .flat_map(|root| self.references_in(root))
     }
 
     /// Where code reads a name, takes it as an attribute, or imports it from a module; in the order of the text.
@@ -169,9 +205,13 @@ impl Module {
     pub fn occurrences_in(&self, name: &str, within: Span) -> impl Iterator<Item = Span> {
         let all = self.hashed_names();
         let hash = name_hash(name);
-        let first = all.partition_point(|&(other, span)| (other, span.start()) < (hash, within.start()));
-        let near = all[first..].iter().take_while(move |&&(other, span)| other == hash && within.contains(span));
-        near.map(|&(_, span)| span).filter(move |&span| self.source(span) == name)
+        let first =
+            all.partition_point(|&(other, span)| (other, span.start()) < (hash, within.start()));
+        let near = all[first..]
+            .iter()
+            .take_while(move |&&(other, span)| other == hash && within.contains(span));
+        near.map(|&(_, span)| span)
+            .filter(move |&span| self.source(span) == name)
     }
 
     pub fn hashed_names(&self) -> &[(u64, Span)] {
@@ -193,22 +233,30 @@ impl Module {
 
     /// In the order of the text.
     pub fn imports(&self) -> impl Iterator<Item = &Binding> + Clone {
-        self.names.imports.iter().map(|&position| &self.names.bindings[position])
+        self.names
+            .imports
+            .iter()
+            .map(|&position| &self.names.bindings[position])
     }
 
     /// The names that are bound inside `span`, in any scope.
     pub fn names_bound_in(&self, span: Span) -> impl Iterator<Item = Span> + use<'_> {
         let all = &self.names.bound;
         let first = all.partition_point(|name| name.start() < span.start());
-        all[first..].iter().copied().take_while(move |name| name.start() < span.end())
+        all[first..]
+            .iter()
+            .copied()
+            .take_while(move |name| name.start() < span.end())
     }
 
     /// The modules of the file's `from module import *`.
     pub fn star_imports(&self) -> impl Iterator<Item = &ModuleName> {
-        self.bindings_named(STAR).iter().filter_map(|binding| match &binding.kind {
-            BindingKind::Star(module) => Some(module),
-            _ => None,
-        })
+        self.bindings_named(STAR)
+            .iter()
+            .filter_map(|binding| match &binding.kind {
+                BindingKind::Star(module) => Some(module),
+                _ => None,
+            })
     }
 
     /// Whether an expression is assigned to, alone or as a part of a tuple.
@@ -220,12 +268,20 @@ impl Module {
             }
         }
         match self.place(span).map(|place| place.statement().kind()) {
-            Some(StmtKind::Assign { targets, value: Some(_), .. }) => targets.iter().any(|target| holds(target, span)),
+            Some(StmtKind::Assign {
+                targets,
+                value: Some(_),
+                ..
+            }) => targets.iter().any(|target| holds(target, span)),
             Some(StmtKind::Update { target, .. }) => target.span == span,
-            Some(StmtKind::Loop { target: Some(target), .. }) => holds(target, span),
-            Some(StmtKind::With { items, .. }) => {
-                items.iter().flat_map(|(_, target)| target).any(|target| holds(target, span))
-            }
+            Some(StmtKind::Loop {
+                target: Some(target),
+                ..
+            }) => holds(target, span),
+            Some(StmtKind::With { items, .. }) => items
+                .iter()
+                .flat_map(|(_, target)| target)
+                .any(|target| holds(target, span)),
             _ => false,
         }
     }
@@ -252,8 +308,12 @@ impl Module {
     pub fn binding_at(&self, name: Span) -> Option<&Binding> {
         let all = self.bindings_named(self.source(name));
         // They are sorted by scope, and its own scope starts before it.
-        let before =
-            all.partition_point(|binding| binding.scope.span().is_none_or(|scope| scope.start() <= name.start()));
+        let before = all.partition_point(|binding| {
+            binding
+                .scope
+                .span()
+                .is_none_or(|scope| scope.start() <= name.start())
+        });
         all[..before].iter().rfind(|binding| binding.name == name)
     }
 }

@@ -47,12 +47,18 @@ pub enum BindingKind {
 
 impl Binding {
     pub fn is_import(&self) -> bool {
-        matches!(self.kind, BindingKind::Module { .. } | BindingKind::Member { .. } | BindingKind::Star(_))
+        matches!(
+            self.kind,
+            BindingKind::Module { .. } | BindingKind::Member { .. } | BindingKind::Star(_)
+        )
     }
 
     /// Whether the two run under the same conditions.
     pub fn runs_with(&self, other: &Self) -> bool {
-        self.scope == other.scope && self.region == other.region && !self.is_remote && !other.is_remote
+        self.scope == other.scope
+            && self.region == other.region
+            && !self.is_remote
+            && !other.is_remote
     }
 
     /// Whether it can be in force at a place above it.
@@ -129,11 +135,17 @@ impl Scope {
     pub const MODULE: Self = Self(None);
 
     pub(super) fn inner(&self, kind: ScopeKind, span: Span) -> Self {
-        Self(Some(Arc::new(Nested { kind, span, parent: self.clone() })))
+        Self(Some(Arc::new(Nested {
+            kind,
+            span,
+            parent: self.clone(),
+        })))
     }
 
     pub(super) fn kind(&self) -> ScopeKind {
-        self.0.as_ref().map_or(ScopeKind::Module, |nested| nested.kind)
+        self.0
+            .as_ref()
+            .map_or(ScopeKind::Module, |nested| nested.kind)
     }
 
     /// None for the module.
@@ -151,7 +163,9 @@ impl Scope {
 
     /// This scope and those around it, innermost first.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |inner| inner.0.as_ref().map(|nested| &nested.parent))
+        std::iter::successors(Some(self), |inner| {
+            inner.0.as_ref().map(|nested| &nested.parent)
+        })
     }
 
     /// Its own among bindings that are sorted by scope.

@@ -43,6 +43,16 @@ impl<'a, 'p> Analysis<'a, 'p> {
             }
         }
         let (summaries, depth, globals, decorated, effects) = Default::default();
-        Self { infer, watch, terms: Terms::new(), summaries, depth, globals, decorated, effects, method_names }
+        Self {
+            infer,
+            watch,
+            terms: Terms::new(),
+            summaries,
+            depth,
+            globals,
+            decorated,
+            effects,
+            method_names,
+        }
     }
 }

@@ -20,17 +20,30 @@ const MAX_WRITES: usize = 500;
 impl<'p> Walker<'_, '_, 'p> {
     pub fn call(&mut self, call: &'p Call) -> TermId {
         let at = self.at(call.span);
-        let method = call.callee.as_attribute().map(|(owner, name)| (owner, self.expression(owner), self.source(name)));
+        let method = call
+            .callee
+            .as_attribute()
+            .map(|(owner, name)| (owner, self.expression(owner), self.source(name)));
         let callee = match method {
             Some((_, owner, name)) => self.module_member(owner, name, at),
             None => Some(self.expression(&call.callee)),
         };
-        let values = call.arguments.iter().map(|argument| self.expression(&argument.value)).collect();
-        let arguments = Rc::new(Arguments { call: Some(self.here(call)), leading: None, values });
+        let values = call
+            .arguments
+            .iter()
+            .map(|argument| self.expression(&argument.value))
+            .collect();
+        let arguments = Rc::new(Arguments {
+            call: Some(self.here(call)),
+            leading: None,
+            values,
+        });
         let outer = std::mem::take(&mut self.effect);
         let result = match (callee, method) {
             (Some(callee), _) => self.call_term(callee, &arguments, at),
-            (None, Some((written, owner, name))) => self.call_method(written, owner, name, &arguments, at),
+            (None, Some((written, owner, name))) => {
+                self.call_method(written, owner, name, &arguments, at)
+            }
             (None, None) => self.opaque(),
         };
         self.analysis.effects.note(at, self.effect);
@@ -38,7 +51,12 @@ impl<'p> Walker<'_, '_, 'p> {
         result
     }
 
-    pub fn apply_decorator(&mut self, decorator: &'p Expr, value: TermId, arguments: Arguments<'p>) -> TermId {
+    pub fn apply_decorator(
+        &mut self,
+        decorator: &'p Expr,
+        value: TermId,
+        arguments: Arguments<'p>,
+    ) -> TermId {
         let at = self.at(decorator.span);
         let name = decorator.as_call().map_or(decorator, |call| &call.callee);
         let callees = self.infer.callees(self.here(name));
@@ -52,16 +70,18 @@ impl<'p> Walker<'_, '_, 'p> {
             self.hand(value, at, Timing::ByLibrary);
             return self.terms().add(Term::Compiled);
         }
-        let is_accessor =
-            name.as_attribute().is_some_and(|(_, name)| matches!(self.source(name), "setter" | "getter" | "deleter"));
+        let is_accessor = name
+            .as_attribute()
+            .is_some_and(|(_, name)| matches!(self.source(name), "setter" | "getter" | "deleter"));
         if is_accessor
             || matches!(&callees[..], [Value::Outside(path)] if super::outside::is_transparent_decorator(path))
         {
             return value;
         }
         let callee = self.expression(decorator);
-        if let Some((written, name)) =
-            decorator.as_attribute().filter(|_| matches!(self.term(callee), Term::Field { .. }))
+        if let Some((written, name)) = decorator
+            .as_attribute()
+            .filter(|_| matches!(self.term(callee), Term::Field { .. }))
         {
             let owner = self.expression(written);
             return self.call_method(written, owner, self.source(name), &Rc::new(arguments), at);
@@ -71,10 +91,12 @@ impl<'p> Walker<'_, '_, 'p> {
 
     pub fn call_term(&mut self, callee: TermId, arguments: &Rc<Arguments<'p>>, at: At) -> TermId {
         match self.term(callee) {
-            Term::Choice(test, then, otherwise) => {
-                self.branch(test, |walker, holds| walker.call_term(if holds { then } else { otherwise }, arguments, at))
+            Term::Choice(test, then, otherwise) => self.branch(test, |walker, holds| {
+                walker.call_term(if holds { then } else { otherwise }, arguments, at)
+            }),
+            Term::Function(function, captured) => {
+                self.call_function(function, &captured, arguments, at)
             }
-            Term::Function(function, captured) => self.call_function(function, &captured, arguments, at),
             Term::Class(class) => self.construct(class, arguments, at),
             Term::Outside(path) => self.call_outside(&path, arguments, at),
             Term::Constant(_) => self.opaque(),
@@ -90,9 +112,12 @@ impl<'p> Walker<'_, '_, 'p> {
             _ => {
                 self.hand(callee, at, Timing::AtOnce);
                 match arguments.call {
-                    Some(call) => {
-                        self.call_values(&self.infer.callees(call.with(&call.node.callee)), None, arguments, at)
-                    }
+                    Some(call) => self.call_values(
+                        &self.infer.callees(call.with(&call.node.callee)),
+                        None,
+                        arguments,
+                        at,
+                    ),
                     None => self.call_unknown(arguments, at),
                 }
             }
@@ -120,7 +145,9 @@ impl<'p> Walker<'_, '_, 'p> {
                 | Value::Row(_) => is_data = true,
                 Value::Data(path) if self.is_independent(path) => is_data = true,
                 Value::Unknown => callees.add(Value::Unknown),
-                Value::Instance { class, .. } if let Some(base) = self.independent_base(*class, name) => {
+                Value::Instance { class, .. }
+                    if let Some(base) = self.independent_base(*class, name) =>
+                {
                     callees.add(Value::Data(base))
                 }
                 _ => callees.join(self.infer.method(value, name)),
@@ -136,11 +163,14 @@ impl<'p> Walker<'_, '_, 'p> {
             return self.call_data_method(owner, name, arguments, at);
         }
         // An array has an `add` too, but nobody calls that for nothing.
-        let is_statement =
-            arguments.call.is_some_and(|call| call.file == self.file && self.module.statement_of(call.node).is_some());
-        let changes_collection = is_statement && matches!(name, "add" | "remove" | "discard" | "clear");
-        let is_harmless =
-            self.infer.plan.pack.is_quiet_member(name) || super::outside::is_data_method(name) || changes_collection;
+        let is_statement = arguments.call.is_some_and(|call| {
+            call.file == self.file && self.module.statement_of(call.node).is_some()
+        });
+        let changes_collection =
+            is_statement && matches!(name, "add" | "remove" | "discard" | "clear");
+        let is_harmless = self.infer.plan.pack.is_quiet_member(name)
+            || super::outside::is_data_method(name)
+            || changes_collection;
         if callees.iter().all(|callee| *callee == Value::Unknown) && is_harmless {
             return self.call_data_method(owner, name, arguments, at);
         }
@@ -148,7 +178,10 @@ impl<'p> Walker<'_, '_, 'p> {
             self.store([Cell::Within(owner)]);
         }
         // `super().__init__()` works on the caller's own object.
-        let own = self.function.and_then(|function| function.parameters.first()).map(|first| self.source(first.name));
+        let own = self
+            .function
+            .and_then(|function| function.parameters.first())
+            .map(|first| self.source(first.name));
         let receiver = match (&owners[..], own.and_then(|own| self.variables.get(own))) {
             ([Value::Super(_)], Some(&own)) => own,
             _ => owner,
@@ -157,16 +190,25 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     /// Whether a method has the name of one of `str`, and nothing in the project or among its owners has a namesake.
-    fn is_string_method(&self, owners: &[Value<'p>], name: &'p str, arguments: &Arguments<'p>) -> bool {
+    fn is_string_method(
+        &self,
+        owners: &[Value<'p>],
+        name: &'p str,
+        arguments: &Arguments<'p>,
+    ) -> bool {
         let first = arguments.call.and_then(|call| call.node.arguments.first());
-        let splits_text = name == "split" && first.is_some_and(|separator| separator.value.as_str().is_some());
+        let splits_text =
+            name == "split" && first.is_some_and(|separator| separator.value.as_str().is_some());
         if !splits_text && !super::outside::PURE_METHODS.contains(&name) {
             return false;
         }
         let is_foreign = |owner: &Value<'p>| match owner {
             Value::Instance { class, .. } => !self.infer.lineage(*class).is_plain(),
             Value::Data(path) => !self.is_independent(path),
-            _ => matches!(owner, Value::Object(_) | Value::Outside(_) | Value::Module(_) | Value::Super(_)),
+            _ => matches!(
+                owner,
+                Value::Object(_) | Value::Outside(_) | Value::Module(_) | Value::Super(_)
+            ),
         };
         !self.analysis.method_names.contains(name)
             && !self.infer.is_assigned_attribute(name)
@@ -177,9 +219,16 @@ impl<'p> Walker<'_, '_, 'p> {
     fn independent_base(&self, class: InFile<'p, Class>, name: &'p str) -> Option<Rc<str>> {
         let lineage = self.infer.lineage(class);
         let is_known = lineage.library.is_none() && !lineage.has_unknown;
-        let is_inherited = is_known && !self.infer.has_own_member(&self.infer.family(class, false), name);
+        let is_inherited = is_known
+            && !self
+                .infer
+                .has_own_member(&self.infer.family(class, false), name);
         let is_independent = lineage.others.iter().all(|base| self.is_independent(base));
-        lineage.others.first().filter(|_| is_inherited && is_independent).cloned()
+        lineage
+            .others
+            .first()
+            .filter(|_| is_inherited && is_independent)
+            .cloned()
     }
 
     /// Calls whatever inference says that the callee can be.
@@ -193,7 +242,9 @@ impl<'p> Walker<'_, '_, 'p> {
         if callees.is_empty() {
             return self.call_unknown(arguments, at);
         }
-        self.one_of(callees, &mut |walker, callee| walker.call_value(callee, receiver, arguments, at))
+        self.one_of(callees, &mut |walker, callee| {
+            walker.call_value(callee, receiver, arguments, at)
+        })
     }
 
     fn call_value(
@@ -209,9 +260,15 @@ impl<'p> Walker<'_, '_, 'p> {
             Value::Function(function) => return self.call_definition(*function, arguments, at),
             Value::Method(function) => {
                 let receiver = receiver.unwrap_or_else(|| self.opaque());
-                arguments.leading.into_iter().for_each(|decorated| self.put_away(decorated, at));
-                let bound =
-                    Arguments { call: arguments.call, leading: Some(receiver), values: arguments.values.clone() };
+                arguments
+                    .leading
+                    .into_iter()
+                    .for_each(|decorated| self.put_away(decorated, at));
+                let bound = Arguments {
+                    call: arguments.call,
+                    leading: Some(receiver),
+                    values: arguments.values.clone(),
+                };
                 return self.call_definition(*function, &Rc::new(bound), at);
             }
             Value::Member(_, name) if self.infer.plan.pack.is_quiet_member(name) => {
@@ -252,9 +309,21 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     /// Calls a function as its decorators have left it.
-    fn call_definition(&mut self, function: InFile<'p, Function>, arguments: &Rc<Arguments<'p>>, at: At) -> TermId {
-        match self.analysis.decorated.get(&function.at(function.node.name)).map(|&term| (term, self.term(term))) {
-            Some((term, Term::Function(..) | Term::Compiled)) => self.call_term(term, arguments, at),
+    fn call_definition(
+        &mut self,
+        function: InFile<'p, Function>,
+        arguments: &Rc<Arguments<'p>>,
+        at: At,
+    ) -> TermId {
+        match self
+            .analysis
+            .decorated
+            .get(&function.at(function.node.name))
+            .map(|&term| (term, self.term(term)))
+        {
+            Some((term, Term::Function(..) | Term::Compiled)) => {
+                self.call_term(term, arguments, at)
+            }
             Some(_) => self.call_unknown(arguments, at),
             None => self.call_function(function, &[], arguments, at),
         }
@@ -273,7 +342,12 @@ impl<'p> Walker<'_, '_, 'p> {
         found
     }
 
-    fn construct(&mut self, class: InFile<'p, Class>, arguments: &Rc<Arguments<'p>>, at: At) -> TermId {
+    fn construct(
+        &mut self,
+        class: InFile<'p, Class>,
+        arguments: &Rc<Arguments<'p>>,
+        at: At,
+    ) -> TermId {
         let (object, lineage) = (self.opaque(), self.infer.lineage(class));
         self.tell(at, Fact::Creates(class));
         let constructors = self.constructors(class);
@@ -283,8 +357,11 @@ impl<'p> Walker<'_, '_, 'p> {
         for base in lineage.library.iter().chain(&lineage.others) {
             self.maybe_construct_base(base, at);
         }
-        let bound =
-            Rc::new(Arguments { call: arguments.call, leading: Some(object), values: arguments.values.clone() });
+        let bound = Rc::new(Arguments {
+            call: arguments.call,
+            leading: Some(object),
+            values: arguments.values.clone(),
+        });
         for constructor in constructors {
             self.call_definition(constructor, &bound, at);
         }
@@ -299,11 +376,19 @@ impl<'p> Walker<'_, '_, 'p> {
         at: At,
     ) -> TermId {
         // Such a body runs bit by bit, whenever somebody asks for more.
-        let is_deferred = function.node.is_deferred(self.infer.program.text(function.file));
-        let known = if is_deferred { None } else { self.analysis.function_summary(function) };
+        let is_deferred = function
+            .node
+            .is_deferred(self.infer.program.text(function.file));
+        let known = if is_deferred {
+            None
+        } else {
+            self.analysis.function_summary(function)
+        };
         let Some(summary) = known.clone().filter(|summary| summary.writes <= MAX_WRITES) else {
             self.tell(at, Fact::Hands(function, Timing::AtOnce));
-            captured.iter().for_each(|&(_, value)| self.hand(value, at, Timing::AtOnce));
+            captured
+                .iter()
+                .for_each(|&(_, value)| self.hand(value, at, Timing::AtOnce));
             self.hand_all(arguments, at, Timing::AtOnce);
             self.raise_effect(Effect::Shared);
             if let Some(large) = known {
@@ -314,25 +399,35 @@ impl<'p> Walker<'_, '_, 'p> {
         };
         let mut bound = self.bind(function, arguments, at);
         bound.extend(captured);
-        let substitution = Substitution::new(Some(function.at(function.node.span)), self.owner(), bound);
+        let substitution =
+            Substitution::new(Some(function.at(function.node.span)), self.owner(), bound);
         self.take_over(function, &summary, substitution, at)
     }
 
     /// Each parameter's term with its value.
-    fn bind(&mut self, function: InFile<'p, Function>, arguments: &Arguments<'p>, at: At) -> Vec<(TermId, TermId)> {
+    fn bind(
+        &mut self,
+        function: InFile<'p, Function>,
+        arguments: &Arguments<'p>,
+        at: At,
+    ) -> Vec<(TermId, TermId)> {
         let parameters = &function.node.parameters;
         let mut given: Vec<Option<TermId>> = vec![None; parameters.len()];
-        let mut slots = (0..parameters.len()).take_while(|&position| parameters[position].stars == 0);
-        let mut passed: Vec<(Option<usize>, TermId)> =
-            arguments.leading.map(|value| (slots.next(), value)).into_iter().collect();
+        let mut slots =
+            (0..parameters.len()).take_while(|&position| parameters[position].stars == 0);
+        let mut passed: Vec<(Option<usize>, TermId)> = arguments
+            .leading
+            .map(|value| (slots.next(), value))
+            .into_iter()
+            .collect();
         let mut is_complete = true;
         if let Some(call) = arguments.call {
             for (argument, &value) in call.node.arguments.iter().zip(&arguments.values) {
                 is_complete &= !matches!(argument.passed, Passed::Star | Passed::DoubleStar);
                 let named = |name| {
-                    parameters
-                        .iter()
-                        .position(|it| self.infer.code(function.file, it.name) == self.infer.code(call.file, name))
+                    parameters.iter().position(|it| {
+                        self.infer.code(function.file, it.name) == self.infer.code(call.file, name)
+                    })
                 };
                 let position = match argument.passed {
                     Passed::Keyword(name) => named(name),
@@ -351,12 +446,19 @@ impl<'p> Walker<'_, '_, 'p> {
         for (parameter, value) in parameters.iter().zip(given) {
             let value = match (value, parameter.default.as_ref().filter(|_| is_complete)) {
                 (Some(value), _) => value,
-                (None, Some(default)) => self
-                    .terms()
-                    .add(default.as_literal().cloned().map_or(Term::Fixed(function.at(default.span)), Term::Constant)),
+                (None, Some(default)) => self.terms().add(
+                    default
+                        .as_literal()
+                        .cloned()
+                        .map_or(Term::Fixed(function.at(default.span)), Term::Constant),
+                ),
                 (None, None) => self.opaque(),
             };
-            bound.push((self.terms().add(Term::Parameter(function.at(parameter.name))), value));
+            bound.push((
+                self.terms()
+                    .add(Term::Parameter(function.at(parameter.name))),
+                value,
+            ));
         }
         bound
     }
@@ -369,28 +471,53 @@ impl<'p> Walker<'_, '_, 'p> {
         at: At,
     ) -> TermId {
         // Where nothing in the callee depends on order, one fact stands for all that it sets afloat.
-        let is_unordered = summary
-            .events
-            .iter()
-            .all(|event| matches!(event.kind, Kind::Fact(fact) if !matches!(fact, Fact::Imports(_))));
+        let is_unordered = summary.events.iter().all(
+            |event| matches!(event.kind, Kind::Fact(fact) if !matches!(fact, Fact::Imports(_))),
+        );
         let mut events = Vec::new();
         let (terms, context) = (&mut self.analysis.terms, Context::Call(&self.versions));
         for event in &summary.events {
             let kind = match &event.kind {
                 Kind::Fact(fact) if is_unordered && fact.sets_afloat() => {
-                    if events.is_empty() || !matches!(events[0], Event { kind: Kind::Fact(Fact::Includes(_)), .. }) {
-                        events.insert(0, Event { when: self.when, at, kind: Kind::Fact(Fact::Includes(function)) });
+                    if events.is_empty()
+                        || !matches!(
+                            events[0],
+                            Event {
+                                kind: Kind::Fact(Fact::Includes(_)),
+                                ..
+                            }
+                        )
+                    {
+                        events.insert(
+                            0,
+                            Event {
+                                when: self.when,
+                                at,
+                                kind: Kind::Fact(Fact::Includes(function)),
+                            },
+                        );
                     }
                     continue;
                 }
                 kind => substitution.kind(terms, &context, kind),
             };
-            events.push(Event { when: substitution.path(terms, &context, self.when, event.when), at: event.at, kind });
+            events.push(Event {
+                when: substitution.path(terms, &context, self.when, event.when),
+                at: event.at,
+                kind,
+            });
         }
         let result = substitution.apply(terms, &context, summary.result);
-        let stores: Vec<Cell> = summary.stores.iter().map(|&cell| substitution.cell(terms, &context, cell)).collect();
+        let stores: Vec<Cell> = summary
+            .stores
+            .iter()
+            .map(|&cell| substitution.cell(terms, &context, cell))
+            .collect();
         let outer = self.when;
-        for Event { when, at, kind } in events.into_iter().filter(|event| event.when != TermId::FALSE) {
+        for Event { when, at, kind } in events
+            .into_iter()
+            .filter(|event| event.when != TermId::FALSE)
+        {
             self.when = when;
             match kind {
                 Kind::Calls(callee, arguments) => drop(self.call_term(callee, &arguments, at)),

@@ -51,17 +51,36 @@ impl<'a> Examiner<'a, '_, '_> {
         let witnesses = Witnesses::new(self.events);
         let mut all = Vec::new();
         for (position, event) in self.events.iter().enumerate() {
-            let Some(write) = event.write().filter(|write| !write.is_new) else { continue };
-            let others = if self.truth.logic.is_exhausted() { &[] } else { witnesses.of(position) };
-            let subject = Subject { position, event, write, others };
+            let Some(write) = event.write().filter(|write| !write.is_new) else {
+                continue;
+            };
+            let others = if self.truth.logic.is_exhausted() {
+                &[]
+            } else {
+                witnesses.of(position)
+            };
+            let subject = Subject {
+                position,
+                event,
+                write,
+                others,
+            };
             let watched = &self.watch.settings[event.setting];
-            let mut observed = Observed { matters: !self.is_redundant(&subject), ..Observed::default() };
+            let mut observed = Observed {
+                matters: !self.is_redundant(&subject),
+                ..Observed::default()
+            };
             if let Some(conversion) = watched.conversion() {
-                observed.obstacles.extend(self.too_late(&subject, conversion));
+                observed
+                    .obstacles
+                    .extend(self.too_late(&subject, conversion));
                 self.check_later(&subject, conversion, &mut observed);
                 self.check_others(&subject, conversion, &mut observed);
                 self.check_cases(&subject, conversion, &mut observed);
-                match witnesses.stand_in(position).filter(|_| watched.host.is_some()) {
+                match witnesses
+                    .stand_in(position)
+                    .filter(|_| watched.host.is_some())
+                {
                     Some(first) => observed.needs.push(self.events[first].key()),
                     None if others.is_empty() => {}
                     None => self.check_host(&subject, &mut observed),
@@ -69,7 +88,9 @@ impl<'a> Examiner<'a, '_, '_> {
             }
             if self.truth.logic.is_exhausted() {
                 observed.matters = true;
-                observed.obstacles.push(Cause::TooComplex.doubts("its program has too many paths to follow"));
+                observed
+                    .obstacles
+                    .push(Cause::TooComplex.doubts("its program has too many paths to follow"));
             }
             all.push((event.key(), observed));
         }
@@ -84,9 +105,14 @@ impl<'a> Examiner<'a, '_, '_> {
     fn is_redundant(&mut self, subject: &Subject) -> bool {
         let event = subject.event;
         let events = self.events;
-        let same_setting =
-            subject.others.iter().map(|&other| &events[other]).filter(|other| other.setting == event.setting);
-        let mut writes = same_setting.filter(|other| !matches!(other.act, Act::Block(_))).chain([event]);
+        let same_setting = subject
+            .others
+            .iter()
+            .map(|&other| &events[other])
+            .filter(|other| other.setting == event.setting);
+        let mut writes = same_setting
+            .filter(|other| !matches!(other.act, Act::Block(_)))
+            .chain([event]);
         if writes.all(|other| self.keeps_default(other, event.when)) {
             return true;
         }
@@ -98,29 +124,44 @@ impl<'a> Examiner<'a, '_, '_> {
 
     fn keeps_default(&mut self, event: &Event, when: Cond) -> bool {
         let both = self.truth.logic.and(event.when, when);
-        let Some(write) = event.write() else { return both == Cond::NEVER };
+        let Some(write) = event.write() else {
+            return both == Cond::NEVER;
+        };
         let terms = self.truth.terms;
         // A variable that holds the default is a switch, and must stay connected.
         let is_spelled = self.sites.get(&event.key()).is_some_and(Site::is_constant);
-        self.truth.alternatives(write.value, both).into_iter().all(|value| {
-            let mut defaults = self.watch.settings[event.setting].defaults.iter();
-            (is_spelled || terms.constant(value).is_none())
-                && defaults.any(|default| {
-                    default.body.iter().flat_map(Stmt::expressions).any(|it| is_same(terms, value, it, &default.text))
-                })
-        })
+        self.truth
+            .alternatives(write.value, both)
+            .into_iter()
+            .all(|value| {
+                let mut defaults = self.watch.settings[event.setting].defaults.iter();
+                (is_spelled || terms.constant(value).is_none())
+                    && defaults.any(|default| {
+                        default
+                            .body
+                            .iter()
+                            .flat_map(Stmt::expressions)
+                            .any(|it| is_same(terms, value, it, &default.text))
+                    })
+            })
     }
 
     /// When a write only repeats the value of an earlier one that `counts`.
     fn repeats(&mut self, subject: &Subject, counts: impl Fn(Write) -> bool) -> Cond {
         let mut repeated = Cond::NEVER;
-        for earlier in
-            subject.others.iter().take_while(|&&other| other < subject.position).map(|&other| &self.events[other])
+        for earlier in subject
+            .others
+            .iter()
+            .take_while(|&&other| other < subject.position)
+            .map(|&other| &self.events[other])
         {
-            if let Some(theirs) =
-                earlier.write().filter(|&theirs| earlier.setting == subject.event.setting && counts(theirs))
+            if let Some(theirs) = earlier
+                .write()
+                .filter(|&theirs| earlier.setting == subject.event.setting && counts(theirs))
             {
-                let differing = self.truth.differ(subject.write.value, theirs.value, earlier.when);
+                let differing = self
+                    .truth
+                    .differ(subject.write.value, theirs.value, earlier.when);
                 let same = self.truth.logic.without(earlier.when, differing);
                 repeated = self.truth.logic.or(repeated, same);
             }
@@ -130,36 +171,57 @@ impl<'a> Examiner<'a, '_, '_> {
 
     fn too_late(&mut self, subject: &Subject, conversion: &Conversion) -> Option<Obstacle> {
         let (reached, place) = subject.event.late?;
-        let milestone = self.watch.plan.pack.milestone(conversion.before.as_ref()?)?;
+        let milestone = self
+            .watch
+            .plan
+            .pack
+            .milestone(conversion.before.as_ref()?)?;
         let repeated = self.repeats(subject, |_| true);
         let first = self.truth.logic.without(subject.event.when, repeated);
         self.truth.logic.overlap(first, reached).then_some(())?;
-        let obstacle = Cause::TooLate.doubts(format!("it may run after {}, at {PLACE}", milestone.event)).at(place);
-        Some(Obstacle { is_final: self.truth.logic.implies(subject.event.when, reached), ..obstacle })
+        let obstacle = Cause::TooLate
+            .doubts(format!("it may run after {}, at {PLACE}", milestone.event))
+            .at(place);
+        Some(Obstacle {
+            is_final: self.truth.logic.implies(subject.event.when, reached),
+            ..obstacle
+        })
     }
 
     /// Blockers that come after the write, and settings that it should have come after.
     fn check_later(&mut self, subject: &Subject, conversion: &Conversion, observed: &mut Observed) {
         let event = subject.event;
-        for later in subject.others.iter().filter(|&&other| other > subject.position).map(|&other| &self.events[other])
+        for later in subject
+            .others
+            .iter()
+            .filter(|&&other| other > subject.position)
+            .map(|&other| &self.events[other])
         {
-            let is_looked_at = Some(&self.watch.settings[later.setting].planned.rule.id) == conversion.after.as_ref()
+            let is_looked_at = Some(&self.watch.settings[later.setting].planned.rule.id)
+                == conversion.after.as_ref()
                 && later.at != event.at;
             let obstacle = match later.act {
                 Act::Write { .. } if is_looked_at => {
-                    let reason = format!("the new call depends on a setting that is made only later, at {PLACE}");
+                    let reason = format!(
+                        "the new call depends on a setting that is made only later, at {PLACE}"
+                    );
                     Cause::EvaluationOrder.doubts(reason).at(self.place(later))
                 }
                 Act::Block(blocker) if later.setting == event.setting => {
-                    let callee = self
-                        .program
-                        .module(later.at.file)
-                        .and_then(|module| Some(module.source(module.call(later.at.span)?.callee.span)));
+                    let callee = self.program.module(later.at.file).and_then(|module| {
+                        Some(module.source(module.call(later.at.span)?.callee.span))
+                    });
                     let callee: String = callee.unwrap_or("a call").split_whitespace().collect();
-                    let reason =
-                        format!("`{callee}` can run afterwards, at {PLACE}: {}", conversion.blockers[blocker].reason);
-                    let is_final = self.watch.settings[event.setting].host.is_some() && self.is_constant(subject.write);
-                    Obstacle { is_final, ..Cause::Blocked.doubts(reason).at(later.at) }
+                    let reason = format!(
+                        "`{callee}` can run afterwards, at {PLACE}: {}",
+                        conversion.blockers[blocker].reason
+                    );
+                    let is_final = self.watch.settings[event.setting].host.is_some()
+                        && self.is_constant(subject.write);
+                    Obstacle {
+                        is_final,
+                        ..Cause::Blocked.doubts(reason).at(later.at)
+                    }
                 }
                 _ => continue,
             };
@@ -174,9 +236,18 @@ impl<'a> Examiner<'a, '_, '_> {
     }
 
     /// The other writes that can happen in the same process.
-    fn check_others(&mut self, subject: &Subject, conversion: &Conversion, observed: &mut Observed) {
+    fn check_others(
+        &mut self,
+        subject: &Subject,
+        conversion: &Conversion,
+        observed: &mut Observed,
+    ) {
         let event = subject.event;
-        for other in subject.others.iter().filter(|&&other| other != subject.position).map(|&other| &self.events[other])
+        for other in subject
+            .others
+            .iter()
+            .filter(|&&other| other != subject.position)
+            .map(|&other| &self.events[other])
         {
             let joins_it = self.watch.settings[other.setting].host == Some(event.setting);
             if !joins_it && !self.watch.share_call(event.setting, other.setting) {
@@ -187,14 +258,22 @@ impl<'a> Examiner<'a, '_, '_> {
                 _ if both == Cond::NEVER => {}
                 // A call of the host with no joined value differs from one that has it.
                 Some(theirs) if joins_it && theirs.is_new => {
-                    let reason = format!("the same program makes the new call at {PLACE} with more arguments");
-                    observed.obstacles.push(Cause::Conflict.doubts(reason).at(self.place(other)));
+                    let reason = format!(
+                        "the same program makes the new call at {PLACE} with more arguments"
+                    );
+                    observed
+                        .obstacles
+                        .push(Cause::Conflict.doubts(reason).at(self.place(other)));
                 }
                 _ if joins_it => {}
                 Some(theirs) => self.compare(subject, other, theirs, both, conversion, observed),
                 None if other.act == Act::UnknownWrite => {
-                    let reason = format!("the call at {PLACE} may set it too, with keywords that are not known");
-                    observed.obstacles.push(Cause::UnknownWrite.doubts(reason).at(self.place(other)));
+                    let reason = format!(
+                        "the call at {PLACE} may set it too, with keywords that are not known"
+                    );
+                    observed
+                        .obstacles
+                        .push(Cause::UnknownWrite.doubts(reason).at(self.place(other)));
                 }
                 None => {}
             }
@@ -212,8 +291,8 @@ impl<'a> Examiner<'a, '_, '_> {
     ) {
         let event = subject.event;
         let is_merged = other.at == event.at && other.setting != event.setting;
-        let differs =
-            other.setting != event.setting || self.truth.differ(subject.write.value, theirs.value, both) != Cond::NEVER;
+        let differs = other.setting != event.setting
+            || self.truth.differ(subject.write.value, theirs.value, both) != Cond::NEVER;
         let is_harmless = !differs && self.watch.settings[event.setting].host.is_some();
         if !theirs.is_new && !is_harmless {
             observed.needs.push(other.key());
@@ -227,35 +306,55 @@ impl<'a> Examiner<'a, '_, '_> {
             return;
         }
         let what = match other.at == event.at {
-            true if cells::is_joined(self.program.text(event.at.file)) => "a notebook's cell can run again".into(),
+            true if cells::is_joined(self.program.text(event.at.file)) => {
+                "a notebook's cell can run again".into()
+            }
             true => "it can run again".into(),
             false => format!("the same program sets it at {PLACE}"),
         };
         let obstacle = match conversion.repeat {
-            Repeat::Never => Cause::Conflict.forbids(format!("{what}, and the new call can be made only once")),
-            _ if self.is_constant(subject.write) && self.is_constant(theirs) => {
-                Cause::Conflict.forbids(format!("{what} with another value, which the new call does not allow"))
+            Repeat::Never => {
+                Cause::Conflict.forbids(format!("{what}, and the new call can be made only once"))
             }
-            _ => {
-                Cause::Conflict.doubts(format!("{what}, perhaps with another value, which the new call does not allow"))
-            }
+            _ if self.is_constant(subject.write) && self.is_constant(theirs) => Cause::Conflict
+                .forbids(format!(
+                    "{what} with another value, which the new call does not allow"
+                )),
+            _ => Cause::Conflict.doubts(format!(
+                "{what}, perhaps with another value, which the new call does not allow"
+            )),
         };
-        observed.obstacles.push(if other.at == event.at { obstacle } else { obstacle.at(self.place(other)) });
+        observed.obstacles.push(if other.at == event.at {
+            obstacle
+        } else {
+            obstacle.at(self.place(other))
+        });
     }
 
     /// A constant that needs converting can arrive in a variable, where the fix does not see it.
     fn check_cases(&mut self, subject: &Subject, conversion: &Conversion, observed: &mut Observed) {
-        let slot = self.sites.get(&subject.event.key()).and_then(|site| site.slot);
-        if slot.is_none_or(|slot| slot.value.as_literal().is_some()) || !conversion.passes_value_on() {
+        let slot = self
+            .sites
+            .get(&subject.event.key())
+            .and_then(|site| site.slot);
+        if slot.is_none_or(|slot| slot.value.as_literal().is_some())
+            || !conversion.passes_value_on()
+        {
             return;
         }
-        for value in self.truth.alternatives(subject.write.value, subject.event.when) {
-            if let Some(case) =
-                conversion.cases.iter().find(|case| Some(&case.when) == self.truth.terms.present_constant(value))
+        for value in self
+            .truth
+            .alternatives(subject.write.value, subject.event.when)
+        {
+            if let Some(case) = conversion
+                .cases
+                .iter()
+                .find(|case| Some(&case.when) == self.truth.terms.present_constant(value))
             {
-                observed.obstacles.push(
-                    Cause::Value.forbids(format!("the value can be {}, which the new call does not take", case.when)),
-                );
+                observed.obstacles.push(Cause::Value.forbids(format!(
+                    "the value can be {}, which the new call does not take",
+                    case.when
+                )));
             }
         }
     }
@@ -263,9 +362,15 @@ impl<'a> Examiner<'a, '_, '_> {
     /// Once one call of the host carries the value, all its calls in the process must carry the same.
     fn check_host(&mut self, subject: &Subject, observed: &mut Observed) {
         let (events, event) = (self.events, subject.event);
-        let Some(host) = self.watch.settings[event.setting].host else { return };
+        let Some(host) = self.watch.settings[event.setting].host else {
+            return;
+        };
         let mut joined: BTreeMap<usize, Vec<&Event>> = BTreeMap::new();
-        for (position, joining) in events.iter().enumerate().filter(|(_, other)| other.setting == event.setting) {
+        for (position, joining) in events
+            .iter()
+            .enumerate()
+            .filter(|(_, other)| other.setting == event.setting)
+        {
             if let Some(call) = self.host_event(position, host) {
                 joined.entry(call).or_default().push(joining);
             }
@@ -276,17 +381,26 @@ impl<'a> Examiner<'a, '_, '_> {
             }
             let mut bare = self.truth.logic.and(event.when, call.when);
             for &joining in joined.get(&position).into_iter().flatten() {
-                let Some(theirs) = joining.write().filter(|_| self.truth.logic.overlap(bare, joining.when)) else {
+                let Some(theirs) = joining
+                    .write()
+                    .filter(|_| self.truth.logic.overlap(bare, joining.when))
+                else {
                     continue;
                 };
-                let differing = self.truth.differ(subject.write.value, theirs.value, joining.when);
+                let differing = self
+                    .truth
+                    .differ(subject.write.value, theirs.value, joining.when);
                 let same = self.truth.logic.without(joining.when, differing);
                 bare = self.truth.logic.without(bare, same);
-                observed.needs.extend((!theirs.is_new).then(|| joining.key()));
+                observed
+                    .needs
+                    .extend((!theirs.is_new).then(|| joining.key()));
             }
             if bare != Cond::NEVER && self.routes.contains_key(&event.key()) {
                 let reason = format!("the same program makes the new call at {PLACE} without it");
-                observed.obstacles.push(Cause::Conflict.forbids(reason).at(self.place(call)));
+                observed
+                    .obstacles
+                    .push(Cause::Conflict.forbids(reason).at(self.place(call)));
             }
         }
     }
@@ -295,7 +409,10 @@ impl<'a> Examiner<'a, '_, '_> {
     fn host_event(&self, position: usize, host: usize) -> Option<usize> {
         let (events, joining) = (self.events, &self.events[position]);
         let route = self.routes.get(&joining.key());
-        let call = At { span: route.map_or(joining.at.span, |route| route.host_call.span), ..joining.at };
+        let call = At {
+            span: route.map_or(joining.at.span, |route| route.host_call.span),
+            ..joining.at
+        };
         let is_host = |&other: &usize| events[other].setting == host && events[other].at == call;
         if route.is_none() && joining.write().is_none_or(|write| !write.is_new) {
             return None;
@@ -304,7 +421,9 @@ impl<'a> Examiner<'a, '_, '_> {
             return (position..events.len()).find(is_host);
         }
         // A new call writes both settings at once, in the order of their rules.
-        let next = Some(position + 1).filter(|&next| route.is_none() && next < events.len()).filter(is_host);
+        let next = Some(position + 1)
+            .filter(|&next| route.is_none() && next < events.len())
+            .filter(is_host);
         next.or_else(|| (0..position).rfind(is_host))
     }
 }
@@ -312,15 +431,29 @@ impl<'a> Examiner<'a, '_, '_> {
 /// Whether a value is that of a default's expression, with the environment as the process got it.
 fn is_same(terms: &Terms, value: TermId, default: &Expr, text: &str) -> bool {
     let Some(call) = default.as_call() else {
-        return default.as_literal().is_some_and(|literal| terms.constant(value) == Some(literal));
+        return default
+            .as_literal()
+            .is_some_and(|literal| terms.constant(value) == Some(literal));
     };
-    let Term::Apply(function, parts) = terms.get(value) else { return false };
+    let Term::Apply(function, parts) = terms.get(value) else {
+        return false;
+    };
     let argument = |position: usize| call.arguments.get(position).map(|argument| &argument.value);
     match (call.callee.span.of(text), *function, &parts[..]) {
         ("os.getenv" | "os.environ.get", "get", &[field, fallback]) => {
-            let Term::Field { owner, key, versions } = terms.get(field) else { return false };
-            let is_environment = matches!(terms.get(*owner), Term::Outside(path) if &**path == "os.environ");
-            let is_untouched = versions.iter().all(|&version| matches!(terms.get(version), Term::Initial(_)));
+            let Term::Field {
+                owner,
+                key,
+                versions,
+            } = terms.get(field)
+            else {
+                return false;
+            };
+            let is_environment =
+                matches!(terms.get(*owner), Term::Outside(path) if &**path == "os.environ");
+            let is_untouched = versions
+                .iter()
+                .all(|&version| matches!(terms.get(version), Term::Initial(_)));
             // With no fallback, reading a variable that is not set fails.
             let falls_back_alike = terms.constant(fallback) == Some(&Literal::None)
                 || argument(1).is_some_and(|it| is_same(terms, fallback, it, text));

@@ -28,7 +28,14 @@ impl Effects {
     /// A call that was never seen can do anything.
     pub fn of(&self, file: FileId, expression: &Expr) -> Effect {
         let own = |part: &Expr| match &part.kind {
-            ExprKind::Call(_) => self.0.get(&At { file, span: part.span }).copied().unwrap_or(Effect::Shared),
+            ExprKind::Call(_) => self
+                .0
+                .get(&At {
+                    file,
+                    span: part.span,
+                })
+                .copied()
+                .unwrap_or(Effect::Shared),
             ExprKind::Walrus(..) => Effect::Shared,
             ExprKind::Operation(operator, _) if operator.suspends() => Effect::Shared,
             _ => Effect::None,

@@ -36,8 +36,12 @@ impl Entry<'_> {
 pub fn entries<'p>(infer: &Infer<'p>, files: impl IntoIterator<Item = FileId>) -> Vec<Entry<'p>> {
     let program = infer.program;
     let leading = program.with_importers(files);
-    let mut entries: Vec<Entry> =
-        leading.iter().copied().filter(|&file| is_script(infer, file)).map(Entry::Script).collect();
+    let mut entries: Vec<Entry> = leading
+        .iter()
+        .copied()
+        .filter(|&file| is_script(infer, file))
+        .map(Entry::Script)
+        .collect();
     entries.extend(
         commands(infer)
             .into_iter()
@@ -45,7 +49,14 @@ pub fn entries<'p>(infer: &Infer<'p>, files: impl IntoIterator<Item = FileId>) -
             .map(Entry::Command),
     );
     if leading.iter().any(|&file| is_test(infer, file)) {
-        entries.push(Entry::Tests(program.files.iter().copied().filter(|&file| is_test(infer, file)).collect()));
+        entries.push(Entry::Tests(
+            program
+                .files
+                .iter()
+                .copied()
+                .filter(|&file| is_test(infer, file))
+                .collect(),
+        ));
     }
     entries
 }
@@ -53,14 +64,20 @@ pub fn entries<'p>(infer: &Infer<'p>, files: impl IntoIterator<Item = FileId>) -
 /// A module is no script just because it could be run.
 fn is_script(infer: &Infer, file: FileId) -> bool {
     let program = infer.program;
-    let Some(source) = program.source(file) else { return false };
+    let Some(source) = program.source(file) else {
+        return false;
+    };
     if source.is_script() || program.project.file_name(file) == "__main__.py" {
         return true;
     }
-    let is_imported =
-        program.importers(file).iter().any(|&other| program.source(other).is_some_and(|it| it.imports.contains(&file)));
+    let is_imported = program.importers(file).iter().any(|&other| {
+        program
+            .source(other)
+            .is_some_and(|it| it.imports.contains(&file))
+    });
     let has_module_name = is_name(program.project.file_name(file).trim_end_matches(".py"));
-    let is_installed = program.module(file).is_some_and(only_defines) && program.project.is_distributed(file);
+    let is_installed =
+        program.module(file).is_some_and(only_defines) && program.project.is_distributed(file);
     if is_imported || is_installed || is_test(infer, file) {
         return false;
     }
@@ -70,17 +87,22 @@ fn is_script(infer: &Infer, file: FileId) -> bool {
 /// A file that ends with a definition, and uses none of its own, is there to be imported.
 fn only_defines(module: &Module) -> bool {
     let defined = |statement: &Stmt| match statement.kind() {
-        StmtKind::Function(function) => Some(function.name).filter(|_| function.decorators.is_empty()),
+        StmtKind::Function(function) => {
+            Some(function.name).filter(|_| function.decorators.is_empty())
+        }
         StmtKind::Class(class) => Some(class.name),
         _ => None,
     };
     let is_used_at_top = |name| {
         module.reads_of(name).any(|read| {
             read.scope.is_module()
-                && module.place(read.root()).is_some_and(|place| defined(place.statement()).is_none())
+                && module
+                    .place(read.root())
+                    .is_some_and(|place| defined(place.statement()).is_none())
         })
     };
-    module.body.last().and_then(defined).is_some() && !module.body.iter().filter_map(defined).any(is_used_at_top)
+    module.body.last().and_then(defined).is_some()
+        && !module.body.iter().filter_map(defined).any(is_used_at_top)
 }
 
 pub fn is_test(infer: &Infer, file: FileId) -> bool {
@@ -89,14 +111,25 @@ pub fn is_test(infer: &Infer, file: FileId) -> bool {
 
 fn commands<'p>(infer: &Infer<'p>) -> Vec<InFile<'p, Function>> {
     let mut found = Vec::new();
-    for script in infer.program.project.sources.packaging().iter().flat_map(|packaging| &packaging.scripts) {
+    for script in infer
+        .program
+        .project
+        .sources
+        .packaging()
+        .iter()
+        .flat_map(|packaging| &packaging.scripts)
+    {
         for file in infer.program.files_named(&script.module) {
-            for target in
-                infer.guards.resolve(|resolver| resolver.name(file, &script.function, &Scope::MODULE, usize::MAX))
-            {
-                let Target::Local(file, binding) = target else { continue };
-                let function =
-                    infer.program.module(file).and_then(|module| module.place(binding.name)?.statement().as_function());
+            for target in infer.guards.resolve(|resolver| {
+                resolver.name(file, &script.function, &Scope::MODULE, usize::MAX)
+            }) {
+                let Target::Local(file, binding) = target else {
+                    continue;
+                };
+                let function = infer
+                    .program
+                    .module(file)
+                    .and_then(|module| module.place(binding.name)?.statement().as_function());
                 found.extend(function.map(|node| InFile { file, node }));
             }
         }
@@ -114,8 +147,15 @@ pub struct OutsideCallers<'a, 'p> {
 impl<'p> OutsideCallers<'_, 'p> {
     /// Whether the function or the module that holds a place can run.
     pub fn is_entered(&self, place: At) -> bool {
-        let function = self.infer.program.module(place.file).and_then(|module| module.function_at(place.span));
-        self.entered.contains(&At { span: function.map(|function| function.span).unwrap_or_default(), ..place })
+        let function = self
+            .infer
+            .program
+            .module(place.file)
+            .and_then(|module| module.function_at(place.span));
+        self.entered.contains(&At {
+            span: function.map(|function| function.span).unwrap_or_default(),
+            ..place
+        })
     }
 
     pub fn of(&self, place: At) -> Option<At> {
@@ -130,20 +170,28 @@ impl<'p> OutsideCallers<'_, 'p> {
                 }
                 continue;
             };
-            let function = InFile { file: next.file, node };
+            let function = InFile {
+                file: next.file,
+                node,
+            };
             if !seen.insert(function) {
                 continue;
             }
-            let is_offered =
-                module.binding_at(node.name).is_some_and(|binding| self.infer.is_offered(next.file, binding));
+            let is_offered = module
+                .binding_at(node.name)
+                .is_some_and(|binding| self.infer.is_offered(next.file, binding));
             let is_command = || commands(self.infer).contains(&function);
             if !self.entered.contains(&function.at(node.span))
                 || ((is_offered || self.is_installed(function)) && !is_command())
             {
                 return Some(function.at(node.name));
             }
-            let calls =
-                self.infer.callers(function).calls.into_iter().map(|caller| caller.call.at(caller.call.node.span));
+            let calls = self
+                .infer
+                .callers(function)
+                .calls
+                .into_iter()
+                .map(|caller| caller.call.at(caller.call.node.span));
             pending.extend(calls.filter(|&call| !self.infer.is_dead(call)));
         }
         None
@@ -166,12 +214,22 @@ impl<'p> OutsideCallers<'_, 'p> {
         let program = self.infer.program;
         let module = program.module(place.file)?;
         let tests_name = |outer: &crate::semantic::module::Place| {
-            outer.statement().expressions().iter().any(|test| module.source(test.span).contains("__main__"))
+            outer
+                .statement()
+                .expressions()
+                .iter()
+                .any(|test| module.source(test.span).contains("__main__"))
         };
         if module.enclosing(place.span).iter().any(tests_name) {
             return None;
         }
-        let file = program.with_importers([place.file]).into_iter().find(|&file| program.is_package(file))?;
-        Some(At { file, span: Default::default() })
+        let file = program
+            .with_importers([place.file])
+            .into_iter()
+            .find(|&file| program.is_package(file))?;
+        Some(At {
+            file,
+            span: Default::default(),
+        })
     }
 }

@@ -64,12 +64,25 @@ pub fn expand<'p>(analysis: &mut Analysis<'_, 'p>, entry: &Entry<'p>) -> Option<
     let files = entry.files();
     let mut stores = FxHashSet::default();
     for &file in &files {
-        stores.extend(analysis.module_summary(file).iter().flat_map(|summary| &summary.stores));
+        stores.extend(
+            analysis
+                .module_summary(file)
+                .iter()
+                .flat_map(|summary| &summary.stores),
+        );
     }
     if let Entry::Command(function) | Entry::Outside(_, Some(function)) = entry {
-        stores.extend(analysis.function_summary(*function).iter().flat_map(|summary| &summary.stores));
+        stores.extend(
+            analysis
+                .function_summary(*function)
+                .iter()
+                .flat_map(|summary| &summary.stores),
+        );
     }
-    let owner = At { file: files[0], span: Span::at(usize::MAX) };
+    let owner = At {
+        file: files[0],
+        span: Span::at(usize::MAX),
+    };
     let (events, trailing, by_library, paths, methods, used, told, touched) = Default::default();
     let mut expansion = Expansion {
         anywhere: analysis.terms.opaque(owner),
@@ -108,8 +121,19 @@ impl<'p> Expansion<'_, '_, 'p> {
 
     fn script(&mut self, file: FileId) {
         let infer = self.analysis.infer;
-        if infer.uses(file).iter().any(|used| infer.plan.pack.packages.reruns_scripts(&used.path)) {
-            return self.fact(Fact::Runs { file, is_main: true }, TermId::TRUE, self.owner);
+        if infer
+            .uses(file)
+            .iter()
+            .any(|used| infer.plan.pack.packages.reruns_scripts(&used.path))
+        {
+            return self.fact(
+                Fact::Runs {
+                    file,
+                    is_main: true,
+                },
+                TermId::TRUE,
+                self.owner,
+            );
         }
         self.module(file, TermId::TRUE, true);
         if cells::is_joined(self.analysis.infer.program.text(file)) {
@@ -118,7 +142,11 @@ impl<'p> Expansion<'_, '_, 'p> {
                 let again = matches!(event.kind, Kind::Setting(..)).then(|| event.clone());
                 [Some(event), again]
             };
-            self.events = std::mem::take(&mut self.events).into_iter().flat_map(twice).flatten().collect();
+            self.events = std::mem::take(&mut self.events)
+                .into_iter()
+                .flat_map(twice)
+                .flatten()
+                .collect();
         }
     }
 
@@ -129,16 +157,38 @@ impl<'p> Expansion<'_, '_, 'p> {
         }
         if files.len() > 1 {
             // Any of the files can be the first.
-            let facts: Vec<Event> =
-                self.events.iter().filter(|event| matches!(event.kind, Kind::Fact(_))).cloned().collect();
+            let facts: Vec<Event> = self
+                .events
+                .iter()
+                .filter(|event| matches!(event.kind, Kind::Fact(_)))
+                .cloned()
+                .collect();
             self.events.splice(0..0, facts);
         }
         for &file in files {
-            let Some(module) = self.analysis.infer.program.module(file) else { continue };
-            let methods = module.body.iter().filter_map(Stmt::as_class).flat_map(Class::methods);
-            for node in module.body.iter().filter_map(Stmt::as_function).chain(methods) {
-                let at = At { file, span: node.name };
-                self.fact(Fact::Hands(InFile { file, node }, Timing::AtOnce), TermId::TRUE, at);
+            let Some(module) = self.analysis.infer.program.module(file) else {
+                continue;
+            };
+            let methods = module
+                .body
+                .iter()
+                .filter_map(Stmt::as_class)
+                .flat_map(Class::methods);
+            for node in module
+                .body
+                .iter()
+                .filter_map(Stmt::as_function)
+                .chain(methods)
+            {
+                let at = At {
+                    file,
+                    span: node.name,
+                };
+                self.fact(
+                    Fact::Hands(InFile { file, node }, Timing::AtOnce),
+                    TermId::TRUE,
+                    at,
+                );
             }
         }
     }
@@ -148,7 +198,11 @@ impl<'p> Expansion<'_, '_, 'p> {
         early.append(&mut self.trailing);
         while let Some((function, at)) = self.by_library.pop() {
             for id in 0..self.analysis.infer.plan.pack.milestones.len() {
-                self.events.push(Event { when: TermId::TRUE, at, kind: Kind::Fact(Fact::Milestone(id)) });
+                self.events.push(Event {
+                    when: TermId::TRUE,
+                    at,
+                    kind: Kind::Fact(Fact::Milestone(id)),
+                });
             }
             self.fact(Fact::Hands(function, Timing::AtOnce), TermId::TRUE, at);
         }
@@ -162,15 +216,27 @@ impl<'p> Expansion<'_, '_, 'p> {
     }
 
     fn run(&mut self, function: InFile<'p, Function>, when: TermId) {
-        let Some(summary) = self.analysis.function_summary(function) else { return };
-        self.unfold(&summary, when, Some(function.at(function.node.span)), None, |_| true);
+        let Some(summary) = self.analysis.function_summary(function) else {
+            return;
+        };
+        self.unfold(
+            &summary,
+            when,
+            Some(function.at(function.node.span)),
+            None,
+            |_| true,
+        );
         // Whoever calls it gets the functions that it returns.
         if self.phase == Phase::Late {
             return;
         }
         for leaf in self.analysis.terms.leaves(summary.result) {
             if let Term::Function(returned, _) = *self.analysis.terms.get(leaf) {
-                self.fact(Fact::Hands(returned, Timing::AtOnce), when, returned.at(returned.node.name));
+                self.fact(
+                    Fact::Hands(returned, Timing::AtOnce),
+                    when,
+                    returned.at(returned.node.name),
+                );
             }
         }
     }
@@ -188,7 +254,13 @@ impl<'p> Expansion<'_, '_, 'p> {
             if self.writes > MAX_WRITES {
                 return;
             }
-            let (terms, context) = (&mut self.analysis.terms, Context::Entry { stores: &self.stores, main });
+            let (terms, context) = (
+                &mut self.analysis.terms,
+                Context::Entry {
+                    stores: &self.stores,
+                    main,
+                },
+            );
             let when = match self.phase {
                 Phase::Afloat if !event.kind.is_ordered() => when,
                 Phase::Late if !event.kind.is_ordered() => continue,
@@ -201,7 +273,11 @@ impl<'p> Expansion<'_, '_, 'p> {
                 Kind::Setting(..) => {
                     self.writes += 1;
                     let kind = substitution.kind(terms, &context, &event.kind);
-                    self.events.push(Event { when, at: event.at, kind });
+                    self.events.push(Event {
+                        when,
+                        at: event.at,
+                        kind,
+                    });
                 }
                 Kind::Fact(fact) => self.fact(*fact, when, event.at),
                 Kind::Calls(..) => {
@@ -241,14 +317,19 @@ impl<'p> Expansion<'_, '_, 'p> {
         if self.writes > MAX_WRITES {
             return;
         }
-        let Some((when, is_last)) = self.news(fact, when) else { return };
+        let Some((when, is_last)) = self.news(fact, when) else {
+            return;
+        };
         match fact {
             Fact::Imports(file) => {
                 let first = self.events.len();
                 self.module(file, when, false);
                 if is_last {
                     self.trailing.extend(
-                        self.events[first..].iter().filter(|event| matches!(event.kind, Kind::Setting(..))).cloned(),
+                        self.events[first..]
+                            .iter()
+                            .filter(|event| matches!(event.kind, Kind::Setting(..)))
+                            .cloned(),
                     );
                 }
             }
@@ -257,16 +338,23 @@ impl<'p> Expansion<'_, '_, 'p> {
                     expansion.unfold(
                         &summary,
                         when,
-                        Some(At { file, span: Span::default() }),
+                        Some(At {
+                            file,
+                            span: Span::default(),
+                        }),
                         is_main.then_some(file),
                         |_| true,
                     );
                 }
             }),
-            Fact::Hands(function, Timing::AtOnce) if self.phase != Phase::InOrder && !self.is_ordered(function) => {
+            Fact::Hands(function, Timing::AtOnce)
+                if self.phase != Phase::InOrder && !self.is_ordered(function) =>
+            {
                 self.run(function, when)
             }
-            Fact::Hands(function, Timing::AtOnce) => self.float(when, |expansion, when| expansion.run(function, when)),
+            Fact::Hands(function, Timing::AtOnce) => {
+                self.float(when, |expansion, when| expansion.run(function, when))
+            }
             Fact::Hands(function, Timing::ByLibrary) => self.by_library.push((function, at)),
             Fact::Hands(function, Timing::Stored) => match &mut self.stored {
                 Some(waiting) => waiting.push((function, at)),
@@ -300,7 +388,10 @@ impl<'p> Expansion<'_, '_, 'p> {
         let (first, early) = (self.events.len(), self.maybe(when));
         run(self, early);
         let end = self.events.len();
-        if self.events[first..].iter().any(|event| matches!(event.kind, Kind::Setting(..))) {
+        if self.events[first..]
+            .iter()
+            .any(|event| matches!(event.kind, Kind::Setting(..)))
+        {
             self.phase = Phase::Late;
             let late = self.maybe(when);
             run(self, late);
@@ -310,7 +401,9 @@ impl<'p> Expansion<'_, '_, 'p> {
     }
 
     fn is_ordered(&mut self, function: InFile<'p, Function>) -> bool {
-        self.analysis.function_summary(function).is_some_and(|summary| summary.is_ordered)
+        self.analysis
+            .function_summary(function)
+            .is_some_and(|summary| summary.is_ordered)
     }
 
     fn tell(&mut self, fact: Fact<'p>, when: TermId, at: At) {
@@ -324,13 +417,21 @@ impl<'p> Expansion<'_, '_, 'p> {
         if matches!(fact, Fact::Makes(_)) {
             self.touched.clear();
         }
-        self.events.push(Event { when, at, kind: Kind::Fact(fact) });
+        self.events.push(Event {
+            when,
+            at,
+            kind: Kind::Fact(fact),
+        });
     }
 
     fn create(&mut self, class: InFile<'p, Class>, when: TermId, at: At) {
         let lineage = self.analysis.infer.lineage(class);
         let has_other_base = !lineage.others.is_empty() || lineage.has_unknown;
-        for method in lineage.own.iter().flat_map(|own| own.node.methods().map(|method| own.with(method))) {
+        for method in lineage
+            .own
+            .iter()
+            .flat_map(|own| own.node.methods().map(|method| own.with(method)))
+        {
             let name = self.analysis.infer.code(method.file, method.node.name);
             if CONSTRUCTORS.contains(&name) {
                 continue;
@@ -339,9 +440,16 @@ impl<'p> Expansion<'_, '_, 'p> {
             known.extend((!known.contains(&method)).then_some(method));
             // Python calls the special methods, and a base class from outside may call any.
             let is_special = name.starts_with("__") && name.ends_with("__");
-            if is_special || has_other_base || self.used.contains(&Some(name)) || self.used.contains(&None) {
+            if is_special
+                || has_other_base
+                || self.used.contains(&Some(name))
+                || self.used.contains(&None)
+            {
                 self.fact(Fact::Hands(method, Timing::AtOnce), when, at);
-            } else if lineage.library.is_some() && !name.starts_with('_') && !self.is_called_by_project(method) {
+            } else if lineage.library.is_some()
+                && !name.starts_with('_')
+                && !self.is_called_by_project(method)
+            {
                 self.fact(Fact::Hands(method, Timing::ByLibrary), when, at);
             }
         }
@@ -350,12 +458,24 @@ impl<'p> Expansion<'_, '_, 'p> {
     /// A method that the project calls itself is its own, unless the library's base class has one of that name.
     fn is_called_by_project(&self, method: InFile<'p, Function>) -> bool {
         let infer = self.analysis.infer;
-        let class = infer.program.module(method.file).and_then(|module| module.class_of(method.node));
+        let class = infer
+            .program
+            .module(method.file)
+            .and_then(|module| module.class_of(method.node));
         let base = class.and_then(|class| infer.lineage(method.with(class)).library.clone());
         let overrides = base.is_some_and(|base| {
-            infer.kind_of(&format!("{base}.{}", infer.code(method.file, method.node.name))).is_some()
+            infer
+                .kind_of(&format!(
+                    "{base}.{}",
+                    infer.code(method.file, method.node.name)
+                ))
+                .is_some()
         });
-        !overrides && self.analysis.summaries.contains_key(&method.at(method.node.span))
+        !overrides
+            && self
+                .analysis
+                .summaries
+                .contains_key(&method.at(method.node.span))
     }
 
     fn use_member(&mut self, name: Option<&'p str>, when: TermId, at: At) {

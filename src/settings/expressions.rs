@@ -23,7 +23,9 @@ impl<'p> Walker<'_, '_, 'p> {
             ExprKind::Subscript(pair) => {
                 let (owner, key) = (self.expression(&pair[0]), self.expression(&pair[1]));
                 let is_own_name = matches!(self.term(key), Term::ModuleName(_) | Term::Constant(_));
-                if is_own_name && matches!(self.term(owner), Term::Outside(path) if &*path == "sys.modules") {
+                if is_own_name
+                    && matches!(self.term(owner), Term::Outside(path) if &*path == "sys.modules")
+                {
                     self.hand_members(self.file, at, Timing::Stored);
                 }
                 self.operate(&[&pair[0]]);
@@ -36,18 +38,26 @@ impl<'p> Walker<'_, '_, 'p> {
             ExprKind::And(sides) | ExprKind::Or(sides) => {
                 let first = self.test(&sides[0]);
                 let goes_on_if = matches!(expression.kind, ExprKind::And(_));
-                self.branch(
-                    first,
-                    |walker, holds| if holds == goes_on_if { walker.expression(&sides[1]) } else { first },
-                )
+                self.branch(first, |walker, holds| {
+                    if holds == goes_on_if {
+                        walker.expression(&sides[1])
+                    } else {
+                        first
+                    }
+                })
             }
             ExprKind::Conditional(parts) => {
                 let test = self.test(&parts[0]);
-                self.branch(test, |walker, holds| walker.expression(&parts[if holds { 1 } else { 2 }]))
+                self.branch(test, |walker, holds| {
+                    walker.expression(&parts[if holds { 1 } else { 2 }])
+                })
             }
             ExprKind::Compare(comparison, sides) => self.compare(*comparison, &sides[0], &sides[1]),
             ExprKind::Operation(operator, operands) if !operator.suspends() => {
-                let terms = operands.iter().map(|operand| self.expression(operand)).collect();
+                let terms = operands
+                    .iter()
+                    .map(|operand| self.expression(operand))
+                    .collect();
                 self.operate(&operands.iter().collect::<Few<_>>());
                 self.terms().add(Term::Apply(operator.as_str(), terms))
             }
@@ -72,7 +82,10 @@ impl<'p> Walker<'_, '_, 'p> {
     /// A value as a condition. A container that has been changed may have become empty, or stopped being so.
     pub fn test(&mut self, test: &'p Expr) -> TermId {
         let value = self.expression(test);
-        match (self.infer.guards.outcome(self.file, test), self.versions.stored.get(&Cell::Within(value))) {
+        match (
+            self.infer.guards.outcome(self.file, test),
+            self.versions.stored.get(&Cell::Within(value)),
+        ) {
             (Some(holds), _) => {
                 if holds {
                     TermId::TRUE
@@ -80,7 +93,9 @@ impl<'p> Walker<'_, '_, 'p> {
                     TermId::FALSE
                 }
             }
-            (None, Some(&version)) => self.terms().add(Term::Apply("changed", [value, version].into())),
+            (None, Some(&version)) => self
+                .terms()
+                .add(Term::Apply("changed", [value, version].into())),
             (None, None) => value,
         }
     }
@@ -92,9 +107,13 @@ impl<'p> Walker<'_, '_, 'p> {
             self.put_away(item, self.at(part.span));
             items.push(item);
         }
-        let is_tuple =
-            matches!(display.kind, ExprKind::Sequence(_)) && self.infer.container_type(self.here(display)) == "tuple";
-        if is_tuple { self.terms().add(Term::Apply("tuple", items.into())) } else { self.opaque() }
+        let is_tuple = matches!(display.kind, ExprKind::Sequence(_))
+            && self.infer.container_type(self.here(display)) == "tuple";
+        if is_tuple {
+            self.terms().add(Term::Apply("tuple", items.into()))
+        } else {
+            self.opaque()
+        }
     }
 
     fn compare(&mut self, comparison: Comparison, left: &'p Expr, right: &'p Expr) -> TermId {
@@ -103,7 +122,8 @@ impl<'p> Walker<'_, '_, 'p> {
             (Comparison::Equal | Comparison::NotEqual, _) => {
                 let other = self.expression(right);
                 let is_plain = |side: &Expr| {
-                    side.as_literal().is_some_and(|literal| matches!(literal.type_name(), "None" | "bool"))
+                    side.as_literal()
+                        .is_some_and(|literal| matches!(literal.type_name(), "None" | "bool"))
                 };
                 if !is_plain(right) {
                     self.operate(&[left, right]);
@@ -125,12 +145,23 @@ impl<'p> Walker<'_, '_, 'p> {
                 self.terms().add(Term::Apply("in", [field].into()))
             }
         };
-        if matches!(comparison, Comparison::Equal | Comparison::In) { holds } else { self.terms().not(holds) }
+        if matches!(comparison, Comparison::Equal | Comparison::In) {
+            holds
+        } else {
+            self.terms().not(holds)
+        }
     }
 
     fn comprehension(&mut self, comprehension: &'p Comprehension, at: At) {
-        let shadowed: Vec<_> = self.module.names_bound_in(at.span).map(|name| self.source(name)).collect();
-        let outer: Vec<_> = shadowed.iter().map(|name| self.variables.get(name).copied()).collect();
+        let shadowed: Vec<_> = self
+            .module
+            .names_bound_in(at.span)
+            .map(|name| self.source(name))
+            .collect();
+        let outer: Vec<_> = shadowed
+            .iter()
+            .map(|name| self.variables.get(name).copied())
+            .collect();
         self.repeat(crate::base::text::Span::default(), |walker| {
             for (target, source) in &comprehension.clauses {
                 let value = walker.expression(source);
@@ -163,7 +194,8 @@ impl<'p> Walker<'_, '_, 'p> {
         }
         let field = self.field(owner, key);
         if is_environment || fallback != TermId::NONE {
-            self.terms().add(Term::Apply("get", [field, fallback].into()))
+            self.terms()
+                .add(Term::Apply("get", [field, fallback].into()))
         } else {
             field
         }
@@ -172,16 +204,28 @@ impl<'p> Walker<'_, '_, 'p> {
     /// The member of a module, inside the project or outside it. None for any other owner.
     pub fn module_member(&mut self, owner: TermId, name: &'p str, at: At) -> Option<TermId> {
         match self.term(owner) {
-            Term::Outside(path) => Some(self.terms().add(Term::Outside(format!("{path}.{name}").into()))),
+            Term::Outside(path) => Some(
+                self.terms()
+                    .add(Term::Outside(format!("{path}.{name}").into())),
+            ),
             Term::Module(node) => {
-                let targets = self.infer.guards.resolve(|resolver| resolver.member(&Target::Module(node), name));
+                let targets = self
+                    .infer
+                    .guards
+                    .resolve(|resolver| resolver.member(&Target::Module(node), name));
                 Some(self.any_target(&targets, at))
             }
             _ => None,
         }
     }
 
-    pub fn read_attribute(&mut self, written: &'p Expr, owner: TermId, name: &'p str, at: At) -> TermId {
+    pub fn read_attribute(
+        &mut self,
+        written: &'p Expr,
+        owner: TermId,
+        name: &'p str,
+        at: At,
+    ) -> TermId {
         // What another package holds can be any object, which a store can change.
         let is_foreign = matches!(self.term(owner), Term::Outside(path) if !self.infer.is_library(&path) && !self.is_independent(&path));
         if !is_foreign && let Some(member) = self.module_member(owner, name, at) {
@@ -197,7 +241,12 @@ impl<'p> Walker<'_, '_, 'p> {
         }
         self.use_member(name, at);
         let pack = self.infer.plan.pack;
-        if pack.classes.iter().any(|known| known.is_array && known.is_chained(name)) && !pack.is_quiet_member(name) {
+        if pack
+            .classes
+            .iter()
+            .any(|known| known.is_array && known.is_chained(name))
+            && !pack.is_quiet_member(name)
+        {
             self.operate(&[written]);
         }
         let key = self.terms().text(name);
@@ -212,10 +261,21 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     fn is_array(&self, value: &Value<'p>) -> bool {
-        let mut listed = self.infer.plan.pack.milestones.iter().flat_map(|milestone| &milestone.arrays);
+        let mut listed = self
+            .infer
+            .plan
+            .pack
+            .milestones
+            .iter()
+            .flat_map(|milestone| &milestone.arrays);
         match value {
-            Value::Object(object) if listed.any(|pattern| pattern.matches(&object.class)) => object.is_sure,
-            _ => self.infer.as_array(value).is_some_and(|array| array.is_sure),
+            Value::Object(object) if listed.any(|pattern| pattern.matches(&object.class)) => {
+                object.is_sure
+            }
+            _ => self
+                .infer
+                .as_array(value)
+                .is_some_and(|array| array.is_sure),
         }
     }
 
@@ -225,12 +285,18 @@ impl<'p> Walker<'_, '_, 'p> {
         if operands.iter().any(|operand| operand.is_string(text)) || self.is_past_milestones() {
             return;
         }
-        for &operand in operands.iter().filter(|operand| operand.as_literal().is_none()) {
+        for &operand in operands
+            .iter()
+            .filter(|operand| operand.as_literal().is_none())
+        {
             // These give lists and views, whatever they hold.
-            let method =
-                operand.as_call().and_then(|call| call.callee.as_attribute()).map(|(_, name)| self.source(name));
+            let method = operand
+                .as_call()
+                .and_then(|call| call.callee.as_attribute())
+                .map(|(_, name)| self.source(name));
             if method.is_some_and(|name| {
-                matches!(name, "items" | "keys" | "split") && !self.analysis.method_names.contains(name)
+                matches!(name, "items" | "keys" | "split")
+                    && !self.analysis.method_names.contains(name)
             }) {
                 continue;
             }
@@ -238,10 +304,9 @@ impl<'p> Walker<'_, '_, 'p> {
             let is_array = |value: &Value<'p>| self.is_array(value);
             if !values.is_empty() && values.iter().all(is_array) {
                 self.reach_milestones(at);
-            } else if values
-                .iter()
-                .any(|value| self.infer.as_array(value).is_some() || is_array(value) || *value == Value::Unknown)
-            {
+            } else if values.iter().any(|value| {
+                self.infer.as_array(value).is_some() || is_array(value) || *value == Value::Unknown
+            }) {
                 self.tell(at, Fact::Touches(Thing::Array));
             }
         }

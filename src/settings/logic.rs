@@ -30,7 +30,16 @@ pub struct Logic {
 
 impl Logic {
     pub fn new() -> Self {
-        let constant = |value| (Decision { unknown: 0, if_false: value, if_true: value }, 1);
+        let constant = |value| {
+            (
+                Decision {
+                    unknown: 0,
+                    if_false: value,
+                    if_true: value,
+                },
+                1,
+            )
+        };
         Self {
             nodes: vec![constant(Cond::NEVER), constant(Cond::ALWAYS)],
             ids: FxHashMap::default(),
@@ -43,7 +52,11 @@ impl Logic {
     }
 
     pub fn unknown(&mut self) -> Cond {
-        self.decide(Decision { unknown: self.nodes.len() as u32, if_false: Cond::NEVER, if_true: Cond::ALWAYS })
+        self.decide(Decision {
+            unknown: self.nodes.len() as u32,
+            if_false: Cond::NEVER,
+            if_true: Cond::ALWAYS,
+        })
     }
 
     /// Whether a condition has grown too large to be worth keeping exactly.
@@ -89,7 +102,11 @@ impl Logic {
             return known;
         }
         let decisions = parts.map(|part| self.nodes[part.0 as usize].0);
-        let unknown = decisions.iter().map(|decision| decision.unknown).max().unwrap_or_default();
+        let unknown = decisions
+            .iter()
+            .map(|decision| decision.unknown)
+            .max()
+            .unwrap_or_default();
         let side = |position: usize, holds: bool| match decisions[position] {
             decision if decision.unknown != unknown => parts[position],
             decision if holds => decision.if_true,
@@ -97,7 +114,11 @@ impl Logic {
         };
         let if_false = self.choose(side(0, false), side(1, false), side(2, false));
         let if_true = self.choose(side(0, true), side(1, true), side(2, true));
-        let result = self.decide(Decision { unknown, if_false, if_true });
+        let result = self.decide(Decision {
+            unknown,
+            if_false,
+            if_true,
+        });
         self.choices.insert(parts, result);
         result
     }
@@ -108,7 +129,10 @@ impl Logic {
         }
         *self.ids.entry(decision).or_insert_with(|| {
             let ways = |side: Cond| self.nodes[side.0 as usize].1;
-            self.nodes.push((decision, ways(decision.if_false).saturating_add(ways(decision.if_true))));
+            self.nodes.push((
+                decision,
+                ways(decision.if_false).saturating_add(ways(decision.if_true)),
+            ));
             Cond(self.nodes.len() as u32 - 1)
         })
     }

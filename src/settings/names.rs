@@ -18,12 +18,18 @@ use crate::syntax::literal::Literal;
 
 impl<'p> Walker<'_, '_, 'p> {
     pub fn bind_parameters(&mut self) {
-        for parameter in self.function.into_iter().flat_map(|function| &function.parameters) {
+        for parameter in self
+            .function
+            .into_iter()
+            .flat_map(|function| &function.parameters)
+        {
             let at = self.at(parameter.name);
             let term = self.terms().add(Term::Parameter(at));
             self.variables.insert(self.source(parameter.name), term);
-            let is_reassigned =
-                self.module.binding_at(parameter.name).is_some_and(|binding| !self.is_only(self.file, binding));
+            let is_reassigned = self
+                .module
+                .binding_at(parameter.name)
+                .is_some_and(|binding| !self.is_only(self.file, binding));
             if is_reassigned && self.is_read_by_inner_function(parameter.name) {
                 self.put_away(term, at);
             }
@@ -32,15 +38,20 @@ impl<'p> Walker<'_, '_, 'p> {
 
     pub fn name(&mut self, name: &'p Expr) -> TermId {
         let code = self.source(name.span);
-        let Some(read) = self.module.reference_of(name.span) else { return self.opaque() };
+        let Some(read) = self.module.reference_of(name.span) else {
+            return self.opaque();
+        };
         let file = self.file;
-        let bindings =
-            self.infer.guards.resolve(|resolver| resolver.reaching(file, code, &read.scope, name.span.start()));
+        let bindings = self
+            .infer
+            .guards
+            .resolve(|resolver| resolver.reaching(file, code, &read.scope, name.span.start()));
         if bindings.is_empty() {
             return self.unbound(code);
         }
-        if bindings.iter().all(|binding| !binding.is_import() && !binding.is_remote && self.is_own(&binding.scope))
-            && !self.is_patched(&bindings)
+        if bindings.iter().all(|binding| {
+            !binding.is_import() && !binding.is_remote && self.is_own(&binding.scope)
+        }) && !self.is_patched(&bindings)
         {
             let known = self.variables.get(code).copied();
             return match known {
@@ -48,15 +59,21 @@ impl<'p> Walker<'_, '_, 'p> {
                 None => self.opaque(),
             };
         }
-        let targets: Vec<Target> = self
-            .infer
-            .guards
-            .resolve(|resolver| bindings.iter().flat_map(|binding| resolver.binding(file, binding, code)).collect());
+        let targets: Vec<Target> = self.infer.guards.resolve(|resolver| {
+            bindings
+                .iter()
+                .flat_map(|binding| resolver.binding(file, binding, code))
+                .collect()
+        });
         self.any_target(&targets, self.at(bindings[0].name))
     }
 
     fn is_patched(&self, bindings: &[&Binding]) -> bool {
-        bindings[0].scope.is_module() && self.infer.patch_of_global(self.file, self.source(bindings[0].name)).is_some()
+        bindings[0].scope.is_module()
+            && self
+                .infer
+                .patch_of_global(self.file, self.source(bindings[0].name))
+                .is_some()
     }
 
     fn unbound(&mut self, name: &'p str) -> TermId {
@@ -70,7 +87,10 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// Whether a scope is walked by this walker: its function's, or that of a comprehension or class in it.
     fn is_own(&self, scope: &Scope) -> bool {
-        let function = scope.chain().find(|outer| outer.is_function()).and_then(Scope::span);
+        let function = scope
+            .chain()
+            .find(|outer| outer.is_function())
+            .and_then(Scope::span);
         function == self.function.map(|function| function.span)
     }
 
@@ -89,11 +109,15 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// Which of several imports or definitions a name has is the same throughout a process.
     pub fn any_target(&mut self, targets: &[Target<'p>], at: At) -> TermId {
-        let Some((first, rest)) = targets.split_first() else { return self.opaque() };
+        let Some((first, rest)) = targets.split_first() else {
+            return self.opaque();
+        };
         let term = match first {
             Target::Outside(path) => self.terms().add(Term::Outside(path.as_str().into())),
             Target::Module(node) => self.terms().add(Term::Module(*node)),
-            Target::Local(file, binding) if binding.scope.is_module() => self.global(*file, binding),
+            Target::Local(file, binding) if binding.scope.is_module() => {
+                self.global(*file, binding)
+            }
             Target::Local(_, binding) => self.enclosing_local(binding),
             Target::Unknown => self.terms().add(Term::Fixed(at)),
         };
@@ -101,14 +125,21 @@ impl<'p> Walker<'_, '_, 'p> {
             return term;
         }
         let place = self.terms().add(Term::Fixed(at));
-        let test = self.terms().add(Term::Apply("is bound to", [place, term].into()));
+        let test = self
+            .terms()
+            .add(Term::Apply("is bound to", [place, term].into()));
         let other = self.any_target(rest, at);
         self.terms().choice(test, term, other)
     }
 
     fn is_only(&self, file: FileId, binding: &Binding) -> bool {
         let module = self.infer.program.module(file);
-        module.is_some_and(|module| module.bindings_of(&binding.scope, module.source(binding.name)).len() == 1)
+        module.is_some_and(|module| {
+            module
+                .bindings_of(&binding.scope, module.source(binding.name))
+                .len()
+                == 1
+        })
     }
 
     fn global(&mut self, file: FileId, binding: &'p Binding) -> TermId {
@@ -116,8 +147,9 @@ impl<'p> Walker<'_, '_, 'p> {
         if let Some(&value) = self.analysis.globals.get(&(file, name)) {
             return value;
         }
-        let is_settled =
-            self.is_only(file, binding) && !binding.is_remote && self.infer.patch_of_global(file, name).is_none();
+        let is_settled = self.is_only(file, binding)
+            && !binding.is_remote
+            && self.infer.patch_of_global(file, name).is_none();
         match self.definition(file, binding).filter(|_| is_settled) {
             Some(term) => term,
             None => self.global_cell(file, name),
@@ -126,7 +158,10 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// A module-level variable that can change.
     fn global_cell(&mut self, file: FileId, name: &str) -> TermId {
-        let owner = self.terms().add(Term::Fixed(At { file, span: Span::default() }));
+        let owner = self.terms().add(Term::Fixed(At {
+            file,
+            span: Span::default(),
+        }));
         let key = self.terms().text(name);
         self.field(owner, key)
     }
@@ -136,19 +171,31 @@ impl<'p> Walker<'_, '_, 'p> {
         match binding.kind {
             _ if !self.is_only(self.file, binding) => self.opaque(),
             BindingKind::Parameter => self.terms().add(Term::Parameter(at)),
-            _ => self.definition(self.file, binding).unwrap_or_else(|| self.opaque()),
+            _ => self
+                .definition(self.file, binding)
+                .unwrap_or_else(|| self.opaque()),
         }
     }
 
     /// The term of a `def` or a `class` with no decorator.
     fn definition(&mut self, file: FileId, binding: &Binding) -> Option<TermId> {
-        let statement = self.infer.program.module(file)?.place(binding.name)?.statement();
+        let statement = self
+            .infer
+            .program
+            .module(file)?
+            .place(binding.name)?
+            .statement();
         match binding.kind {
             BindingKind::Function => {
-                let node = statement.as_function().filter(|function| function.decorators.is_empty())?;
+                let node = statement
+                    .as_function()
+                    .filter(|function| function.decorators.is_empty())?;
                 Some(self.closure(InFile { file, node }))
             }
-            BindingKind::Class => Some(self.terms().add(Term::Class(InFile { file, node: statement.as_class()? }))),
+            BindingKind::Class => Some(self.terms().add(Term::Class(InFile {
+                file,
+                node: statement.as_class()?,
+            }))),
             _ => None,
         }
     }
@@ -156,33 +203,60 @@ impl<'p> Walker<'_, '_, 'p> {
     /// A function with the parameters of the functions around it, which their callers fill in.
     pub fn closure(&mut self, function: InFile<'p, Function>) -> TermId {
         let mut captured = Vec::new();
-        let around = self.infer.program.module(function.file).map(|module| module.enclosing(function.node.span));
-        for outer in around.iter().flatten().filter_map(|place| place.statement().as_function()) {
-            for parameter in outer.parameters.iter().filter(|_| outer.span != function.node.span) {
-                let term = self.terms().add(Term::Parameter(function.at(parameter.name)));
+        let around = self
+            .infer
+            .program
+            .module(function.file)
+            .map(|module| module.enclosing(function.node.span));
+        for outer in around
+            .iter()
+            .flatten()
+            .filter_map(|place| place.statement().as_function())
+        {
+            for parameter in outer
+                .parameters
+                .iter()
+                .filter(|_| outer.span != function.node.span)
+            {
+                let term = self
+                    .terms()
+                    .add(Term::Parameter(function.at(parameter.name)));
                 captured.push((term, term));
             }
         }
-        self.terms().add(Term::Function(function, Rc::from(captured)))
+        self.terms()
+            .add(Term::Function(function, Rc::from(captured)))
     }
 
     fn is_read_by_inner_function(&self, name: Span) -> bool {
-        self.function.is_some() && self.module.reads_of(name).any(|read| !self.is_own(&read.scope))
+        self.function.is_some()
+            && self
+                .module
+                .reads_of(name)
+                .any(|read| !self.is_own(&read.scope))
     }
 
     pub fn assign_name(&mut self, name: Span, mut value: TermId) {
         let (code, at) = (self.source(name), self.at(name));
-        let Some(binding) = self.module.binding_at(name) else { return };
+        let Some(binding) = self.module.binding_at(name) else {
+            return;
+        };
         let siblings = self.module.bindings_of(&binding.scope, code);
-        let is_shared = siblings.iter().any(|sibling| sibling.is_remote) || self.is_patched(&[binding]);
+        let is_shared =
+            siblings.iter().any(|sibling| sibling.is_remote) || self.is_patched(&[binding]);
         if let Term::Constant(literal) = self.term(value)
             && siblings.len() == 1
             && literal != Literal::None
         {
             value = self.terms().add(Term::Switch(at, literal));
         }
-        let is_plain_definition = siblings.len() == 1 && self.definition(self.file, binding) == Some(value);
-        if is_shared || (!is_plain_definition && self.may_be_callable(value) && self.is_read_by_inner_function(name)) {
+        let is_plain_definition =
+            siblings.len() == 1 && self.definition(self.file, binding) == Some(value);
+        if is_shared
+            || (!is_plain_definition
+                && self.may_be_callable(value)
+                && self.is_read_by_inner_function(name))
+        {
             self.put_away(value, at);
         }
         if is_shared || (binding.scope.is_module() && siblings.len() > 1) {
@@ -211,7 +285,10 @@ impl<'p> Walker<'_, '_, 'p> {
 
     pub fn may_be_callable(&self, value: TermId) -> bool {
         let terms = &self.analysis.terms;
-        matches!(terms.get(value), Term::Function(..) | Term::Class(_) | Term::Parameter(_) | Term::Choice(..))
+        matches!(
+            terms.get(value),
+            Term::Function(..) | Term::Class(_) | Term::Parameter(_) | Term::Choice(..)
+        )
     }
 
     /// A value goes into a container or an attribute, where terms no longer follow it.
@@ -236,7 +313,13 @@ impl<'p> Walker<'_, '_, 'p> {
                 if timing == Timing::AtOnce
                     && let Some(summary) = self.analysis.function_summary(function)
                 {
-                    self.store(summary.stores.iter().copied().filter(|cell| !matches!(cell, Cell::Within(_))));
+                    self.store(
+                        summary
+                            .stores
+                            .iter()
+                            .copied()
+                            .filter(|cell| !matches!(cell, Cell::Within(_))),
+                    );
                 }
             }
             Term::Class(class) => {

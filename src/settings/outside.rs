@@ -74,7 +74,16 @@ pub const PURE_METHODS: [&str; 12] = [
     "replace",
 ];
 /// Methods of Python's containers and files that leave their receiver as it is.
-const READING_METHODS: [&str; 8] = ["get", "items", "keys", "values", "join", "read", "readlines", "write"];
+const READING_METHODS: [&str; 8] = [
+    "get",
+    "items",
+    "keys",
+    "values",
+    "join",
+    "read",
+    "readlines",
+    "write",
+];
 const STORING_METHODS: [&str; 6] = ["append", "extend", "insert", "update", "setdefault", "pop"];
 const TRANSPARENT_DECORATORS: [&str; 11] = [
     "builtins.staticmethod",
@@ -96,7 +105,9 @@ pub fn is_transparent_decorator(path: &str) -> bool {
 
 /// Whether a method is one of those of Python's strings and containers.
 pub fn is_data_method(name: &str) -> bool {
-    PURE_METHODS.contains(&name) || READING_METHODS.contains(&name) || STORING_METHODS.contains(&name)
+    PURE_METHODS.contains(&name)
+        || READING_METHODS.contains(&name)
+        || STORING_METHODS.contains(&name)
 }
 
 impl<'p> Walker<'_, '_, 'p> {
@@ -105,7 +116,12 @@ impl<'p> Walker<'_, '_, 'p> {
         is_standard_module(top_level(path)) || self.infer.plan.pack.packages.is_independent(path)
     }
 
-    pub fn call_outside(&mut self, path: &Rc<str>, arguments: &Rc<Arguments<'p>>, at: At) -> TermId {
+    pub fn call_outside(
+        &mut self,
+        path: &Rc<str>,
+        arguments: &Rc<Arguments<'p>>,
+        at: At,
+    ) -> TermId {
         let roles = self.analysis.watch.roles(path);
         for &(setting, blocker) in &roles.blocks {
             self.emit(at, Kind::Setting(setting, Act::Block(blocker)));
@@ -131,9 +147,18 @@ impl<'p> Walker<'_, '_, 'p> {
         self.tell(at, Fact::CallsUnknown);
         // It may fill the environment, change what it is given, and call any method of that.
         let environment = self.terms().add(Term::Outside("os.environ".into()));
-        self.store(arguments.values.iter().chain([&environment]).map(|&value| Cell::Within(value)));
+        self.store(
+            arguments
+                .values
+                .iter()
+                .chain([&environment])
+                .map(|&value| Cell::Within(value)),
+        );
         let is_instance = |value: &Value| matches!(value, Value::Instance { .. });
-        if written(arguments).into_iter().any(|value| self.infer.values(value).iter().any(is_instance)) {
+        if written(arguments)
+            .into_iter()
+            .any(|value| self.infer.values(value).iter().any(is_instance))
+        {
             self.tell(at, Fact::Uses(None));
         }
     }
@@ -144,7 +169,10 @@ impl<'p> Walker<'_, '_, 'p> {
             self.raise_effect(Effect::Shared);
             let roles = self.analysis.watch.roles(base);
             self.tell(at, Fact::Makes(roles.returns.unwrap_or(Thing::Array)));
-            roles.reaches.iter().for_each(|&id| self.tell(at, Fact::Milestone(id)));
+            roles
+                .reaches
+                .iter()
+                .for_each(|&id| self.tell(at, Fact::Milestone(id)));
         } else if !self.is_independent(base) {
             self.may_reach_milestones(at);
         }
@@ -157,7 +185,10 @@ impl<'p> Walker<'_, '_, 'p> {
         if let Some(&key) = arguments.values.first().filter(|_| !roles.reads.is_empty()) {
             return self.read_setting(key);
         }
-        roles.reaches.iter().for_each(|&id| self.tell(at, Fact::Milestone(id)));
+        roles
+            .reaches
+            .iter()
+            .for_each(|&id| self.tell(at, Fact::Milestone(id)));
         if let [data, _, ..] = written(arguments)[..]
             && !roles.converts.is_empty()
             && data.file == self.file
@@ -167,19 +198,36 @@ impl<'p> Walker<'_, '_, 'p> {
         if let Some(thing) = roles.returns {
             self.tell(at, Fact::Makes(thing));
         }
-        self.hand_all(arguments, at, if roles.reaches.is_empty() { Timing::AtOnce } else { Timing::ByLibrary });
+        self.hand_all(
+            arguments,
+            at,
+            if roles.reaches.is_empty() {
+                Timing::AtOnce
+            } else {
+                Timing::ByLibrary
+            },
+        );
         self.opaque()
     }
 
     /// The functions of Python whose meaning matters here. None for any other.
     fn call_python(&mut self, path: &str, arguments: &Rc<Arguments<'p>>, at: At) -> Option<TermId> {
         if let Some(&pure) = PURE.iter().find(|&&pure| pure == path) {
-            return Some(self.terms().add(Term::Apply(pure, arguments.values[..].into())));
+            return Some(
+                self.terms()
+                    .add(Term::Apply(pure, arguments.values[..].into())),
+            );
         }
-        if let Some(method) = path.strip_prefix("os.environ.").or((path == "os.getenv").then_some("get")) {
+        if let Some(method) = path
+            .strip_prefix("os.environ.")
+            .or((path == "os.getenv").then_some("get"))
+        {
             let environment = self.terms().add(Term::Outside("os.environ".into()));
-            let name =
-                READING_METHODS.iter().chain(&STORING_METHODS).find(|&&name| name == method).unwrap_or(&"update");
+            let name = READING_METHODS
+                .iter()
+                .chain(&STORING_METHODS)
+                .find(|&&name| name == method)
+                .unwrap_or(&"update");
             return Some(self.call_data_method(environment, name, arguments, at));
         }
         match (path, &arguments.values[..]) {
@@ -192,7 +240,14 @@ impl<'p> Walker<'_, '_, 'p> {
                     if let Term::Module(node) = self.term(leaf)
                         && let Some(file) = self.infer.program.file_of(node)
                     {
-                        self.load(Fact::Runs { file, is_main: false }, file, at);
+                        self.load(
+                            Fact::Runs {
+                                file,
+                                is_main: false,
+                            },
+                            file,
+                            at,
+                        );
                     }
                 }
             }
@@ -217,7 +272,12 @@ impl<'p> Walker<'_, '_, 'p> {
             ("builtins.globals" | "builtins.locals" | "builtins.eval", _) => {
                 self.raise_effect(Effect::Outside);
                 self.hand_members(self.file, at, Timing::Stored);
-                if path == "builtins.eval" && arguments.values.first().is_some_and(|&code| self.may_call(code)) {
+                if path == "builtins.eval"
+                    && arguments
+                        .values
+                        .first()
+                        .is_some_and(|&code| self.may_call(code))
+                {
                     self.call_unknown(arguments, at);
                 }
             }
@@ -246,8 +306,11 @@ impl<'p> Walker<'_, '_, 'p> {
                 }
             }
             _ if top_level(path) == "builtins" => {
-                let operands: Few<&Expr> =
-                    written(arguments).into_iter().filter(|it| it.file == self.file).map(|it| it.node).collect();
+                let operands: Few<&Expr> = written(arguments)
+                    .into_iter()
+                    .filter(|it| it.file == self.file)
+                    .map(|it| it.node)
+                    .collect();
                 self.compute_with(&operands);
                 return None;
             }
@@ -265,7 +328,10 @@ impl<'p> Walker<'_, '_, 'p> {
                 Value::Container(_) | Value::Items(..) => value.clone().into(),
                 _ => Default::default(),
             }));
-            if items.iter().any(|item| self.infer.as_array(item).is_some() || *item == Value::Unknown) {
+            if items
+                .iter()
+                .any(|item| self.infer.as_array(item).is_some() || *item == Value::Unknown)
+            {
                 self.tell(self.at(operand.span), Fact::Touches(Thing::Array));
             }
         }
@@ -273,24 +339,48 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// Whether the text that `eval` is given can hold a call.
     fn may_call(&self, code: TermId) -> bool {
-        self.analysis.terms.constant(code).and_then(|code| code.as_str()).is_none_or(|code| code.contains('('))
+        self.analysis
+            .terms
+            .constant(code)
+            .and_then(|code| code.as_str())
+            .is_none_or(|code| code.contains('('))
     }
 
-    pub fn call_data_method(&mut self, owner: TermId, name: &'p str, arguments: &Arguments<'p>, at: At) -> TermId {
+    pub fn call_data_method(
+        &mut self,
+        owner: TermId,
+        name: &'p str,
+        arguments: &Arguments<'p>,
+        at: At,
+    ) -> TermId {
         match (name, &arguments.values[..]) {
             ("get", &[key]) => return self.item(owner, key, TermId::NONE),
             ("get", &[key, fallback]) => return self.item(owner, key, fallback),
             ("setdefault" | "pop", &[key, ..]) => self.store_item(owner, key),
             (_, values) if PURE_METHODS.contains(&name) => {
-                return self.terms().add(Term::Apply(name, [&[owner], values].concat().into()));
+                return self
+                    .terms()
+                    .add(Term::Apply(name, [&[owner], values].concat().into()));
             }
             _ if READING_METHODS.contains(&name) => self.raise_effect(Effect::Outside),
             _ => {
-                self.raise_effect(if STORING_METHODS.contains(&name) { Effect::Shared } else { Effect::Outside });
+                self.raise_effect(if STORING_METHODS.contains(&name) {
+                    Effect::Shared
+                } else {
+                    Effect::Outside
+                });
                 self.store([Cell::Within(owner)]);
             }
         }
-        self.hand_all(arguments, at, if STORING_METHODS.contains(&name) { Timing::Stored } else { Timing::AtOnce });
+        self.hand_all(
+            arguments,
+            at,
+            if STORING_METHODS.contains(&name) {
+                Timing::Stored
+            } else {
+                Timing::AtOnce
+            },
+        );
         self.opaque()
     }
 
@@ -302,10 +392,14 @@ impl<'p> Walker<'_, '_, 'p> {
         fallback: Option<&TermId>,
         at: At,
     ) -> TermId {
-        let [object, name, ..] = written(arguments)[..] else { return self.opaque() };
+        let [object, name, ..] = written(arguments)[..] else {
+            return self.opaque();
+        };
         if let Some(name) = name.node.as_str().filter(|_| object.file == self.file) {
             let value = self.read_attribute(object.node, owner, name, at);
-            let Some(&fallback) = fallback else { return value };
+            let Some(&fallback) = fallback else {
+                return value;
+            };
             let is_there = self.terms().add(Term::Apply("has", [owner, key].into()));
             return self.terms().choice(is_there, value, fallback);
         }
@@ -323,7 +417,9 @@ impl<'p> Walker<'_, '_, 'p> {
                     self.tell(at, Fact::Uses(None));
                 }
                 Value::Instance { .. } | Value::Unknown => self.tell(at, Fact::Uses(None)),
-                Value::Outside(path) if self.infer.is_library(path) || !self.is_independent(path) => {
+                Value::Outside(path)
+                    if self.infer.is_library(path) || !self.is_independent(path) =>
+                {
                     self.tell(at, Fact::Makes(Thing::Callable))
                 }
                 _ => {}
@@ -334,25 +430,52 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// Every function and class that a module defines or imports.
     pub fn hand_members(&mut self, file: FileId, at: At, timing: Timing) {
-        let Some(module) = self.infer.program.module(file) else { return };
-        for binding in module.bindings().iter().filter(|binding| binding.scope == Scope::MODULE) {
+        let Some(module) = self.infer.program.module(file) else {
+            return;
+        };
+        for binding in module
+            .bindings()
+            .iter()
+            .filter(|binding| binding.scope == Scope::MODULE)
+        {
             if let BindingKind::Star(from) = &binding.kind {
-                let source =
-                    self.infer.program.find_module(file, from.level, &from.dotted).and_then(|mut chain| chain.pop());
+                let source = self
+                    .infer
+                    .program
+                    .find_module(file, from.level, &from.dotted)
+                    .and_then(|mut chain| chain.pop());
                 let starred = source.and_then(|node| self.infer.program.file_of(node));
-                starred.into_iter().for_each(|starred| self.hand_definitions(starred, at, timing));
+                starred
+                    .into_iter()
+                    .for_each(|starred| self.hand_definitions(starred, at, timing));
                 continue;
             }
-            let targets =
-                self.infer.guards.resolve(|resolver| resolver.binding(file, binding, module.source(binding.name)));
-            let member = self.any_target(&targets, At { file, span: binding.name });
+            let targets = self
+                .infer
+                .guards
+                .resolve(|resolver| resolver.binding(file, binding, module.source(binding.name)));
+            let member = self.any_target(
+                &targets,
+                At {
+                    file,
+                    span: binding.name,
+                },
+            );
             self.hand(member, at, timing);
         }
     }
 
     fn hand_definitions(&mut self, file: FileId, at: At, timing: Timing) {
-        for binding in self.infer.program.module(file).iter().flat_map(|module| module.bindings()) {
-            if binding.scope.is_module() && matches!(binding.kind, BindingKind::Function | BindingKind::Class) {
+        for binding in self
+            .infer
+            .program
+            .module(file)
+            .iter()
+            .flat_map(|module| module.bindings())
+        {
+            if binding.scope.is_module()
+                && matches!(binding.kind, BindingKind::Function | BindingKind::Class)
+            {
                 let member = self.any_target(&[Target::Local(file, binding)], at);
                 self.hand(member, at, timing);
             }
@@ -365,13 +488,22 @@ impl<'p> Walker<'_, '_, 'p> {
             self.hand_members(self.file, at, Timing::AtOnce);
             self.may_reach_milestones(at);
         }
-        let Some(load) =
-            arguments.call.and_then(|call| self.infer.program.loaded_by_call(call.file, loader, call.node))
-        else {
+        let Some(load) = arguments.call.and_then(|call| {
+            self.infer
+                .program
+                .loaded_by_call(call.file, loader, call.node)
+        }) else {
             return;
         };
         for &file in &load.files {
-            let fact = if load.is_main { Fact::Runs { file, is_main: true } } else { Fact::Imports(file) };
+            let fact = if load.is_main {
+                Fact::Runs {
+                    file,
+                    is_main: true,
+                }
+            } else {
+                Fact::Imports(file)
+            };
             if load.is_computed {
                 self.maybe(|walker| walker.load(fact, file, at));
                 self.hand_definitions(file, at, Timing::Stored);
@@ -386,6 +518,11 @@ fn written<'p>(arguments: &Arguments<'p>) -> Few<InFile<'p, Expr>> {
     arguments
         .call
         .iter()
-        .flat_map(|call| call.node.arguments.iter().map(|argument| call.with(&argument.value)))
+        .flat_map(|call| {
+            call.node
+                .arguments
+                .iter()
+                .map(|argument| call.with(&argument.value))
+        })
         .collect()
 }

@@ -34,16 +34,26 @@ impl<'p> Processes<'p> {
         for entry in entry::entries(infer, places.iter().map(|place| place.file)) {
             processes.follow(analysis, entry, places);
         }
-        let outside = OutsideCallers { infer, entered: analysis.summaries.keys().copied().collect() };
+        let outside = OutsideCallers {
+            infer,
+            entered: analysis.summaries.keys().copied().collect(),
+        };
         let events = processes.followed.iter().flat_map(|(_, events)| events);
         let writes = events.filter(|event| matches!(event.kind, Kind::Setting(..)));
         let mut reached: FxHashSet<At> = writes.map(|event| event.at).collect();
         // A place that is no site leaves no event, so it is enough that the code around it is run.
         let calls: FxHashSet<At> = sites.keys().map(|key| key.call).collect();
-        reached.extend(places.iter().filter(|&place| !calls.contains(place) && outside.is_entered(*place)));
+        reached.extend(
+            places
+                .iter()
+                .filter(|&place| !calls.contains(place) && outside.is_entered(*place)),
+        );
         let mut tried = FxHashSet::default();
         for &At { file, span } in places.iter().filter(|place| !reached.contains(place)) {
-            let function = infer.program.module(file).and_then(|module| module.function_at(span));
+            let function = infer
+                .program
+                .module(file)
+                .and_then(|module| module.function_at(span));
             let function = function.map(|node| InFile { file, node });
             if tried.insert((file, function)) {
                 processes.follow(analysis, Entry::Outside(file, function), places);
@@ -56,7 +66,9 @@ impl<'p> Processes<'p> {
         let program = analysis.infer.program;
         if !self.lost.is_empty() {
             let files = program.with_imports(entry.files());
-            let mut open = places.iter().filter(|place| !self.lost_files.contains(&place.file));
+            let mut open = places
+                .iter()
+                .filter(|place| !self.lost_files.contains(&place.file));
             if !open.any(|place| files.binary_search(&place.file).is_ok()) {
                 return;
             }

@@ -46,25 +46,45 @@ pub fn find<'m>(
 ) -> BTreeMap<SiteKey, Route<'m>> {
     let mut known = BTreeMap::new();
     let route = |site: &Site<'m>| {
-        let (file, host) = (site.key.call.file, site.place.and(watch.settings[site.key.setting].host)?);
+        let (file, host) = (
+            site.key.call.file,
+            site.place.and(watch.settings[site.key.setting].host)?,
+        );
         let hosts: &Vec<usize> = known.entry((file, host)).or_insert_with(|| {
             let uses = infer.uses(file);
-            let named = uses.iter().filter(|used| watch.roles(&used.path).sets.contains(&host));
+            let named = uses
+                .iter()
+                .filter(|used| watch.roles(&used.path).sets.contains(&host));
             named.map(|used| used.reference.root().start()).collect()
         });
-        Some((site.key, Router { infer, watch, effects, hosts, site }.route()?))
+        Some((
+            site.key,
+            Router {
+                infer,
+                watch,
+                effects,
+                hosts,
+                site,
+            }
+            .route()?,
+        ))
     };
     sites.values().filter_map(route).collect()
 }
 
 /// How many calls it takes to make one on every path through `statement`, with one at each of `sites`.
 pub fn copies(statement: &Stmt, sites: &[Span]) -> usize {
-    let StmtKind::If(arms) = statement.kind() else { return 1 };
+    let StmtKind::If(arms) = statement.kind() else {
+        return 1;
+    };
     let in_arm = |body: &[Stmt]| {
-        let holder = body.iter().find(|inner| sites.iter().any(|&site| inner.span.contains(site)));
+        let holder = body
+            .iter()
+            .find(|inner| sites.iter().any(|&site| inner.span.contains(site)));
         holder.map_or(1, |holder| copies(holder, sites))
     };
-    arms.iter().map(|arm| in_arm(&arm.body)).sum::<usize>() + usize::from(arms.iter().all(|arm| arm.test.is_some()))
+    arms.iter().map(|arm| in_arm(&arm.body)).sum::<usize>()
+        + usize::from(arms.iter().all(|arm| arm.test.is_some()))
 }
 
 impl Route<'_> {
@@ -72,18 +92,27 @@ impl Route<'_> {
     pub fn fits(&self, site: Span, first: &Route, earlier: &[Span]) -> bool {
         let meeting = self.meeting.statement();
         meeting.span == first.meeting.statement().span
-            && earlier.iter().all(|&other| are_exclusive(meeting, site, other))
+            && earlier
+                .iter()
+                .all(|&other| are_exclusive(meeting, site, other))
             && copies(meeting, &[earlier, &[site]].concat()) <= MAX_COPIES
     }
 }
 
 /// Whether two places are in different arms of an `if` within a statement.
 fn are_exclusive(statement: &Stmt, one: Span, other: Span) -> bool {
-    let StmtKind::If(arms) = statement.kind() else { return false };
-    let Some(arm) = arms.iter().find(|arm| arm.span.contains(one) && arm.span.contains(other)) else { return true };
-    arm.body
+    let StmtKind::If(arms) = statement.kind() else {
+        return false;
+    };
+    let Some(arm) = arms
         .iter()
-        .any(|inner| inner.span.contains(one) && inner.span.contains(other) && are_exclusive(inner, one, other))
+        .find(|arm| arm.span.contains(one) && arm.span.contains(other))
+    else {
+        return true;
+    };
+    arm.body.iter().any(|inner| {
+        inner.span.contains(one) && inner.span.contains(other) && are_exclusive(inner, one, other)
+    })
 }
 
 impl<'m> Router<'_, 'm> {
@@ -114,8 +143,11 @@ impl<'m> Router<'_, 'm> {
                 (meeting.index + 1..meeting.block.len()).collect()
             };
             for host in indices.into_iter().map(|index| Place { index, ..meeting }) {
-                if cells::are_apart(&self.site.module.text, host.statement().span.start(), self.site.call.span.start())
-                {
+                if cells::are_apart(
+                    &self.site.module.text,
+                    host.statement().span.start(),
+                    self.site.call.span.start(),
+                ) {
                     return None;
                 }
                 let Some(host_call) = self.as_host(host.statement()) else {
@@ -123,19 +155,35 @@ impl<'m> Router<'_, 'm> {
                     continue;
                 };
                 let value = self.site.slot?.value;
-                let host_values: Vec<&Expr> = host_call.arguments.iter().map(|argument| &argument.value).collect();
+                let host_values: Vec<&Expr> = host_call
+                    .arguments
+                    .iter()
+                    .map(|argument| &argument.value)
+                    .collect();
                 let is_pure = |value: &&Expr| self.effect(value) == Effect::None;
                 let value_moves = depth == 0
-                    && (is_pure(&value) || (gap.is_empty() && self.effect(value) == Effect::Outside && upwards))
-                    && gap.iter().all(|statement| self.can_pass(statement, &[value], false));
+                    && (is_pure(&value)
+                        || (gap.is_empty() && self.effect(value) == Effect::Outside && upwards))
+                    && gap
+                        .iter()
+                        .all(|statement| self.can_pass(statement, &[value], false));
                 let host_moves = host_values.iter().all(is_pure)
-                    && self.infer.program.ignores(self.site.key.call.file).on(host_call.span).next().is_none()
+                    && self
+                        .infer
+                        .program
+                        .ignores(self.site.key.call.file)
+                        .on(host_call.span)
+                        .next()
+                        .is_none()
                     && self.effect(value) < Effect::Shared
                     && copies(meeting.statement(), &[self.site.call.span]) <= MAX_COPIES
-                    && gap.iter().all(|statement| self.can_pass(statement, &host_values, true));
+                    && gap
+                        .iter()
+                        .all(|statement| self.can_pass(statement, &host_values, true));
                 // A comment stays with its line, so the merged call goes where the comment is.
-                let is_commented =
-                    |place: Place| !rest_of_line(&self.site.module.text, place.statement().span.end()).is_empty();
+                let is_commented = |place: Place| {
+                    !rest_of_line(&self.site.module.text, place.statement().span.end()).is_empty()
+                };
                 let keeps_comment = gap.is_empty()
                     && self.site.call.arguments.len() == 1
                     && is_commented(meeting)
@@ -157,10 +205,17 @@ impl<'m> Router<'_, 'm> {
     }
 
     fn can_enter(&self, statement: &Stmt) -> bool {
-        let StmtKind::If(arms) = statement.kind() else { return false };
-        let has_own_lines = |first: &Stmt| starts_its_line(&self.site.module.text, first.span.start());
-        arms.iter().all(|arm| arm.body.first().is_some_and(has_own_lines))
-            && statement.expressions().into_iter().all(|test| self.effect(test) == Effect::None)
+        let StmtKind::If(arms) = statement.kind() else {
+            return false;
+        };
+        let has_own_lines =
+            |first: &Stmt| starts_its_line(&self.site.module.text, first.span.start());
+        arms.iter()
+            .all(|arm| arm.body.first().is_some_and(has_own_lines))
+            && statement
+                .expressions()
+                .into_iter()
+                .all(|test| self.effect(test) == Effect::None)
     }
 
     /// The outside name that a call surely calls.
@@ -172,11 +227,18 @@ impl<'m> Router<'_, 'm> {
     }
 
     fn as_host(&self, statement: &'m Stmt) -> Option<&'m Call> {
-        let next = self.hosts.get(self.hosts.partition_point(|&host| host < statement.span.start()));
+        let next = self.hosts.get(
+            self.hosts
+                .partition_point(|&host| host < statement.span.start()),
+        );
         next.filter(|&&host| host < statement.span.end())?;
         let (call, new_call) = (statement.as_call()?, self.watched().new_call.as_ref()?);
         let bound = Bound::new(call, &self.site.module.text, new_call.signature.as_ref());
-        let is_host = self.watch.roles(&self.callee(call)?).sets.contains(&self.watched().host?)
+        let is_host = self
+            .watch
+            .roles(&self.callee(call)?)
+            .sets
+            .contains(&self.watched().host?)
             && bound.is_complete
             && bound.position(new_call.parameter.as_deref()?).is_none()
             && statement.span == call.span;
@@ -186,12 +248,19 @@ impl<'m> Router<'_, 'm> {
     /// Whether `moved` can be evaluated on the other side of a statement.
     fn can_pass(&self, statement: &Stmt, moved: &[&Expr], is_host: bool) -> bool {
         let module = self.site.module;
-        let is_read = |name: Span| moved.iter().any(|value| mentions(module.source(value.span), module.source(name)));
+        let is_read = |name: Span| {
+            moved
+                .iter()
+                .any(|value| mentions(module.source(value.span), module.source(name)))
+        };
         let reads_unseen = moved.iter().any(|value| !value.is_plain());
         let keeps = |target: &Expr| {
             target.descendants().all(|part| match &part.kind {
-                ExprKind::Name if part.span == target.span || matches!(target.kind, ExprKind::Sequence(_)) => {
-                    !is_read(part.span) && (!reads_unseen || module.enclosing(statement.span).len() > 1)
+                ExprKind::Name
+                    if part.span == target.span || matches!(target.kind, ExprKind::Sequence(_)) =>
+                {
+                    !is_read(part.span)
+                        && (!reads_unseen || module.enclosing(statement.span).len() > 1)
                 }
                 ExprKind::Attribute(_, name) => !is_read(*name) && !reads_unseen,
                 ExprKind::Subscript(_) => false,
@@ -199,17 +268,19 @@ impl<'m> Router<'_, 'm> {
             })
         };
         let is_quiet = |value: &Expr| match value.as_call() {
-            Some(call) if self.is_independent(call, is_host) => {
-                call.arguments.iter().all(|argument| self.effect(&argument.value) < Effect::Shared)
-            }
+            Some(call) if self.is_independent(call, is_host) => call
+                .arguments
+                .iter()
+                .all(|argument| self.effect(&argument.value) < Effect::Shared),
             _ => self.effect(value) < Effect::Shared,
         };
         let is_passable = match statement.kind() {
             StmtKind::Assign { targets, .. } => targets.iter().all(keeps),
             StmtKind::Update { target, .. } => keeps(target),
-            StmtKind::If(arms) => {
-                arms.iter().flat_map(|arm| &arm.body).all(|inner| self.can_pass(inner, moved, is_host))
-            }
+            StmtKind::If(arms) => arms
+                .iter()
+                .flat_map(|arm| &arm.body)
+                .all(|inner| self.can_pass(inner, moved, is_host)),
             StmtKind::Expr(_) | StmtKind::Other(_) | StmtKind::Raise(_) => true,
             _ => false,
         };
@@ -218,16 +289,33 @@ impl<'m> Router<'_, 'm> {
 
     /// Whether a library call does the same before and after the thing that moves.
     fn is_independent(&self, call: &Call, is_host: bool) -> bool {
-        let Some(roles) = self.callee(call).map(|path| self.watch.roles(&path)) else { return false };
-        let host = self.watched().host.and_then(|host| self.watch.settings[host].conversion());
-        let Some(Role::Leads { independent }) = host.map(|conversion| &conversion.role) else { return false };
+        let Some(roles) = self.callee(call).map(|path| self.watch.roles(&path)) else {
+            return false;
+        };
+        let host = self
+            .watched()
+            .host
+            .and_then(|host| self.watch.settings[host].conversion());
+        let Some(Role::Leads { independent }) = host.map(|conversion| &conversion.role) else {
+            return false;
+        };
         let is_listed = |keyword: &str| independent.iter().any(|listed| listed == keyword);
         if !is_host {
-            return roles.is_library && roles.reaches.is_empty() && roles.reads.is_empty() && roles.returns.is_none();
+            return roles.is_library
+                && roles.reaches.is_empty()
+                && roles.reads.is_empty()
+                && roles.returns.is_none();
         }
-        let keywords = || call.arguments.iter().map(|argument| argument.keyword(&self.site.module.text));
+        let keywords = || {
+            call.arguments
+                .iter()
+                .map(|argument| argument.keyword(&self.site.module.text))
+        };
         (!roles.writes.is_empty() && keywords().all(|keyword| keyword.is_some_and(is_listed)))
             || (!roles.sets.is_empty()
-                && roles.sets.iter().all(|&id| is_listed(&self.watch.settings[id].setting.keyword)))
+                && roles
+                    .sets
+                    .iter()
+                    .all(|&id| is_listed(&self.watch.settings[id].setting.keyword)))
     }
 }

@@ -59,12 +59,27 @@ pub struct WriterCall<'p> {
     pub patch: Option<At>,
 }
 
-pub fn spelled<'p>(program: &'p Program, watch: &Watch, calls: &[WriterCall<'p>]) -> BTreeMap<SiteKey, Site<'p>> {
+pub fn spelled<'p>(
+    program: &'p Program,
+    watch: &Watch,
+    calls: &[WriterCall<'p>],
+) -> BTreeMap<SiteKey, Site<'p>> {
     let mut sites = BTreeMap::new();
-    for &WriterCall { call, roles, is_direct, patch } in calls {
-        let Some(module) = program.module(call.file) else { continue };
+    for &WriterCall {
+        call,
+        roles,
+        is_direct,
+        patch,
+    } in calls
+    {
+        let Some(module) = program.module(call.file) else {
+            continue;
+        };
         for (setting, slot) in slots(module, call.node, watch, &roles.writes) {
-            let key = SiteKey { call: call.at(call.node.span), setting };
+            let key = SiteKey {
+                call: call.at(call.node.span),
+                setting,
+            };
             let place = module.statement_of(call.node);
             sites.entry(key).or_insert(Site {
                 key,
@@ -84,26 +99,61 @@ pub fn spelled<'p>(program: &'p Program, watch: &Watch, calls: &[WriterCall<'p>]
 pub fn indirect<'p>(program: &'p Program, watch: &Watch, key: SiteKey) -> Option<Site<'p>> {
     let module = program.module(key.call.file)?;
     let call = module.call(key.call.span)?;
-    let slot = slots(module, call, watch, &[key.setting]).first().map(|&(_, slot)| slot);
-    Some(Site { key, module, call, slot, place: None, is_direct: false, patch: None })
+    let slot = slots(module, call, watch, &[key.setting])
+        .first()
+        .map(|&(_, slot)| slot);
+    Some(Site {
+        key,
+        module,
+        call,
+        slot,
+        place: None,
+        is_direct: false,
+        patch: None,
+    })
 }
 
 /// The settings that a call spells out.
-pub fn slots<'m>(module: &'m Module, call: &'m Call, watch: &Watch, among: &[SettingId]) -> Vec<(SettingId, Slot<'m>)> {
+pub fn slots<'m>(
+    module: &'m Module,
+    call: &'m Call,
+    watch: &Watch,
+    among: &[SettingId],
+) -> Vec<(SettingId, Slot<'m>)> {
     let mut found = Vec::new();
     for (position, argument) in call.arguments.iter().enumerate() {
-        let Some(keyword) = argument.keyword(&module.text) else { continue };
+        let Some(keyword) = argument.keyword(&module.text) else {
+            continue;
+        };
         let name = Span::new(argument.span.start(), argument.span.start() + keyword.len());
         let (whole, value, written) = (argument.span, &argument.value, argument.written);
-        let slot = Slot { argument: position, entry: None, name, whole, value, written };
+        let slot = Slot {
+            argument: position,
+            entry: None,
+            name,
+            whole,
+            value,
+            written,
+        };
         let entries = match &value.kind {
             ExprKind::Dict(entries) if watch.has_entries(among, keyword) => &entries[..],
             _ => &[],
         };
-        let keys: Option<Vec<(&str, Span)>> =
-            entries.iter().map(|entry| entry.key.as_ref().and_then(|key| Some((key.as_str()?, key.span)))).collect();
+        let keys: Option<Vec<(&str, Span)>> = entries
+            .iter()
+            .map(|entry| {
+                entry
+                    .key
+                    .as_ref()
+                    .and_then(|key| Some((key.as_str()?, key.span)))
+            })
+            .collect();
         let Some(keys) = keys.filter(|keys| !keys.is_empty()) else {
-            found.extend(watch.find(among, keyword, None).map(|setting| (setting, slot)));
+            found.extend(
+                watch
+                    .find(among, keyword, None)
+                    .map(|setting| (setting, slot)),
+            );
             continue;
         };
         for (index, (entry, (key, name))) in entries.iter().zip(keys).enumerate() {
@@ -115,7 +165,11 @@ pub fn slots<'m>(module: &'m Module, call: &'m Call, watch: &Watch, among: &[Set
                 written: entry.written,
                 ..slot
             };
-            found.extend(watch.find(among, keyword, Some(key)).map(|setting| (setting, slot)));
+            found.extend(
+                watch
+                    .find(among, keyword, Some(key))
+                    .map(|setting| (setting, slot)),
+            );
         }
     }
     found
@@ -129,20 +183,31 @@ impl<'m> Site<'m> {
 
     /// Whether the call spells the value out as a constant.
     pub fn is_constant(&self) -> bool {
-        self.slot.is_some_and(|slot| slot.value.as_literal().is_some())
+        self.slot
+            .is_some_and(|slot| slot.value.as_literal().is_some())
     }
 
     pub fn at(&self) -> At {
-        At { span: self.span(), ..self.key.call }
+        At {
+            span: self.span(),
+            ..self.key.call
+        }
     }
 
     /// Whether dropping the keyword would leave an arm of an `if` with nothing but `pass`.
     pub fn fills_its_arm(&self) -> bool {
         let places = self.module.enclosing(self.call.span);
-        let ([.., outer, own], [only]) = (&places[..], &self.call.arguments[..]) else { return false };
-        let StmtKind::If(arms) = outer.statement().kind() else { return false };
+        let ([.., outer, own], [only]) = (&places[..], &self.call.arguments[..]) else {
+            return false;
+        };
+        let StmtKind::If(arms) = outer.statement().kind() else {
+            return false;
+        };
         let feeds_it = |statement: &Stmt| matches!(statement.kind(), StmtKind::Assign { targets, .. } if targets.iter().all(|target| self.module.source(target.span) == self.module.source(only.written)));
-        let position = arms.iter().position(|arm| arm.span.contains(self.call.span)).unwrap_or_default();
+        let position = arms
+            .iter()
+            .position(|arm| arm.span.contains(self.call.span))
+            .unwrap_or_default();
         own.index + 1 == own.block.len()
             && own.block[..own.index].iter().all(feeds_it)
             && position + 1 < arms.len()
@@ -161,7 +226,9 @@ impl<'m> Site<'m> {
             ExprKind::Subscript(pair) => self.module.source(pair[0].span) != "os.environ",
             ExprKind::Name if steps < MAX_STEPS => {
                 let assigned = self.module.assigned_values(value).unwrap_or_default();
-                assigned.into_iter().any(|inner| self.is_knob(inner, steps + 1))
+                assigned
+                    .into_iter()
+                    .any(|inner| self.is_knob(inner, steps + 1))
             }
             _ => false,
         }
@@ -169,31 +236,52 @@ impl<'m> Site<'m> {
 
     /// Whether an ignore comment on the statement may be about something in the value.
     fn value_needs_comment(&self, infer: &Infer) -> bool {
-        let (Some(slot), file) = (self.slot, self.key.call.file) else { return false };
+        let (Some(slot), file) = (self.slot, self.key.call.file) else {
+            return false;
+        };
         infer.program.ignores(file).ids_on(slot.name).any(|id| {
-            let is_setting = infer.plan.pack.rule(id).is_some_and(|rule| rule.setting().is_some());
-            let uses_library = infer
-                .uses(file)
-                .iter()
-                .any(|used| slot.written.contains(used.reference.span()) && infer.is_library(&used.path));
+            let is_setting = infer
+                .plan
+                .pack
+                .rule(id)
+                .is_some_and(|rule| rule.setting().is_some());
+            let uses_library = infer.uses(file).iter().any(|used| {
+                slot.written.contains(used.reference.span()) && infer.is_library(&used.path)
+            });
             uses_library || !is_setting && self.module.source(slot.written).contains('(')
         })
     }
 
     /// What stands in the way of any edit.
-    pub fn edit_obstacle(&self, infer: &Infer, refusals: &Refusals, watched: &Watched) -> Option<Obstacle> {
+    pub fn edit_obstacle(
+        &self,
+        infer: &Infer,
+        refusals: &Refusals,
+        watched: &Watched,
+    ) -> Option<Obstacle> {
         if !infer.program.is_selected(self.key.call.file) || !watched.planned.selected {
             Some(Cause::NotSelected.forbids("it is left alone"))
         } else if let Some(refusal) = refusals.of(self.at(), &watched.planned.rule.id) {
             Some(refusal)
         } else if let Some(patch) = self.patch {
-            Some(Cause::Indirect.forbids(format!("{PLACE} replaces the function that is called here")).at(patch))
+            Some(
+                Cause::Indirect
+                    .forbids(format!("{PLACE} replaces the function that is called here"))
+                    .at(patch),
+            )
         } else if self.value_needs_comment(infer) {
-            Some(Cause::Value.forbids("the fix would move its value away from the ignore comment on this statement"))
+            Some(Cause::Value.forbids(
+                "the fix would move its value away from the ignore comment on this statement",
+            ))
         } else if self.slot.is_none() {
-            Some(Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"))
+            Some(
+                Cause::Indirect.forbids("it is not spelled out at the call, but arrives in a dict"),
+            )
         } else if !self.is_direct {
-            Some(Cause::Indirect.forbids("the name that is called here may also mean something else"))
+            Some(
+                Cause::Indirect
+                    .forbids("the name that is called here may also mean something else"),
+            )
         } else if self.place.is_none() {
             Some(Cause::NotAStatement.forbids("the call is part of a larger expression"))
         } else {
@@ -204,22 +292,38 @@ impl<'m> Site<'m> {
     /// What `$value` becomes, or why there is nothing to convert it to.
     pub fn new_value<'p>(&self, watched: &Watched<'p>) -> Result<&'p Template, Obstacle> {
         let Some(conversion) = watched.conversion() else {
-            return Err(Cause::NoReplacement.forbids("nothing takes its place with the same effect"));
+            return Err(
+                Cause::NoReplacement.forbids("nothing takes its place with the same effect")
+            );
         };
         if !watched.planned.is_compatible {
-            return Err(Cause::Compatible.forbids("its replacement does not work on the older release"));
+            return Err(
+                Cause::Compatible.forbids("its replacement does not work on the older release")
+            );
         }
         if !watched.planned.can_fix {
-            return Err(Cause::NoReplacement.forbids("its replacement does not exist in the target release"));
+            return Err(Cause::NoReplacement
+                .forbids("its replacement does not exist in the target release"));
         }
         let literal = self.slot.and_then(|slot| slot.value.as_literal());
-        match (conversion.cases.iter().find(|case| Some(&case.when) == literal), &conversion.otherwise) {
-            (Some(case), _) => case.value.as_ref().map_err(|reason| Cause::Value.forbids(reason)),
+        match (
+            conversion
+                .cases
+                .iter()
+                .find(|case| Some(&case.when) == literal),
+            &conversion.otherwise,
+        ) {
+            (Some(case), _) => case
+                .value
+                .as_ref()
+                .map_err(|reason| Cause::Value.forbids(reason)),
             (None, Some(otherwise)) => Ok(otherwise),
-            (None, None) if literal.is_some() => Err(Cause::Value.forbids("this value has no counterpart")),
-            (None, None) => {
-                Err(Cause::Value.forbids("the value is not a constant, and each value is converted in its own way"))
+            (None, None) if literal.is_some() => {
+                Err(Cause::Value.forbids("this value has no counterpart"))
             }
+            (None, None) => Err(Cause::Value.forbids(
+                "the value is not a constant, and each value is converted in its own way",
+            )),
         }
     }
 
@@ -230,21 +334,35 @@ impl<'m> Site<'m> {
             doubts.push(Cause::Risk.doubts(risk));
         }
         let Some(slot) = self.slot else { return doubts };
-        let computed_risk = watched.conversion().and_then(|conversion| conversion.computed_risk.as_ref());
-        doubts.extend(computed_risk.filter(|_| slot.value.as_literal().is_none()).map(|risk| Cause::Risk.doubts(risk)));
+        let computed_risk = watched
+            .conversion()
+            .and_then(|conversion| conversion.computed_risk.as_ref());
+        doubts.extend(
+            computed_risk
+                .filter(|_| slot.value.as_literal().is_none())
+                .map(|risk| Cause::Risk.doubts(risk)),
+        );
         let effect = |value| effects.of(self.key.call.file, value);
-        let parts = self.call.arguments.iter().flat_map(|argument| match &argument.value.kind {
-            ExprKind::Dict(entries) => entries.iter().map(|entry| &entry.value).collect(),
-            _ => vec![&argument.value],
-        });
-        let others = parts.filter(|part| !slot.whole.contains(part.span)).map(effect).max();
+        let parts = self
+            .call
+            .arguments
+            .iter()
+            .flat_map(|argument| match &argument.value.kind {
+                ExprKind::Dict(entries) => entries.iter().map(|entry| &entry.value).collect(),
+                _ => vec![&argument.value],
+            });
+        let others = parts
+            .filter(|part| !slot.whole.contains(part.span))
+            .map(effect)
+            .max();
         let is_reordered = others.is_some_and(|others| {
             let own = effect(slot.value);
             own.max(others) == Effect::Shared || own.min(others) == Effect::Outside
         });
         if is_reordered {
             doubts.push(
-                Cause::EvaluationOrder.doubts("the arguments have effects, and would be evaluated in another order"),
+                Cause::EvaluationOrder
+                    .doubts("the arguments have effects, and would be evaluated in another order"),
             );
         }
         doubts

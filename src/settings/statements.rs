@@ -6,7 +6,9 @@ use super::term::{Cell, Term, TermId};
 use super::walker::Walker;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
-use crate::syntax::ast::{Arm, Class, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span};
+use crate::syntax::ast::{
+    Arm, Class, Expr, ExprKind, Function, Import, Stmt, StmtKind, block_span,
+};
 use crate::syntax::cells;
 use crate::syntax::lexical::last_name;
 
@@ -25,7 +27,11 @@ impl<'p> Walker<'_, '_, 'p> {
 
     fn statement(&mut self, statement: &'p Stmt) {
         match statement.kind() {
-            StmtKind::Assign { targets, value: Some(value), .. } => {
+            StmtKind::Assign {
+                targets,
+                value: Some(value),
+                ..
+            } => {
                 let term = self.expression(value);
                 for target in targets {
                     self.assign(target, term, Some(value));
@@ -46,12 +52,20 @@ impl<'p> Walker<'_, '_, 'p> {
             StmtKind::If(arms) => self.arms(statement, arms),
             StmtKind::Match { subject, cases } => {
                 self.expression(subject);
-                self.one_of(&cases.iter().map(Some).chain([None]).collect::<Vec<_>>(), &mut |walker, case| {
-                    case.iter().for_each(|case| walker.arm_body(case));
-                    TermId::NONE
-                });
+                self.one_of(
+                    &cases.iter().map(Some).chain([None]).collect::<Vec<_>>(),
+                    &mut |walker, case| {
+                        case.iter().for_each(|case| walker.arm_body(case));
+                        TermId::NONE
+                    },
+                );
             }
-            StmtKind::Loop { target, head, body, otherwise } => {
+            StmtKind::Loop {
+                target,
+                head,
+                body,
+                otherwise,
+            } => {
                 self.walk_loop(target.as_deref(), head, body);
                 self.maybe(|walker| walker.block(otherwise));
             }
@@ -60,12 +74,16 @@ impl<'p> Walker<'_, '_, 'p> {
                 for (value, target) in items {
                     self.expression(value);
                     let entered = self.opaque();
-                    target.iter().for_each(|target| self.assign(target, entered, None));
+                    target
+                        .iter()
+                        .for_each(|target| self.assign(target, entered, None));
                 }
                 self.block(body);
             }
             StmtKind::Return(value) => {
-                let value = value.as_ref().map_or(TermId::NONE, |value| self.expression(value));
+                let value = value
+                    .as_ref()
+                    .map_or(TermId::NONE, |value| self.expression(value));
                 let (when, earlier) = (self.when, self.result);
                 // Falling off the end after an `if` whose arms all return gives nothing.
                 let result = if earlier == TermId::NONE && self.is_last_way(statement) {
@@ -81,7 +99,9 @@ impl<'p> Walker<'_, '_, 'p> {
                 self.evaluate_all(values);
                 self.when = TermId::FALSE;
             }
-            StmtKind::Delete(targets) => targets.iter().for_each(|target| self.assign(target, TermId::NONE, None)),
+            StmtKind::Delete(targets) => targets
+                .iter()
+                .for_each(|target| self.assign(target, TermId::NONE, None)),
             _ => self.evaluate_all(statement.expressions()),
         }
     }
@@ -93,7 +113,9 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     fn is_last_way(&self, statement: &Stmt) -> bool {
-        self.function.and_then(|function| function.body.last()).is_some_and(|last| last.span == statement.span)
+        self.function
+            .and_then(|function| function.body.last())
+            .is_some_and(|last| last.span == statement.span)
     }
 
     /// `written` is the expression that gave the value.
@@ -108,7 +130,10 @@ impl<'p> Walker<'_, '_, 'p> {
                     _ => Vec::new(),
                 };
                 for (position, part) in targets.iter().enumerate() {
-                    let item = items.get(position).copied().unwrap_or_else(|| self.opaque());
+                    let item = items
+                        .get(position)
+                        .copied()
+                        .unwrap_or_else(|| self.opaque());
                     self.assign(part, item, None);
                 }
             }
@@ -117,7 +142,9 @@ impl<'p> Walker<'_, '_, 'p> {
                 self.use_member(self.source(*name), at);
                 self.put_away(value, at);
                 let key = self.analysis.terms.text(self.module.source(*name));
-                let is_constructor = self.function.is_some_and(|function| self.source(function.name) == "__init__");
+                let is_constructor = self
+                    .function
+                    .is_some_and(|function| self.source(function.name) == "__init__");
                 if is_constructor && self.module.class_of_self(owner).is_some() {
                     // Nobody has read the new object yet.
                     let version = self.opaque();
@@ -140,16 +167,32 @@ impl<'p> Walker<'_, '_, 'p> {
     pub fn store_item(&mut self, owner: TermId, key: TermId) {
         self.raise_effect(Effect::Shared);
         let is_constant = self.analysis.terms.constant(key).is_some();
-        self.store([if is_constant { Cell::Key(key) } else { Cell::Within(owner) }]);
+        self.store([if is_constant {
+            Cell::Key(key)
+        } else {
+            Cell::Within(owner)
+        }]);
     }
 
     fn import(&mut self, import: &'p Import, at: At) {
         let is_run = cells::is_run(&self.module.text, at.span);
         for file in self.infer.program.loaded_by_import(self.file, import) {
             let is_main = is_run && !self.infer.program.is_package(file);
-            self.load(if is_main { Fact::Runs { file, is_main } } else { Fact::Imports(file) }, file, at);
+            self.load(
+                if is_main {
+                    Fact::Runs { file, is_main }
+                } else {
+                    Fact::Imports(file)
+                },
+                file,
+                at,
+            );
         }
-        let modules = import.from.iter().map(|from| &from.dotted).chain(import.names.iter().map(|name| &name.dotted));
+        let modules = import
+            .from
+            .iter()
+            .map(|from| &from.dotted)
+            .chain(import.names.iter().map(|name| &name.dotted));
         let packages = &self.infer.plan.pack.packages;
         if modules
             .take(if import.from.is_some() { 1 } else { usize::MAX })
@@ -174,13 +217,19 @@ impl<'p> Walker<'_, '_, 'p> {
         let closure = self.closure(self.here(function));
         let value = self.decorate(closure, &function.decorators);
         if value != closure {
-            self.analysis.decorated.insert(self.at(function.name), value);
+            self.analysis
+                .decorated
+                .insert(self.at(function.name), value);
         }
         self.assign_name(function.name, value);
     }
 
     pub fn evaluate_defaults(&mut self, function: &'p Function) {
-        for default in function.parameters.iter().filter_map(|parameter| parameter.default.as_ref()) {
+        for default in function
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.default.as_ref())
+        {
             let value = self.expression(default);
             self.put_away(value, self.at(default.span));
         }
@@ -193,7 +242,11 @@ impl<'p> Walker<'_, '_, 'p> {
         self.block(&class.body);
         self.variables = outer;
         // The methods of a local class reach the parameters around it in ways that terms do not follow.
-        for parameter in self.function.into_iter().flat_map(|function| &function.parameters) {
+        for parameter in self
+            .function
+            .into_iter()
+            .flat_map(|function| &function.parameters)
+        {
             let at = self.at(parameter.name);
             let term = self.terms().add(Term::Parameter(at));
             self.put_away(term, at);
@@ -208,14 +261,17 @@ impl<'p> Walker<'_, '_, 'p> {
     fn run_class_hooks(&mut self, class: &'p Class) {
         let at = self.at(class.name);
         for &base in self.infer.lineage(self.here(class)).own.iter().skip(1) {
-            let makes_classes = base
-                .node
-                .bases
-                .iter()
-                .any(|outer| matches!(last_name(self.infer.code(base.file, outer.span)), "type" | "ABCMeta"));
+            let makes_classes = base.node.bases.iter().any(|outer| {
+                matches!(
+                    last_name(self.infer.code(base.file, outer.span)),
+                    "type" | "ABCMeta"
+                )
+            });
             for method in base.node.methods() {
                 let name = self.infer.code(base.file, method.name);
-                if name == "__init_subclass__" || (makes_classes && matches!(name, "__new__" | "__init__")) {
+                if name == "__init_subclass__"
+                    || (makes_classes && matches!(name, "__new__" | "__init__"))
+                {
                     self.tell(at, Fact::Hands(base.with(method), Timing::AtOnce));
                 }
             }
@@ -224,19 +280,30 @@ impl<'p> Walker<'_, '_, 'p> {
 
     fn decorate(&mut self, mut value: TermId, decorators: &'p [Expr]) -> TermId {
         for decorator in decorators.iter().rev() {
-            let arguments = Arguments { call: None, leading: Some(value), values: Default::default() };
+            let arguments = Arguments {
+                call: None,
+                leading: Some(value),
+                values: Default::default(),
+            };
             value = self.apply_decorator(decorator, value, arguments);
         }
         value
     }
 
     fn arms(&mut self, statement: &'p Stmt, arms: &'p [Arm]) {
-        let decision = self.infer.guards.decision(self.file, statement).unwrap_or_default();
+        let decision = self
+            .infer
+            .guards
+            .decision(self.file, statement)
+            .unwrap_or_default();
         let start = self.when;
         let mut ends = Vec::new();
         let mut all_fall_through = true;
         for arm in arms {
-            let mut test = arm.test.as_ref().map_or(TermId::TRUE, |test| self.test(test));
+            let mut test = arm
+                .test
+                .as_ref()
+                .map_or(TermId::TRUE, |test| self.test(test));
             if decision.is_dead(block_span(&arm.body)) {
                 test = TermId::FALSE;
             } else if decision.taken == Some(block_span(&arm.body)) {
@@ -256,7 +323,9 @@ impl<'p> Walker<'_, '_, 'p> {
             _ if all_fall_through => start,
             [only] => only,
             _ => {
-                let any = ends.into_iter().fold(TermId::FALSE, |any, end| self.terms().choice(end, TermId::TRUE, any));
+                let any = ends.into_iter().fold(TermId::FALSE, |any, end| {
+                    self.terms().choice(end, TermId::TRUE, any)
+                });
                 self.terms().and(start, any)
             }
         };
@@ -314,12 +383,39 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     fn walk_try(&mut self, statement: &'p Stmt) {
-        let StmtKind::Try { body, handlers, otherwise, finally } = statement.kind() else { return };
-        let decision = self.infer.guards.decision(self.file, statement).unwrap_or_default();
-        let live = &body[..body.iter().take_while(|inner| !decision.is_dead(inner.span)).count()];
-        let handlers: Vec<&Arm> = handlers.iter().filter(|handler| !decision.is_dead(handler.span)).collect();
-        let reraises = |handler: &&Arm| matches!(handler.body.last().map(Stmt::kind), Some(StmtKind::Raise(_)));
-        let succeeds = if handlers.iter().all(reraises) { TermId::TRUE } else { self.opaque() };
+        let StmtKind::Try {
+            body,
+            handlers,
+            otherwise,
+            finally,
+        } = statement.kind()
+        else {
+            return;
+        };
+        let decision = self
+            .infer
+            .guards
+            .decision(self.file, statement)
+            .unwrap_or_default();
+        let live = &body[..body
+            .iter()
+            .take_while(|inner| !decision.is_dead(inner.span))
+            .count()];
+        let handlers: Vec<&Arm> = handlers
+            .iter()
+            .filter(|handler| !decision.is_dead(handler.span))
+            .collect();
+        let reraises = |handler: &&Arm| {
+            matches!(
+                handler.body.last().map(Stmt::kind),
+                Some(StmtKind::Raise(_))
+            )
+        };
+        let succeeds = if handlers.iter().all(reraises) {
+            TermId::TRUE
+        } else {
+            self.opaque()
+        };
         // The body may stop anywhere, so nothing after it can count on it, and a handler may follow any part of it.
         self.under(succeeds, |walker| {
             walker.block(live);

@@ -16,7 +16,10 @@ pub struct Versions {
 
 impl Versions {
     pub fn of(&self, terms: &mut Terms, cell: Cell) -> TermId {
-        match (self.stored.get(&cell).or(self.stored.get(&Cell::Any)), self.module) {
+        match (
+            self.stored.get(&cell).or(self.stored.get(&Cell::Any)),
+            self.module,
+        ) {
             (Some(&version), _) => version,
             (None, Some(file)) => terms.add(Term::AtImport(file, cell)),
             (None, None) => terms.add(Term::Initial(cell)),
@@ -41,8 +44,16 @@ pub struct Substitution {
 }
 
 impl Substitution {
-    pub fn new(renamed: Option<At>, owner: At, bound: impl IntoIterator<Item = (TermId, TermId)>) -> Self {
-        Self { renamed, owner, done: bound.into_iter().collect() }
+    pub fn new(
+        renamed: Option<At>,
+        owner: At,
+        bound: impl IntoIterator<Item = (TermId, TermId)>,
+    ) -> Self {
+        Self {
+            renamed,
+            owner,
+            done: bound.into_iter().collect(),
+        }
     }
 
     pub fn apply(&mut self, terms: &mut Terms, context: &Context, term: TermId) -> TermId {
@@ -66,7 +77,9 @@ impl Substitution {
 
     fn rebuild(&mut self, terms: &mut Terms, context: &Context, id: TermId) -> TermId {
         match (terms.get(id).clone(), context) {
-            (Term::Opaque { owner, .. }, _) if Some(owner) == self.renamed => terms.opaque(self.owner),
+            (Term::Opaque { owner, .. }, _) if Some(owner) == self.renamed => {
+                terms.opaque(self.owner)
+            }
             (Term::Parameter(_), Context::Entry { .. }) => terms.opaque(self.owner),
             (Term::ModuleName(file), Context::Entry { main, .. }) => {
                 terms.text(if Some(file) == *main { "__main__" } else { "" })
@@ -75,7 +88,9 @@ impl Substitution {
                 let cell = self.cell(terms, context, cell);
                 versions.of(terms, cell)
             }
-            (Term::Initial(cell), Context::Entry { stores, .. }) if is_among(cell, stores) => terms.opaque(self.owner),
+            (Term::Initial(cell), Context::Entry { stores, .. }) if is_among(cell, stores) => {
+                terms.opaque(self.owner)
+            }
             (Term::Initial(cell) | Term::AtImport(_, cell), Context::Entry { stores, .. })
                 if !is_among(cell, stores) =>
             {
@@ -83,17 +98,33 @@ impl Substitution {
                 terms.add(Term::Initial(cell))
             }
             (Term::Function(function, captured), _) => {
-                let captured =
-                    captured.iter().map(|&(name, value)| (name, self.apply(terms, context, value))).collect();
+                let captured = captured
+                    .iter()
+                    .map(|&(name, value)| (name, self.apply(terms, context, value)))
+                    .collect();
                 terms.add(Term::Function(function, captured))
             }
-            (Term::Field { owner, key, versions }, _) => {
-                let [owner, key, by_key, within] =
-                    [owner, key, versions[0], versions[1]].map(|part| self.apply(terms, context, part));
-                terms.add(Term::Field { owner, key, versions: [by_key, within] })
+            (
+                Term::Field {
+                    owner,
+                    key,
+                    versions,
+                },
+                _,
+            ) => {
+                let [owner, key, by_key, within] = [owner, key, versions[0], versions[1]]
+                    .map(|part| self.apply(terms, context, part));
+                terms.add(Term::Field {
+                    owner,
+                    key,
+                    versions: [by_key, within],
+                })
             }
             (Term::Apply(function, parts), _) => {
-                let parts = parts.iter().map(|&part| self.apply(terms, context, part)).collect();
+                let parts = parts
+                    .iter()
+                    .map(|&part| self.apply(terms, context, part))
+                    .collect();
                 terms.add(Term::Apply(function, parts))
             }
             (Term::Not(test), _) => {
@@ -109,7 +140,8 @@ impl Substitution {
                 terms.equal(one, other)
             }
             (Term::Choice(test, then, otherwise), _) => {
-                let [test, then, otherwise] = [test, then, otherwise].map(|part| self.apply(terms, context, part));
+                let [test, then, otherwise] =
+                    [test, then, otherwise].map(|part| self.apply(terms, context, part));
                 terms.choice(test, then, otherwise)
             }
             _ => id,
@@ -117,7 +149,13 @@ impl Substitution {
     }
 
     /// The condition of an inner path, continued from `outer` test by test, so that shared beginnings stay visible.
-    pub fn path(&mut self, terms: &mut Terms, context: &Context, outer: TermId, inner: TermId) -> TermId {
+    pub fn path(
+        &mut self,
+        terms: &mut Terms,
+        context: &Context,
+        outer: TermId,
+        inner: TermId,
+    ) -> TermId {
         let (start, test) = match *terms.get(inner) {
             Term::And(start, test) => (self.path(terms, context, outer, start), test),
             _ => (outer, inner),
@@ -128,13 +166,23 @@ impl Substitution {
     pub fn kind<'p>(&mut self, terms: &mut Terms, context: &Context, kind: &Kind<'p>) -> Kind<'p> {
         let mut apply = |term| self.apply(terms, context, term);
         match kind {
-            Kind::Setting(setting, Act::Write { value, is_new }) => {
-                Kind::Setting(*setting, Act::Write { value: apply(*value), is_new: *is_new })
+            Kind::Setting(setting, Act::Write { value, is_new }) => Kind::Setting(
+                *setting,
+                Act::Write {
+                    value: apply(*value),
+                    is_new: *is_new,
+                },
+            ),
+            Kind::Fact(Fact::HandsParameter(value, timing)) => {
+                Kind::Fact(Fact::HandsParameter(apply(*value), *timing))
             }
-            Kind::Fact(Fact::HandsParameter(value, timing)) => Kind::Fact(Fact::HandsParameter(apply(*value), *timing)),
             Kind::Calls(callee, arguments) => {
                 let values = arguments.values.iter().map(|&value| apply(value)).collect();
-                let arguments = Arguments { call: arguments.call, leading: arguments.leading.map(&mut apply), values };
+                let arguments = Arguments {
+                    call: arguments.call,
+                    leading: arguments.leading.map(&mut apply),
+                    values,
+                };
                 Kind::Calls(apply(*callee), arguments.into())
             }
             other => other.clone(),

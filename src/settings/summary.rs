@@ -103,13 +103,19 @@ pub struct Arguments<'p> {
 impl Kind<'_> {
     /// Whether its exact path matters: a write can meet another, and a module runs only once.
     pub fn is_ordered(&self) -> bool {
-        matches!(self, Self::Setting(..) | Self::Fact(Fact::Imports(_) | Fact::Runs { .. }))
+        matches!(
+            self,
+            Self::Setting(..) | Self::Fact(Fact::Imports(_) | Fact::Runs { .. })
+        )
     }
 }
 
 impl Fact<'_> {
     pub fn sets_afloat(self) -> bool {
-        matches!(self, Self::Hands(..) | Self::Creates(_) | Self::Uses(_) | Self::Includes(_))
+        matches!(
+            self,
+            Self::Hands(..) | Self::Creates(_) | Self::Uses(_) | Self::Includes(_)
+        )
     }
 }
 
@@ -127,7 +133,9 @@ pub struct Events<'p> {
 
 impl<'p> Events<'p> {
     pub fn is_told(&self, terms: &Terms, fact: Fact<'p>, when: TermId) -> bool {
-        self.told.get(&fact).is_some_and(|paths| paths.iter().any(|&path| terms.covers(path, when)))
+        self.told
+            .get(&fact)
+            .is_some_and(|paths| paths.iter().any(|&path| terms.covers(path, when)))
     }
 
     /// `owner` is the function or module that is being summarised.
@@ -159,7 +167,8 @@ impl<'p> Events<'p> {
         // A value that was touched before may be one of the library's objects from here on.
         if !matches!(
             event.kind,
-            Kind::Fact(Fact::Touches(_) | Fact::Milestone(_) | Fact::CallsUnknown) | Kind::Setting(..)
+            Kind::Fact(Fact::Touches(_) | Fact::Milestone(_) | Fact::CallsUnknown)
+                | Kind::Setting(..)
         ) {
             self.told.remove(&Fact::Touches(Thing::Callable));
             self.told.remove(&Fact::Touches(Thing::Array));
@@ -176,7 +185,10 @@ impl<'p> Events<'p> {
         }
         // The latest path is the nearest, so least is given up.
         let latest = paths.pop().unwrap_or(TermId::TRUE);
-        let common = terms.prefixes(when).find(|&prefix| terms.covers(prefix, latest)).unwrap_or(TermId::TRUE);
+        let common = terms
+            .prefixes(when)
+            .find(|&prefix| terms.covers(prefix, latest))
+            .unwrap_or(TermId::TRUE);
         paths.retain(|&mut path| !terms.covers(common, path));
         paths.push(common);
         let maybe = terms.opaque(owner);

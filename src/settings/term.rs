@@ -81,7 +81,10 @@ pub struct Terms<'p> {
 
 impl<'p> Terms<'p> {
     pub fn new() -> Self {
-        let mut terms = Self { terms: Vec::new(), ids: FxHashMap::default() };
+        let mut terms = Self {
+            terms: Vec::new(),
+            ids: FxHashMap::default(),
+        };
         for constant in [Literal::Bool(false), Literal::Bool(true), Literal::None] {
             terms.add(Term::Constant(constant));
         }
@@ -106,13 +109,19 @@ impl<'p> Terms<'p> {
     }
 
     fn push(&mut self, term: Term<'p>) -> TermId {
-        let sum = |parts: &[TermId]| parts.iter().fold(1_u32, |sum, &part| sum.saturating_add(self.size(part)));
+        let sum = |parts: &[TermId]| {
+            parts
+                .iter()
+                .fold(1_u32, |sum, &part| sum.saturating_add(self.size(part)))
+        };
         let size = match &term {
             Term::Field { owner: part, .. } | Term::Not(part) => sum(&[*part]),
             Term::And(one, other) | Term::Equal(one, other) => sum(&[*one, *other]),
             Term::Choice(_, one, other) => sum(&[*one, *other]),
             Term::Apply(_, parts) => sum(parts),
-            Term::Function(_, captured) => sum(&captured.iter().map(|&(_, value)| value).collect::<Vec<_>>()),
+            Term::Function(_, captured) => {
+                sum(&captured.iter().map(|&(_, value)| value).collect::<Vec<_>>())
+            }
             _ => 1,
         };
         self.terms.push((term, size));
@@ -120,7 +129,10 @@ impl<'p> Terms<'p> {
     }
 
     pub fn opaque(&mut self, owner: At) -> TermId {
-        self.push(Term::Opaque { owner, number: self.terms.len() as u32 })
+        self.push(Term::Opaque {
+            owner,
+            number: self.terms.len() as u32,
+        })
     }
 
     pub fn text(&mut self, content: &str) -> TermId {
@@ -206,7 +218,11 @@ impl<'p> Terms<'p> {
 
     /// Whether `path` plainly lies on `outer`.
     pub fn covers(&self, outer: TermId, path: TermId) -> bool {
-        outer == TermId::TRUE || self.prefixes(path).take_while(|&prefix| prefix >= outer).any(|prefix| prefix == outer)
+        outer == TermId::TRUE
+            || self
+                .prefixes(path)
+                .take_while(|&prefix| prefix >= outer)
+                .any(|prefix| prefix == outer)
     }
 
     /// What a value can be, whatever its tests say.
@@ -216,7 +232,9 @@ impl<'p> Terms<'p> {
         let mut pending = vec![value];
         while let Some(next) = pending.pop() {
             match self.get(next) {
-                Term::Choice(_, then, otherwise) if seen.insert(next) => pending.extend([*otherwise, *then]),
+                Term::Choice(_, then, otherwise) if seen.insert(next) => {
+                    pending.extend([*otherwise, *then])
+                }
                 Term::Choice(..) => {}
                 _ => leaves.extend((!leaves.contains(&next)).then_some(next)),
             }

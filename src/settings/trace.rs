@@ -28,7 +28,10 @@ pub struct Write {
 
 impl Event {
     pub fn key(&self) -> SiteKey {
-        SiteKey { call: self.at, setting: self.setting }
+        SiteKey {
+            call: self.at,
+            setting: self.setting,
+        }
     }
 
     pub fn write(&self) -> Option<Write> {
@@ -53,7 +56,13 @@ pub fn trace(expanded: &[summary::Event], truth: &mut Truth, watch: &Watch) -> V
     };
     let must_be_early = |event: &summary::Event| matches!(event.kind, Kind::Setting(setting, Act::Write { .. }) if milestone_of(setting).is_some());
     let last_early = expanded.iter().rposition(must_be_early).unwrap_or(0);
-    let mut reached = vec![Reached { when: Cond::NEVER, places: Vec::new() }; milestones.len()];
+    let mut reached = vec![
+        Reached {
+            when: Cond::NEVER,
+            places: Vec::new()
+        };
+        milestones.len()
+    ];
     let (mut has_callables, mut has_arrays) = (Cond::NEVER, Cond::NEVER);
     let mut events = Vec::new();
     for (position, event) in expanded.iter().enumerate() {
@@ -61,9 +70,18 @@ pub fn trace(expanded: &[summary::Event], truth: &mut Truth, watch: &Watch) -> V
             Kind::Setting(setting, act) => {
                 let when = truth.of(event.when);
                 let late = milestone_of(setting).and_then(|id| reached[id].before(truth, when));
-                events.extend((when != Cond::NEVER).then_some(Event { at: event.at, setting, when, act, late }));
+                events.extend((when != Cond::NEVER).then_some(Event {
+                    at: event.at,
+                    setting,
+                    when,
+                    act,
+                    late,
+                }));
             }
-            _ if position > last_early || reached.iter().all(|milestone| milestone.when == Cond::ALWAYS) => {}
+            _ if position > last_early
+                || reached
+                    .iter()
+                    .all(|milestone| milestone.when == Cond::ALWAYS) => {}
             Kind::Fact(Fact::Milestone(id)) => {
                 let when = truth.of(event.when);
                 reached[id].add(truth, when, event.at);
@@ -76,14 +94,20 @@ pub fn trace(expanded: &[summary::Event], truth: &mut Truth, watch: &Watch) -> V
                 }
             }
             Kind::Fact(Fact::Touches(thing)) => {
-                let exists = if thing == Thing::Array { has_arrays } else { has_callables };
+                let exists = if thing == Thing::Array {
+                    has_arrays
+                } else {
+                    has_callables
+                };
                 if exists == Cond::NEVER {
                     continue;
                 }
                 let (when, is_object) = (truth.of(event.when), truth.logic.unknown());
                 let when = truth.logic.and(when, exists);
                 let when = truth.logic.and(when, is_object);
-                reached.iter_mut().for_each(|milestone| milestone.add(truth, when, event.at));
+                reached
+                    .iter_mut()
+                    .for_each(|milestone| milestone.add(truth, when, event.at));
             }
             _ => {}
         }
@@ -111,7 +135,10 @@ impl Reached {
         if !truth.logic.overlap(self.when, when) {
             return None;
         }
-        let first = self.places.iter().find(|&&(own, _)| truth.logic.overlap(own, when));
+        let first = self
+            .places
+            .iter()
+            .find(|&&(own, _)| truth.logic.overlap(own, when));
         Some((self.when, first.or(self.places.last())?.1))
     }
 }

@@ -17,7 +17,13 @@ pub struct Truth<'t, 'p> {
 impl<'t, 'p> Truth<'t, 'p> {
     pub fn new(terms: &'t Terms<'p>) -> Self {
         let (truths, equalities, compared) = Default::default();
-        Self { terms, logic: Logic::new(), truths, equalities, compared }
+        Self {
+            terms,
+            logic: Logic::new(),
+            truths,
+            equalities,
+            compared,
+        }
     }
 
     pub fn of(&mut self, test: TermId) -> Cond {
@@ -44,7 +50,11 @@ impl<'t, 'p> Truth<'t, 'p> {
             _ => self.logic.unknown(),
         };
         // Forgetting what a condition says can cost a fix, but cannot make one wrong.
-        let condition = if self.logic.is_heavy(condition) { self.logic.unknown() } else { condition };
+        let condition = if self.logic.is_heavy(condition) {
+            self.logic.unknown()
+        } else {
+            condition
+        };
         self.truths.insert(test, condition);
         condition
     }
@@ -59,15 +69,24 @@ impl<'t, 'p> Truth<'t, 'p> {
         }
         let condition = match (self.terms.get(one), self.terms.get(other)) {
             (&Term::Choice(test, then, otherwise), _) => {
-                let (test, then, otherwise) = (self.of(test), self.equal(then, other), self.equal(otherwise, other));
+                let (test, then, otherwise) = (
+                    self.of(test),
+                    self.equal(then, other),
+                    self.equal(otherwise, other),
+                );
                 self.logic.choose(test, then, otherwise)
             }
-            (Term::Constant(own), Term::Constant(theirs)) if own.differs_from(theirs) => Cond::NEVER,
+            (Term::Constant(own), Term::Constant(theirs)) if own.differs_from(theirs) => {
+                Cond::NEVER
+            }
             (Term::Constant(_), Term::Constant(_)) => self.logic.unknown(),
             (_, Term::Choice(..)) | (Term::Constant(_), _) => self.equal(other, one),
             (_, Term::Constant(constant)) => {
                 // A value equals at most one of the constants of a type.
-                let taken = self.compared.entry((one, constant.type_name())).or_insert(Cond::NEVER);
+                let taken = self
+                    .compared
+                    .entry((one, constant.type_name()))
+                    .or_insert(Cond::NEVER);
                 let unknown = self.logic.unknown();
                 let own = self.logic.without(unknown, *taken);
                 *taken = self.logic.or(*taken, own);
@@ -90,9 +109,15 @@ impl<'t, 'p> Truth<'t, 'p> {
         if when == Cond::NEVER {
             return Vec::new();
         }
-        let Term::Choice(test, then, otherwise) = *self.terms.get(value) else { return vec![value] };
+        let Term::Choice(test, then, otherwise) = *self.terms.get(value) else {
+            return vec![value];
+        };
         let test = self.of(test);
         let (if_true, if_false) = (self.logic.and(when, test), self.logic.without(when, test));
-        [self.alternatives(then, if_true), self.alternatives(otherwise, if_false)].concat()
+        [
+            self.alternatives(then, if_true),
+            self.alternatives(otherwise, if_false),
+        ]
+        .concat()
     }
 }

@@ -57,18 +57,38 @@ impl<'p> Analysis<'_, 'p> {
 
     /// That of the function or the module which holds a place.
     pub fn summary_around(&mut self, place: At) -> Option<Rc<Summary<'p>>> {
-        match self.infer.program.module(place.file)?.function_at(place.span) {
-            Some(node) => self.function_summary(InFile { file: place.file, node }),
+        match self
+            .infer
+            .program
+            .module(place.file)?
+            .function_at(place.span)
+        {
+            Some(node) => self.function_summary(InFile {
+                file: place.file,
+                node,
+            }),
             None => self.module_summary(place.file),
         }
     }
 
-    fn summarise(&mut self, file: FileId, function: Option<&'p Function>, body: &'p [Stmt]) -> Option<Rc<Summary<'p>>> {
-        let key = At { file, span: function.map_or(Span::default(), |function| function.span) };
+    fn summarise(
+        &mut self,
+        file: FileId,
+        function: Option<&'p Function>,
+        body: &'p [Stmt],
+    ) -> Option<Rc<Summary<'p>>> {
+        let key = At {
+            file,
+            span: function.map_or(Span::default(), |function| function.span),
+        };
         if let Some(known) = self.summaries.get(&key) {
             return known.clone();
         }
-        let module = self.infer.program.module(file).filter(|_| self.depth < MAX_DEPTH)?;
+        let module = self
+            .infer
+            .program
+            .module(file)
+            .filter(|_| self.depth < MAX_DEPTH)?;
         self.summaries.insert(key, None);
         self.depth += 1;
         let mut walker = Walker {
@@ -79,7 +99,10 @@ impl<'p> Analysis<'_, 'p> {
             function,
             when: TermId::TRUE,
             variables: FxHashMap::default(),
-            versions: Versions { module: function.is_none().then_some(file), ..Versions::default() },
+            versions: Versions {
+                module: function.is_none().then_some(file),
+                ..Versions::default()
+            },
             events: Events::default(),
             stores: FxHashSet::default(),
             effect: Effect::None,
@@ -88,11 +111,27 @@ impl<'p> Analysis<'_, 'p> {
         };
         walker.bind_parameters();
         walker.block(body);
-        let Walker { events, result, stores, effect, .. } = walker;
+        let Walker {
+            events,
+            result,
+            stores,
+            effect,
+            ..
+        } = walker;
         let events = events.finish();
         let is_ordered = events.iter().any(|event| event.kind.is_ordered());
-        let writes = events.iter().filter(|event| matches!(event.kind, Kind::Setting(..))).count();
-        let summary = Rc::new(Summary { events, is_ordered, writes, result, stores, effect });
+        let writes = events
+            .iter()
+            .filter(|event| matches!(event.kind, Kind::Setting(..)))
+            .count();
+        let summary = Rc::new(Summary {
+            events,
+            is_ordered,
+            writes,
+            result,
+            stores,
+            effect,
+        });
         self.depth -= 1;
         self.summaries.insert(key, Some(summary.clone()));
         Some(summary)
@@ -109,11 +148,17 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     pub fn at(&self, span: Span) -> At {
-        At { file: self.file, span }
+        At {
+            file: self.file,
+            span,
+        }
     }
 
     pub fn here<T>(&self, node: &'p T) -> InFile<'p, T> {
-        InFile { file: self.file, node }
+        InFile {
+            file: self.file,
+            node,
+        }
     }
 
     pub fn source(&self, span: Span) -> &'p str {
@@ -121,7 +166,9 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     pub fn owner(&self) -> At {
-        self.at(self.function.map_or(Span::default(), |function| function.span))
+        self.at(self
+            .function
+            .map_or(Span::default(), |function| function.span))
     }
 
     pub fn opaque(&mut self) -> TermId {
@@ -140,7 +187,8 @@ impl<'p> Walker<'_, '_, 'p> {
 
     pub fn emit(&mut self, at: At, kind: Kind<'p>) {
         let (owner, when) = (self.owner(), self.when);
-        self.events.push(&mut self.analysis.terms, owner, Event { when, at, kind });
+        self.events
+            .push(&mut self.analysis.terms, owner, Event { when, at, kind });
     }
 
     pub fn tell(&mut self, at: At, fact: Fact<'p>) {
@@ -153,8 +201,10 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// Whether this path has reached every milestone, so that no further call can matter for them.
     pub fn is_past_milestones(&self) -> bool {
-        (0..self.infer.plan.pack.milestones.len())
-            .all(|id| self.events.is_told(&self.analysis.terms, Fact::Milestone(id), self.when))
+        (0..self.infer.plan.pack.milestones.len()).all(|id| {
+            self.events
+                .is_told(&self.analysis.terms, Fact::Milestone(id), self.when)
+        })
     }
 
     pub fn reach_milestones(&mut self, at: At) {
@@ -184,22 +234,33 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     /// Walks one of several ways, and gives the choice of their results.
-    pub fn one_of<T>(&mut self, ways: &[T], walk: &mut impl FnMut(&mut Self, &T) -> TermId) -> TermId {
+    pub fn one_of<T>(
+        &mut self,
+        ways: &[T],
+        walk: &mut impl FnMut(&mut Self, &T) -> TermId,
+    ) -> TermId {
         match ways {
             [] => self.opaque(),
             [only] => walk(self, only),
             [first, rest @ ..] => {
                 let test = self.opaque();
-                self.branch(
-                    test,
-                    |walker, is_first| if is_first { walk(walker, first) } else { walker.one_of(rest, walk) },
-                )
+                self.branch(test, |walker, is_first| {
+                    if is_first {
+                        walk(walker, first)
+                    } else {
+                        walker.one_of(rest, walk)
+                    }
+                })
             }
         }
     }
 
     /// Walks both sides of a test in an expression.
-    pub fn branch(&mut self, test: TermId, mut walk: impl FnMut(&mut Self, bool) -> TermId) -> TermId {
+    pub fn branch(
+        &mut self,
+        test: TermId,
+        mut walk: impl FnMut(&mut Self, bool) -> TermId,
+    ) -> TermId {
         if let Some(holds) = self.analysis.terms.decided(test) {
             return walk(self, holds);
         }
@@ -210,9 +271,13 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     pub fn field(&mut self, owner: TermId, key: TermId) -> TermId {
-        let versions =
-            [Cell::Key(key), Cell::Within(owner)].map(|cell| self.versions.of(&mut self.analysis.terms, cell));
-        self.terms().add(Term::Field { owner, key, versions })
+        let versions = [Cell::Key(key), Cell::Within(owner)]
+            .map(|cell| self.versions.of(&mut self.analysis.terms, cell));
+        self.terms().add(Term::Field {
+            owner,
+            key,
+            versions,
+        })
     }
 
     /// Gives cells a new version. Callers learn of those that they can see.
@@ -243,7 +308,9 @@ impl<'p> Walker<'_, '_, 'p> {
         for leaf in self.analysis.terms.leaves(object) {
             match self.term(leaf) {
                 Term::Opaque { owner, .. } if owner == self.owner() && self.function.is_some() => {}
-                Term::Field { key, .. } if self.analysis.terms.constant(key).is_some() => self.publish(Cell::Key(key)),
+                Term::Field { key, .. } if self.analysis.terms.constant(key).is_some() => {
+                    self.publish(Cell::Key(key))
+                }
                 Term::Apply("get", parts) => self.publish(Cell::Within(parts[0])),
                 Term::Opaque { .. }
                 | Term::Parameter(_)

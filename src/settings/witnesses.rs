@@ -48,8 +48,12 @@ impl Witnesses {
             };
             let group = groups
                 .entry((event.setting, event.when, sort))
-                .or_insert(Group { first: position, ..Group::default() });
-            let new_value = value.filter(|value| group.values.len() < FEW && !group.values.contains(value));
+                .or_insert(Group {
+                    first: position,
+                    ..Group::default()
+                });
+            let new_value =
+                value.filter(|value| group.values.len() < FEW && !group.values.contains(value));
             chosen.extend((group.size < FEW || new_value.is_some()).then_some(position));
             group.values.extend(new_value);
             (group.last, group.size) = (position, group.size + 1);
@@ -58,16 +62,27 @@ impl Witnesses {
         chosen.extend(groups.values().map(|group| group.last));
         chosen.sort_unstable();
         chosen.dedup();
-        Self { all: (0..events.len()).collect(), chosen, leaders }
+        Self {
+            all: (0..events.len()).collect(),
+            chosen,
+            leaders,
+        }
     }
 
     /// The positions of the events to compare this one with, in order.
     pub fn of(&self, position: usize) -> &[usize] {
-        if self.leaders[position] == position { &self.all } else { &self.chosen }
+        if self.leaders[position] == position {
+            &self.all
+        } else {
+            &self.chosen
+        }
     }
 
     /// The event that stands for this one, if it is not a witness itself.
     pub fn stand_in(&self, position: usize) -> Option<usize> {
-        self.chosen.binary_search(&position).is_err().then(|| self.leaders[position])
+        self.chosen
+            .binary_search(&position)
+            .is_err()
+            .then(|| self.leaders[position])
     }
 }

@@ -27,45 +27,84 @@ pub fn find<'p>(infer: &Infer<'p>, watch: &'p Watch<'p>) -> Writers<'p> {
     for (file, module) in infer.program.modules() {
         for name in watch.writer_names() {
             for span in module.occurrences(name) {
-                match module.expressions_at(span).pop().map(|named| (named, module.call_of(named.span))) {
+                match module
+                    .expressions_at(span)
+                    .pop()
+                    .map(|named| (named, module.call_of(named.span)))
+                {
                     Some((_, Some(node))) => calls.push(InFile { file, node }),
-                    Some((named, None)) => writers.mentions.push(At { file, span: named.span }),
+                    Some((named, None)) => writers.mentions.push(At {
+                        file,
+                        span: named.span,
+                    }),
                     None => has_other_name |= is_renamed_by_import(module, span),
                 }
             }
-            has_other_name |=
-                module.strings().iter().any(|&string| module.source(string).trim_matches(['"', '\'']) == *name);
+            has_other_name |= module
+                .strings()
+                .iter()
+                .any(|&string| module.source(string).trim_matches(['"', '\'']) == *name);
         }
     }
     // Under another name, any call can be one.
     if has_other_name || !writers.mentions.is_empty() {
-        calls = infer.program.files.iter().flat_map(|&file| all_calls(infer, file)).collect();
+        calls = infer
+            .program
+            .files
+            .iter()
+            .flat_map(|&file| all_calls(infer, file))
+            .collect();
     }
-    writers.calls = calls.into_iter().filter_map(|call| writer_call(infer, watch, call)).collect();
+    writers.calls = calls
+        .into_iter()
+        .filter_map(|call| writer_call(infer, watch, call))
+        .collect();
     writers
 }
 
 fn is_renamed_by_import(module: &Module, name: Span) -> bool {
-    let import = module.place(name).and_then(|place| place.statement().as_import());
+    let import = module
+        .place(name)
+        .and_then(|place| place.statement().as_import());
     import.is_some_and(|import| {
-        import.names.iter().any(|imported| imported.dotted_span == name && imported.alias.is_some())
+        import
+            .names
+            .iter()
+            .any(|imported| imported.dotted_span == name && imported.alias.is_some())
     })
 }
 
 fn all_calls<'p>(infer: &Infer<'p>, file: FileId) -> Vec<InFile<'p, Call>> {
-    let Some((source, module)) = infer.program.source(file).zip(infer.program.module(file)) else { return Vec::new() };
-    let calls = source.nodes.calls.iter().filter_map(|&span| module.call(span));
-    calls.filter(|call| !call.arguments.is_empty()).map(|node| InFile { file, node }).collect()
+    let Some((source, module)) = infer.program.source(file).zip(infer.program.module(file)) else {
+        return Vec::new();
+    };
+    let calls = source
+        .nodes
+        .calls
+        .iter()
+        .filter_map(|&span| module.call(span));
+    calls
+        .filter(|call| !call.arguments.is_empty())
+        .map(|node| InFile { file, node })
+        .collect()
 }
 
-fn writer_call<'p>(infer: &Infer<'p>, watch: &'p Watch<'p>, call: InFile<'p, Call>) -> Option<WriterCall<'p>> {
+fn writer_call<'p>(
+    infer: &Infer<'p>,
+    watch: &'p Watch<'p>,
+    call: InFile<'p, Call>,
+) -> Option<WriterCall<'p>> {
     let callee = call.with(&call.node.callee);
     let path = infer.callees(callee).iter().find_map(|value| match value {
         Value::Outside(path) if !watch.roles(path).writes.is_empty() => Some(path.clone()),
         _ => None,
     })?;
-    let used = infer.use_at(call.file, callee.node.span).filter(|used| used.is_certain);
-    let patch = used.as_ref().and_then(|used| infer.patch_of_use(call.file, used));
+    let used = infer
+        .use_at(call.file, callee.node.span)
+        .filter(|used| used.is_certain);
+    let patch = used
+        .as_ref()
+        .and_then(|used| infer.patch_of_use(call.file, used));
     (!infer.is_dead(call.at(call.node.span))).then(|| WriterCall {
         call,
         roles: watch.roles(&path),
@@ -77,20 +116,35 @@ fn writer_call<'p>(infer: &Infer<'p>, watch: &'p Watch<'p>, call: InFile<'p, Cal
 impl<'p> Walker<'_, '_, 'p> {
     pub fn write_settings(&mut self, roles: &Roles, arguments: &Arguments<'p>, at: At) {
         let watch = self.analysis.watch;
-        let Some((call, module)) = arguments.call.and_then(|call| Some((call, self.infer.program.module(call.file)?)))
+        let Some((call, module)) = arguments
+            .call
+            .and_then(|call| Some((call, self.infer.program.module(call.file)?)))
         else {
             return;
         };
         for &setting in &roles.sets {
-            let Some(new_call) = &watch.settings[setting].new_call else { continue };
+            let Some(new_call) = &watch.settings[setting].new_call else {
+                continue;
+            };
             let bound = Bound::new(call.node, &module.text, new_call.signature.as_ref());
-            let value = match new_call.parameter.as_deref().map(|parameter| bound.position(parameter)) {
+            let value = match new_call
+                .parameter
+                .as_deref()
+                .map(|parameter| bound.position(parameter))
+            {
                 Some(Some(position)) => arguments.values[position],
                 Some(None) if bound.is_complete => continue,
                 Some(None) => self.opaque(),
                 None => TermId::TRUE,
             };
-            self.write(setting, Act::Write { value, is_new: true }, at);
+            self.write(
+                setting,
+                Act::Write {
+                    value,
+                    is_new: true,
+                },
+                at,
+            );
         }
         if roles.writes.is_empty() {
             return;
@@ -98,9 +152,13 @@ impl<'p> Walker<'_, '_, 'p> {
         for (setting, slot) in slots(module, call.node, watch, &roles.writes) {
             let keyword = &watch.settings[setting].setting.keyword;
             match slot.entry {
-                None => {
-                    self.write_keyword(roles, keyword, call.with(slot.value), Some(arguments.values[slot.argument]), at)
-                }
+                None => self.write_keyword(
+                    roles,
+                    keyword,
+                    call.with(slot.value),
+                    Some(arguments.values[slot.argument]),
+                    at,
+                ),
                 Some(_) => self.write_value(setting, slot.value, None, at),
             }
         }
@@ -108,13 +166,18 @@ impl<'p> Walker<'_, '_, 'p> {
             let value = call.with(&argument.value);
             match argument.passed {
                 Passed::DoubleStar => match self.infer.entries(value) {
-                    Some(entries) => entries
-                        .into_iter()
-                        .for_each(|(keyword, value)| self.write_keyword(roles, keyword, value, None, at)),
-                    None => roles.writes.iter().for_each(|&setting| self.write(setting, Act::UnknownWrite, at)),
+                    Some(entries) => entries.into_iter().for_each(|(keyword, value)| {
+                        self.write_keyword(roles, keyword, value, None, at)
+                    }),
+                    None => roles
+                        .writes
+                        .iter()
+                        .for_each(|&setting| self.write(setting, Act::UnknownWrite, at)),
                 },
                 Passed::Keyword(name)
-                    if watch.find(&roles.writes, module.source(name), None).is_none()
+                    if watch
+                        .find(&roles.writes, module.source(name), None)
+                        .is_none()
                         && !matches!(argument.value.kind, ExprKind::Dict(_)) =>
                 {
                     self.write_keyword(roles, module.source(name), value, None, at);
@@ -125,10 +188,21 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     /// One keyword, which may take a dict of settings that is not written at the call.
-    fn write_keyword(&mut self, roles: &Roles, keyword: &str, value: InFile<'p, Expr>, term: Option<TermId>, at: At) {
+    fn write_keyword(
+        &mut self,
+        roles: &Roles,
+        keyword: &str,
+        value: InFile<'p, Expr>,
+        term: Option<TermId>,
+        at: At,
+    ) {
         let watch = self.analysis.watch;
         if watch.has_entries(&roles.writes, keyword) {
-            if let Some(entries) = self.infer.entries(value).filter(|entries| !entries.is_empty()) {
+            if let Some(entries) = self
+                .infer
+                .entries(value)
+                .filter(|entries| !entries.is_empty())
+            {
                 for (key, entry) in entries {
                     watch
                         .find(&roles.writes, keyword, Some(key))
@@ -151,16 +225,28 @@ impl<'p> Walker<'_, '_, 'p> {
     }
 
     fn write_value(&mut self, setting: SettingId, written: &Expr, term: Option<TermId>, at: At) {
-        let constant = written.as_literal().map(|literal| self.analysis.terms.add(Term::Constant(literal.clone())));
+        let constant = written
+            .as_literal()
+            .map(|literal| self.analysis.terms.add(Term::Constant(literal.clone())));
         let value = term.or(constant).unwrap_or_else(|| self.opaque());
-        self.write(setting, Act::Write { value, is_new: false }, at);
+        self.write(
+            setting,
+            Act::Write {
+                value,
+                is_new: false,
+            },
+            at,
+        );
     }
 
     fn write(&mut self, setting: SettingId, act: Act, at: At) {
         self.emit(at, Kind::Setting(setting, act));
         // The reader now gives another value.
         let watched = &self.analysis.watch.settings[setting];
-        let (reader, key) = (watched.setting.reader.is_some(), self.terms().text(&watched.setting.keyword));
+        let (reader, key) = (
+            watched.setting.reader.is_some(),
+            self.terms().text(&watched.setting.keyword),
+        );
         if reader {
             let cell = self.terms().add(Term::Apply("setting", [key].into()));
             self.store([Cell::Key(cell)]);

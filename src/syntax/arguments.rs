@@ -21,16 +21,23 @@ impl<'a> Bound<'a> {
             is_complete &= !matches!(argument.passed, Passed::Star | Passed::DoubleStar);
             parameters.push(match argument.passed {
                 Passed::Keyword(name) => Some(name.of(text)),
-                Passed::Position if is_complete => slots.next().map(|parameter| parameter.name.as_str()),
+                Passed::Position if is_complete => {
+                    slots.next().map(|parameter| parameter.name.as_str())
+                }
                 _ => None,
             });
         }
         let binds_by_position = signature.is_some() || !parameters.contains(&None);
-        Self { parameters, is_complete: is_complete && binds_by_position }
+        Self {
+            parameters,
+            is_complete: is_complete && binds_by_position,
+        }
     }
 
     /// The position of the argument that fills a parameter.
     pub fn position(&self, parameter: &str) -> Option<usize> {
-        self.parameters.iter().position(|&filled| filled == Some(parameter))
+        self.parameters
+            .iter()
+            .position(|&filled| filled == Some(parameter))
     }
 }

@@ -105,7 +105,10 @@ impl ImportedName {
     /// The name that the import binds.
     pub fn bound(&self) -> Span {
         let first = top_level(&self.dotted);
-        self.alias.unwrap_or(Span::new(self.span.start(), self.span.start() + first.len()))
+        self.alias.unwrap_or(Span::new(
+            self.span.start(),
+            self.span.start() + first.len(),
+        ))
     }
 }
 
@@ -246,14 +249,22 @@ impl Stmt {
             StmtKind::Function(function) => (Some(&function.body), &[], [None; 2]),
             StmtKind::Class(class) => (Some(&class.body), &[], [None; 2]),
             StmtKind::If(arms) | StmtKind::Match { cases: arms, .. } => (None, arms, [None; 2]),
-            StmtKind::Loop { body, otherwise, .. } => (Some(body), &[], [Some(otherwise), None]),
-            StmtKind::Try { body, handlers, otherwise, finally } => {
-                (Some(body), handlers, [Some(otherwise), Some(finally)])
-            }
+            StmtKind::Loop {
+                body, otherwise, ..
+            } => (Some(body), &[], [Some(otherwise), None]),
+            StmtKind::Try {
+                body,
+                handlers,
+                otherwise,
+                finally,
+            } => (Some(body), handlers, [Some(otherwise), Some(finally)]),
             StmtKind::With { body, .. } => (Some(body), &[], [None; 2]),
             _ => (None, &[], [None; 2]),
         };
-        first.into_iter().chain(arms.iter().map(|arm| &arm.body)).chain(last.into_iter().flatten())
+        first
+            .into_iter()
+            .chain(arms.iter().map(|arm| &arm.body))
+            .chain(last.into_iter().flatten())
     }
 
     pub fn is_simple(&self) -> bool {
@@ -267,20 +278,33 @@ impl Stmt {
         }
         match self.kind() {
             StmtKind::Expr(value) => smallvec![value],
-            StmtKind::Assign { targets, value, annotation } => {
-                targets.iter().chain(annotation.as_deref()).chain(value).collect()
-            }
+            StmtKind::Assign {
+                targets,
+                value,
+                annotation,
+            } => targets
+                .iter()
+                .chain(annotation.as_deref())
+                .chain(value)
+                .collect(),
             StmtKind::Update { target, value } => smallvec![target, value],
             StmtKind::Function(function) => function.header().collect(),
             StmtKind::Class(class) => class.decorators.iter().chain(&class.bases).collect(),
             StmtKind::If(arms) | StmtKind::Try { handlers: arms, .. } => tests(arms).collect(),
-            StmtKind::Match { subject, cases } => [subject].into_iter().chain(tests(cases)).collect(),
-            StmtKind::Loop { target, head, .. } => target.as_deref().into_iter().chain([&**head]).collect(),
-            StmtKind::With { items, .. } => {
-                items.iter().flat_map(|(value, target)| [value].into_iter().chain(target)).collect()
+            StmtKind::Match { subject, cases } => {
+                [subject].into_iter().chain(tests(cases)).collect()
             }
+            StmtKind::Loop { target, head, .. } => {
+                target.as_deref().into_iter().chain([&**head]).collect()
+            }
+            StmtKind::With { items, .. } => items
+                .iter()
+                .flat_map(|(value, target)| [value].into_iter().chain(target))
+                .collect(),
             StmtKind::Return(value) => value.iter().collect(),
-            StmtKind::Raise(values) | StmtKind::Delete(values) | StmtKind::Other(values) => values.iter().collect(),
+            StmtKind::Raise(values) | StmtKind::Delete(values) | StmtKind::Other(values) => {
+                values.iter().collect()
+            }
             StmtKind::Import(_) | StmtKind::Break | StmtKind::Continue => Few::new(),
             StmtKind::Global(_) | StmtKind::Nonlocal(_) => Few::new(),
         }
@@ -318,7 +342,11 @@ impl Stmt {
     /// The target and the value, if it gives one value to one target.
     pub fn as_assignment(&self) -> Option<(&Expr, &Expr)> {
         match self.kind() {
-            StmtKind::Assign { targets, value: Some(value), .. } if targets.len() == 1 => Some((&targets[0], value)),
+            StmtKind::Assign {
+                targets,
+                value: Some(value),
+                ..
+            } if targets.len() == 1 => Some((&targets[0], value)),
             _ => None,
         }
     }
@@ -335,7 +363,10 @@ pub fn excludes_rest(arms: &[Arm], text: &str) -> bool {
             _ => None,
         }
     }
-    let Some((subject, own)) = arms.first().and_then(|first| case(first.test.as_ref()?, text, false)) else {
+    let Some((subject, own)) = arms
+        .first()
+        .and_then(|first| case(first.test.as_ref()?, text, false))
+    else {
         return false;
     };
     arms[1..].iter().all(|arm| {
@@ -360,20 +391,31 @@ pub fn block_span(block: &[Stmt]) -> Span {
     block
         .first()
         .zip(block.last())
-        .map_or(Span::default(), |(first, last)| Span::new(first.span.start(), last.span.end()))
+        .map_or(Span::default(), |(first, last)| {
+            Span::new(first.span.start(), last.span.end())
+        })
 }
 
 impl Call {
     /// The argument at a position, or under a keyword.
     pub fn argument(&self, position: usize, keyword: &str, text: &str) -> Option<&Expr> {
-        let mut by_position = self.arguments.iter().take_while(|argument| argument.passed == Passed::Position);
-        let by_keyword = || self.arguments.iter().find(|argument| argument.keyword(text) == Some(keyword));
+        let mut by_position = self
+            .arguments
+            .iter()
+            .take_while(|argument| argument.passed == Passed::Position);
+        let by_keyword = || {
+            self.arguments
+                .iter()
+                .find(|argument| argument.keyword(text) == Some(keyword))
+        };
         Some(&by_position.nth(position).or_else(by_keyword)?.value)
     }
 
     /// Whether a `*` or `**` hides arguments.
     pub fn unpacks(&self) -> bool {
-        self.arguments.iter().any(|argument| matches!(argument.passed, Passed::Star | Passed::DoubleStar))
+        self.arguments
+            .iter()
+            .any(|argument| matches!(argument.passed, Passed::Star | Passed::DoubleStar))
     }
 }
 
@@ -399,15 +441,26 @@ impl Function {
 
     /// The annotation of the parameter with this name.
     pub fn annotation(&self, parameter: Span, text: &str) -> Option<&Expr> {
-        let later = self.annotations.iter().filter(|found| found.span.start() > parameter.end());
+        let later = self
+            .annotations
+            .iter()
+            .filter(|found| found.span.start() > parameter.end());
         let next = later.min_by_key(|found| found.span)?;
-        (Span::new(parameter.end(), next.span.start()).of(text).trim() == ":").then_some(next)
+        (Span::new(parameter.end(), next.span.start())
+            .of(text)
+            .trim()
+            == ":")
+            .then_some(next)
     }
 
     /// The annotation after `->`.
     pub fn result_annotation(&self, text: &str) -> Option<&Expr> {
         let last = self.annotations.last()?;
-        Span::new(self.span.start(), last.span.start()).of(text).trim_end().ends_with("->").then_some(last)
+        Span::new(self.span.start(), last.span.start())
+            .of(text)
+            .trim_end()
+            .ends_with("->")
+            .then_some(last)
     }
 
     /// Whether a call only makes a generator or a coroutine, and the body runs later.
@@ -416,13 +469,21 @@ impl Function {
     }
 
     pub fn has_decorator(&self, name: &str, text: &str) -> bool {
-        self.decorators.iter().any(|decorator| decorator.span.of(text).rsplit('.').next() == Some(name))
+        self.decorators
+            .iter()
+            .any(|decorator| decorator.span.of(text).rsplit('.').next() == Some(name))
     }
 
     /// What is evaluated where the function is defined.
     pub fn header(&self) -> impl Iterator<Item = &Expr> {
-        let defaults = self.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
-        self.decorators.iter().chain(defaults).chain(&self.annotations)
+        let defaults = self
+            .parameters
+            .iter()
+            .filter_map(|parameter| parameter.default.as_ref());
+        self.decorators
+            .iter()
+            .chain(defaults)
+            .chain(&self.annotations)
     }
 }
 
@@ -430,27 +491,36 @@ impl Expr {
     pub fn children(&self) -> Few<&Expr> {
         match &self.kind {
             ExprKind::Name | ExprKind::Literal(_) => Few::new(),
-            ExprKind::Attribute(inner, _) | ExprKind::Not(inner) | ExprKind::Walrus(_, inner) => smallvec![&**inner],
-            ExprKind::Call(call) => {
-                [&call.callee].into_iter().chain(call.arguments.iter().map(|argument| &argument.value)).collect()
+            ExprKind::Attribute(inner, _) | ExprKind::Not(inner) | ExprKind::Walrus(_, inner) => {
+                smallvec![&**inner]
             }
-            ExprKind::Subscript(pair) | ExprKind::And(pair) | ExprKind::Or(pair) | ExprKind::Compare(_, pair) => {
-                pair.iter().collect()
-            }
+            ExprKind::Call(call) => [&call.callee]
+                .into_iter()
+                .chain(call.arguments.iter().map(|argument| &argument.value))
+                .collect(),
+            ExprKind::Subscript(pair)
+            | ExprKind::And(pair)
+            | ExprKind::Or(pair)
+            | ExprKind::Compare(_, pair) => pair.iter().collect(),
             ExprKind::Conditional(parts) => parts.iter().collect(),
             ExprKind::Slice(parts) => parts.iter().flatten().collect(),
             ExprKind::Operation(_, parts)
             | ExprKind::Chain(_, parts)
             | ExprKind::Sequence(parts)
             | ExprKind::Other(parts) => parts.iter().collect(),
-            ExprKind::Dict(entries) => {
-                entries.iter().flat_map(|entry| entry.key.iter().chain([&entry.value])).collect()
-            }
-            ExprKind::Lambda(function) => {
-                function.header().chain(function.body.iter().flat_map(Stmt::expressions)).collect()
-            }
+            ExprKind::Dict(entries) => entries
+                .iter()
+                .flat_map(|entry| entry.key.iter().chain([&entry.value]))
+                .collect(),
+            ExprKind::Lambda(function) => function
+                .header()
+                .chain(function.body.iter().flat_map(Stmt::expressions))
+                .collect(),
             ExprKind::Comprehension(inner) => {
-                let clauses = inner.clauses.iter().flat_map(|(target, value)| target.iter().chain([value]));
+                let clauses = inner
+                    .clauses
+                    .iter()
+                    .flat_map(|(target, value)| target.iter().chain([value]));
                 clauses.chain([&inner.result]).collect()
             }
         }
@@ -461,9 +531,14 @@ impl Expr {
         // A display can have thousands of items.
         if let ExprKind::Sequence(items) = &self.kind {
             let before = items.partition_point(|item| item.span.start() <= span.start());
-            return items[..before].last().filter(|item| item.span.contains(span));
+            return items[..before]
+                .last()
+                .filter(|item| item.span.contains(span));
         }
-        self.children().into_iter().filter(|child| child.span.contains(span)).max_by_key(|child| child.span.start())
+        self.children()
+            .into_iter()
+            .filter(|child| child.span.contains(span))
+            .max_by_key(|child| child.span.start())
     }
 
     /// The owner and the name of `owner.name`.
@@ -478,9 +553,11 @@ impl Expr {
     pub fn is_string(&self, text: &str) -> bool {
         match &self.kind {
             ExprKind::Literal(literal) => literal.as_str().is_some(),
-            ExprKind::Other(_) => {
-                self.span.of(text).trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U', 'f', 'F']).starts_with(['"', '\''])
-            }
+            ExprKind::Other(_) => self
+                .span
+                .of(text)
+                .trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U', 'f', 'F'])
+                .starts_with(['"', '\'']),
             _ => false,
         }
     }

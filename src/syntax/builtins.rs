@@ -56,6 +56,7 @@ pub fn is_builtin(name: &str) -> bool {
 
 /// `name` is that of a top-level module.
 pub fn is_standard_module(name: &str) -> bool {
-    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STANDARD_MODULES.split(' ').collect());
+    static NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| STANDARD_MODULES.split(' ').collect());
     NAMES.contains(name)
 }

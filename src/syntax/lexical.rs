@@ -32,7 +32,9 @@ fn next_mark(text: &str, mut start: usize) -> Option<(Mark, Span)> {
             b'#' => (Some(Mark::Comment), line_end(text, start)),
             b'\r' if bytes.get(start + 1) == Some(&b'\n') => (Some(Mark::Newline), start + 2),
             b'\n' | b'\r' => (Some(Mark::Newline), start + 1),
-            b'\\' if matches!(bytes.get(start + 1), Some(b'\n' | b'\r')) => (None, next_line_start(text, start + 1)),
+            b'\\' if matches!(bytes.get(start + 1), Some(b'\n' | b'\r')) => {
+                (None, next_line_start(text, start + 1))
+            }
             quote @ (b'"' | b'\'') => {
                 let end = string_end(bytes, start);
                 let is_closed = end > start + 1 && bytes[end - 1] == quote;
@@ -51,10 +53,17 @@ fn next_mark(text: &str, mut start: usize) -> Option<(Mark, Span)> {
 
 pub fn string_end(bytes: &[u8], start: usize) -> usize {
     let triple = [bytes[start]; 3];
-    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
+    let quote = if bytes[start..].starts_with(&triple) {
+        &triple[..]
+    } else {
+        &triple[..1]
+    };
     let mut at = start + quote.len();
     let next = |at: usize| match quote {
-        [only] => bytes.get(at..)?.iter().position(|byte| byte == only || matches!(byte, b'\\' | b'\n' | b'\r')),
+        [only] => bytes
+            .get(at..)?
+            .iter()
+            .position(|byte| byte == only || matches!(byte, b'\\' | b'\n' | b'\r')),
         _ => memchr::memchr2(quote[0], b'\\', bytes.get(at..)?),
     };
     while let Some(distance) = next(at) {
@@ -75,17 +84,26 @@ pub fn string_end(bytes: &[u8], start: usize) -> usize {
 pub fn is_open_string(token: &str) -> bool {
     let quoted = token.trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U']);
     quoted.starts_with(['"', '\''])
-        && quoted.as_bytes().get(string_end(quoted.as_bytes(), 0)).is_some_and(|byte| b"\r\n".contains(byte))
+        && quoted
+            .as_bytes()
+            .get(string_end(quoted.as_bytes(), 0))
+            .is_some_and(|byte| b"\r\n".contains(byte))
 }
 
 /// The first name of `a.b.c`.
 pub fn top_level(dotted: &str) -> &str {
-    &dotted[..dotted.bytes().position(|byte| byte == b'.').unwrap_or(dotted.len())]
+    &dotted[..dotted
+        .bytes()
+        .position(|byte| byte == b'.')
+        .unwrap_or(dotted.len())]
 }
 
 /// The last name of `a.b.c`, whatever stands between it and its dot.
 pub fn last_name(dotted: &str) -> &str {
-    dotted.rsplit(|next: char| next == '.' || next.is_whitespace()).next().unwrap_or(dotted)
+    dotted
+        .rsplit(|next: char| next == '.' || next.is_whitespace())
+        .next()
+        .unwrap_or(dotted)
 }
 
 pub fn is_name(text: &str) -> bool {
@@ -102,7 +120,8 @@ pub fn comments(text: &str, span: Span) -> Vec<Span> {
 
 /// The code of each logical line, without its indentation and its last comment. None if it has a visible fault.
 pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
-    let (mut lines, mut depth, mut start, mut code_end) = (Vec::with_capacity(text.len() / 32), 0_usize, 0, None);
+    let (mut lines, mut depth, mut start, mut code_end) =
+        (Vec::with_capacity(text.len() / 32), 0_usize, 0, None);
     let mut add = |start: usize, end: usize| {
         let line = text.as_bytes()[start..end].trim_ascii_end();
 
@@ -116,9 +135,10 @@ pub fn logical_lines(text: &str) -> Option<Vec<Span>> {
             Mark::Open => depth += 1,
             Mark::Close => depth = depth.checked_sub(1)?,
             Mark::Comment if depth == 0 => code_end = Some(span.start()),
-            Mark::Newline if depth == 0 => {
-                add(std::mem::replace(&mut start, span.end()), code_end.take().unwrap_or(span.start()))
-            }
+            Mark::Newline if depth == 0 => add(
+                std::mem::replace(&mut start, span.end()),
+                code_end.take().unwrap_or(span.start()),
+            ),
             Mark::Comment | Mark::Newline => {}
             Mark::Fault => return None,
         }
@@ -146,7 +166,11 @@ pub fn next_token(text: &str, offset: usize) -> usize {
     let past_blanks = |from: usize| text.len() - text[from..].trim_start_matches(is_blank).len();
     let mut at = past_blanks(offset);
     // From within a run of comment lines, each would scan all the later ones.
-    if text[at..].starts_with('#') && !text[line_start(text, offset)..offset].trim_start().starts_with('#') {
+    if text[at..].starts_with('#')
+        && !text[line_start(text, offset)..offset]
+            .trim_start()
+            .starts_with('#')
+    {
         while text[at..].starts_with('#') {
             at = past_blanks(line_end(text, at));
         }
@@ -156,7 +180,9 @@ pub fn next_token(text: &str, offset: usize) -> usize {
 
 /// Every name of a text with its offset, also in strings and comments.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|next| !is_name_char(next)).filter(|word| !word.is_empty());
+    let words = text
+        .split(|next| !is_name_char(next))
+        .filter(|word| !word.is_empty());
     words.map(move |word| (Span::of_part(text, word).start(), word))
 }
 
@@ -173,7 +199,9 @@ pub fn is_name_char(character: char) -> bool {
 pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).filter(move |&at| {
         !Span::new(0, at).of(text).ends_with(is_name_char)
-            && !Span::new(at + word.len(), text.len()).of(text).starts_with(is_name_char)
+            && !Span::new(at + word.len(), text.len())
+                .of(text)
+                .starts_with(is_name_char)
     })
 }
 

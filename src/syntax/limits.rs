@@ -14,11 +14,20 @@ pub fn has_too_many_tokens(text: &str) -> bool {
 
     let mut at = 0;
     let mut tokens = std::iter::from_fn(|| {
-        at += bytes.get(at..)?.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
+        at += bytes
+            .get(at..)?
+            .iter()
+            .position(|byte| !matches!(byte, b' ' | b'\t' | b'\r'))?;
         at = match bytes[at] {
             b'#' => line_end(text, at),
             b'"' | b'\'' => lexical::string_end(bytes, at),
-            _ => at + bytes[at..].iter().take_while(|&&byte| lexical::is_word_byte(byte)).count().max(1),
+            _ => {
+                at + bytes[at..]
+                    .iter()
+                    .take_while(|&&byte| lexical::is_word_byte(byte))
+                    .count()
+                    .max(1)
+            }
         };
         Some(())
     });

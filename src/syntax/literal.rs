@@ -20,8 +20,12 @@ impl Literal {
     /// Reads a constant from its source, such as `"ON"` or `-1`.
     pub fn parse(source: &str) -> Option<Self> {
         let syntax = Syntax::parse(source).ok()?;
-        let [statement] = syntax.root().parts()[..] else { return None };
-        let [expression] = statement.parts()[..] else { return None };
+        let [statement] = syntax.root().parts()[..] else {
+            return None;
+        };
+        let [expression] = statement.parts()[..] else {
+            return None;
+        };
         Self::of(expression, source)
     }
 
@@ -34,7 +38,9 @@ impl Literal {
             "true" => Some(Self::Bool(true)),
             "false" => Some(Self::Bool(false)),
             "integer" | "float" => Self::number(source),
-            "unary_operator" if source.starts_with('-') => Self::of(node.field("argument")?, text)?.negated(),
+            "unary_operator" if source.starts_with('-') => {
+                Self::of(node.field("argument")?, text)?.negated()
+            }
             "string" => Self::content(source).map(|content| Self::Str(content.into())),
             _ => None,
         }
@@ -42,9 +48,16 @@ impl Literal {
 
     /// Of a decimal number's token.
     pub fn number(token: &str) -> Option<Self> {
-        let digits = if token.contains('_') { &token.replace('_', "") } else { token };
+        let digits = if token.contains('_') {
+            &token.replace('_', "")
+        } else {
+            token
+        };
         match digits.contains(['.', 'e', 'E']) {
-            true => digits.parse().ok().map(|value: f64| Self::Float(value.to_bits())),
+            true => digits
+                .parse()
+                .ok()
+                .map(|value: f64| Self::Float(value.to_bits())),
             false => digits.parse().ok().map(Self::Int),
         }
     }
@@ -52,8 +65,13 @@ impl Literal {
     /// Of a plain string's token.
     pub fn content(token: &str) -> Option<&str> {
         let quoted = token.trim_start_matches(['r', 'R', 'u', 'U']);
-        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
-        quoted.strip_prefix(quote)?.strip_suffix(quote).filter(|content| !content.contains('\\'))
+        let quote = ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quote| quoted.starts_with(quote))?;
+        quoted
+            .strip_prefix(quote)?
+            .strip_suffix(quote)
+            .filter(|content| !content.contains('\\'))
     }
 
     pub fn negated(self) -> Option<Self> {
@@ -86,8 +104,10 @@ impl Literal {
 
     /// Whether `==` surely fails. Numbers of two types, such as `1` and `True`, may be equal.
     pub fn differs_from(&self, other: &Self) -> bool {
-        let is_number = |literal: &Self| matches!(literal, Self::Bool(_) | Self::Int(_) | Self::Float(_));
-        self != other && (self.type_name() == other.type_name() || !is_number(self) || !is_number(other))
+        let is_number =
+            |literal: &Self| matches!(literal, Self::Bool(_) | Self::Int(_) | Self::Float(_));
+        self != other
+            && (self.type_name() == other.type_name() || !is_number(self) || !is_number(other))
     }
 
     pub fn as_str(&self) -> Option<&str> {

@@ -21,10 +21,14 @@ const MAX_BRACKETS: usize = 200;
 pub static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
 
 static KINDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    (0..LANGUAGE.node_kind_count() as u16).map(|id| LANGUAGE.node_kind_for_id(id).unwrap_or_default()).collect()
+    (0..LANGUAGE.node_kind_count() as u16)
+        .map(|id| LANGUAGE.node_kind_for_id(id).unwrap_or_default())
+        .collect()
 });
 static FIELDS: LazyLock<FxHashMap<&str, u16>> = LazyLock::new(|| {
-    (1..=LANGUAGE.field_count() as u16).filter_map(|id| Some((LANGUAGE.field_name_for_id(id)?, id))).collect()
+    (1..=LANGUAGE.field_count() as u16)
+        .filter_map(|id| Some((LANGUAGE.field_name_for_id(id)?, id)))
+        .collect()
 });
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,7 +79,10 @@ impl Parsed {
 
 fn advanced(from: Point, bytes: &[u8]) -> Point {
     match memchr::memrchr(b'\n', bytes) {
-        Some(last) => Point::new(from.row + memchr::memchr_iter(b'\n', bytes).count(), bytes.len() - last - 1),
+        Some(last) => Point::new(
+            from.row + memchr::memchr_iter(b'\n', bytes).count(),
+            bytes.len() - last - 1,
+        ),
         None => Point::new(from.row, from.column + bytes.len()),
     }
 }
@@ -86,13 +93,21 @@ impl<'s> Syntax<'s> {
     }
 
     /// Parses the text that sorted edits have made of an earlier one, and reuses what they did not touch.
-    pub fn parse_edited(text: &'s str, before: &Parsed, edits: &[Edit]) -> Result<Self, SyntaxError> {
+    pub fn parse_edited(
+        text: &'s str,
+        before: &Parsed,
+        edits: &[Edit],
+    ) -> Result<Self, SyntaxError> {
         let view = view_of(text)?;
         let old_tree = before.edited(edits, &view);
         Self::parse_view(text, view, old_tree.as_ref())
     }
 
-    fn parse_view(text: &'s str, mut view: Vec<u8>, old_tree: Option<&Tree>) -> Result<Self, SyntaxError> {
+    fn parse_view(
+        text: &'s str,
+        mut view: Vec<u8>,
+        old_tree: Option<&Tree>,
+    ) -> Result<Self, SyntaxError> {
         let mut tree = run_parser(&view, old_tree)?;
         if tree.root_node().has_error() {
             let uncorrected = first_error(tree.root_node());
@@ -101,16 +116,25 @@ impl<'s> Syntax<'s> {
             tree = run_parser(&view, None)?;
             if tree.root_node().has_error() {
                 // An unclosed bracket joins all later lines. Otherwise the first error may have been a misreading.
-                let error = if lexical::brackets_pair_up(text) { first_error(tree.root_node()) } else { uncorrected };
-                let cause = format!("blocks are nested {MAX_INDENTS} deep, which is Python's own limit");
-                return Err(limits::too_deeply_indented(text).map_or(error, |span| SyntaxError { span, cause }));
+                let error = if lexical::brackets_pair_up(text) {
+                    first_error(tree.root_node())
+                } else {
+                    uncorrected
+                };
+                let cause =
+                    format!("blocks are nested {MAX_INDENTS} deep, which is Python's own limit");
+                return Err(limits::too_deeply_indented(text)
+                    .map_or(error, |span| SyntaxError { span, cause }));
             }
         }
         check_depth(&tree)?;
         if hide_misbound_stars(&tree, &mut view) {
             tree = run_parser(&view, None)?;
         }
-        Ok(Self { text, parsed: Parsed { tree, view } })
+        Ok(Self {
+            text,
+            parsed: Parsed { tree, view },
+        })
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -157,7 +181,10 @@ impl<'t> NodeExt<'t> for Node<'t> {
     }
 
     fn kind_name(self) -> &'static str {
-        KINDS.get(usize::from(self.kind_id())).copied().unwrap_or_default()
+        KINDS
+            .get(usize::from(self.kind_id()))
+            .copied()
+            .unwrap_or_default()
     }
 
     fn field(self, name: &str) -> Option<Node<'t>> {
@@ -166,16 +193,21 @@ impl<'t> NodeExt<'t> for Node<'t> {
 
     fn fields(self, name: &str) -> Vec<Node<'t>> {
         let mut cursor = self.walk();
-        self.children_by_field_name(name, &mut cursor).filter(Node::is_named).collect()
+        self.children_by_field_name(name, &mut cursor)
+            .filter(Node::is_named)
+            .collect()
     }
 
     fn parts(self) -> Vec<Node<'t>> {
         // Setting up a cursor costs more than finding a few children one by one.
         if self.named_child_count() <= 4 {
-            let children = (0..self.named_child_count()).filter_map(|position| self.named_child(position));
+            let children =
+                (0..self.named_child_count()).filter_map(|position| self.named_child(position));
             return children.filter(|child| !child.is_extra()).collect();
         }
-        self.named_children(&mut self.walk()).filter(|child| !child.is_extra()).collect()
+        self.named_children(&mut self.walk())
+            .filter(|child| !child.is_extra())
+            .collect()
     }
 
     fn unparenthesized(self) -> Node<'t> {
@@ -198,7 +230,10 @@ fn run_parser(view: &[u8], old_tree: Option<&Tree>) -> Result<Tree, SyntaxError>
             }
             parser.parse(view, old_tree)
         })
-        .ok_or_else(|| SyntaxError { span: Span::at(0), cause: "the parser gave up".into() })
+        .ok_or_else(|| SyntaxError {
+            span: Span::at(0),
+            cause: "the parser gave up".into(),
+        })
 }
 
 /// The bytes that the parser is shown.
@@ -215,7 +250,9 @@ fn view_of(code: &str) -> Result<Vec<u8>, SyntaxError> {
             Mark::Close => depth = depth.saturating_sub(1),
             // The grammar scans a run of comment lines anew for each of them, and one in a list would come
             // between the items that a query anchors to each other.
-            Mark::Comment if depth > 0 || starts_its_line(code, span.start()) => view[span.range()].fill(b' '),
+            Mark::Comment if depth > 0 || starts_its_line(code, span.start()) => {
+                view[span.range()].fill(b' ')
+            }
             Mark::Comment | Mark::Newline | Mark::Fault => {}
         }
     }
@@ -228,9 +265,14 @@ fn check_depth(tree: &Tree) -> Result<(), SyntaxError> {
     let mut pending = vec![(tree.root_node(), 0)];
     while let Some((node, depth)) = pending.pop() {
         // The parts of an imported name stand side by side in the tree.
-        if depth > MAX_DEPTH || (node.named_child_count() > MAX_DEPTH && node.kind_name() == "dotted_name") {
+        if depth > MAX_DEPTH
+            || (node.named_child_count() > MAX_DEPTH && node.kind_name() == "dotted_name")
+        {
             let cause = format!("the code is nested more than {MAX_DEPTH} levels deep");
-            return Err(SyntaxError { span: Span::at(node.start_byte()), cause });
+            return Err(SyntaxError {
+                span: Span::at(node.start_byte()),
+                cause,
+            });
         }
         if depth + node.descendant_count() > MAX_DEPTH {
             pending.extend(node.parts().into_iter().map(|child| (child, depth + 1)));
@@ -249,11 +291,16 @@ fn first_error(root: Node) -> SyntaxError {
     } else {
         "invalid syntax".into()
     };
-    SyntaxError { span: Span::at(node.start_byte()), cause }
+    SyntaxError {
+        span: Span::at(node.start_byte()),
+        cause,
+    }
 }
 
 fn show_bare_cr_as_lf(view: &mut [u8]) {
-    let bare: Vec<usize> = memchr::memchr_iter(b'\r', view).filter(|at| view.get(at + 1) != Some(&b'\n')).collect();
+    let bare: Vec<usize> = memchr::memchr_iter(b'\r', view)
+        .filter(|at| view.get(at + 1) != Some(&b'\n'))
+        .collect();
     for at in bare {
         view[at] = b'\n';
     }
@@ -263,7 +310,11 @@ fn show_bare_cr_as_lf(view: &mut [u8]) {
 fn hide_type_calls(text: &str, view: &mut [u8]) {
     for at in lexical::occurrences(text, "type") {
         // A comment has been blanked by now, and must stay so.
-        if view[at] == b't' && text[at + "type".len()..].trim_start_matches(' ').starts_with(['(', '[']) {
+        if view[at] == b't'
+            && text[at + "type".len()..]
+                .trim_start_matches(' ')
+                .starts_with(['(', '['])
+        {
             view[at] = b'T';
         }
     }
@@ -285,8 +336,12 @@ fn join_bracketed_lines(text: &str, view: &mut [u8]) {
 /// The grammar lacks `class A[T = int]`. Shown as `T | int`, the default is still an expression.
 fn hide_type_parameter_defaults(text: &str, view: &mut [u8]) {
     let keywords = ["def", "class", "type"].into_iter();
-    for after in keywords.flat_map(|word| lexical::occurrences(text, word).map(|at| at + word.len())) {
-        let rest = text[after..].trim_start_matches(' ').trim_start_matches(lexical::is_name_char);
+    for after in
+        keywords.flat_map(|word| lexical::occurrences(text, word).map(|at| at + word.len()))
+    {
+        let rest = text[after..]
+            .trim_start_matches(' ')
+            .trim_start_matches(lexical::is_name_char);
         if !rest.starts_with('[') || !text[after..].starts_with(' ') {
             continue;
         }
@@ -315,12 +370,16 @@ fn hide_misbound_stars(tree: &Tree, view: &mut [u8]) -> bool {
             return false;
         }
         let star = tree.root_node().descendant_for_byte_range(at, at + 1);
-        let splat = star.and_then(|star| star.parent()).filter(|node| node.kind() == "list_splat");
-        splat
-            .and_then(|splat| splat.parent())
-            .is_some_and(|outer| outer.start_byte() == at && matches!(outer.kind(), "attribute" | "call" | "subscript"))
+        let splat = star
+            .and_then(|star| star.parent())
+            .filter(|node| node.kind() == "list_splat");
+        splat.and_then(|splat| splat.parent()).is_some_and(|outer| {
+            outer.start_byte() == at && matches!(outer.kind(), "attribute" | "call" | "subscript")
+        })
     };
-    let stars: Vec<usize> = memchr::memchr_iter(b'*', view).filter(is_misbound).collect();
+    let stars: Vec<usize> = memchr::memchr_iter(b'*', view)
+        .filter(is_misbound)
+        .collect();
     for &at in &stars {
         view[at] = b'+';
     }

@@ -64,18 +64,28 @@ pub struct QueryMatch {
 
 impl RuleQuery {
     pub fn new(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
+        Self {
+            source: source.into(),
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn compiled(&self) -> Result<&Query, &String> {
-        let first_line = |error: tree_sitter::QueryError| error.to_string().lines().next().unwrap_or_default().into();
-        self.compiled.get_or_init(|| Query::new(&LANGUAGE, &self.source).map_err(first_line)).as_ref()
+        let first_line = |error: tree_sitter::QueryError| {
+            error.to_string().lines().next().unwrap_or_default().into()
+        };
+        self.compiled
+            .get_or_init(|| Query::new(&LANGUAGE, &self.source).map_err(first_line))
+            .as_ref()
     }
 
     pub fn capture_names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         for after_mark in self.source.split('@').skip(1) {
-            let name = after_mark.split(|next| !is_name_char(next)).next().unwrap_or_default();
+            let name = after_mark
+                .split(|next| !is_name_char(next))
+                .next()
+                .unwrap_or_default();
             if !names.contains(&name) {
                 names.push(name);
             }
@@ -90,7 +100,11 @@ impl RuleQuery {
         cursor.set_byte_range(api.range());
         let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
         while let Some(found) = matches.next() {
-            let mut result = QueryMatch { api: Span::default(), site: Span::default(), captures: Vec::new() };
+            let mut result = QueryMatch {
+                api: Span::default(),
+                site: Span::default(),
+                captures: Vec::new(),
+            };
             for capture in found.captures {
                 match query.capture_names()[capture.index as usize] {
                     "api" => result.api = capture.node.unparenthesized().span(),

@@ -49,10 +49,16 @@ impl Signature {
         let mut parameters: Vec<Parameter> = Vec::new();
         let mut named_kind = ParameterKind::Either;
         for node in list.parts() {
-            let node = if node.kind() == "typed_parameter" { *node.parts().first()? } else { node };
+            let node = if node.kind() == "typed_parameter" {
+                *node.parts().first()?
+            } else {
+                node
+            };
             let (name, kind) = match node.kind() {
                 "positional_separator" if named_kind == ParameterKind::Either => {
-                    parameters.iter_mut().for_each(|parameter| parameter.kind = ParameterKind::PositionalOnly);
+                    parameters
+                        .iter_mut()
+                        .for_each(|parameter| parameter.kind = ParameterKind::PositionalOnly);
                     continue;
                 }
                 "keyword_separator" => {
@@ -64,36 +70,60 @@ impl Signature {
                     (*node.parts().first()?, ParameterKind::VarPositional)
                 }
                 "dictionary_splat_pattern" => (*node.parts().first()?, ParameterKind::VarKeyword),
-                "default_parameter" | "typed_default_parameter" => (node.field("name")?, named_kind),
+                "default_parameter" | "typed_default_parameter" => {
+                    (node.field("name")?, named_kind)
+                }
                 "identifier" => (node, named_kind),
                 _ => return None,
             };
             let name = name.span().of(text);
-            if parameters.iter().any(|earlier| earlier.name == name || earlier.kind > kind) {
+            if parameters
+                .iter()
+                .any(|earlier| earlier.name == name || earlier.kind > kind)
+            {
                 return None;
             }
-            let default = node.field("value").map(|value| value.span().of(text).into());
-            parameters.push(Parameter { name: name.into(), kind, default });
+            let default = node
+                .field("value")
+                .map(|value| value.span().of(text).into());
+            parameters.push(Parameter {
+                name: name.into(),
+                kind,
+                default,
+            });
         }
         Some(Self { parameters })
     }
 
     pub fn parameter(&self, name: &str) -> Option<&Parameter> {
-        self.parameters.iter().find(|parameter| parameter.name == name)
+        self.parameters
+            .iter()
+            .find(|parameter| parameter.name == name)
     }
 
     /// Whether a parameter has this name, or `**kwargs` would take it.
     pub fn accepts(&self, name: &str) -> bool {
-        self.parameters.iter().any(|parameter| parameter.name == name || parameter.kind == ParameterKind::VarKeyword)
+        self.parameters
+            .iter()
+            .any(|parameter| parameter.name == name || parameter.kind == ParameterKind::VarKeyword)
     }
 }
 
 impl fmt::Display for Signature {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut parts = Vec::new();
-        let mut kinds = self.parameters.iter().map(|parameter| parameter.kind).skip(1);
+        let mut kinds = self
+            .parameters
+            .iter()
+            .map(|parameter| parameter.kind)
+            .skip(1);
         let mut previous = ParameterKind::Either;
-        for Parameter { name, kind, default } in &self.parameters {
+        for Parameter {
+            name,
+            kind,
+            default,
+        } in &self.parameters
+        {
             if *kind == ParameterKind::KeywordOnly && previous < ParameterKind::VarPositional {
                 parts.push("*".into());
             }
@@ -118,7 +148,13 @@ mod tests {
 
     #[test]
     fn prints_what_it_read() {
-        for source in ["()", "(a, /)", "(a, b, /, c=(1, 2), *, d=',', **rest)", "(*items, key=None)", "(*, key)"] {
+        for source in [
+            "()",
+            "(a, /)",
+            "(a, b, /, c=(1, 2), *, d=',', **rest)",
+            "(*items, key=None)",
+            "(*, key)",
+        ] {
             assert_eq!(Signature::parse(source).unwrap().to_string(), source);
         }
     }
@@ -131,7 +167,15 @@ mod tests {
 
     #[test]
     fn refuses_what_python_refuses() {
-        for source in ["", "a, b", "(a, a)", "(**k, a)", "(*, a, /)", "(a) -> int", "(1)"] {
+        for source in [
+            "",
+            "a, b",
+            "(a, a)",
+            "(**k, a)",
+            "(*, a, /)",
+            "(a) -> int",
+            "(1)",
+        ] {
             assert!(Signature::parse(source).is_err(), "{source}");
         }
     }

@@ -36,7 +36,9 @@ impl Template {
         let python = source.replace('$', "_");
         let not_python = || format!("`{source}` is not one Python expression or assignment");
         let syntax = Syntax::parse(&python).map_err(|_| not_python())?;
-        let [statement] = syntax.root().parts()[..] else { return Err(not_python()) };
+        let [statement] = syntax.root().parts()[..] else {
+            return Err(not_python());
+        };
         if statement.kind() != "expression_statement" || source.contains(['\n', '\r']) {
             return Err(not_python());
         }
@@ -45,17 +47,30 @@ impl Template {
         let mut pieces = Vec::new();
         let mut copied = 0;
         for (span, piece) in found {
-            pieces.push(Piece::Code(Span::new(copied, span.start()).of(source).into()));
+            pieces.push(Piece::Code(
+                Span::new(copied, span.start()).of(source).into(),
+            ));
             pieces.push(piece);
             copied = span.end();
         }
-        pieces.push(Piece::Code(Span::new(copied, source.len()).of(source).into()));
+        pieces.push(Piece::Code(
+            Span::new(copied, source.len()).of(source).into(),
+        ));
         pieces.retain(|piece| !matches!(piece, Piece::Code(code) if code.is_empty()));
-        if pieces.iter().any(|piece| matches!(piece, Piece::Code(code) if code.contains('$'))) {
-            return Err(format!("in `{source}`, a `$hole` stands where no expression can"));
+        if pieces
+            .iter()
+            .any(|piece| matches!(piece, Piece::Code(code) if code.contains('$')))
+        {
+            return Err(format!(
+                "in `{source}`, a `$hole` stands where no expression can"
+            ));
         }
         let is_atom = matches!(statement.parts()[..], [expression] if is_atom(expression));
-        Ok(Self { source: source.into(), pieces, is_atom })
+        Ok(Self {
+            source: source.into(),
+            pieces,
+            is_atom,
+        })
     }
 
     pub fn holes(&self) -> impl Iterator<Item = &str> {
@@ -118,15 +133,22 @@ pub fn is_delimited(node: Node) -> bool {
 
 fn collect(node: Node, source: &str, found: &mut Vec<(Span, Piece)>) {
     let written = node.span().of(source);
-    let is_dotted = written.chars().all(|character| character == '.' || is_name_char(character));
+    let is_dotted = written
+        .chars()
+        .all(|character| character == '.' || is_name_char(character));
     let piece = match node.kind() {
         "identifier" => Some(match written.strip_prefix('$') {
-            Some(name) => Piece::Hole { name: name.into(), delimited: is_delimited(node) },
+            Some(name) => Piece::Hole {
+                name: name.into(),
+                delimited: is_delimited(node),
+            },
             None => Piece::Builtin(written.into()),
         }),
         "attribute" if is_dotted => Some(Piece::Name(written.into())),
         "string" if !written.contains('\'') => match Literal::of(node, source) {
-            Some(Literal::Str(content)) if !content.contains('"') => Some(Piece::Str(content.into())),
+            Some(Literal::Str(content)) if !content.contains('"') => {
+                Some(Piece::Str(content.into()))
+            }
             _ => None,
         },
         _ => None,

@@ -31,17 +31,28 @@ impl Case {
     /// `text` starts with the name.
     pub fn parse(text: &str) -> Self {
         let mut lines = text.trim_end_matches('\n').lines();
-        let mut case = Self { name: lines.next().unwrap().into(), ..Self::default() };
+        let mut case = Self {
+            name: lines.next().unwrap().into(),
+            ..Self::default()
+        };
         for line in lines {
             if let Some(path) = line.strip_prefix("--- ") {
-                assert!(case.expected.changed.is_empty(), "{}: the input {path} follows a result", case.name);
+                assert!(
+                    case.expected.changed.is_empty(),
+                    "{}: the input {path} follows a result",
+                    case.name
+                );
                 case.inputs.push((path.into(), String::new()));
             } else if let Some(path) = line.strip_prefix("+++ ") {
                 case.expected.changed.push((path.into(), String::new()));
             } else if let Some(finding) = line.strip_prefix("! ") {
                 case.expected.left.push(finding.into());
-            } else if let Some((_, text)) = case.expected.changed.last_mut().or(case.inputs.last_mut()) {
-                *text += &format!("{line}\n").replace(RETURN, "\r").replace(NO_NEWLINE, "");
+            } else if let Some((_, text)) =
+                case.expected.changed.last_mut().or(case.inputs.last_mut())
+            {
+                *text += &format!("{line}\n")
+                    .replace(RETURN, "\r")
+                    .replace(NO_NEWLINE, "");
             } else {
                 case.header.push(line.into());
             }
@@ -66,7 +77,11 @@ impl Case {
     }
 
     pub fn project(&self) -> Project {
-        let inputs: Vec<(&str, &str)> = self.inputs.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+        let inputs: Vec<(&str, &str)> = self
+            .inputs
+            .iter()
+            .map(|(path, text)| (path.as_str(), text.as_str()))
+            .collect();
         Project::new(&inputs)
     }
 
@@ -84,7 +99,10 @@ impl Case {
                 changed.push((path.clone(), after));
             }
         }
-        Ok(Outcome { changed, left: findings_left(&output.json()) })
+        Ok(Outcome {
+            changed,
+            left: findings_left(&output.json()),
+        })
     }
 
     /// The flags of the case, after the usual range unless they give their own.
@@ -97,13 +115,19 @@ impl Case {
         }
         let range: &[&str] = if flags.contains(&"--to") { &[] } else { &RANGE };
         let words = [&["--format", "json"], range, &flags].concat();
-        words.iter().map(|word| word.replace("$CASES", FOLDER)).collect()
+        words
+            .iter()
+            .map(|word| word.replace("$CASES", FOLDER))
+            .collect()
     }
 }
 
 impl Outcome {
     pub fn diff(&self, other: &Self) -> String {
-        TextDiff::from_lines(self.render(), other.render()).unified_diff().context_radius(20).to_string()
+        TextDiff::from_lines(self.render(), other.render())
+            .unified_diff()
+            .context_radius(20)
+            .to_string()
     }
 
     fn render(&self) -> String {
@@ -118,7 +142,11 @@ impl Outcome {
 fn render_files(mark: &str, files: &Files) -> String {
     let mut out = String::new();
     for (path, text) in files {
-        let end = if text.is_empty() || text.ends_with('\n') { "" } else { NO_NEWLINE };
+        let end = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            NO_NEWLINE
+        };
         out += &format!("{mark} {path}\n{}{end}", text.replace('\r', RETURN));
     }
     out
@@ -130,8 +158,12 @@ fn findings_left(report: &Value) -> Vec<String> {
         if finding["status"] == "fixed" {
             continue;
         }
-        let [path, rule, status, cause] = ["path", "rule", "status", "cause"].map(|key| finding[key].as_str().unwrap());
-        left.push(format!("{path}:{}:{} {rule} {status} {cause}", finding["line"], finding["column"]));
+        let [path, rule, status, cause] =
+            ["path", "rule", "status", "cause"].map(|key| finding[key].as_str().unwrap());
+        left.push(format!(
+            "{path}:{}:{} {rule} {status} {cause}",
+            finding["line"], finding["column"]
+        ));
     }
     left
 }

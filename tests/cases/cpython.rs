@@ -18,8 +18,15 @@ static PYTHON: LazyLock<Mutex<Child>> = LazyLock::new(|| {
 pub fn check_rewrite(path: &str, before: &str, after: &str) -> Vec<String> {
     let mut python = PYTHON.lock().unwrap();
     let question = format!("{}\n", json!([path, before, after]));
-    python.stdin.as_mut().unwrap().write_all(question.as_bytes()).unwrap();
+    python
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(question.as_bytes())
+        .unwrap();
     let mut answer = String::new();
-    BufReader::new(python.stdout.as_mut().unwrap()).read_line(&mut answer).unwrap();
+    BufReader::new(python.stdout.as_mut().unwrap())
+        .read_line(&mut answer)
+        .unwrap();
     serde_json::from_str(&answer).unwrap()
 }

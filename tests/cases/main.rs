@@ -27,20 +27,35 @@ struct Topic {
 impl Topic {
     fn read(path: PathBuf) -> Self {
         let text = format!("\n{}", fs::read_to_string(&path).unwrap());
-        let (preamble, rest) = text.split_once("\n=== ").unwrap_or_else(|| panic!("{}: no case", path.display()));
+        let (preamble, rest) = text
+            .split_once("\n=== ")
+            .unwrap_or_else(|| panic!("{}: no case", path.display()));
         let mut names = BTreeSet::new();
         let mut cases = Vec::new();
         for text in rest.split("\n=== ") {
             let case = Case::parse(text);
-            assert!(names.insert(case.name.clone()), "{}: two cases are named `{}`", path.display(), case.name);
+            assert!(
+                names.insert(case.name.clone()),
+                "{}: two cases are named `{}`",
+                path.display(),
+                case.name
+            );
             cases.push((case, OnceLock::new()));
         }
-        Self { preamble: preamble.into(), cases, path }
+        Self {
+            preamble: preamble.into(),
+            cases,
+            path,
+        }
     }
 
     /// Writes the new outcomes. A case that did not run keeps its expectation.
     fn update(&self) {
-        if self.cases.iter().all(|(_, outcome)| outcome.get().is_none()) {
+        if self
+            .cases
+            .iter()
+            .all(|(_, outcome)| outcome.get().is_none())
+        {
             return;
         }
         let mut text = self.preamble.clone();
@@ -53,11 +68,19 @@ impl Topic {
 }
 
 fn main() -> ExitCode {
-    let topics: Vec<Arc<Topic>> = topic_files().into_iter().map(Topic::read).map(Arc::new).collect();
+    let topics: Vec<Arc<Topic>> = topic_files()
+        .into_iter()
+        .map(Topic::read)
+        .map(Arc::new)
+        .collect();
     let mut trials = Vec::new();
     for topic in &topics {
         for (number, (case, _)) in topic.cases.iter().enumerate() {
-            let name = format!("{}::{}", topic.path.file_stem().unwrap().display(), case.name);
+            let name = format!(
+                "{}::{}",
+                topic.path.file_stem().unwrap().display(),
+                case.name
+            );
             let topic = Arc::clone(topic);
             trials.push(Trial::test(name, move || check(&topic, number)));
         }
@@ -99,13 +122,24 @@ fn check(topic: &Topic, number: usize) -> Result<(), Failed> {
     }
     for (path, after) in &outcome.changed {
         if path.ends_with(".py") {
-            faults.extend(cpython::check_rewrite(path, case.input(path).unwrap(), after));
+            faults.extend(cpython::check_rewrite(
+                path,
+                case.input(path).unwrap(),
+                after,
+            ));
         }
     }
     if env::var_os("UPDATE_CASES").is_some() {
         updated.get_or_init(|| outcome);
     } else if outcome != case.expected {
-        faults.push(format!("- expected, + actual\n{}", case.expected.diff(&outcome)));
+        faults.push(format!(
+            "- expected, + actual\n{}",
+            case.expected.diff(&outcome)
+        ));
     }
-    if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(faults.join("\n").into())
+    }
 }

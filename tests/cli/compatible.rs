@@ -26,8 +26,14 @@ fn the_configuration_gives_it_and_the_option_replaces_it() {
 #[test]
 fn a_release_that_is_unknown_or_after_the_target_is_refused() {
     let project = Project::new(&[("a.py", FIXABLE)]);
-    project.migrate(&["--compatible-with", "2.7"]).exits(2).stderr_has("after the target");
-    project.migrate(&["--compatible-with", "old"]).exits(2).stderr_has("--compatible-with");
+    project
+        .migrate(&["--compatible-with", "2.7"])
+        .exits(2)
+        .stderr_has("after the target");
+    project
+        .migrate(&["--compatible-with", "old"])
+        .exits(2)
+        .stderr_has("--compatible-with");
 }
 
 #[test]
@@ -38,11 +44,18 @@ fn pins_allow_both_releases() {
         ("mindspore~=2.0.0", "mindspore>=2.0,<2.11"),
         ("mindspore==2.10.0", "mindspore>=2.0,<=2.10.0"),
         ("mindspore>=2.0,<2.3", "mindspore>=2.0,<2.11"),
-        ("mindspore>=2.0\nnumpy==1.21.6", "mindspore>=2.0\nnumpy>=1.21.6,<=1.25.0"),
+        (
+            "mindspore>=2.0\nnumpy==1.21.6",
+            "mindspore>=2.0\nnumpy>=1.21.6,<=1.25.0",
+        ),
     ];
     let dockerfile = "FROM python:3.9\nRUN pip install mindspore==2.0.0\n";
     for (before, after) in pins {
-        let project = Project::new(&[("a.py", GONE), ("requirements.txt", before), ("Dockerfile", dockerfile)]);
+        let project = Project::new(&[
+            ("a.py", GONE),
+            ("requirements.txt", before),
+            ("Dockerfile", dockerfile),
+        ]);
         project.run(&BOTH).exits(0);
         assert_eq!(project.read("requirements.txt"), after);
         assert_eq!(project.read("Dockerfile"), dockerfile);
@@ -53,8 +66,17 @@ fn pins_allow_both_releases() {
 #[test]
 fn a_lower_bound_is_never_lowered() {
     let project = Project::new(&[("a.py", GONE), ("requirements.txt", "mindspore>=2.3\n")]);
-    let result = project.run(&[&BOTH[..], &["--format", "json"]].concat()).exits(1).json();
-    assert!(result["findings"].as_array().unwrap().iter().any(|finding| finding["cause"] == "pin-compatible"));
+    let result = project
+        .run(&[&BOTH[..], &["--format", "json"]].concat())
+        .exits(1)
+        .json();
+    assert!(
+        result["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|finding| finding["cause"] == "pin-compatible")
+    );
     assert_eq!(project.read("requirements.txt"), "mindspore>=2.3\n");
 }
 
@@ -69,7 +91,16 @@ garden.rake\t1.0.0..2.0.0\tfunction\tstar\t()
 garden.sow\t1.0.0..2.0.0\tfunction\tstar\t()
 garden.sweep\t1.0.0..\tfunction\tstar\t()
 ";
-const GARDEN: [&str; 8] = ["--rules", "../pack", "--from", "1.0", "--to", "2.0", "--compatible-with", "1.0"];
+const GARDEN: [&str; 8] = [
+    "--rules",
+    "../pack",
+    "--from",
+    "1.0",
+    "--to",
+    "2.0",
+    "--compatible-with",
+    "1.0",
+];
 
 fn rule(name: &str, action: &str) -> String {
     format!(
@@ -89,7 +120,10 @@ fn garden(code: &str) -> Project {
         ("requirements.txt", "garden>=1.0\n"),
         ("../pack/pack.toml", "format = 1\nlibrary = 'garden'\n"),
         ("../pack/index.txt", INDEX),
-        ("../pack/rules.toml", &format!("format = 1\n{}", rules.concat())),
+        (
+            "../pack/rules.toml",
+            &format!("format = 1\n{}", rules.concat()),
+        ),
     ])
 }
 
@@ -98,11 +132,17 @@ fn an_import_of_a_moved_name_gets_a_fallback_that_runs_on_both() {
     let project = garden("from garden import Hose, sow\r\nprint(sow())\r\n");
     project.run(&GARDEN).exits(0);
     let guard = "try:\r\n    from garden import plant as sow\r\nexcept ImportError:\r\n    from garden import sow\r\n";
-    assert_eq!(project.read("a.py"), format!("from garden import Hose\r\n{guard}print(sow())\r\n"));
+    assert_eq!(
+        project.read("a.py"),
+        format!("from garden import Hose\r\n{guard}print(sow())\r\n")
+    );
     assert_eq!(project.read("requirements.txt"), "garden>=1.0\n");
     project.run(&[&GARDEN[..], &["--check"]].concat()).exits(0);
     for name in ["sow", "plant"] {
-        project.write("garden.py", format!("class Hose: pass\ndef {name}(): return 7\n"));
+        project.write(
+            "garden.py",
+            format!("class Hose: pass\ndef {name}(): return 7\n"),
+        );
         project.python(&["a.py"]).stdout_has("7");
     }
 }
@@ -111,8 +151,16 @@ fn an_import_of_a_moved_name_gets_a_fallback_that_runs_on_both() {
 fn a_break_with_no_spelling_for_both_is_reported() {
     let code = "import garden\ngarden.sow()\ngarden.dig(depth=1)\ngarden.rake()\n";
     let project = garden(code);
-    let result = project.run(&[&GARDEN[..], &["--unsafe-fixes", "--format", "json"]].concat()).exits(1).json();
-    let causes: Vec<_> = result["findings"].as_array().unwrap().iter().map(|finding| &finding["cause"]).collect();
+    let result = project
+        .run(&[&GARDEN[..], &["--unsafe-fixes", "--format", "json"]].concat())
+        .exits(1)
+        .json();
+    let causes: Vec<_> = result["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| &finding["cause"])
+        .collect();
     assert_eq!(causes, ["compatible"; 3]);
     assert_eq!(project.read("a.py"), code);
 }

@@ -40,26 +40,65 @@ fn line_endings_stay() {
 #[test]
 fn a_file_that_cannot_be_decoded_is_reported_and_the_others_go_on() {
     let with = |header: &[u8]| [header, FIXABLE.as_bytes()].concat();
-    let utf16 = format!("\u{feff}{FIXABLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{FIXABLE}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let cases = [
-        (with(b"x = 1\n# \xE8\xAE\xBE \xFF\n"), "bad.py:2:5: ", "not valid UTF-8"),
-        (with(b"# coding: gbk\n# \xC9\xE8 \xFF\n"), "bad.py:2:5: ", "not valid GBK"),
-        (with(b"# coding: ascii\n# \xC3\xA9\n"), "bad.py:2:3: ", "not valid ASCII"),
+        (
+            with(b"x = 1\n# \xE8\xAE\xBE \xFF\n"),
+            "bad.py:2:5: ",
+            "not valid UTF-8",
+        ),
+        (
+            with(b"# coding: gbk\n# \xC9\xE8 \xFF\n"),
+            "bad.py:2:5: ",
+            "not valid GBK",
+        ),
+        (
+            with(b"# coding: ascii\n# \xC3\xA9\n"),
+            "bad.py:2:3: ",
+            "not valid ASCII",
+        ),
         (with(b"# coding: klingon\n"), "bad.py:1:11: ", "`klingon`"),
-        (with(b"\xEF\xBB\xBF# coding: gbk\n"), "bad.py:1:11: ", "byte order mark"),
+        (
+            with(b"\xEF\xBB\xBF# coding: gbk\n"),
+            "bad.py:1:11: ",
+            "byte order mark",
+        ),
         (utf16, "bad.py:1:1: ", "UTF-16"),
     ];
     for (bytes, place, cause) in cases {
         let project = Project::new(&[("bad.py", &bytes[..]), ("good.py", FIXABLE.as_bytes())]);
-        project.migrate(&["--format", "concise"]).exits(1).stdout_has(place).stdout_has(cause);
-        project.migrate(&[]).exits(1).stdout_has(place.trim_end_matches([':', ' '])).stdout_has(cause);
-        assert_eq!((project.bytes("bad.py"), project.read("good.py")), (bytes, FIXED.into()));
+        project
+            .migrate(&["--format", "concise"])
+            .exits(1)
+            .stdout_has(place)
+            .stdout_has(cause);
+        project
+            .migrate(&[])
+            .exits(1)
+            .stdout_has(place.trim_end_matches([':', ' ']))
+            .stdout_has(cause);
+        assert_eq!(
+            (project.bytes("bad.py"), project.read("good.py")),
+            (bytes, FIXED.into())
+        );
     }
 }
 
 #[test]
 fn a_huge_file_is_refused() {
     let project = Project::new(&[("huge.py", FIXABLE)]);
-    File::options().write(true).open(project.path("huge.py")).unwrap().set_len(65 << 20).unwrap();
-    project.migrate(&[]).exits(1).stdout_has("huge.py:1:1").stdout_has("limit of 64 MB");
+    File::options()
+        .write(true)
+        .open(project.path("huge.py"))
+        .unwrap()
+        .set_len(65 << 20)
+        .unwrap();
+    project
+        .migrate(&[])
+        .exits(1)
+        .stdout_has("huge.py:1:1")
+        .stdout_has("limit of 64 MB");
 }

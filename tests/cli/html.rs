@@ -6,11 +6,14 @@ const BREAKS: &str = "import mindspore as ms\nms.ops.pad(\n    x, paddings=p)\nu
 
 #[track_caller]
 fn position(page: &str, text: &str) -> usize {
-    page.find(text).unwrap_or_else(|| panic!("no `{text}` in:\n{page}"))
+    page.find(text)
+        .unwrap_or_else(|| panic!("no `{text}` in:\n{page}"))
 }
 
 fn page(project: &Project, arguments: &[&str], code: i32) -> String {
-    project.migrate(&[arguments, &["--report", "r.html"]].concat()).exits(code);
+    project
+        .migrate(&[arguments, &["--report", "r.html"]].concat())
+        .exits(code);
     project.read("r.html")
 }
 
@@ -18,7 +21,10 @@ fn page(project: &Project, arguments: &[&str], code: i32) -> String {
 fn every_mode_gives_the_same_diff_and_says_whether_it_is_written() {
     let project = Project::new(&[("a.py", FIXABLE)]);
     let diff = |page: &str| page[position(page, "<div class=\"diff\">")..].to_owned();
-    let (checked, dry) = (page(&project, &["--check"], 1), page(&project, &["--dry-run"], 0));
+    let (checked, dry) = (
+        page(&project, &["--check"], 1),
+        page(&project, &["--dry-run"], 0),
+    );
     assert_eq!(project.read("a.py"), FIXABLE);
     let written = page(&project, &[], 0);
     assert_eq!(project.read("a.py"), FIXED);
@@ -26,8 +32,14 @@ fn every_mode_gives_the_same_diff_and_says_whether_it_is_written() {
     assert_eq!(diff(&dry), diff(&written));
     position(&dry, "no file was changed");
     position(&written, "The fixes are written");
-    position(&written, "<ins data-n=\"2\">ms.<mark>set_device</mark>(&quot;CPU&quot;)</ins>");
-    position(&page(&project, &[], 0), "Nothing to change, and nothing is left.");
+    position(
+        &written,
+        "<ins data-n=\"2\">ms.<mark>set_device</mark>(&quot;CPU&quot;)</ins>",
+    );
+    position(
+        &page(&project, &[], 0),
+        "Nothing to change, and nothing is left.",
+    );
 }
 
 #[test]
@@ -36,8 +48,13 @@ fn the_format_does_not_change_the_page_nor_the_page_the_output() {
     let first = page(&project, &["--dry-run"], 1);
     for format in ["text", "concise", "json"] {
         let plain = project.migrate(&["--dry-run", "--format", format]);
-        let output = project.migrate(&["--dry-run", "--format", format, "--report", "r.html"]).exits(1);
-        assert_eq!(output.stderr_has("Wrote the report to r.html").stdout, plain.stdout);
+        let output = project
+            .migrate(&["--dry-run", "--format", format, "--report", "r.html"])
+            .exits(1);
+        assert_eq!(
+            output.stderr_has("Wrote the report to r.html").stdout,
+            plain.stdout
+        );
         assert_eq!(project.read("r.html"), first);
     }
 }
@@ -46,18 +63,33 @@ fn the_format_does_not_change_the_page_nor_the_page_the_output() {
 fn what_breaks_comes_first_with_its_whole_call_reason_and_advice() {
     let project = Project::new(&[("a.py", LEFT), ("b.py", BREAKS)]);
     let page = page(&project, &["--check"], 1);
-    let order = ["1 place will still fail on 2.5.0", "What to do", "Reason", "b.py:2:1", "x, paddings=p)", "a.py:2:16"];
-    assert!(order.map(|text| position(&page, text)).is_sorted(), "{page}");
+    let order = [
+        "1 place will still fail on 2.5.0",
+        "What to do",
+        "Reason",
+        "b.py:2:1",
+        "x, paddings=p)",
+        "a.py:2:16",
+    ];
+    assert!(
+        order.map(|text| position(&page, text)).is_sorted(),
+        "{page}"
+    );
     assert!(!page.contains("unrelated"));
 }
 
 #[test]
 fn text_of_the_user_stays_text() {
     let comment = "  # </script><img src=x> &lt; \u{202e}\u{200f}\x1b[2J\n";
-    let project =
-        Project::new(&[("a&'b.py", FIXABLE.trim_end().to_owned() + comment + "ms.ops.pad(x, paddings='<img>')\n")]);
+    let project = Project::new(&[(
+        "a&'b.py",
+        FIXABLE.trim_end().to_owned() + comment + "ms.ops.pad(x, paddings='<img>')\n",
+    )]);
     let page = page(&project, &["--check"], 1);
-    position(&page, "# &lt;/script&gt;&lt;img src=x&gt; &amp;lt; \u{fffd}\u{fffd}\u{241b}[2J");
+    position(
+        &page,
+        "# &lt;/script&gt;&lt;img src=x&gt; &amp;lt; \u{fffd}\u{fffd}\u{241b}[2J",
+    );
     position(&page, "data-path=\"a&amp;'b.py\"");
     assert!(!page.contains("<img") && !page.contains(['\u{202e}', '\x1b']));
     assert_eq!(page.matches("</script>").count(), 1);
@@ -74,8 +106,16 @@ fn a_gbk_file_with_crlf_is_shown_decoded() {
 
 #[test]
 fn a_path_that_cannot_be_written_stops_the_run_before_any_change() {
-    let project = Project::new(&[("a.py", FIXABLE), ("folder.html/kept", ""), ("locked.html", "old")]);
-    let mut permissions = project.path("locked.html").metadata().unwrap().permissions();
+    let project = Project::new(&[
+        ("a.py", FIXABLE),
+        ("folder.html/kept", ""),
+        ("locked.html", "old"),
+    ]);
+    let mut permissions = project
+        .path("locked.html")
+        .metadata()
+        .unwrap()
+        .permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(project.path("locked.html"), permissions).unwrap();
     let before = project.snapshot();
@@ -86,7 +126,11 @@ fn a_path_that_cannot_be_written_stops_the_run_before_any_change() {
         ("a.py/r.html", "cannot write the report"),
         ("a.py", "does not end in `.html`"),
     ] {
-        project.migrate(&["--report", path]).exits(2).stderr_has(path).stderr_has(cause);
+        project
+            .migrate(&["--report", path])
+            .exits(2)
+            .stderr_has(path)
+            .stderr_has(cause);
         assert_eq!(project.snapshot(), before);
     }
 }

@@ -94,12 +94,18 @@ const TOOLS: &str = "class Spade:\n    def __init__(self, size):\n        self.s
 
 fn garden() -> Project {
     Project::new(&[
-        ("old/garden/__init__.py", "from .beds import *\nfrom .pots import Pot\n"),
+        (
+            "old/garden/__init__.py",
+            "from .beds import *\nfrom .pots import Pot\n",
+        ),
         ("old/garden/beds.py", OLD_BEDS),
         ("old/garden/pots.py", "import os\nclass Pot:\n    pass\n"),
         ("old/garden/tools.py", TOOLS),
         ("new/garden/__init__.py", "from .beds import *\n"),
-        ("new/garden/_marks.py", "def deprecated(version, substitute):\n    return lambda function: function\n"),
+        (
+            "new/garden/_marks.py",
+            "def deprecated(version, substitute):\n    return lambda function: function\n",
+        ),
         ("new/garden/beds.py", NEW_BEDS),
         ("new/garden/pots.py", "class Pot:\n    pass\n"),
         ("new/garden/shed.py", TOOLS),
@@ -107,19 +113,26 @@ fn garden() -> Project {
 }
 
 fn mine(project: &Project) -> Output {
-    project.run(&["mine", "old@1.0", "new@1.1", "--out", "pack"]).exits(0)
+    project
+        .run(&["mine", "old@1.0", "new@1.1", "--out", "pack"])
+        .exits(0)
 }
 
 fn migrated(project: &Project, code: &str, options: &[&str]) -> (String, Output) {
     project.write("app/main.py", code);
-    let range = ["--rules", "pack", "--from", "1.0", "--to", "1.1", "--format", "concise", "app"];
+    let range = [
+        "--rules", "pack", "--from", "1.0", "--to", "1.1", "--format", "concise", "app",
+    ];
     let output = project.run(&[&range, options].concat());
     (project.read("app/main.py"), output)
 }
 
 fn ids(project: &Project) -> Vec<String> {
     let text = project.read("pack/mined.toml");
-    text.lines().filter_map(|line| line.strip_prefix("id = ")).map(|id| id.trim_matches('"').into()).collect()
+    text.lines()
+        .filter_map(|line| line.strip_prefix("id = "))
+        .map(|id| id.trim_matches('"').into())
+        .collect()
 }
 
 #[test]
@@ -131,11 +144,17 @@ fn proposes_one_working_rule_for_each_change() {
     let expected = "configure-gnome configure-watering dig-arguments-1-1 flood-retired hoe-retired mow-defaults-1-1 \
                     pot-path rake-arguments-1-1 scythe-discouraged sow-retired tools-retired weed-retired";
     assert_eq!(ids(&project).join(" "), expected);
-    project.run(&["rules", "test", "pack"]).exits(0).stdout_has("12 passed");
+    project
+        .run(&["rules", "test", "pack"])
+        .exits(0)
+        .stdout_has("12 passed");
     let explained = project.run(&["rules", "explain", "hoe-retired", "--rules", "pack"]);
     explained.stdout_has("1.1.0 garden/beds.py, `hoe`: deprecation decorator");
     let text = project.read("pack/mined.toml");
-    assert!(!text.contains("sorry") && !text.contains("misspelt") && !text.contains("_flood"), "{text}");
+    assert!(
+        !text.contains("sorry") && !text.contains("misspelt") && !text.contains("_flood"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -143,7 +162,10 @@ fn only_another_name_of_the_same_object_is_safe() {
     let project = garden();
     mine(&project);
     let (code, output) = migrated(&project, "from garden import Pot, sow\nsow(Pot())\n", &[]);
-    assert!(code.contains("from garden.pots import Pot") && code.contains("sow(Pot())"), "{code}");
+    assert!(
+        code.contains("from garden.pots import Pot") && code.contains("sow(Pot())"),
+        "{code}"
+    );
     output.exits(1).stdout_has("sow-retired");
 }
 
@@ -156,7 +178,10 @@ fn unsafe_fixes_make_a_program_run_on_the_new_release() {
     let after = "import garden\nfrom garden.shed import Spade\ngarden.set_watering('ON')\ngarden.plant(Spade(1))\n\
                  garden.dig(1, inches=2)\ngarden.rake(1, gently=False)\ngarden.till(1)\n";
     assert_eq!(migrated(&project, before, &["--unsafe-fixes"]).0, after);
-    project.python(&["-c", "import sys; sys.path[:0] = ['new', 'app']; import main"]);
+    project.python(&[
+        "-c",
+        "import sys; sys.path[:0] = ['new', 'app']; import main",
+    ]);
 }
 
 #[test]
@@ -165,8 +190,15 @@ fn a_docstring_alone_makes_no_finding_unless_selected() {
     mine(&project);
     let before = "import garden\ngarden.scythe(1)\n";
     let (code, output) = migrated(&project, before, &["--unsafe-fixes"]);
-    assert_eq!((code.as_str(), output.exits(0).stdout.as_str()), (before, ""));
-    let (code, _) = migrated(&project, before, &["--unsafe-fixes", "--select", "scythe-discouraged"]);
+    assert_eq!(
+        (code.as_str(), output.exits(0).stdout.as_str()),
+        (before, "")
+    );
+    let (code, _) = migrated(
+        &project,
+        before,
+        &["--unsafe-fixes", "--select", "scythe-discouraged"],
+    );
     assert_eq!(code, "import garden\ngarden.mow(1)\n");
 }
 
@@ -185,11 +217,19 @@ fn mining_again_keeps_what_was_curated() {
     project.write("pack/beds.toml", curated);
     project.write("pack/rejected.txt", "mow-defaults-1-1  # the same cut\n");
     mine(&project).stdout_has("0 new rules, 10 mined before, 2 already curated");
-    assert_eq!([project.read("pack/pack.toml"), project.read("pack/beds.toml")], [manifest, curated]);
+    assert_eq!(
+        [
+            project.read("pack/pack.toml"),
+            project.read("pack/beds.toml")
+        ],
+        [manifest, curated]
+    );
 
     project.write(
         "pack/beds.toml",
-        curated.replace("api = ", "api = 'garden.elsewhere'\nalso = [").replace("sow'\nremoved", "sow']\nremoved"),
+        curated
+            .replace("api = ", "api = 'garden.elsewhere'\nalso = [")
+            .replace("sow'\nremoved", "sow']\nremoved"),
     );
     mine(&project).stdout_has("0 new rules, 10 mined before, 2 already curated");
 }
@@ -199,14 +239,26 @@ fn the_next_release_adds_to_the_pack() {
     let project = garden();
     mine(&project);
     for file in ["__init__", "_marks", "pots", "shed"] {
-        project.write(format!("next/garden/{file}.py"), project.read(format!("new/garden/{file}.py")));
+        project.write(
+            format!("next/garden/{file}.py"),
+            project.read(format!("new/garden/{file}.py")),
+        );
     }
-    let beds =
-        NEW_BEDS.replace("height=5", "height=7").replace("@deprecated(\"1.1\", \"garden.till\")\ndef hoe", "def _hoe");
+    let beds = NEW_BEDS
+        .replace("height=5", "height=7")
+        .replace("@deprecated(\"1.1\", \"garden.till\")\ndef hoe", "def _hoe");
     project.write("next/garden/beds.py", beds);
-    let output = project.run(&["mine", "new@1.1", "next@1.2", "--out", "pack"]).exits(0);
-    output.stdout_has("mow-defaults-1-2").stdout_has("1 new rule, 12 mined before");
-    assert!(project.read("pack/index.txt").contains("releases 1.0.0 1.1.0 1.2.0\n"));
+    let output = project
+        .run(&["mine", "new@1.1", "next@1.2", "--out", "pack"])
+        .exits(0);
+    output
+        .stdout_has("mow-defaults-1-2")
+        .stdout_has("1 new rule, 12 mined before");
+    assert!(
+        project
+            .read("pack/index.txt")
+            .contains("releases 1.0.0 1.1.0 1.2.0\n")
+    );
     project
         .run(&["rules", "explain", "hoe-retired", "--rules", "pack"])
         .stdout_has("deprecated in 1.1, removed in 1.2");
@@ -219,13 +271,22 @@ fn refuses_what_cannot_be_compared() {
     project.write("other/orchard/__init__.py", "");
     project.write("notes.txt", "no diff\n");
     let refused = |arguments: &[&str], message| {
-        project.run(&[&["mine", "--out", "pack"], arguments].concat()).exits(2).stderr_has(message);
+        project
+            .run(&[&["mine", "--out", "pack"], arguments].concat())
+            .exits(2)
+            .stderr_has(message);
     };
     refused(&["old@1.0"], "two releases");
     refused(&["new@1.1", "old@1.0"], "does not come after 1.1.0");
-    refused(&["old@1.0", "other@1.1"], "holds the package `orchard`, not `garden`");
+    refused(
+        &["old@1.0", "other@1.1"],
+        "holds the package `orchard`, not `garden`",
+    );
     refused(&["--diff", "notes.txt"], "notes.txt:1");
-    refused(&["--diff", "notes.txt", "--from", "1.1", "--to", "1.0"], "is not before");
+    refused(
+        &["--diff", "notes.txt", "--from", "1.1", "--to", "1.0"],
+        "is not before",
+    );
     assert!(!project.path("pack").exists());
     mine(&project);
     refused(&["other@1.0", "other@1.1"], "is a pack for `garden`");

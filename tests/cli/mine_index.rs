@@ -12,7 +12,10 @@ with zipfile.ZipFile(f'{folder}.whl', 'w', zipfile.ZIP_DEFLATED) as wheel:
 
 /// Writes the folder `name`, and `name.whl` of it.
 fn release(project: &Project, name: &str, version: &str, files: &[(&str, &str)]) {
-    project.write(format!("{name}/garden-{version}.dist-info/METADATA"), format!("Name: garden\nVersion: {version}\n"));
+    project.write(
+        format!("{name}/garden-{version}.dist-info/METADATA"),
+        format!("Name: garden\nVersion: {version}\n"),
+    );
     for (path, text) in files {
         project.write(format!("{name}/garden/{path}"), text);
     }
@@ -40,10 +43,16 @@ fn index(project: &Project, old: &str, new: &str) -> String {
 fn assert_rows(files: &[(&str, &str)], rows: &[&str], absent: &[&str]) {
     let index = index(&releases(files, files), "old.whl", "new.whl").replace(" | 1.0.0.. | ", " ");
     for row in rows {
-        assert!(index.lines().any(|line| line == *row), "no `{row}` in:\n{index}");
+        assert!(
+            index.lines().any(|line| line == *row),
+            "no `{row}` in:\n{index}"
+        );
     }
     for path in absent {
-        assert!(!index.contains(&format!("\n{path} ")), "`{path}` is in:\n{index}");
+        assert!(
+            !index.contains(&format!("\n{path} ")),
+            "`{path}` is in:\n{index}"
+        );
     }
 }
 
@@ -56,7 +65,12 @@ fn follows_imports_and_computed_exports() {
     let tools = "import garden\ndef dig(bed, /, depth=1, *, wet=False): pass\ndef rake(): pass\n\
                  __all__ = [name for name in dir() if not name.startswith('g')]\n__all__.remove('rake')\n";
     assert_rows(
-        &[("__init__.py", root), ("tools.py", tools), ("prune.py", "def prune(tree): pass"), ("_fast.abi3.so", "")],
+        &[
+            ("__init__.py", root),
+            ("tools.py", tools),
+            ("prune.py", "def prune(tree): pass"),
+            ("_fast.abi3.so", ""),
+        ],
         &[
             "garden._fast module | partial",
             "garden.dig alias | star | garden.tools.dig",
@@ -115,12 +129,23 @@ fn what_the_source_does_not_show_is_not_closed() {
 #[test]
 fn layout_makes_no_new_row_and_a_later_release_is_added() {
     let project = releases(
-        &[("__init__.py", "def dig(at=(1,2), how={'a':1e-1}, one=(1,)): pass\ndef sow(): pass")],
-        &[("__init__.py", "def dig(\n\tat = (1,  # x\n 2,), how={\"a\": 1e-1,}, one=(1, ),\n): pass")],
+        &[(
+            "__init__.py",
+            "def dig(at=(1,2), how={'a':1e-1}, one=(1,)): pass\ndef sow(): pass",
+        )],
+        &[(
+            "__init__.py",
+            "def dig(\n\tat = (1,  # x\n 2,), how={\"a\": 1e-1,}, one=(1, ),\n): pass",
+        )],
     );
     let first = index(&project, "old.whl", "new.whl");
     assert_eq!(index(&project, "old", "new/garden"), first);
-    release(&project, "next", "3.0", &[("__init__.py", "def sow(): pass")]);
+    release(
+        &project,
+        "next",
+        "3.0",
+        &[("__init__.py", "def sow(): pass")],
+    );
     assert_eq!(
         index(&project, "new.whl", "next.whl"),
         "format 1\nreleases 1.0.0 2.0.0 3.0.0\ngarden | 1.0.0.. | module\n\
@@ -143,17 +168,32 @@ fn a_folder_must_tell_its_release() {
 
 #[test]
 fn damaged_and_oversized_wheels_are_refused() {
-    let text: String = (0..200).map(|number| format!("name{number} = {number}\n")).collect();
+    let text: String = (0..200)
+        .map(|number| format!("name{number} = {number}\n"))
+        .collect();
     let project = releases(&[("__init__.py", "")], &[("__init__.py", &text)]);
     let mut wheel = project.bytes("new.whl");
     project.write("cut.whl", &wheel[..wheel.len() / 2]);
-    mine(&project, "old.whl", "cut.whl").exits(2).stderr_has("is not a wheel, or is damaged");
+    mine(&project, "old.whl", "cut.whl")
+        .exits(2)
+        .stderr_has("is not a wheel, or is damaged");
     wheel[200] ^= 0xFF;
     project.write("flipped.whl", wheel);
-    mine(&project, "old.whl", "flipped.whl").exits(2).stderr_has("cannot read `garden/__init__.py`");
-    release(&project, "huge", "3.0", &[("__init__.py", &"#".repeat(33 << 20))]);
-    mine(&project, "old.whl", "huge.whl").exits(2).stderr_has("larger than 32 MB");
+    mine(&project, "old.whl", "flipped.whl")
+        .exits(2)
+        .stderr_has("cannot read `garden/__init__.py`");
+    release(
+        &project,
+        "huge",
+        "3.0",
+        &[("__init__.py", &"#".repeat(33 << 20))],
+    );
+    mine(&project, "old.whl", "huge.whl")
+        .exits(2)
+        .stderr_has("larger than 32 MB");
     release(&project, "empty", "3.0", &[]);
-    mine(&project, "old.whl", "empty.whl").exits(2).stderr_has("holds no Python package");
+    mine(&project, "old.whl", "empty.whl")
+        .exits(2)
+        .stderr_has("holds no Python package");
     assert!(!project.path("pack/index.txt").exists());
 }

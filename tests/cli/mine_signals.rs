@@ -12,22 +12,35 @@ fn mined(old: &[(&str, &str)], new: &[(&str, &str)]) -> Project {
             project.write(format!("{release}/garden/{path}"), text);
         }
     }
-    project.run(&["mine", "old@1.0", "new@2.0", "--out", "pack"]).exits(0).stdout_has(" 0 dropped");
+    project
+        .run(&["mine", "old@1.0", "new@2.0", "--out", "pack"])
+        .exits(0)
+        .stdout_has(" 0 dropped");
     project
 }
 
 fn mined_root(old: &str, new: &str) -> Project {
-    mined(&[("__init__.py", &format!("{WARN}{old}"))], &[("__init__.py", &format!("{WARN}{new}"))])
+    mined(
+        &[("__init__.py", &format!("{WARN}{old}"))],
+        &[("__init__.py", &format!("{WARN}{new}"))],
+    )
 }
 
 fn migrate(project: &Project, code: &str, options: &[&str]) -> Output {
     project.write("app/main.py", code);
-    let range = ["--rules", "pack", "--from", "1.0", "--to", "2.0", "--format", "concise", "app"];
+    let range = [
+        "--rules", "pack", "--from", "1.0", "--to", "2.0", "--format", "concise", "app",
+    ];
     project.run(&[&range, options].concat())
 }
 
 fn printed(project: &Project, release: &str) -> String {
-    project.python(&["-c", &format!("import sys; sys.path[:0] = ['{release}', 'app']; import main")]).stdout
+    project
+        .python(&[
+            "-c",
+            &format!("import sys; sys.path[:0] = ['{release}', 'app']; import main"),
+        ])
+        .stdout
 }
 
 /// With unsafe fixes, the program becomes `after`, and prints on the new release what it did on the old.
@@ -60,14 +73,24 @@ fn an_alias_whose_twin_has_changed_is_no_safe_fix() {
         "def split(x): return x / 2\nWET = 5\nUSUAL = WET\n",
     );
     assert_only_reported(&project, "import garden\ngarden.halve(3)\n", &[]);
-    assert_only_reported(&project, "import garden\nprint(garden.DRY)\n", &["--unsafe-fixes"]);
+    assert_only_reported(
+        &project,
+        "import garden\nprint(garden.DRY)\n",
+        &["--unsafe-fixes"],
+    );
 }
 
 #[test]
 fn an_alias_whose_twin_is_the_same_is_a_safe_fix() {
-    let project = mined_root("def halve(x): return x // 2\nsplit = halve\n", "def split(x): return x // 2\n");
+    let project = mined_root(
+        "def halve(x): return x // 2\nsplit = halve\n",
+        "def split(x): return x // 2\n",
+    );
     migrate(&project, "import garden\ngarden.halve(3)\n", &[]).exits(0);
-    assert_eq!(project.read("app/main.py"), "import garden\ngarden.split(3)\n");
+    assert_eq!(
+        project.read("app/main.py"),
+        "import garden\ngarden.split(3)\n"
+    );
 }
 
 #[test]
@@ -75,15 +98,26 @@ fn a_getattr_hides_no_removal_and_names_the_successor() {
     let new = "EXPIRED = {'sow': 'Use `garden.plant` instead.'}\ndef plant(seed): return [seed]\n\
                def __getattr__(name):\n    if name in EXPIRED:\n        raise AttributeError(EXPIRED[name])\n\
                \x20   if name == 'late':\n        return 7\n    raise AttributeError(name)\n";
-    let project = mined_root("def sow(seed): return list((seed,))\ndef burn(): pass\nlate = 7\n", new);
-    assert_repaired(&project, "import garden\nprint(garden.sow(1))\n", "import garden\nprint(garden.plant(1))\n");
-    assert_only_reported(&project, "import garden\ngarden.burn()\n", &[]).stdout_has("removed-name");
+    let project = mined_root(
+        "def sow(seed): return list((seed,))\ndef burn(): pass\nlate = 7\n",
+        new,
+    );
+    assert_repaired(
+        &project,
+        "import garden\nprint(garden.sow(1))\n",
+        "import garden\nprint(garden.plant(1))\n",
+    );
+    assert_only_reported(&project, "import garden\ngarden.burn()\n", &[])
+        .stdout_has("removed-name");
     assert_untouched(&project, "import garden\nprint(garden.late)\n");
 }
 
 #[test]
 fn a_getattr_that_may_serve_any_name_shows_no_removal() {
-    let project = mined_root("def burn(): pass\n", "def __getattr__(name):\n    return load(name)\n");
+    let project = mined_root(
+        "def burn(): pass\n",
+        "def __getattr__(name):\n    return load(name)\n",
+    );
     assert_untouched(&project, "import garden\ngarden.burn()\n");
 }
 
@@ -94,7 +128,11 @@ fn a_body_that_forwards_is_the_fix() {
                   \x20   return dig(bed, depth=12 * feet)\n";
     let project = mined_root(&format!("{dig}{trench}"), dig);
     let before = "import garden\nprint(garden.trench(2, 1 + 1))\n";
-    assert_repaired(&project, before, "import garden\nprint(garden.dig(2, depth=12 * (1 + 1)))\n");
+    assert_repaired(
+        &project,
+        before,
+        "import garden\nprint(garden.dig(2, depth=12 * (1 + 1)))\n",
+    );
 }
 
 #[test]
@@ -106,7 +144,11 @@ fn methods_and_properties_get_rules() {
                 \x20       return self.volume\n";
     let project = mined_root(&format!("{kept}{gone}"), kept);
     let before = "import garden\npot = garden.Pot()\nprint(pot.fill(2), pot.size)\n";
-    assert_repaired(&project, before, "import garden\npot = garden.Pot()\nprint(pot.top_up(2), pot.volume)\n");
+    assert_repaired(
+        &project,
+        before,
+        "import garden\npot = garden.Pot()\nprint(pot.top_up(2), pot.volume)\n",
+    );
 }
 
 #[test]
@@ -130,18 +172,43 @@ fn a_table_maps_a_keyword_to_an_environment_variable() {
     let new = "DEPRECATED = {'verbose': 'the env GARDEN_VERBOSE'}\n\
                def configure(**options): return [key for key in options if key in DEPRECATED]\n";
     let project = mined_root("def configure(**options): pass\n", new);
-    migrate(&project, "import garden\ngarden.configure(verbose=True)\n", &["--unsafe-fixes"]).exits(0);
+    migrate(
+        &project,
+        "import garden\ngarden.configure(verbose=True)\n",
+        &["--unsafe-fixes"],
+    )
+    .exits(0);
     let code = project.read("app/main.py");
-    assert!(code.contains("os.environ[\"GARDEN_VERBOSE\"] = \"1\"") && !code.contains("verbose"), "{code}");
+    assert!(
+        code.contains("os.environ[\"GARDEN_VERBOSE\"] = \"1\"") && !code.contains("verbose"),
+        "{code}"
+    );
 }
 
 #[test]
 fn a_stub_shows_what_a_compiled_module_lost() {
-    let files = |stub| [("__init__.py", ""), ("fast.abi3.so", ""), ("fast.pyi", stub)];
-    let project = mined(&files("def sift(soil): ...\ndef mix(): ...\n"), &files("def sift(earth): ...\n"));
+    let files = |stub| {
+        [
+            ("__init__.py", ""),
+            ("fast.abi3.so", ""),
+            ("fast.pyi", stub),
+        ]
+    };
+    let project = mined(
+        &files("def sift(soil): ...\ndef mix(): ...\n"),
+        &files("def sift(earth): ...\n"),
+    );
     assert_only_reported(&project, "from garden.fast import mix\n", &[]);
-    migrate(&project, "from garden.fast import sift\nsift(soil=1)\n", &["--unsafe-fixes"]).exits(0);
-    assert_eq!(project.read("app/main.py"), "from garden.fast import sift\nsift(earth=1)\n");
+    migrate(
+        &project,
+        "from garden.fast import sift\nsift(soil=1)\n",
+        &["--unsafe-fixes"],
+    )
+    .exits(0);
+    assert_eq!(
+        project.read("app/main.py"),
+        "from garden.fast import sift\nsift(earth=1)\n"
+    );
 }
 
 #[test]
@@ -149,7 +216,12 @@ fn a_successor_in_a_library_that_this_one_needs() {
     let old = "import math\ndef root(x):\n    warnings.warn('`root` is deprecated. Use `math.sqrt` instead.')\n\
                \x20   return math.sqrt(x)\n";
     let project = mined_root(old, "import math\n");
-    migrate(&project, "import garden\nprint(garden.root(4))\n", &["--unsafe-fixes"]).exits(0);
+    migrate(
+        &project,
+        "import garden\nprint(garden.root(4))\n",
+        &["--unsafe-fixes"],
+    )
+    .exits(0);
     assert!(project.read("app/main.py").contains("math.sqrt(4)"));
     assert_eq!(printed(&project, "new"), "2.0\n");
 }
@@ -165,29 +237,52 @@ fn a_required_argument_is_never_dropped() {
         "import garden\nprint(garden.dig(bed=2))\n",
         "import garden\nprint(garden.dig(plot=2))\n",
     );
-    assert_only_reported(&project, "import garden\ngarden.mix(1, sand=2)\n", &["--unsafe-fixes"]);
+    assert_only_reported(
+        &project,
+        "import garden\ngarden.mix(1, sand=2)\n",
+        &["--unsafe-fixes"],
+    );
 }
 
 #[test]
 fn a_sentinel_default_is_not_written_back() {
     let old = "def mow(height='warn'):\n    if height == 'warn':\n        height = 3\n    return height\n\
                def rake(passes=None):\n    if passes is None:\n        passes = 2\n    return passes\n";
-    let project = mined_root(old, "def mow(height=5): return height\ndef rake(passes=2): return passes\n");
+    let project = mined_root(
+        old,
+        "def mow(height=5): return height\ndef rake(passes=2): return passes\n",
+    );
     let before = "import garden\nprint(garden.mow(), garden.rake())\n";
-    assert_repaired(&project, before, "import garden\nprint(garden.mow(height=3), garden.rake())\n");
+    assert_repaired(
+        &project,
+        before,
+        "import garden\nprint(garden.mow(height=3), garden.rake())\n",
+    );
 }
 
 #[test]
 fn one_deprecated_overload_leaves_the_others() {
     let new = "from typing import overload\n@overload\n@deprecated('Give a number')\ndef dig(depth: str): ...\n\
                @overload\ndef dig(depth: int): ...\ndef dig(depth): return depth\n";
-    assert_untouched(&mined_root("def dig(depth): return depth\n", new), "import garden\ngarden.dig(1)\n");
+    assert_untouched(
+        &mined_root("def dig(depth): return depth\n", new),
+        "import garden\ngarden.dig(1)\n",
+    );
 }
 
 #[test]
 fn nothing_is_learnt_from_tests() {
-    let files = |test| [("__init__.py", ""), ("tests/__init__.py", ""), ("tests/test_dig.py", test)];
-    let project = mined(&files("def check(bed=1): pass\n"), &files("def check(plot=1): pass\n"));
+    let files = |test| {
+        [
+            ("__init__.py", ""),
+            ("tests/__init__.py", ""),
+            ("tests/test_dig.py", test),
+        ]
+    };
+    let project = mined(
+        &files("def check(bed=1): pass\n"),
+        &files("def check(plot=1): pass\n"),
+    );
     assert!(!project.read("pack/mined.toml").contains("[[rule]]"));
 }
 
@@ -195,5 +290,9 @@ fn nothing_is_learnt_from_tests() {
 fn a_module_that_is_imported_by_its_name_is_an_alias() {
     let root = "import importlib\ntools = importlib.import_module('garden.shed')\n";
     let files = [("__init__.py", root), ("shed.py", "")];
-    assert!(mined(&files, &files).read("pack/index.txt").contains("garden.tools\t1.0.0..\talias\tstar\tgarden.shed\n"));
+    assert!(
+        mined(&files, &files)
+            .read("pack/index.txt")
+            .contains("garden.tools\t1.0.0..\talias\tstar\tgarden.shed\n")
+    );
 }

@@ -18,22 +18,33 @@ fn read_json(project: &Project, path: &str) -> Value {
 fn an_undo_record_is_taken_back() {
     let project = fixture("undo");
     assert_eq!(project.read("app/train.py"), FIXED);
-    project.run_in("app", &["undo"]).exits(0).stdout_has("Restored 3 files");
+    project
+        .run_in("app", &["undo"])
+        .exits(0)
+        .stdout_has("Restored 3 files");
     assert_eq!(project.read("app/train.py"), FIXABLE);
     assert_eq!(project.read("app/requirements.txt"), "mindspore==2.4.0\n");
     let chinese = format!("# coding: gbk\n# 训练\n{FIXABLE}").replace('\n', "\r\n");
-    assert_eq!(project.bytes("app/模型.py"), *encoding_rs::GBK.encode(&chinese).0);
+    assert_eq!(
+        project.bytes("app/模型.py"),
+        *encoding_rs::GBK.encode(&chinese).0
+    );
     assert!(!project.path("app/.msmigrate").exists());
 }
 
 #[test]
 fn a_link_leads_to_its_undo_record() {
     let project = fixture("undo");
-    project.run(&["undo"]).exits(0).stdout_has("Restored 3 files");
+    project
+        .run(&["undo"])
+        .exits(0)
+        .stdout_has("Restored 3 files");
     assert!(!project.path(".msmigrate").exists());
 }
 
-const BATCH: [&str; 8] = ["batch", "--from", "2.4", "--to", "2.5", "--out", "out", "list"];
+const BATCH: [&str; 8] = [
+    "batch", "--from", "2.4", "--to", "2.5", "--out", "out", "list",
+];
 
 #[test]
 fn a_batch_goes_on_in_its_folder_and_clears_what_left_the_list() {
@@ -60,30 +71,74 @@ fn a_stored_result_of_a_batch_is_recalled() {
         fs::copy(old.path(result), project.path(result)).unwrap();
     }
     project.run(&BATCH).exits(1);
-    let (summary, expected) = (read_json(&project, "out/summary.json"), read_json(&old, "out/summary.json"));
-    assert_eq!([&summary["totals"], &summary["causes"]], [&expected["totals"], &expected["causes"]]);
+    let (summary, expected) = (
+        read_json(&project, "out/summary.json"),
+        read_json(&old, "out/summary.json"),
+    );
+    assert_eq!(
+        [&summary["totals"], &summary["causes"]],
+        [&expected["totals"], &expected["causes"]]
+    );
 }
 
 #[test]
 fn a_configuration_with_every_key_and_its_packs_give_the_same_run() {
     let project = fixture("configured");
-    let result = project.run(&["--check", "--format", "json"]).exits(1).json();
+    let result = project
+        .run(&["--check", "--format", "json"])
+        .exits(1)
+        .json();
     let essence = |result: &Value| {
         let findings = result["findings"].as_array().unwrap().iter();
-        let findings = findings.map(|it| json!([it["path"], it["line"], it["rule"], it["impact"], it["status"]]));
-        json!([result["from"], result["to"], result["changed_files"], findings.collect::<Value>()])
+        let findings = findings.map(|it| {
+            json!([
+                it["path"],
+                it["line"],
+                it["rule"],
+                it["impact"],
+                it["status"]
+            ])
+        });
+        json!([
+            result["from"],
+            result["to"],
+            result["changed_files"],
+            findings.collect::<Value>()
+        ])
     };
-    assert_eq!(essence(&result), essence(&read_json(&project, "result.json")));
-    assert_eq!(project.run(&["--dry-run"]).stdout, project.read("result.patch"));
+    assert_eq!(
+        essence(&result),
+        essence(&read_json(&project, "result.json"))
+    );
+    assert_eq!(
+        project.run(&["--dry-run"]).stdout,
+        project.read("result.patch")
+    );
 }
 
 #[test]
 fn the_examples_of_a_written_and_a_mined_pack_hold() {
-    fixture("configured").run(&["rules", "test", "garden"]).exits(0);
+    fixture("configured")
+        .run(&["rules", "test", "garden"])
+        .exits(0);
     let mined = fixture("mined");
     mined.run(&["rules", "test", "pack"]).exits(0);
-    mined.write("a.py", "import pond\npond.fill(1, litres=2)\npond.drain(1)\n");
-    let options = ["--rules", "pack", "--from", "1.0", "--to", "1.1", "--unsafe-fixes"];
+    mined.write(
+        "a.py",
+        "import pond\npond.fill(1, litres=2)\npond.drain(1)\n",
+    );
+    let options = [
+        "--rules",
+        "pack",
+        "--from",
+        "1.0",
+        "--to",
+        "1.1",
+        "--unsafe-fixes",
+    ];
     mined.run(&options).exits(0);
-    assert_eq!(mined.read("a.py"), "import pond\npond.fill(1, volume=2)\npond.empty(1)\n");
+    assert_eq!(
+        mined.read("a.py"),
+        "import pond\npond.fill(1, volume=2)\npond.empty(1)\n"
+    );
 }

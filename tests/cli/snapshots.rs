@@ -13,7 +13,9 @@ fn project() -> Project {
 }
 
 fn checked(format: &str) -> String {
-    toy::migrate(&project(), &["--check", "--format", format]).exits(1).stdout
+    toy::migrate(&project(), &["--check", "--format", format])
+        .exits(1)
+        .stdout
 }
 
 /// The body without its script, with a line for each element that follows another.
@@ -70,7 +72,9 @@ fn batch() {
     project.write("fixed/a.py", "import toy\ntoy.old()\n");
     project.write("clean/a.py", "import toy\n");
     project.write("list", "src\nfixed\nclean\n");
-    let options = ["batch", "--rules", "pack", "--from", "1.0", "--to", "2.0", "--out", "out", "list"];
+    let options = [
+        "batch", "--rules", "pack", "--from", "1.0", "--to", "2.0", "--out", "out", "list",
+    ];
     let table = project.run(&options).exits(1).stdout;
     assert_snapshot!("batch_table", table.replace('\\', "/"));
     assert_snapshot!("batch_json", project.read("out/summary.json"));

@@ -25,7 +25,10 @@ impl Project {
         let outer = TempDir::new().unwrap();
         let root = dunce::canonicalize(outer.path()).unwrap().join("work");
         fs::create_dir(&root).unwrap();
-        let project = Self { _outer: outer, root };
+        let project = Self {
+            _outer: outer,
+            root,
+        };
         for (path, content) in files {
             project.write(path, content);
         }
@@ -36,10 +39,16 @@ impl Project {
     pub fn copy_of(folder: &str) -> Self {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
         let project = Self::new(&[] as &[(&str, &str)]);
-        for entry in ignore::WalkBuilder::new(&source).standard_filters(false).build() {
+        for entry in ignore::WalkBuilder::new(&source)
+            .standard_filters(false)
+            .build()
+        {
             let path = entry.unwrap().into_path();
             if path.is_file() {
-                project.write(path.strip_prefix(&source).unwrap(), fs::read(&path).unwrap());
+                project.write(
+                    path.strip_prefix(&source).unwrap(),
+                    fs::read(&path).unwrap(),
+                );
             }
         }
         project
@@ -75,8 +84,17 @@ impl Project {
             .standard_filters(false)
             .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != ".msmigrate")
             .build();
-        let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-        files.map(|path| (path.strip_prefix(&self.root).unwrap().into(), self.bytes(&path))).collect()
+        let files = walk
+            .map(|entry| entry.unwrap().into_path())
+            .filter(|path| path.is_file());
+        files
+            .map(|path| {
+                (
+                    path.strip_prefix(&self.root).unwrap().into(),
+                    self.bytes(&path),
+                )
+            })
+            .collect()
     }
 
     /// The binary, ready to run in a folder of the project.
@@ -106,7 +124,12 @@ impl Project {
     pub fn migrate_after(&self, setup: &str, arguments: &[&str]) -> Output {
         let script = format!("{setup} && exec \"$0\" \"$@\"");
         let mut shell = self.program("sh", ".");
-        Output::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_msmigrate")]).args(RANGE).args(arguments))
+        Output::of(
+            shell
+                .args(["-c", &script, env!("CARGO_BIN_EXE_msmigrate")])
+                .args(RANGE)
+                .args(arguments),
+        )
     }
 
     /// Runs from 2.4 to 2.5 as a user whom permissions bind. Root hands the project to another user for it.
@@ -120,16 +143,29 @@ impl Project {
         }
         // That user may not be able to reach the build folder.
         let binary = self.root.with_file_name("msmigrate");
-        Output::of(self.program("cp", ".").arg(env!("CARGO_BIN_EXE_msmigrate")).arg(&binary)).exits(0);
-        Output::of(self.program("chown", "..").args(["-R", &NOBODY.to_string(), "."])).exits(0);
+        Output::of(
+            self.program("cp", ".")
+                .arg(env!("CARGO_BIN_EXE_msmigrate"))
+                .arg(&binary),
+        )
+        .exits(0);
+        Output::of(
+            self.program("chown", "..")
+                .args(["-R", &NOBODY.to_string(), "."]),
+        )
+        .exits(0);
         let mut command = self.program(binary.to_str().unwrap(), ".");
         Output::of(command.uid(NOBODY).gid(NOBODY).args(RANGE).args(arguments))
     }
 
     /// The folder of the only run that is recorded.
     pub fn record(&self) -> PathBuf {
-        let entries = fs::read_dir(self.path(".msmigrate")).unwrap().map(|entry| entry.unwrap().path());
-        let [record] = &entries.filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { panic!("not one record") };
+        let entries = fs::read_dir(self.path(".msmigrate"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let [record] = &entries.filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else {
+            panic!("not one record")
+        };
         record.clone()
     }
 
@@ -140,14 +176,19 @@ impl Project {
 
     #[cfg(unix)]
     pub fn set_mode(&self, path: &str, mode: u32) {
-        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        fs::set_permissions(
+            self.path(path),
+            std::os::unix::fs::PermissionsExt::from_mode(mode),
+        )
+        .unwrap();
     }
 
     /// Runs git, with no configuration of the user's, and requires success.
     #[track_caller]
     pub fn git(&self, folder: &str, arguments: &[&str]) -> Output {
         let mut git = self.program("git", folder);
-        git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.path("../no-gitconfig"));
+        git.env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CONFIG_GLOBAL", self.path("../no-gitconfig"));
         Output::of(git.args(arguments)).exits(0)
     }
 
@@ -160,14 +201,25 @@ impl Project {
     /// Requires that CPython compiles the file.
     #[track_caller]
     pub fn assert_compiles(&self, path: &str) {
-        self.python(&["-c", "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')", path]);
+        self.python(&[
+            "-c",
+            "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')",
+            path,
+        ]);
     }
 
     fn program(&self, program: &str, folder: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path(folder)).stdin(Stdio::null());
         // A terminal's or a git hook's settings must not reach the tests.
-        for variable in ["CLICOLOR", "CLICOLOR_FORCE", "NO_COLOR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+        for variable in [
+            "CLICOLOR",
+            "CLICOLOR_FORCE",
+            "NO_COLOR",
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+            "GIT_WORK_TREE",
+        ] {
             command.env_remove(variable);
         }
         command
@@ -195,24 +247,39 @@ impl Output {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code,
+            Some(code),
+            "stdout:\n{}\nstderr:\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn stdout_has(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "no `{text}` in stdout:\n{}", self.stdout);
+        assert!(
+            self.stdout.contains(text),
+            "no `{text}` in stdout:\n{}",
+            self.stdout
+        );
         self
     }
 
     #[track_caller]
     pub fn stderr_has(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "no `{text}` in stderr:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "no `{text}` in stderr:\n{}",
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}{}", self.stdout, self.stderr))
     }
 }

@@ -54,10 +54,24 @@ example = [{ before = "import toy\ntoy.gone()\n" }]
 /// A project with these files, and the pack in `pack/`.
 pub fn project(files: &[(&str, &str)]) -> Project {
     Project::new(
-        &[files, &[("pack/pack.toml", MANIFEST), ("pack/index.txt", INDEX), ("pack/toy.toml", RULES)]].concat(),
+        &[
+            files,
+            &[
+                ("pack/pack.toml", MANIFEST),
+                ("pack/index.txt", INDEX),
+                ("pack/toy.toml", RULES),
+            ],
+        ]
+        .concat(),
     )
 }
 
 pub fn migrate(project: &Project, arguments: &[&str]) -> Output {
-    project.run(&[&["--rules", "pack", "--from", "1.0", "--to", "2.0"], arguments].concat())
+    project.run(
+        &[
+            &["--rules", "pack", "--from", "1.0", "--to", "2.0"],
+            arguments,
+        ]
+        .concat(),
+    )
 }

@@ -45,7 +45,10 @@ pub fn migrate(
     own.migrates_examples = true;
     let mut ask = remembering(ask);
     let code = analyse(&own, plan, advance, is_attended.then_some(&mut ask));
-    let mut code: BTreeMap<FileId, FileOutcome> = code.into_iter().map(|outcome| (outcome.file, outcome)).collect();
+    let mut code: BTreeMap<FileId, FileOutcome> = code
+        .into_iter()
+        .map(|outcome| (outcome.file, outcome))
+        .collect();
     let documented: Vec<Documented> = (0..sources.files().len())
         .into_par_iter()
         .filter_map(|file| Documented::read(sources, plan.pack, file))
@@ -55,19 +58,40 @@ pub fn migrate(
     }
     let all = WithExamples::new(sources, &code, &documented);
     let mut ask_in_place = |question: &Question| ask(&all.in_place(question));
-    let found = analyse(&project(&all, plan), plan, &|_| {}, is_attended.then_some(&mut ask_in_place));
-    let mut found: BTreeMap<FileId, FileOutcome> = found.into_iter().map(|outcome| (outcome.file, outcome)).collect();
+    let found = analyse(
+        &project(&all, plan),
+        plan,
+        &|_| {},
+        is_attended.then_some(&mut ask_in_place),
+    );
+    let mut found: BTreeMap<FileId, FileOutcome> = found
+        .into_iter()
+        .map(|outcome| (outcome.file, outcome))
+        .collect();
 
     let mut ids = sources.files().len()..;
     let parts: Vec<_> = documented
         .iter()
         .map(|host| {
-            let outcomes = ids.by_ref().take(host.examples.len()).map(|id| found.remove(&id)).collect();
-            merge::Part::new(sources, plan, host, code.get(&host.file), outcomes, own.may_reach_library(host.file))
+            let outcomes = ids
+                .by_ref()
+                .take(host.examples.len())
+                .map(|id| found.remove(&id))
+                .collect();
+            merge::Part::new(
+                sources,
+                plan,
+                host,
+                code.get(&host.file),
+                outcomes,
+                own.may_reach_library(host.file),
+            )
         })
         .collect();
     merge::merge(sources, &mut code, parts);
-    code.into_values().filter(|outcome| !outcome.findings.is_empty()).collect()
+    code.into_values()
+        .filter(|outcome| !outcome.findings.is_empty())
+        .collect()
 }
 
 /// Carries "all" and "quit" over from the questions about code to those about examples.
@@ -76,7 +100,9 @@ fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
     move |question| {
         let rules = || question.fixes.iter().map(|(_, fix)| fix.rule.clone());
         let answer = match &mut ask {
-            _ if rules().next().is_some() && rules().all(|rule| accepted.contains(&rule)) => Answer::All,
+            _ if rules().next().is_some() && rules().all(|rule| accepted.contains(&rule)) => {
+                Answer::All
+            }
             Some(ask) => ask(question),
             None => Answer::Quit,
         };
@@ -90,20 +116,41 @@ fn remembering(mut ask: Option<Ask>) -> impl FnMut(&Question) -> Answer {
 }
 
 impl<'a> WithExamples<'a> {
-    fn new(project: &'a dyn Sources, code: &'a BTreeMap<FileId, FileOutcome>, documented: &'a [Documented]) -> Self {
-        let examples: Vec<_> =
-            documented.iter().flat_map(|host| host.examples.iter().map(move |example| (host, example))).collect();
-        let read_only = project.files().iter().map(|file| SourceFile { selected: false, ..file.clone() });
-        let scripts = examples.iter().enumerate().map(|(number, (host, _))| SourceFile {
-            path: project.files()[host.file].path.with_file_name(format!("example {number}.py")),
-            display: project.files()[host.file].display.clone(),
-            selected: true,
+    fn new(
+        project: &'a dyn Sources,
+        code: &'a BTreeMap<FileId, FileOutcome>,
+        documented: &'a [Documented],
+    ) -> Self {
+        let examples: Vec<_> = documented
+            .iter()
+            .flat_map(|host| host.examples.iter().map(move |example| (host, example)))
+            .collect();
+        let read_only = project.files().iter().map(|file| SourceFile {
+            selected: false,
+            ..file.clone()
         });
-        Self { project, code, files: read_only.chain(scripts).collect(), examples }
+        let scripts = examples
+            .iter()
+            .enumerate()
+            .map(|(number, (host, _))| SourceFile {
+                path: project.files()[host.file]
+                    .path
+                    .with_file_name(format!("example {number}.py")),
+                display: project.files()[host.file].display.clone(),
+                selected: true,
+            });
+        Self {
+            project,
+            code,
+            files: read_only.chain(scripts).collect(),
+            examples,
+        }
     }
 
     fn example(&self, file: FileId) -> Option<(&'a Documented, &'a Example)> {
-        self.examples.get(file.checked_sub(self.project.files().len())?).copied()
+        self.examples
+            .get(file.checked_sub(self.project.files().len())?)
+            .copied()
     }
 
     /// A question about examples, shown as a change of their files.
@@ -113,23 +160,46 @@ impl<'a> WithExamples<'a> {
             let shown = |program: &str| -> Result<String, Refusal> {
                 let (text, edits) = (&host.module.text, line_edits(&example.program, program));
                 let prelude = example.edited_prelude(&edits);
-                let added = prelude.lines().map(String::from).filter(|line| !example.prelude.contains(line));
-                Ok(apply(text, &example.write_back(text, &edits, &added.collect(), &[])?))
+                let added = prelude
+                    .lines()
+                    .map(String::from)
+                    .filter(|line| !example.prelude.contains(line));
+                Ok(apply(
+                    text,
+                    &example.write_back(text, &edits, &added.collect(), &[])?,
+                ))
             };
-            let (without, with) = shown(without).ok().zip(shown(with).ok()).unwrap_or((without.clone(), with.clone()));
+            let (without, with) = shown(without)
+                .ok()
+                .zip(shown(with).ok())
+                .unwrap_or((without.clone(), with.clone()));
             Some((host.file, without, with))
         });
-        let fixes = question.fixes.iter().filter_map(|&(file, fix)| Some((self.example(file)?.0.file, fix)));
-        Question { fixes: fixes.collect(), originals: Vec::new(), texts: texts.collect(), progress: question.progress }
+        let fixes = question
+            .fixes
+            .iter()
+            .filter_map(|&(file, fix)| Some((self.example(file)?.0.file, fix)));
+        Question {
+            fixes: fixes.collect(),
+            originals: Vec::new(),
+            texts: texts.collect(),
+            progress: question.progress,
+        }
     }
 }
 
 fn line_edits(old: &str, new: &str) -> Vec<Edit> {
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
-        (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
+    let (old_lines, new_lines): (Vec<_>, Vec<_>) = (
+        old.split_inclusive('\n').collect(),
+        new.split_inclusive('\n').collect(),
+    );
     let offset = |line: usize| old_lines.iter().take(line).map(|line| line.len()).sum();
     let diff = TextDiff::from_lines(old, new);
-    let changes = diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    let changes = diff
+        .ops()
+        .iter()
+        .map(|op| op.as_tag_tuple())
+        .filter(|(tag, ..)| *tag != DiffTag::Equal);
     changes
         .map(|(_, old, new)| {
             Edit::replace(
@@ -146,7 +216,12 @@ impl Sources for WithExamples<'_> {
     }
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
-        match (self.example(file), self.code.get(&file).filter(|outcome| !outcome.edits.is_empty())) {
+        match (
+            self.example(file),
+            self.code
+                .get(&file)
+                .filter(|outcome| !outcome.edits.is_empty()),
+        ) {
             (Some((_, example)), _) => Ok(example.program.clone()),
             (None, Some(outcome)) => Ok(apply(&outcome.text, &outcome.edits)),
             (None, None) => self.project.read(file),

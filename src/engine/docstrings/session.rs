@@ -40,17 +40,26 @@ pub fn find(text: &str) -> Vec<Session> {
         let source = statement.of(text);
         let quoted = source.strip_prefix(['r', 'R', 'u', 'U']).unwrap_or(source);
         let literal = Span::new(statement.end() - quoted.len(), statement.end());
-        let is_docstring = ["\"\"\"", "'''"].iter().any(|quotes| quoted.starts_with(quotes))
+        let is_docstring = ["\"\"\"", "'''"]
+            .iter()
+            .any(|quotes| quoted.starts_with(quotes))
             && quoted.contains(PROMPT)
             && lexical::string_end(text.as_bytes(), literal.start()) == literal.end();
         is_docstring.then(|| Session::new(text, literal, source.starts_with(['r', 'R'])))
     };
-    lexical::logical_lines(text).unwrap_or_default().into_iter().filter_map(session).collect()
+    lexical::logical_lines(text)
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(session)
+        .collect()
 }
 
 /// Whether a line of code that stands outside brackets starts a top-level statement.
 fn starts_statement(code: &str, previous: &str) -> bool {
-    let first_word = code.split(|next| !lexical::is_name_char(next)).next().unwrap_or_default();
+    let first_word = code
+        .split(|next| !lexical::is_name_char(next))
+        .next()
+        .unwrap_or_default();
     !code.starts_with([' ', '\t', ')', ']', '}'])
         && !["else", "elif", "except", "finally"].contains(&first_word)
         && !previous.starts_with('@')
@@ -80,20 +89,32 @@ pub fn statement_starts(code: &str) -> Vec<usize> {
 
 impl Session {
     pub fn new(text: &str, literal: Span, is_raw: bool) -> Self {
-        let mut session = Self { literal, is_raw, lines: Vec::new(), statements: Vec::new(), invalid: Vec::new() };
+        let mut session = Self {
+            literal,
+            is_raw,
+            lines: Vec::new(),
+            statements: Vec::new(),
+            invalid: Vec::new(),
+        };
         let (mut start, last, mut follows_prompt) = (literal.start() + 3, literal.end() - 3, false);
         while start <= last {
             let span = Span::new(start, line_end(text, start).min(last));
             let shown = span.of(text).trim_start();
-            let rest = shown.strip_prefix(PROMPT).or(shown.strip_prefix(CONTINUED).filter(|_| follows_prompt));
+            let rest = shown
+                .strip_prefix(PROMPT)
+                .or(shown.strip_prefix(CONTINUED).filter(|_| follows_prompt));
             // An output may start with an ellipsis too.
-            let rest =
-                rest.filter(|rest| shown.starts_with(PROMPT) || rest.is_empty() || rest.starts_with([' ', '\t']));
+            let rest = rest.filter(|rest| {
+                shown.starts_with(PROMPT) || rest.is_empty() || rest.starts_with([' ', '\t'])
+            });
             follows_prompt = rest.is_some();
             let code = rest.filter(|rest| !rest.trim().is_empty()).map(|rest| {
                 let code = rest.strip_prefix([' ', '\t']).unwrap_or(rest);
                 let escape = usize::from(!is_raw && code.ends_with("\\\\"));
-                Code { prompt: span.end() - shown.len(), span: Span::new(span.end() - code.len(), span.end() - escape) }
+                Code {
+                    prompt: span.end() - shown.len(),
+                    span: Span::new(span.end() - code.len(), span.end() - escape),
+                }
             });
             session.lines.push(Line { span, code });
             start = next_line_start(text, start).max(start + 1);
@@ -104,7 +125,10 @@ impl Session {
 
     /// The code of these lines, one line for each, so that all else is blank.
     pub fn code(&self, text: &str, lines: Range<usize>) -> String {
-        self.lines[lines].iter().flat_map(|line| [line.code.map_or("", |code| code.span.of(text)), "\n"]).collect()
+        self.lines[lines]
+            .iter()
+            .flat_map(|line| [line.code.map_or("", |code| code.span.of(text)), "\n"])
+            .collect()
     }
 
     pub fn program(&self, text: &str) -> String {
@@ -114,10 +138,17 @@ impl Session {
     /// Goes by indentation and not by prompts alone, since many authors write `>>>` on every line.
     fn sort_out_statements(&mut self, text: &str) {
         let (mut statements, mut previous): (Vec<Range<usize>>, _) = (Vec::new(), "");
-        for (index, code) in self.lines.iter().enumerate().filter_map(|(index, line)| Some((index, line.code?))) {
+        for (index, code) in self
+            .lines
+            .iter()
+            .enumerate()
+            .filter_map(|(index, line)| Some((index, line.code?)))
+        {
             let is_prompted = text[code.prompt..].starts_with(PROMPT);
             match statements.last_mut() {
-                Some(last) if !is_prompted || !starts_statement(code.span.of(text), previous) => last.end = index + 1,
+                Some(last) if !is_prompted || !starts_statement(code.span.of(text), previous) => {
+                    last.end = index + 1
+                }
                 _ => statements.push(index..index + 1),
             }
             previous = code.span.of(text);
@@ -128,9 +159,14 @@ impl Session {
             if parses && !self.lacks_prompt(text, &statement) {
                 self.statements.push(statement);
             } else {
-                let code: Vec<Code> = self.lines[statement].iter_mut().filter_map(|line| line.code.take()).collect();
+                let code: Vec<Code> = self.lines[statement]
+                    .iter_mut()
+                    .filter_map(|line| line.code.take())
+                    .collect();
                 let ends = code.first().zip(code.last());
-                self.invalid.extend(ends.map(|(first, last)| Span::new(first.span.start(), last.span.end())));
+                self.invalid.extend(
+                    ends.map(|(first, last)| Span::new(first.span.start(), last.span.end())),
+                );
             }
         }
     }
@@ -147,7 +183,11 @@ impl Session {
 
     /// The first line of what a statement is said to print.
     pub fn output<'t>(&self, text: &'t str, statement: &Range<usize>) -> Option<&'t str> {
-        let mut after = self.lines[statement.end..].iter().map(|line| line.span.of(text).trim());
-        after.find(|line| *line != CONTINUED).filter(|line| !line.is_empty() && !line.starts_with(PROMPT))
+        let mut after = self.lines[statement.end..]
+            .iter()
+            .map(|line| line.span.of(text).trim());
+        after
+            .find(|line| *line != CONTINUED)
+            .filter(|line| !line.is_empty() && !line.starts_with(PROMPT))
     }
 }

@@ -10,7 +10,9 @@ use crate::syntax::cells;
 
 /// The imports that a document takes for granted.
 pub fn prelude(joined: &str, pack: &Pack) -> String {
-    let free = Module::parse(joined).map(|module| free_names(&module)).unwrap_or_default();
+    let free = Module::parse(joined)
+        .map(|module| free_names(&module))
+        .unwrap_or_default();
     let mut prelude = String::new();
     if free.contains(&pack.library) {
         prelude += &format!("import {}\n", pack.library);
@@ -23,11 +25,15 @@ pub fn prelude(joined: &str, pack: &Pack) -> String {
 
 /// Gives each block the imports that its fixes need, if it has imports of its own or no earlier block has them.
 pub fn complete(migrated: &str, old: &[String], new: &mut [String]) {
-    let Ok(program) = Module::parse(migrated) else { return };
+    let Ok(program) = Module::parse(migrated) else {
+        return;
+    };
     let statements = imported(&program);
     let mut earlier = BTreeSet::new();
     for (old, new) in old.iter().zip(new) {
-        let Some((before, after)) = parse(old).zip(parse(new)) else { continue };
+        let Some((before, after)) = parse(old).zip(parse(new)) else {
+            continue;
+        };
         let stands_alone = !imported(&before).is_empty();
         let mut added = BTreeSet::new();
         for name in free_names(&after).difference(&free_names(&before)) {
@@ -61,9 +67,16 @@ fn free_names(module: &Module) -> BTreeSet<String> {
 fn imported(module: &Module) -> BTreeMap<String, String> {
     let mut statements = BTreeMap::new();
     for binding in module.imports() {
-        let Some(place) = module.place(binding.name).filter(|_| binding.scope == Scope::MODULE) else { continue };
+        let Some(place) = module
+            .place(binding.name)
+            .filter(|_| binding.scope == Scope::MODULE)
+        else {
+            continue;
+        };
         let statement = module.source(place.statement().span);
-        statements.entry(module.source(binding.name).into()).or_insert(statement.into());
+        statements
+            .entry(module.source(binding.name).into())
+            .or_insert(statement.into());
     }
     statements
 }
@@ -72,7 +85,9 @@ fn imported(module: &Module) -> BTreeMap<String, String> {
 fn insert(code: &mut String, statement: &str) {
     let is_heading = |line: &str| line.starts_with(['#', '%', '!']) || line.contains("__future__");
     let first = code.lines().find(|line| !is_heading(line.trim()));
-    let start = first.map_or(0, |line| line_start(code, Span::of_part(code, line).start()));
+    let start = first.map_or(0, |line| {
+        line_start(code, Span::of_part(code, line).start())
+    });
     let line = format!("{}{statement}\n", indentation(code, start));
     code.insert_str(start, &line);
 }

@@ -3,10 +3,14 @@
 use super::block::{Block, Prefixes};
 use crate::base::text::{Span, line_start};
 
-const PYTHON: [&str; 9] = ["python", "python3", "py", "py3", "pycon", "ipython", "ipython3", "testcode", "doctest"];
+const PYTHON: [&str; 9] = [
+    "python", "python3", "py", "py3", "pycon", "ipython", "ipython3", "testcode", "doctest",
+];
 
 pub fn is_python(language: &str) -> bool {
-    PYTHON.iter().any(|name| language.eq_ignore_ascii_case(name))
+    PYTHON
+        .iter()
+        .any(|name| language.eq_ignore_ascii_case(name))
 }
 
 /// A listing that is not said to be Python counts only if it starts with a prompt.
@@ -18,7 +22,10 @@ pub fn block(text: &str, lines: Vec<Span>, is_said_python: bool) -> Option<Block
         return session(text, &lines);
     }
     let margin = Span::new(line_start(text, first.start()), first.start()).of(text);
-    is_said_python.then(|| Block { lines, prefixes: Prefixes::margin(margin) })
+    is_said_python.then(|| Block {
+        lines,
+        prefixes: Prefixes::margin(margin),
+    })
 }
 
 /// `>>> ` or `In [1]: `, at the start of a line.
@@ -27,7 +34,10 @@ pub fn prompt(line: &str) -> Option<&str> {
         return line.get(..4);
     }
     let (number, _) = line.strip_prefix("In [")?.split_once("]: ")?;
-    number.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ').then(|| &line[.."In []: ".len() + number.len()])
+    number
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b' ')
+        .then(|| &line[.."In []: ".len() + number.len()])
 }
 
 fn session(text: &str, lines: &[Span]) -> Option<Block> {
@@ -43,21 +53,34 @@ fn session(text: &str, lines: &[Span]) -> Option<Block> {
                 Some(&shown[prompt.len()..])
             }
             // An output may start with an ellipsis too.
-            None if follows_code => {
-                continued.and_then(|rest| rest.strip_prefix(' ').or(rest.is_empty().then_some(rest)))
-            }
+            None if follows_code => continued
+                .and_then(|rest| rest.strip_prefix(' ').or(rest.is_empty().then_some(rest))),
             None => None,
         };
         follows_code = code.is_some();
-        code_lines.extend(code.filter(|code| !code.trim().is_empty()).map(|code| Span::of_part(text, code)));
+        code_lines.extend(
+            code.filter(|code| !code.trim().is_empty())
+                .map(|code| Span::of_part(text, code)),
+        );
     }
-    (!code_lines.is_empty()).then_some(Block { lines: code_lines, prefixes: prefixes? })
+    (!code_lines.is_empty()).then_some(Block {
+        lines: code_lines,
+        prefixes: prefixes?,
+    })
 }
 
 fn prefixes_like(text: &str, prompt: &str) -> Prefixes {
     let start = Span::of_part(text, prompt).start();
     let margin = Span::new(line_start(text, start), start).of(text);
-    let dots = if prompt.starts_with('>') { "... " } else { "...: " };
+    let dots = if prompt.starts_with('>') {
+        "... "
+    } else {
+        "...: "
+    };
     let continuation = format!("{margin}{dots:>width$}", width = prompt.len());
-    Prefixes { statement: format!("{margin}{prompt}"), continuation, blank: None }
+    Prefixes {
+        statement: format!("{margin}{prompt}"),
+        continuation,
+        blank: None,
+    }
 }

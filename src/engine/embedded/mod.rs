@@ -64,7 +64,10 @@ pub fn migrate(
             add(&mut outcomes, outcome, plan);
         }
     }
-    let mut outcomes: Vec<_> = outcomes.into_values().filter(|outcome| !outcome.findings.is_empty()).collect();
+    let mut outcomes: Vec<_> = outcomes
+        .into_values()
+        .filter(|outcome| !outcome.findings.is_empty())
+        .collect();
     name_related(&mut outcomes);
     outcomes
 }
@@ -74,12 +77,20 @@ fn programs(overlay: &mut Overlay, sources: &dyn Sources, plan: &Plan) -> Vec<Pr
     let mut programs = Vec::new();
     for (id, file) in sources.files().iter().enumerate() {
         if is_notebook(&file.path) && file.selected {
-            programs.extend(Program::of_notebook(id, file, &sources.read(id).unwrap_or_default()));
+            programs.extend(Program::of_notebook(
+                id,
+                file,
+                &sources.read(id).unwrap_or_default(),
+            ));
         } else if is_prose(&file.path)
             && let Ok(text) = sources.read(id)
         {
             overlay.settle(id, String::new());
-            programs.extend(file.selected.then(|| Program::of_document(id, file, text, plan.pack)).flatten());
+            programs.extend(
+                file.selected
+                    .then(|| Program::of_document(id, file, text, plan.pack))
+                    .flatten(),
+            );
         }
     }
     programs
@@ -106,14 +117,32 @@ fn in_hosts<'q>(question: &Question<'q>, programs: &BTreeMap<FileId, &Program>) 
     let mut texts = Vec::new();
     for (file, without, with) in &question.texts {
         let document = programs.get(file).filter(|program| program.is_document());
-        let shown =
-            document.and_then(|program| Some((program.rewritten(without)?.text, program.rewritten(with)?.text)));
+        let shown = document.and_then(|program| {
+            Some((
+                program.rewritten(without)?.text,
+                program.rewritten(with)?.text,
+            ))
+        });
         let (without, with) = shown.unwrap_or((without.clone(), with.clone()));
         texts.push((host(*file), without, with));
     }
-    let fixes = question.fixes.iter().map(|&(file, fix)| (host(file), fix)).collect();
-    let originals = question.originals.iter().copied().filter(|(file, _)| !programs.contains_key(file)).collect();
-    Question { fixes, originals, texts, progress: question.progress }
+    let fixes = question
+        .fixes
+        .iter()
+        .map(|&(file, fix)| (host(file), fix))
+        .collect();
+    let originals = question
+        .originals
+        .iter()
+        .copied()
+        .filter(|(file, _)| !programs.contains_key(file))
+        .collect();
+    Question {
+        fixes,
+        originals,
+        texts,
+        progress: question.progress,
+    }
 }
 
 fn add(outcomes: &mut BTreeMap<FileId, FileOutcome>, mut new: FileOutcome, plan: &Plan) {
@@ -125,7 +154,11 @@ fn add(outcomes: &mut BTreeMap<FileId, FileOutcome>, mut new: FileOutcome, plan:
     if new.text == known.text && new.add_edits(&known.edits) {
         known.add_edits(&own);
     } else {
-        for fix in new.findings.iter_mut().filter(|finding| finding.status == Status::Fixed) {
+        for fix in new
+            .findings
+            .iter_mut()
+            .filter(|finding| finding.status == Status::Fixed)
+        {
             fix.status = outcome::refused(plan, &fix.rule);
         }
     }

@@ -14,13 +14,22 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(project: &'a dyn Sources) -> Self {
-        Self { project, files: project.files().to_vec(), texts: BTreeMap::new() }
+        Self {
+            project,
+            files: project.files().to_vec(),
+            texts: BTreeMap::new(),
+        }
     }
 
     /// Selects a program, in place of the file that has its path.
     pub fn add(&mut self, program: &Program) -> FileId {
-        let id = self.files.iter().position(|file| file.path == program.file.path).unwrap_or(self.files.len());
-        self.files.splice(id..self.files.len().min(id + 1), [program.file.clone()]);
+        let id = self
+            .files
+            .iter()
+            .position(|file| file.path == program.file.path)
+            .unwrap_or(self.files.len());
+        self.files
+            .splice(id..self.files.len().min(id + 1), [program.file.clone()]);
         self.texts.insert(id, program.text.clone());
         id
     }
@@ -44,7 +53,9 @@ impl Sources for Overlay<'_> {
     }
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
-        self.texts.get(&file).map_or_else(|| self.project.read(file), |text| Ok(text.clone()))
+        self.texts
+            .get(&file)
+            .map_or_else(|| self.project.read(file), |text| Ok(text.clone()))
     }
 
     fn packaging(&self) -> &[Packaging] {

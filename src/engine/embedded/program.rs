@@ -35,17 +35,43 @@ pub struct Rewritten {
 
 impl Program {
     /// The blocks of a document are the cells of a notebook: they share their names, and may run more than once.
-    pub fn of_document(host: FileId, file: &SourceFile, host_text: String, pack: &Pack) -> Option<Self> {
-        let is_rst = file.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rst"));
-        let find = if is_rst { rst::blocks } else { markdown::blocks };
-        let codes: Vec<String> = find(&host_text).iter().map(|block| block.code(&host_text)).collect();
+    pub fn of_document(
+        host: FileId,
+        file: &SourceFile,
+        host_text: String,
+        pack: &Pack,
+    ) -> Option<Self> {
+        let is_rst = file
+            .path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("rst"));
+        let find = if is_rst {
+            rst::blocks
+        } else {
+            markdown::blocks
+        };
+        let codes: Vec<String> = find(&host_text)
+            .iter()
+            .map(|block| block.code(&host_text))
+            .collect();
         if codes.is_empty() || cells::is_reserved_in(&host_text) {
             return None;
         }
-        let numbered = (PRELUDE + 1..).zip(codes.iter().map(|code| code.strip_suffix('\n').unwrap_or(code)));
+        let numbered = (PRELUDE + 1..).zip(
+            codes
+                .iter()
+                .map(|code| code.strip_suffix('\n').unwrap_or(code)),
+        );
         let prelude = imports::prelude(&cells::join(numbered.clone()), pack);
         let text = cells::join([(PRELUDE, prelude.trim_end())].into_iter().chain(numbered));
-        Some(Self { host, host_text, file: file.clone(), text, find, positions: (0..codes.len()).collect() })
+        Some(Self {
+            host,
+            host_text,
+            file: file.clone(),
+            text,
+            find,
+            positions: (0..codes.len()).collect(),
+        })
     }
 
     /// One for each time that a notebook writes a file anew.
@@ -54,7 +80,10 @@ impl Program {
         for (position, cell) in written::cells(host_text).into_iter().enumerate() {
             let code = cell.block.code(host_text);
             let path = resolved(notebook.path.with_file_name(&cell.file));
-            match programs.iter_mut().rfind(|earlier| cell.appends && earlier.file.path == path) {
+            match programs
+                .iter_mut()
+                .rfind(|earlier| cell.appends && earlier.file.path == path)
+            {
                 Some(earlier) => {
                     earlier.text += &format!("{SEAM}{code}");
                     earlier.positions.push(position);
@@ -62,7 +91,11 @@ impl Program {
                 None => programs.push(Self {
                     host,
                     host_text: host_text.into(),
-                    file: SourceFile { path, display: cell.file, selected: true },
+                    file: SourceFile {
+                        path,
+                        display: cell.file,
+                        selected: true,
+                    },
                     text: code,
                     find: written::blocks,
                     positions: vec![position],
@@ -79,7 +112,9 @@ impl Program {
     /// Its blocks, in a version of the host.
     pub fn blocks(&self, host_text: &str) -> Vec<Block> {
         let all = (self.find)(host_text).into_iter().enumerate();
-        all.filter(|(position, _)| self.positions.binary_search(position).is_ok()).map(|(_, block)| block).collect()
+        all.filter(|(position, _)| self.positions.binary_search(position).is_ok())
+            .map(|(_, block)| block)
+            .collect()
     }
 
     /// The block that is a document's cell with this number.
@@ -90,15 +125,25 @@ impl Program {
     /// Each block's index and code, in a version of the program that has no scaffolding.
     pub fn parts(bare: &str) -> Vec<(usize, Span)> {
         if !cells::is_joined(bare) {
-            return bare.split(SEAM).map(|part| Span::of_part(bare, part)).enumerate().collect();
+            return bare
+                .split(SEAM)
+                .map(|part| Span::of_part(bare, part))
+                .enumerate()
+                .collect();
         }
-        cells::cells(bare).iter().filter_map(|cell| Some((Self::block_of_cell(cell.number)?, cell.code))).collect()
+        cells::cells(bare)
+            .iter()
+            .filter_map(|cell| Some((Self::block_of_cell(cell.number)?, cell.code)))
+            .collect()
     }
 
     /// None if the host would not show just that code.
     pub fn rewritten(&self, migrated: &str) -> Option<Rewritten> {
         let blocks = self.blocks(&self.host_text);
-        let old: Vec<String> = blocks.iter().map(|block| block.code(&self.host_text)).collect();
+        let old: Vec<String> = blocks
+            .iter()
+            .map(|block| block.code(&self.host_text))
+            .collect();
         let mut new = old.clone();
         let bare = apply(migrated, &cells::removals(migrated));
         let parts = Self::parts(&bare);
@@ -117,9 +162,16 @@ impl Program {
         }
         let text = apply(&self.host_text, &edits);
         let blocks = self.blocks(&text);
-        let is_shown =
-            blocks.len() == new.len() && blocks.iter().zip(&new).all(|(block, code)| block.shows(&text, code));
-        is_shown.then_some(Rewritten { edits, text, blocks })
+        let is_shown = blocks.len() == new.len()
+            && blocks
+                .iter()
+                .zip(&new)
+                .all(|(block, code)| block.shows(&text, code));
+        is_shown.then_some(Rewritten {
+            edits,
+            text,
+            blocks,
+        })
     }
 }
 

@@ -14,11 +14,25 @@ pub struct Cell {
 pub fn cells(text: &str) -> Vec<Cell> {
     let mut found = Vec::new();
     for cell in cells::foreign_cells(text) {
-        let Some(file) = cell.file().filter(|file| file.ends_with(".py")) else { continue };
-        let Some(first) = cell.lines.first() else { continue };
+        let Some(file) = cell.file().filter(|file| file.ends_with(".py")) else {
+            continue;
+        };
+        let Some(first) = cell.lines.first() else {
+            continue;
+        };
         let scaffolding = Span::new(line_start(text, first.start()), first.start()).of(text);
-        let prefixes = Prefixes { blank: Some(scaffolding.into()), ..Prefixes::margin(scaffolding) };
-        found.push(Cell { file: file.into(), appends: cell.appends(), block: Block { lines: cell.lines, prefixes } });
+        let prefixes = Prefixes {
+            blank: Some(scaffolding.into()),
+            ..Prefixes::margin(scaffolding)
+        };
+        found.push(Cell {
+            file: file.into(),
+            appends: cell.appends(),
+            block: Block {
+                lines: cell.lines,
+                prefixes,
+            },
+        });
     }
     found
 }

@@ -26,9 +26,15 @@ impl Suspect<'_> {
 
 /// At most one for each cell. `compiled` has the compiled calls that could be compared.
 pub fn culprits<'a>(suspects: Vec<Suspect<'a>>, compiled: &[&Observation]) -> Vec<Suspect<'a>> {
-    let counts: Vec<bool> = suspects.iter().map(|suspect| counts(suspect, &suspects, compiled)).collect();
+    let counts: Vec<bool> = suspects
+        .iter()
+        .map(|suspect| counts(suspect, &suspects, compiled))
+        .collect();
     let suspects = kept(suspects, counts);
-    let is_innermost: Vec<bool> = suspects.iter().map(|suspect| is_innermost(suspect, &suspects)).collect();
+    let is_innermost: Vec<bool> = suspects
+        .iter()
+        .map(|suspect| is_innermost(suspect, &suspects))
+        .collect();
     let mut culprits: Vec<Suspect> = Vec::new();
     for suspect in kept(suspects, is_innermost) {
         if culprits.iter().all(|earlier| earlier.cell != suspect.cell) {
@@ -39,12 +45,19 @@ pub fn culprits<'a>(suspects: Vec<Suspect<'a>>, compiled: &[&Observation]) -> Ve
 }
 
 fn kept(suspects: Vec<Suspect>, choices: Vec<bool>) -> Vec<Suspect> {
-    suspects.into_iter().zip(choices).filter_map(|(suspect, is_kept)| is_kept.then_some(suspect)).collect()
+    suspects
+        .into_iter()
+        .zip(choices)
+        .filter_map(|(suspect, is_kept)| is_kept.then_some(suspect))
+        .collect()
 }
 
 /// A program that is compiled computes what its compiled form does. The other replays only say where to look.
 fn counts(suspect: &Suspect, all: &[Suspect], compiled: &[&Observation]) -> bool {
-    let compiled_suspect = |cell: &str| all.iter().find(|other| other.observation.compiled && other.cell == cell);
+    let compiled_suspect = |cell: &str| {
+        all.iter()
+            .find(|other| other.observation.compiled && other.cell == cell)
+    };
     let whole = compiled_suspect("");
     if suspect.observation.compiled {
         return whole.is_some_and(|whole| whole.raises() || !suspect.raises());
@@ -68,5 +81,9 @@ fn is_innermost(suspect: &Suspect, all: &[Suspect]) -> bool {
 }
 
 fn holds(outer: &str, inner: &str) -> bool {
-    inner != outer && (outer.is_empty() || inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('.')))
+    inner != outer
+        && (outer.is_empty()
+            || inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.starts_with('.')))
 }

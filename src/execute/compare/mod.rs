@@ -43,31 +43,61 @@ pub fn compare(old: &Recording, run: &Run, pack: &Pack, tolerances: Tolerances) 
     verification.command = outcomes::command(old, &run.recording, &tests);
     verification.coverage.tests = tests.compared;
     verification.tests = tests.failing;
-    note(&mut verification, "Not compared, since this run did not call them as the recorded one did", &missed);
-    note(&mut verification, "Tests that passed before, and were skipped or not run now", &tests.not_run);
-    verification.notes.extend(run.faults.iter().map(|fault| format!("The hook failed: {fault}")));
+    note(
+        &mut verification,
+        "Not compared, since this run did not call them as the recorded one did",
+        &missed,
+    );
+    note(
+        &mut verification,
+        "Tests that passed before, and were skipped or not run now",
+        &tests.not_run,
+    );
+    verification.notes.extend(
+        run.faults
+            .iter()
+            .map(|fault| format!("The hook failed: {fault}")),
+    );
     if old.release.is_some() && old.release == run.recording.release {
-        verification.notes.push(format!("Both runs used the same release of {}.", pack.name));
+        verification
+            .notes
+            .push(format!("Both runs used the same release of {}.", pack.name));
     }
     verification.obstacle = obstacle(old, run, &verification.coverage, !missed.is_empty());
     verification
 }
 
 /// Returns the classes of the recorded subjects that were not compared.
-fn compare_subjects(old: &Recording, new: &Recording, verification: &mut Verification) -> Vec<String> {
+fn compare_subjects(
+    old: &Recording,
+    new: &Recording,
+    verification: &mut Verification,
+) -> Vec<String> {
     let tolerances = verification.tolerances.clone();
-    let comparer = Comparer { old_data: &old.data, new_data: &new.data, tolerances: &tolerances };
+    let comparer = Comparer {
+        old_data: &old.data,
+        new_data: &new.data,
+        tolerances: &tolerances,
+    };
     let mut random_cells = BTreeSet::new();
     let mut changers = BTreeSet::new();
     let mut missed = BTreeSet::new();
     let mut consequences = Vec::new();
     for (position, recorded) in old.subjects.iter().enumerate() {
-        let Some(replayed) = new.subjects.iter().find(|subject| subject.replays == Some(position)) else {
+        let Some(replayed) = new
+            .subjects
+            .iter()
+            .find(|subject| subject.replays == Some(position))
+        else {
             missed.insert(recorded.class.clone());
             continue;
         };
         let compared = subject::compare(recorded, replayed, &comparer, &mut verification.coverage);
-        let is_blank = compared.network.layers.iter().all(|layer| layer.excess.is_none());
+        let is_blank = compared
+            .network
+            .layers
+            .iter()
+            .all(|layer| layer.excess.is_none());
         if is_blank && compared.differences.is_empty() && compared.random_cells.is_empty() {
             missed.insert(recorded.class.clone());
         }
@@ -90,8 +120,16 @@ fn compare_subjects(old: &Recording, new: &Recording, verification: &mut Verific
             add(&mut verification.differences, difference);
         }
     }
-    note(verification, "Compared by dtype only, since they depend on random numbers", &Vec::from_iter(random_cells));
-    note(verification, "These now change an argument in place, which their callers see", &Vec::from_iter(changers));
+    note(
+        verification,
+        "Compared by dtype only, since they depend on random numbers",
+        &Vec::from_iter(random_cells),
+    );
+    note(
+        verification,
+        "These now change an argument in place, which their callers see",
+        &Vec::from_iter(changers),
+    );
     Vec::from_iter(missed)
 }
 
@@ -113,17 +151,33 @@ fn note(verification: &mut Verification, lead: &str, names: &[String]) {
     if names.is_empty() {
         return;
     }
-    let named: Vec<String> = names.iter().take(MAX_NAMED).map(|name| format!("`{name}`")).collect();
-    let more = if names.len() > MAX_NAMED { format!(" and {} more", names.len() - MAX_NAMED) } else { String::new() };
-    verification.notes.push(format!("{lead}: {}{more}.", named.join(", ")));
+    let named: Vec<String> = names
+        .iter()
+        .take(MAX_NAMED)
+        .map(|name| format!("`{name}`"))
+        .collect();
+    let more = if names.len() > MAX_NAMED {
+        format!(" and {} more", names.len() - MAX_NAMED)
+    } else {
+        String::new()
+    };
+    verification
+        .notes
+        .push(format!("{lead}: {}{more}.", named.join(", ")));
 }
 
 fn obstacle(old: &Recording, run: &Run, coverage: &Coverage, has_missed: bool) -> Option<Error> {
     if run.is_interrupted {
-        return Some(Error::new("the command was interrupted", "run `msmigrate verify` again, and let it end"));
+        return Some(Error::new(
+            "the command was interrupted",
+            "run `msmigrate verify` again, and let it end",
+        ));
     }
     if run.recording.end == End::Lost || (has_missed && !run.faults.is_empty()) {
-        return Some(Error::new("not all of the recorded calls could be replayed", "see the notes for the cause"));
+        return Some(Error::new(
+            "not all of the recorded calls could be replayed",
+            "see the notes for the cause",
+        ));
     }
     if coverage.numbers > 0 || coverage.tests > 0 {
         return None;

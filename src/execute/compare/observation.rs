@@ -64,20 +64,38 @@ pub struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    pub fn compare(&self, old: &Observation, new: &Observation, is_random: bool, around: Surroundings) -> Outcome {
+    pub fn compare(
+        &self,
+        old: &Observation,
+        new: &Observation,
+        is_random: bool,
+        around: Surroundings,
+    ) -> Outcome {
         let mut outcome = Outcome::default();
         if let Some(failure) = &new.failure {
-            outcome.mismatch = (!is_random).then(|| (String::new(), Mismatch::Raises(failure.clone())));
+            outcome.mismatch =
+                (!is_random).then(|| (String::new(), Mismatch::Raises(failure.clone())));
             return outcome;
         }
-        let has_fixed_parts = matches!(new.kind, Kind::Weights | Kind::Output | Kind::Inference | Kind::Update);
+        let has_fixed_parts = matches!(
+            new.kind,
+            Kind::Weights | Kind::Output | Kind::Inference | Kind::Update
+        );
         if has_fixed_parts && !is_random && !old.values.keys().eq(new.values.keys()) {
-            outcome.mismatch = Some((String::new(), Mismatch::Structure { was: parts(old), now: parts(new) }));
+            outcome.mismatch = Some((
+                String::new(),
+                Mismatch::Structure {
+                    was: parts(old),
+                    now: parts(new),
+                },
+            ));
             return outcome;
         }
         let floor = FLOOR * self.largest(old, around);
         for (name, now) in &new.values {
-            let Some(was) = old.values.get(name) else { continue };
+            let Some(was) = old.values.get(name) else {
+                continue;
+            };
             let mismatch = match form_mismatch(new.kind, was, now, is_random) {
                 Form::Differs(mismatch) => Some(mismatch),
                 Form::IsAll => None,
@@ -94,7 +112,9 @@ impl Comparer<'_> {
     fn largest(&self, old: &Observation, around: Surroundings) -> f64 {
         match old.kind {
             Kind::Gradient | Kind::Step => self.size_of(old),
-            Kind::Input | Kind::Output | Kind::Inference | Kind::State => around.input_size.min(1.0),
+            Kind::Input | Kind::Output | Kind::Inference | Kind::State => {
+                around.input_size.min(1.0)
+            }
             _ => 0.0,
         }
     }
@@ -103,7 +123,11 @@ impl Comparer<'_> {
     pub fn size_of(&self, old: &Observation) -> f64 {
         const ENOUGH_BYTES: usize = 1 << 16;
         let mut largest = 0.0;
-        for value in old.values.values().filter(|value| self.tolerances.of(&value.dtype).is_some()) {
+        for value in old
+            .values
+            .values()
+            .filter(|value| self.tolerances.of(&value.dtype).is_some())
+        {
             let bytes = numbers::bytes(value, self.old_data).unwrap_or_default();
             let numbers = numbers::decode(&value.dtype, &bytes[..bytes.len().min(ENOUGH_BYTES)]);
             largest = distance::root_mean_square(&numbers).max(largest);
@@ -128,11 +152,18 @@ impl Comparer<'_> {
             return (was != now).then_some(Mismatch::Text { was, now });
         }
         // Python's floats are mostly taken from tensors.
-        let own = self.tolerances.of(if was.text.is_some() { "float32" } else { &was.dtype });
+        let own = self.tolerances.of(if was.text.is_some() {
+            "float32"
+        } else {
+            &was.dtype
+        });
         let tolerance = own.map_or(0.0, |own| widened(own.max(least_tolerance), new));
         let distance = if was.data.is_some() && was.data == now.data && new.kind != Kind::Update {
             let bytes = numbers::bytes(was, self.old_data)?;
-            Distance { compared: bytes.len() / numbers::word_bytes(&was.dtype)?, ..Distance::default() }
+            Distance {
+                compared: bytes.len() / numbers::word_bytes(&was.dtype)?,
+                ..Distance::default()
+            }
         } else {
             let (before, after) = (decoded(was, self.old_data)?, decoded(now, self.new_data)?);
             match new.kind {
@@ -142,13 +173,19 @@ impl Comparer<'_> {
                     let new_steps = steps(&after, &decoded(new.before.get(name)?, self.new_data)?);
                     // A step is only as exact as the weight that it was added to.
                     let rounding = 2.0 * tolerance::epsilon(&was.dtype);
-                    distance::elementwise(&old_steps, &new_steps, tolerance, 0.0, |at| rounding * before[at].abs())
+                    distance::elementwise(&old_steps, &new_steps, tolerance, 0.0, |at| {
+                        rounding * before[at].abs()
+                    })
                 }
                 _ => distance::elementwise(&before, &after, tolerance, floor, |_| 0.0),
             }
         };
         outcome.numbers += distance.compared;
-        let excess = if distance.relative == 0.0 { 0.0 } else { distance.relative / distance.tolerance };
+        let excess = if distance.relative == 0.0 {
+            0.0
+        } else {
+            distance.relative / distance.tolerance
+        };
         outcome.excess = Some(outcome.excess.unwrap_or(0.0).max(excess));
         distance.is_too_far().then_some(Mismatch::Values(distance))
     }
@@ -164,20 +201,38 @@ enum Form {
 fn form_mismatch(kind: Kind, was: &Value, now: &Value, is_random: bool) -> Form {
     if was.kind != now.kind {
         // A successor of the called cell may take other arguments.
-        let may_differ = is_random || matches!(kind, Kind::Input | Kind::Arguments | Kind::Variables);
-        let mismatch = Mismatch::Structure { was: was.kind.clone(), now: now.kind.clone() };
-        return if may_differ { Form::IsAll } else { Form::Differs(mismatch) };
+        let may_differ =
+            is_random || matches!(kind, Kind::Input | Kind::Arguments | Kind::Variables);
+        let mismatch = Mismatch::Structure {
+            was: was.kind.clone(),
+            now: now.kind.clone(),
+        };
+        return if may_differ {
+            Form::IsAll
+        } else {
+            Form::Differs(mismatch)
+        };
     }
     if was.dtype != now.dtype {
-        return Form::Differs(Mismatch::Dtype { was: was.dtype.clone(), now: now.dtype.clone() });
+        return Form::Differs(Mismatch::Dtype {
+            was: was.dtype.clone(),
+            now: now.dtype.clone(),
+        });
     }
     if is_random || matches!(kind, Kind::Arguments | Kind::Variables) {
         return Form::IsAll;
     }
     if was.shape != now.shape {
-        return Form::Differs(Mismatch::Shape { was: was.shape.clone(), now: now.shape.clone() });
+        return Form::Differs(Mismatch::Shape {
+            was: was.shape.clone(),
+            now: now.shape.clone(),
+        });
     }
-    if kind == Kind::Weights || was.step != now.step { Form::IsAll } else { Form::Fits }
+    if kind == Kind::Weights || was.step != now.step {
+        Form::IsAll
+    } else {
+        Form::Fits
+    }
 }
 
 fn widened(tolerance: f64, new: &Observation) -> f64 {
@@ -198,7 +253,11 @@ fn decoded(value: &Value, data: &Data) -> Option<Vec<f64>> {
 }
 
 fn steps(after: &[f64], before: &[f64]) -> Vec<f64> {
-    after.iter().zip(before).map(|(after, before)| after - before).collect()
+    after
+        .iter()
+        .zip(before)
+        .map(|(after, before)| after - before)
+        .collect()
 }
 
 fn parts(observation: &Observation) -> String {

@@ -13,10 +13,19 @@ pub struct Tests {
 
 pub fn tests(old: &Recording, new: &Recording) -> Tests {
     let mut tests = Tests::default();
-    for (id, _) in old.tests.iter().filter(|(_, test)| test.outcome == Outcome::Passed) {
+    for (id, _) in old
+        .tests
+        .iter()
+        .filter(|(_, test)| test.outcome == Outcome::Passed)
+    {
         let test = new.tests.get(id).or_else(|| {
-            let mut groups = new.tests.iter().filter(|(_, test)| test.outcome == Outcome::Unloadable);
-            groups.find(|(group, _)| is_member(id, group)).map(|(_, test)| test)
+            let mut groups = new
+                .tests
+                .iter()
+                .filter(|(_, test)| test.outcome == Outcome::Unloadable);
+            groups
+                .find(|(group, _)| is_member(id, group))
+                .map(|(_, test)| test)
         });
         let unexplained = match test.map(|test| test.outcome) {
             Some(Outcome::Passed) => {
@@ -31,8 +40,14 @@ pub fn tests(old: &Recording, new: &Recording) -> Tests {
             }
         };
         let failure = test.and_then(|test| test.failure.clone());
-        let failure = failure.unwrap_or(Failure { text: unexplained.into(), place: None });
-        tests.failing.push(FailingTest { id: id.clone(), failure });
+        let failure = failure.unwrap_or(Failure {
+            text: unexplained.into(),
+            place: None,
+        });
+        tests.failing.push(FailingTest {
+            id: id.clone(),
+            failure,
+        });
         tests.compared += 1;
     }
     tests
@@ -40,18 +55,28 @@ pub fn tests(old: &Recording, new: &Recording) -> Tests {
 
 /// Whether a test belongs to a folder, file, module or class. unittest may give only the last name of a module.
 fn is_member(test: &str, group: &str) -> bool {
-    let starts_with_it = test.strip_prefix(group).is_some_and(|rest| rest.starts_with([':', '/', '.']));
+    let starts_with_it = test
+        .strip_prefix(group)
+        .is_some_and(|rest| rest.starts_with([':', '/', '.']));
     group.is_empty() || starts_with_it || test.contains(&format!(".{group}."))
 }
 
 pub fn command(old: &Recording, new: &Recording, tests: &Tests) -> Option<FailingCommand> {
     let has_failed = new.end.is_failure() || (new.end == End::Stopped && new.failure.is_some());
-    let had_failed = old.end.is_failure() || old.end == End::Lost || (old.end == End::Stopped && old.failure.is_some());
+    let had_failed = old.end.is_failure()
+        || old.end == End::Lost
+        || (old.end == End::Stopped && old.failure.is_some());
     // Then the tests say more than the exit code, whether they are new ones or had passed.
-    let has_failing_test = new.tests.values().any(|test| test.outcome == Outcome::Failed);
+    let has_failing_test = new
+        .tests
+        .values()
+        .any(|test| test.outcome == Outcome::Failed);
     let is_told = !tests.failing.is_empty() || (has_failing_test && tests.not_run.is_empty());
     // A command that always fails, as one with a failing test does, may now fail before it gets to the tests.
     let has_lost_all_tests = tests.compared == 0 && !tests.not_run.is_empty();
     let is_new = has_failed && (!had_failed || has_lost_all_tests) && !is_told;
-    is_new.then(|| FailingCommand { end: new.end, failure: new.failure.clone() })
+    is_new.then(|| FailingCommand {
+        end: new.end,
+        failure: new.failure.clone(),
+    })
 }

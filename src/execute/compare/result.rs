@@ -39,7 +39,11 @@ impl Verification {
         if !self.differences.is_empty() || !self.tests.is_empty() || self.command.is_some() {
             return Verdict::Differs;
         }
-        if self.obstacle.is_some() { Verdict::NotCompared } else { Verdict::Same }
+        if self.obstacle.is_some() {
+            Verdict::NotCompared
+        } else {
+            Verdict::Same
+        }
     }
 }
 

@@ -18,24 +18,53 @@ pub struct Compared {
     pub changes_input: bool,
 }
 
-pub fn compare(old: &Subject, new: &Subject, comparer: &Comparer, coverage: &mut Coverage) -> Compared {
+pub fn compare(
+    old: &Subject,
+    new: &Subject,
+    comparer: &Comparer,
+    coverage: &mut Coverage,
+) -> Compared {
     let mut walk = Walk::new(old, new, comparer);
     for observation in &new.observations {
         walk.visit(observation, coverage);
     }
-    coverage.cells += walk.layers.iter().filter(|(_, excess)| excess.is_some()).count();
+    coverage.cells += walk
+        .layers
+        .iter()
+        .filter(|(_, excess)| excess.is_some())
+        .count();
     let culprits = blame::culprits(walk.suspects, &walk.compiled);
     let mut layers = Vec::new();
     for (path, excess) in walk.layers {
         let differs = culprits.iter().any(|culprit| culprit.cell == path);
         let excess = excess.map(|excess| if differs { excess } else { excess.min(1.0) });
-        layers.push(Layer { cell: name(new, path), class: class(new, path), excess, differs });
+        layers.push(Layer {
+            cell: name(new, path),
+            class: class(new, path),
+            excess,
+            differs,
+        });
     }
     Compared {
-        differences: culprits.into_iter().map(|culprit| difference(new, culprit)).collect(),
-        network: Network { class: new.class.clone(), test: new.test.clone(), training: new.training, layers },
-        random_cells: walk.random_cells.iter().map(|path| name(new, path)).collect(),
-        changes_input: walk.changers.iter().any(|changer| changer.cell.is_empty() && changer.changes_input),
+        differences: culprits
+            .into_iter()
+            .map(|culprit| difference(new, culprit))
+            .collect(),
+        network: Network {
+            class: new.class.clone(),
+            test: new.test.clone(),
+            training: new.training,
+            layers,
+        },
+        random_cells: walk
+            .random_cells
+            .iter()
+            .map(|path| name(new, path))
+            .collect(),
+        changes_input: walk
+            .changers
+            .iter()
+            .any(|changer| changer.cell.is_empty() && changer.changes_input),
     }
 }
 
@@ -71,7 +100,11 @@ impl<'a> Walk<'a> {
         Self {
             role: new.role,
             comparer,
-            recorded: old.observations.iter().map(|observation| (key(observation), observation)).collect(),
+            recorded: old
+                .observations
+                .iter()
+                .map(|observation| (key(observation), observation))
+                .collect(),
             surroundings: surroundings(old, comparer),
             callers,
             spoiled_calls: BTreeSet::new(),
@@ -89,19 +122,27 @@ impl<'a> Walk<'a> {
         let compiled = compiled && cell.is_empty();
         let old = *self.recorded.get(&(kind, cell, call, turn, compiled))?;
         // An optimizer's arguments are some cell's gradients, and a library keeps buffers as it likes.
-        let is_only_replayed = kind == Kind::Buffers || (kind == Kind::Arguments && self.role == Role::Optimizer);
+        let is_only_replayed =
+            kind == Kind::Buffers || (kind == Kind::Arguments && self.role == Role::Optimizer);
         (old.failure.is_none() && !is_only_replayed).then_some(old)
     }
 
     fn visit(&mut self, new: &'a Observation, coverage: &mut Coverage) {
-        let Some(old) = self.counterpart(new) else { return };
-        let is_traced = !new.compiled && matches!(new.kind, Kind::Input | Kind::Output | Kind::State);
+        let Some(old) = self.counterpart(new) else {
+            return;
+        };
+        let is_traced =
+            !new.compiled && matches!(new.kind, Kind::Input | Kind::Output | Kind::State);
         let is_spoiled = is_traced && self.spoiled_calls.contains(&new.call);
         if is_spoiled && !self.suspects.is_empty() {
             return;
         }
         let is_random = old.random || new.random || is_spoiled;
-        let around = self.surroundings.get(new.author()).copied().unwrap_or_default();
+        let around = self
+            .surroundings
+            .get(new.author())
+            .copied()
+            .unwrap_or_default();
         let outcome = self.comparer.compare(old, new, is_random, around);
         if is_traced && new.carried && (is_random || outcome.mismatch.is_some()) {
             self.spoiled_calls.insert(new.call);
@@ -114,10 +155,18 @@ impl<'a> Walk<'a> {
         count(new, &outcome, coverage);
         self.add_to_layer(new.author(), outcome.excess);
         if let Some((part, mismatch)) = outcome.mismatch {
-            let changer = self.changer(new).filter(|_| matches!(mismatch, Mismatch::Values(_)));
+            let changer = self
+                .changer(new)
+                .filter(|_| matches!(mismatch, Mismatch::Values(_)));
             let cell = changer.unwrap_or(new.author());
             self.add_to_layer(cell, outcome.excess);
-            self.suspects.push(Suspect { cell, observation: new, part, mismatch, changes_input: changer.is_some() });
+            self.suspects.push(Suspect {
+                cell,
+                observation: new,
+                part,
+                mismatch,
+                changes_input: changer.is_some(),
+            });
         }
         if is_traced && new.kind == Kind::Output && new.changes_input != old.changes_input {
             self.changers.push(new);
@@ -127,9 +176,14 @@ impl<'a> Walk<'a> {
     /// A child of the observation's author that has changed an argument earlier in the same call, in one run only.
     fn changer(&self, new: &Observation) -> Option<&'a str> {
         let is_childs = |changer: &&&Observation| {
-            changer.call == new.call && self.callers.get(changer.cell.as_str()) == Some(&new.author())
+            changer.call == new.call
+                && self.callers.get(changer.cell.as_str()) == Some(&new.author())
         };
-        let changer = self.changers.iter().find(is_childs).filter(|_| !new.compiled)?;
+        let changer = self
+            .changers
+            .iter()
+            .find(is_childs)
+            .filter(|_| !new.compiled)?;
         Some(&changer.cell)
     }
 
@@ -143,14 +197,27 @@ impl<'a> Walk<'a> {
 }
 
 fn key(observation: &Observation) -> Key<'_> {
-    (observation.kind, &observation.cell, observation.call, observation.turn, observation.compiled)
+    (
+        observation.kind,
+        &observation.cell,
+        observation.call,
+        observation.turn,
+        observation.compiled,
+    )
 }
 
 /// A result in float32 is no more exact than the float16 that it was computed from.
 fn surroundings<'a>(old: &'a Subject, comparer: &Comparer) -> BTreeMap<&'a str, Surroundings> {
     let mut found: BTreeMap<&str, Surroundings> = BTreeMap::new();
-    for observation in old.observations.iter().filter(|observation| observation.call == 0) {
-        let tolerances = observation.values.values().filter_map(|value| comparer.tolerances.of(&value.dtype));
+    for observation in old
+        .observations
+        .iter()
+        .filter(|observation| observation.call == 0)
+    {
+        let tolerances = observation
+            .values
+            .values()
+            .filter_map(|value| comparer.tolerances.of(&value.dtype));
         let tolerance = tolerances.fold(0.0, f64::max);
         for cell in [observation.cell.as_str(), observation.author()] {
             let around = found.entry(cell).or_default();
@@ -183,12 +250,17 @@ fn difference(subject: &Subject, culprit: Suspect) -> Difference {
     Difference {
         cell: name(subject, culprit.cell),
         class: class(subject, culprit.cell),
-        place: cell.and_then(|cell| cell.place.clone()).or(observation.place.clone()),
+        place: cell
+            .and_then(|cell| cell.place.clone())
+            .or(observation.place.clone()),
         made_at: cell.and_then(|cell| cell.made_at.clone()),
         test: subject.test.clone(),
         aspect: observation.kind,
         part: culprit.part,
-        callee: observation.caller.as_ref().map(|_| name(subject, &observation.cell)),
+        callee: observation
+            .caller
+            .as_ref()
+            .map(|_| name(subject, &observation.cell)),
         called_at: observation.place.clone(),
         call: observation.call + 1,
         compiled: observation.compiled,
@@ -203,7 +275,10 @@ fn difference(subject: &Subject, culprit: Suspect) -> Difference {
 /// The cell, or else the nearest one around it that has a place in the user's code.
 fn placed_cell<'s>(subject: &'s Subject, mut path: &str) -> Option<&'s Cell> {
     loop {
-        let found = subject.cells.iter().find(|cell| cell.path == path && cell.place.is_some());
+        let found = subject
+            .cells
+            .iter()
+            .find(|cell| cell.path == path && cell.place.is_some());
         if found.is_some() || path.is_empty() {
             return found;
         }
@@ -212,9 +287,18 @@ fn placed_cell<'s>(subject: &'s Subject, mut path: &str) -> Option<&'s Cell> {
 }
 
 fn name(subject: &Subject, path: &str) -> String {
-    if path.is_empty() { subject.class.clone() } else { format!("{}.{path}", subject.class) }
+    if path.is_empty() {
+        subject.class.clone()
+    } else {
+        format!("{}.{path}", subject.class)
+    }
 }
 
 fn class(subject: &Subject, path: &str) -> String {
-    subject.cells.iter().find(|cell| cell.path == path).map_or(&subject.class, |cell| &cell.class).clone()
+    subject
+        .cells
+        .iter()
+        .find(|cell| cell.path == path)
+        .map_or(&subject.class, |cell| &cell.class)
+        .clone()
 }

@@ -20,17 +20,32 @@ const PACKAGE: &[(&str, &str)] = &[
     ("__init__.py", include_str!("msmigrate_hook/__init__.py")),
     ("cells.py", include_str!("msmigrate_hook/cells.py")),
     ("codec.py", include_str!("msmigrate_hook/codec.py")),
-    ("experiment.py", include_str!("msmigrate_hook/experiment.py")),
+    (
+        "experiment.py",
+        include_str!("msmigrate_hook/experiment.py"),
+    ),
     ("imports.py", include_str!("msmigrate_hook/imports.py")),
-    ("instrument.py", include_str!("msmigrate_hook/instrument.py")),
+    (
+        "instrument.py",
+        include_str!("msmigrate_hook/instrument.py"),
+    ),
     ("journal.py", include_str!("msmigrate_hook/journal.py")),
     ("library.py", include_str!("msmigrate_hook/library.py")),
-    ("observations.py", include_str!("msmigrate_hook/observations.py")),
+    (
+        "observations.py",
+        include_str!("msmigrate_hook/observations.py"),
+    ),
     ("outcomes.py", include_str!("msmigrate_hook/outcomes.py")),
     ("places.py", include_str!("msmigrate_hook/places.py")),
     ("replay.py", include_str!("msmigrate_hook/replay.py")),
-    ("replay_cell.py", include_str!("msmigrate_hook/replay_cell.py")),
-    ("replay_training.py", include_str!("msmigrate_hook/replay_training.py")),
+    (
+        "replay_cell.py",
+        include_str!("msmigrate_hook/replay_cell.py"),
+    ),
+    (
+        "replay_training.py",
+        include_str!("msmigrate_hook/replay_training.py"),
+    ),
     ("sites.py", include_str!("msmigrate_hook/sites.py")),
     ("start.py", include_str!("msmigrate_hook/start.py")),
     ("state.py", include_str!("msmigrate_hook/state.py")),
@@ -48,8 +63,14 @@ impl Folder {
         builder.prefix("msmigrate-");
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = Self(builder.tempdir().map_err(|error| Error::io("write in", &std::env::temp_dir(), &error))?);
-        folder.fill(packs_hook, settings).map_err(|error| Error::io("write in", folder.path(), &error))?;
+        let folder = Self(
+            builder
+                .tempdir()
+                .map_err(|error| Error::io("write in", &std::env::temp_dir(), &error))?,
+        );
+        folder
+            .fill(packs_hook, settings)
+            .map_err(|error| Error::io("write in", folder.path(), &error))?;
         Ok(folder)
     }
 
@@ -60,8 +81,14 @@ impl Folder {
         for (name, text) in PACKAGE.iter().chain([&("pack.py", packs_hook)]) {
             fs::write(self.path().join("msmigrate_hook").join(name), text)?;
         }
-        fs::write(self.path().join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
-        fs::write(self.path().join("settings.json"), serde_json::to_vec(settings)?)
+        fs::write(
+            self.path().join("sitecustomize.py"),
+            include_str!("sitecustomize.py"),
+        )?;
+        fs::write(
+            self.path().join("settings.json"),
+            serde_json::to_vec(settings)?,
+        )
     }
 
     pub fn path(&self) -> &Path {
@@ -73,7 +100,10 @@ impl Folder {
             for (digest, bytes) in &recording.data {
                 fs::write(self.path().join("recorded").join(digest), bytes)?;
             }
-            fs::write(self.path().join("subjects.json"), serde_json::to_vec(&recording.subjects)?)
+            fs::write(
+                self.path().join("subjects.json"),
+                serde_json::to_vec(&recording.subjects)?,
+            )
         };
         write().map_err(|error| Error::io("write in", self.path(), &error))
     }
@@ -111,7 +141,11 @@ impl Folder {
             for path in self.journals()? {
                 journals.add(&fs::read(path)?);
             }
-            let digests = journals.recording.digests().into_iter().filter(|digest| is_digest(digest));
+            let digests = journals
+                .recording
+                .digests()
+                .into_iter()
+                .filter(|digest| is_digest(digest));
             for digest in digests.map(String::from).collect::<Vec<_>>() {
                 let bytes = fs::read(self.path().join("data").join(&digest))?;
                 journals.recording.data.insert(digest, bytes);

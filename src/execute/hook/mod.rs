@@ -16,7 +16,10 @@ use crate::project::error::Error;
 use crate::project::paths::WorkingDirectory;
 
 pub enum Task<'r> {
-    Record { limits: Limits, stop_after: Option<u64> },
+    Record {
+        limits: Limits,
+        stop_after: Option<u64>,
+    },
     Verify(&'r Recording),
 }
 
@@ -45,7 +48,10 @@ struct Settings<'a> {
 pub fn run(command: &[OsString], pack: &Pack, task: &Task) -> Result<Run, Error> {
     let Some(hook) = &pack.hook else {
         let message = format!("the pack for {} has no hook.py", pack.name);
-        return Err(Error::new(message, "add one to the pack's folder; docs/verify.md tells what it defines"));
+        return Err(Error::new(
+            message,
+            "add one to the pack's folder; docs/verify.md tells what it defines",
+        ));
     };
     let settings = settings(pack, task)?;
     let folder = Folder::create(hook, &settings)?;
@@ -70,22 +76,38 @@ pub fn run(command: &[OsString], pack: &Pack, task: &Task) -> Result<Run, Error>
 }
 
 fn settings<'a>(pack: &'a Pack, task: &Task<'a>) -> Result<Settings<'a>, Error> {
-    let root = WorkingDirectory::current()?.path().to_string_lossy().into_owned();
+    let root = WorkingDirectory::current()?
+        .path()
+        .to_string_lossy()
+        .into_owned();
     let library = &pack.library;
     let mut stop_points = BTreeMap::new();
     match *task {
-        Task::Record { limits, stop_after } => {
-            Ok(Settings { library, root, verifying: false, limits, stop_after, stop_points })
-        }
+        Task::Record { limits, stop_after } => Ok(Settings {
+            library,
+            root,
+            verifying: false,
+            limits,
+            stop_after,
+            stop_points,
+        }),
         Task::Verify(recording) => {
             // Tests end by themselves.
             if recording.tests.is_empty() {
                 for (program, &calls) in &recording.stop_points {
                     // Another release may make more outermost calls for the same work.
-                    stop_points.insert(program.as_str(), calls.saturating_mul(2).saturating_add(10));
+                    stop_points
+                        .insert(program.as_str(), calls.saturating_mul(2).saturating_add(10));
                 }
             }
-            Ok(Settings { library, root, verifying: true, limits: recording.limits, stop_after: None, stop_points })
+            Ok(Settings {
+                library,
+                root,
+                verifying: true,
+                limits: recording.limits,
+                stop_after: None,
+                stop_points,
+            })
         }
     }
 }
@@ -103,7 +125,10 @@ impl Run {
         if self.recording.release.is_some() {
             return None;
         }
-        let cause = self.faults.first().or(self.recording.failure.as_ref().map(|failure| &failure.text));
+        let cause =
+            self.faults
+                .first()
+                .or(self.recording.failure.as_ref().map(|failure| &failure.text));
         let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
         Some(Error::new(
             format!("no process of the command has loaded {}{cause}", pack.name),

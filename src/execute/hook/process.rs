@@ -25,17 +25,23 @@ pub struct Ending {
 
 pub fn run(words: &[OsString], folder: &Folder, prints_to_stderr: bool) -> Result<Ending, Error> {
     let Some((program, arguments)) = words.split_first() else {
-        return Err(Error::new("there is no command to run", "give it after `--`, as in `-- python train.py`"));
+        return Err(Error::new(
+            "there is no command to run",
+            "give it after `--`, as in `-- python train.py`",
+        ));
     };
     let mut command = Command::new(program);
-    command.args(arguments).env("PYTHONPATH", search_path(folder.path())?);
+    command
+        .args(arguments)
+        .env("PYTHONPATH", search_path(folder.path())?);
     if prints_to_stderr {
         command.stdout(io::stderr());
     }
     let signalled = Arc::new(AtomicBool::new(false));
     let failed = |action, error| Error::io(action, Path::new(program), &error);
     for &signal in TERM_SIGNALS {
-        signal_hook::flag::register(signal, signalled.clone()).map_err(|error| failed("watch", error))?;
+        signal_hook::flag::register(signal, signalled.clone())
+            .map_err(|error| failed("watch", error))?;
     }
     let mut child = command.spawn().map_err(|error| failed("start", error))?;
     wait(&mut child, folder, &signalled).map_err(|error| failed("wait for", error))
@@ -47,7 +53,10 @@ fn search_path(hook: &Path) -> Result<OsString, Error> {
         folders.extend(env::split_paths(&own));
     }
     env::join_paths(folders).map_err(|error| {
-        Error::new(format!("cannot put `{}` into PYTHONPATH: {error}", hook.display()), "set TMPDIR to another folder")
+        Error::new(
+            format!("cannot put `{}` into PYTHONPATH: {error}", hook.display()),
+            "set TMPDIR to another folder",
+        )
     })
 }
 
@@ -60,7 +69,10 @@ fn wait(child: &mut Child, folder: &Folder, signalled: &AtomicBool) -> io::Resul
         if signalled.swap(false, Ordering::Relaxed) {
             if interrupted_at.is_some_and(|at| at.elapsed() > GRACE) {
                 child.kill()?;
-                return Ok(Ending { code: child.wait()?.code(), is_interrupted: true });
+                return Ok(Ending {
+                    code: child.wait()?.code(),
+                    is_interrupted: true,
+                });
             }
             interrupted_at.get_or_insert_with(Instant::now);
             folder.mark(folder::STOP)?;
@@ -68,7 +80,10 @@ fn wait(child: &mut Child, folder: &Folder, signalled: &AtomicBool) -> io::Resul
         if let Some(status) = status
             && !folder.is_in_use()?
         {
-            return Ok(Ending { code: status.code(), is_interrupted: interrupted_at.is_some() });
+            return Ok(Ending {
+                code: status.code(),
+                is_interrupted: interrupted_at.is_some(),
+            });
         }
         let is_overdue = interrupted_at.is_some_and(|at| at.elapsed() > GRACE);
         if is_overdue && status.is_none() && !is_forwarded && !folder.is_marked(folder::REPLAYING) {

@@ -41,9 +41,16 @@ impl FromStr for Claim {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (release, program) = text.split_once('=').ok_or("write it as in 2.5=venv/bin/python")?;
-        release.parse::<Release>().map_err(|error| error.to_string())?;
-        Ok(Self { release: release.into(), program: program.into() })
+        let (release, program) = text
+            .split_once('=')
+            .ok_or("write it as in 2.5=venv/bin/python")?;
+        release
+            .parse::<Release>()
+            .map_err(|error| error.to_string())?;
+        Ok(Self {
+            release: release.into(),
+            program: program.into(),
+        })
     }
 }
 
@@ -59,7 +66,11 @@ pub struct Library<'p> {
 
 impl<'p> From<&'p Pack> for Library<'p> {
     fn from(pack: &'p Pack) -> Self {
-        Self { module: &pack.library, name: &pack.name, seed: &pack.seed }
+        Self {
+            module: &pack.library,
+            name: &pack.name,
+            seed: &pack.seed,
+        }
     }
 }
 
@@ -74,25 +85,50 @@ impl Interpreter {
     pub fn start(claim: &Claim, library: Library, timeout_seconds: u32) -> Result<Self, Error> {
         let mut driver = Driver::start(&claim.program, library, timeout_seconds)?;
         let version: String = driver.answer().map_err(|_| {
-            driver.failure(&format!("cannot tell its version of `{}`", library.module), "install the library for it")
-        })?;
-        let release = release_of(&version).filter(|release| claim.covers(*release)).ok_or_else(|| {
-            Error::new(
-                format!("`{}` has {} {version}, not {}", claim.program.display(), library.name, claim.release),
-                "correct the release or the interpreter in --python",
+            driver.failure(
+                &format!("cannot tell its version of `{}`", library.module),
+                "install the library for it",
             )
         })?;
-        Ok(Self { release, driver, examples_run: 0 })
+        let release = release_of(&version)
+            .filter(|release| claim.covers(*release))
+            .ok_or_else(|| {
+                Error::new(
+                    format!(
+                        "`{}` has {} {version}, not {}",
+                        claim.program.display(),
+                        library.name,
+                        claim.release
+                    ),
+                    "correct the release or the interpreter in --python",
+                )
+            })?;
+        Ok(Self {
+            release,
+            driver,
+            examples_run: 0,
+        })
     }
 
     /// Runs a script of ours, and gives what its function `answer` returns for the argument.
-    pub fn ask<T: DeserializeOwned>(&mut self, script: &str, argument: serde_json::Value) -> Result<T, Error> {
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        script: &str,
+        argument: serde_json::Value,
+    ) -> Result<T, Error> {
         let home = self.driver.home.path();
         let (question, answer) = (home.join("question.json"), home.join("answer.json"));
-        fs::write(&question, argument.to_string()).map_err(|error| Error::io("write", &question, &error))?;
+        fs::write(&question, argument.to_string())
+            .map_err(|error| Error::io("write", &question, &error))?;
         if let Some(Err(cause)) = self.run(&[format!("{script}{CALL_OF_ANSWER}")])?.pop() {
-            let message = format!("`{}` could not examine its library: {cause}", self.driver.program.display());
-            return Err(Error::new(message, "it needs Python 3.9 or later; a slow one needs a longer --timeout"));
+            let message = format!(
+                "`{}` could not examine its library: {cause}",
+                self.driver.program.display()
+            );
+            return Err(Error::new(
+                message,
+                "it needs Python 3.9 or later; a slow one needs a longer --timeout",
+            ));
         }
         let read = fs::read(&answer).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
         read.map_err(|error| Error::io("read", &answer, &error))
@@ -119,14 +155,25 @@ impl Runner for Interpreter {
         }
         writeln!(self.driver.requests, "{}", serde_json::Value::from(names))
             .and_then(|()| self.driver.answer())
-            .map_err(|_| self.driver.failure("stopped while it ran the examples", "run the command again"))
+            .map_err(|_| {
+                self.driver
+                    .failure("stopped while it ran the examples", "run the command again")
+            })
     }
 }
 
 /// A nightly such as `2.5.0.dev20250202` or `2.6.0rc1` counts as the release that it leads to.
 fn release_of(version: &str) -> Option<Release> {
-    let numbers = version.split(|character: char| !character.is_ascii_digit() && character != '.').next()?;
-    numbers.split_terminator('.').take(3).collect::<Vec<_>>().join(".").parse().ok()
+    let numbers = version
+        .split(|character: char| !character.is_ascii_digit() && character != '.')
+        .next()?;
+    numbers
+        .split_terminator('.')
+        .take(3)
+        .collect::<Vec<_>>()
+        .join(".")
+        .parse()
+        .ok()
 }
 
 /// The running `driver.py`.
@@ -146,7 +193,8 @@ impl Driver {
             fs::write(home.path().join("seed.txt"), library.seed)?;
             Ok((File::create(home.path().join(LOG))?, home))
         };
-        let (log, home) = prepare().map_err(|error| Error::io("write in", &std::env::temp_dir(), &error))?;
+        let (log, home) =
+            prepare().map_err(|error| Error::io("write in", &std::env::temp_dir(), &error))?;
         let cannot_start = |error| Error::io("start", program, &error);
         let mut process = Command::new(program)
             .arg(home.path().join("driver.py"))
@@ -158,8 +206,15 @@ impl Driver {
             .spawn()
             .map_err(cannot_start)?;
         let pipes = process.stdin.take().zip(process.stdout.take());
-        let (requests, answers) = pipes.ok_or_else(|| cannot_start(io::ErrorKind::BrokenPipe.into()))?;
-        Ok(Self { program: program.into(), process, requests, answers: BufReader::new(answers), home })
+        let (requests, answers) =
+            pipes.ok_or_else(|| cannot_start(io::ErrorKind::BrokenPipe.into()))?;
+        Ok(Self {
+            program: program.into(),
+            process,
+            requests,
+            answers: BufReader::new(answers),
+            home,
+        })
     }
 
     fn answer<T: DeserializeOwned>(&mut self) -> io::Result<T> {
@@ -171,8 +226,16 @@ impl Driver {
     fn failure(&self, predicate: &str, help: &str) -> Error {
         let log = fs::read(self.home.path().join(LOG)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
-        let cause = log.trim_end().lines().last().map(|line| format!(": {line}")).unwrap_or_default();
-        Error::new(format!("`{}` {predicate}{cause}", self.program.display()), help)
+        let cause = log
+            .trim_end()
+            .lines()
+            .last()
+            .map(|line| format!(": {line}"))
+            .unwrap_or_default();
+        Error::new(
+            format!("`{}` {predicate}{cause}", self.program.display()),
+            help,
+        )
     }
 }
 

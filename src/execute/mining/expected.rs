@@ -30,19 +30,35 @@ pub struct Expected {
 
 impl Expected {
     /// Runs the experiment twice. None if it fails, or even the shape of its result is random.
-    pub fn of(installed: &mut Installed, old: Release, experiment: &Experiment) -> Result<Option<Self>, Error> {
-        let Ok(value) = installed.outcome(old, experiment.program())? else { return Ok(None) };
-        let Ok(again) = installed.outcome(old, reseeded(experiment))? else { return Ok(None) };
+    pub fn of(
+        installed: &mut Installed,
+        old: Release,
+        experiment: &Experiment,
+    ) -> Result<Option<Self>, Error> {
+        let Ok(value) = installed.outcome(old, experiment.program())? else {
+            return Ok(None);
+        };
+        let Ok(again) = installed.outcome(old, reseeded(experiment))? else {
+            return Ok(None);
+        };
         let is_random = experiment.sets_seed() || value.difference(&again).is_some();
-        Ok(reshaped(&value, &again).is_none().then_some(Self { value, is_random }))
+        Ok(reshaped(&value, &again)
+            .is_none()
+            .then_some(Self { value, is_random }))
     }
 
     pub fn is_met_by(&self, outcome: &Outcome) -> bool {
-        outcome.as_ref().is_ok_and(|new| self.agree(&self.value, new))
+        outcome
+            .as_ref()
+            .is_ok_and(|new| self.agree(&self.value, new))
     }
 
     pub fn agree(&self, old: &Value, new: &Value) -> bool {
-        if self.is_random { reshaped(old, new).is_none() } else { old.difference(new).is_none() }
+        if self.is_random {
+            reshaped(old, new).is_none()
+        } else {
+            old.difference(new).is_none()
+        }
     }
 
     /// The kind of a difference, and the difference in words.
@@ -52,7 +68,10 @@ impl Expected {
             Err(error) => return (Symptom::Raises, failure(error)),
         };
         let (old_part, new_part) = reshaped(&self.value, new).unwrap_or((&self.value, new));
-        let difference = format!("in its own example, {}", old_part.difference(new_part).unwrap_or_default());
+        let difference = format!(
+            "in its own example, {}",
+            old_part.difference(new_part).unwrap_or_default()
+        );
         let symptom = match (&self.value, dtype(&self.value), dtype(new)) {
             _ if reshaped(&self.value, new).is_none() => Symptom::Values,
             (_, Some(old), Some(new)) if old != new => Symptom::Dtype(old.into()),
@@ -65,7 +84,11 @@ impl Expected {
 
 /// It names the exception, and leaves out the library's sentence.
 fn failure(error: &str) -> String {
-    match error.split([':', '\n']).next().filter(|name| !name.is_empty() && !name.contains(' ')) {
+    match error
+        .split([':', '\n'])
+        .next()
+        .filter(|name| !name.is_empty() && !name.contains(' '))
+    {
         Some(exception) => format!("its own example now raises {exception}"),
         None => "its own example now crashes or hangs".into(),
     }
@@ -80,7 +103,10 @@ fn reshaped<'v>(old: &'v Value, new: &'v Value) -> Option<(&'v Value, &'v Value)
             if before.len() != after.len() {
                 return Some((old, new));
             }
-            before.iter().zip(after).find_map(|(old, new)| reshaped(old, new))
+            before
+                .iter()
+                .zip(after)
+                .find_map(|(old, new)| reshaped(old, new))
         }
         _ => None,
     }

@@ -21,11 +21,23 @@ pub fn judge(
     experiment: &Experiment,
     fixed: String,
 ) -> Result<Verdict, Error> {
-    let Some(expected) = Expected::of(installed, old, experiment)? else { return Ok(Verdict::Unknown) };
+    let Some(expected) = Expected::of(installed, old, experiment)? else {
+        return Ok(Verdict::Unknown);
+    };
     let outcome = installed.outcome(new, fixed)?;
     if expected.is_met_by(&outcome) {
-        return Ok(if expected.is_random { Verdict::Unknown } else { Verdict::Holds });
+        return Ok(if expected.is_random {
+            Verdict::Unknown
+        } else {
+            Verdict::Holds
+        });
     }
-    let is_to_blame = installed.outcome(new, experiment.program_without_api())?.is_ok();
-    Ok(if is_to_blame { Verdict::Fails } else { Verdict::Unknown })
+    let is_to_blame = installed
+        .outcome(new, experiment.program_without_api())?
+        .is_ok();
+    Ok(if is_to_blame {
+        Verdict::Fails
+    } else {
+        Verdict::Unknown
+    })
 }

@@ -23,17 +23,37 @@ pub struct Installed {
 
 impl Installed {
     /// An interpreter stands for its own release if that is mined, and else for the newest that its claim covers.
-    pub fn add(&mut self, claim: &Claim, sources: &[Distribution], timeout_seconds: u32) -> Result<(), Error> {
+    pub fn add(
+        &mut self,
+        claim: &Claim,
+        sources: &[Distribution],
+        timeout_seconds: u32,
+    ) -> Result<(), Error> {
         let Some(newest) = sources.iter().rfind(|source| claim.covers(source.release)) else {
-            let message = format!("--python names {}, which is not among the releases to mine", claim.release);
-            return Err(Error::new(message, "add that release, or leave the interpreter out"));
+            let message = format!(
+                "--python names {}, which is not among the releases to mine",
+                claim.release
+            );
+            return Err(Error::new(
+                message,
+                "add that release, or leave the interpreter out",
+            ));
         };
-        let library = Library { module: &newest.library, name: &newest.library, seed: "" };
+        let library = Library {
+            module: &newest.library,
+            name: &newest.library,
+            seed: "",
+        };
         let interpreter = Interpreter::start(claim, library, timeout_seconds)?;
-        let own = sources.iter().find(|source| source.release == interpreter.release());
+        let own = sources
+            .iter()
+            .find(|source| source.release == interpreter.release());
         let release = own.unwrap_or(newest).release;
         if self.interpreters.insert(release, interpreter).is_some() {
-            return Err(Error::new(format!("--python gives two interpreters for {release}"), "leave one out"));
+            return Err(Error::new(
+                format!("--python gives two interpreters for {release}"),
+                "leave one out",
+            ));
         }
         Ok(())
     }
@@ -49,24 +69,36 @@ impl Installed {
         apis: BTreeMap<String, bool>,
     ) -> Result<Vec<Experiment>, Error> {
         match self.interpreters.get_mut(&release) {
-            Some(interpreter) => interpreter.ask(include_str!("examples.py"), apis.into_iter().collect()),
+            Some(interpreter) => {
+                interpreter.ask(include_str!("examples.py"), apis.into_iter().collect())
+            }
             None => Ok(Vec::new()),
         }
     }
 
     /// Runs, side by side, those programs that have not run on this release.
-    pub(super) fn prepare(&mut self, release: Release, programs: impl Iterator<Item = String>) -> Result<(), Error> {
-        let Some(interpreter) = self.interpreters.get_mut(&release) else { return Ok(()) };
+    pub(super) fn prepare(
+        &mut self,
+        release: Release,
+        programs: impl Iterator<Item = String>,
+    ) -> Result<(), Error> {
+        let Some(interpreter) = self.interpreters.get_mut(&release) else {
+            return Ok(());
+        };
         let mut keys = Vec::new();
         let mut texts = Vec::new();
         for program in programs {
             let key = (release, program);
             if !self.outcomes.contains_key(&key) {
-                texts.push(format!("{}__result__, __sample__ = {RESULT}, {SAMPLE}\n", key.1));
+                texts.push(format!(
+                    "{}__result__, __sample__ = {RESULT}, {SAMPLE}\n",
+                    key.1
+                ));
                 keys.push(key);
             }
         }
-        self.outcomes.extend(keys.into_iter().zip(interpreter.run(&texts)?));
+        self.outcomes
+            .extend(keys.into_iter().zip(interpreter.run(&texts)?));
         Ok(())
     }
 
@@ -79,7 +111,10 @@ impl Installed {
     /// Empty for a release that has no interpreter.
     pub fn inspect(&mut self, source: &Distribution) -> Result<Inspection, Error> {
         match self.interpreters.get_mut(&source.release) {
-            Some(interpreter) => interpreter.ask(include_str!("inspection.py"), source.library.as_str().into()),
+            Some(interpreter) => interpreter.ask(
+                include_str!("inspection.py"),
+                source.library.as_str().into(),
+            ),
             None => Ok(Inspection::default()),
         }
     }

@@ -50,25 +50,44 @@ impl Trials<'_> {
         runnable.retain(|reading| self.installed.has(reading.source.release));
         let mut experiments = BTreeMap::new();
         let mut found = Vec::new();
-        let Some(newest) = runnable.last().map(|reading| reading.source.release) else { return Ok(tally) };
+        let Some(newest) = runnable.last().map(|reading| reading.source.release) else {
+            return Ok(tally);
+        };
         // What works on the newest release as it did on an older one is not run on those between.
         let mut steady = BTreeSet::new();
         for pair in runnable.windows(2) {
             let (old, new) = (pair[0], pair[1].source.release);
-            let own = self.installed.experiments(old.source.release, experiment::documented(self.index, old))?;
+            let own = self
+                .installed
+                .experiments(old.source.release, experiment::documented(self.index, old))?;
             let mut open = self.unexplained(&own, drafts, old.source.release, new);
             open.retain(|experiment| !steady.contains(&experiment.api));
             let surface = &Surface::new(self.index, old.source.release, Some(old));
-            let mut step = Step { installed: &mut self.installed, old: surface, new, pack: self.pack };
+            let mut step = Step {
+                installed: &mut self.installed,
+                old: surface,
+                new,
+                pack: self.pack,
+            };
             for (number, batch) in open.chunks(BATCH).enumerate() {
-                (self.progress)(Stage::Examples { old: surface.release, new }, number * BATCH, open.len())?;
+                (self.progress)(
+                    Stage::Examples {
+                        old: surface.release,
+                        new,
+                    },
+                    number * BATCH,
+                    open.len(),
+                )?;
                 let working = step.working(batch)?;
                 tally.examples += working.len();
                 let unsteady = step.differing(&working, newest)?;
                 let is_steady = |api: &String| unsteady.iter().all(|other| other.api != *api);
                 steady.extend(working.iter().map(|it| it.api.clone()).filter(is_steady));
                 for experiment in step.differing(&unsteady, new)? {
-                    if !found.last().is_some_and(|last| is_about(last, experiment, new)) {
+                    if !found
+                        .last()
+                        .is_some_and(|last| is_about(last, experiment, new))
+                    {
                         found.extend(step.examine(experiment)?);
                     }
                 }
@@ -97,7 +116,12 @@ impl Trials<'_> {
     ) -> Vec<&'e Experiment> {
         let mut explained = BTreeSet::new();
         for draft in drafts {
-            if draft.candidate.change.end().is_some_and(|end| old < end && end <= new) {
+            if draft
+                .candidate
+                .change
+                .end()
+                .is_some_and(|end| old < end && end <= new)
+            {
                 explained.insert(self.index.canonical(&draft.candidate.api, old));
             }
         }
@@ -116,7 +140,9 @@ impl Trials<'_> {
     ) -> Result<(), Error> {
         let change = draft.candidate.change;
         let due = change.end().unwrap_or(change.release());
-        let Some((&(old, new), all)) = experiments.iter().find(|((_, new), _)| due <= *new) else { return Ok(()) };
+        let Some((&(old, new), all)) = experiments.iter().find(|((_, new), _)| due <= *new) else {
+            return Ok(());
+        };
         if !draft.candidate.has_fix() || change.end().is_some_and(|end| end <= old) {
             return Ok(());
         }
@@ -128,13 +154,17 @@ impl Trials<'_> {
             if !may_be_it || self.index.canonical(&experiment.api, old) != object {
                 continue;
             }
-            let Some(fixed) = proposals::fixed(self.pack, draft, &experiment.program()) else { continue };
+            let Some(fixed) = proposals::fixed(self.pack, draft, &experiment.program()) else {
+                continue;
+            };
             match fixes::judge(&mut self.installed, (old, new), experiment, fixed)? {
                 Verdict::Holds => proof = proof.or(Some(experiment)),
                 Verdict::Unknown => {}
                 Verdict::Fails => {
                     draft.withdraw_fix(new);
-                    tally.failed.push(render::id::of(&draft.candidate, self.index));
+                    tally
+                        .failed
+                        .push(render::id::of(&draft.candidate, self.index));
                     return Ok(());
                 }
             }

@@ -5,7 +5,11 @@ use crate::pack::Pack;
 use crate::pack::rule::Rule;
 
 /// For each rule, the examples whose fix `--compatible-with` would make, and that go wrong on the runner's release.
-pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runner: &mut R) -> Result<Vec<Vec<String>>, R::Error> {
+pub fn check<R: Runner>(
+    pack: &Pack,
+    rules: &[&Rule],
+    runner: &mut R,
+) -> Result<Vec<Vec<String>>, R::Error> {
     let release = runner.release();
     let known = pack.index.releases().nearest(release).unwrap_or(release);
     let mut owners = Vec::new();
@@ -15,7 +19,9 @@ pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runner: &mut R) -> Result<
             continue;
         }
         for (number, example) in (1..).zip(&rule.examples) {
-            let (Some(run), Some(after)) = (&example.run, &example.after) else { continue };
+            let (Some(run), Some(after)) = (&example.run, &example.after) else {
+                continue;
+            };
             owners.push((owner, number));
             programs.extend([run.program(&example.before), run.program(after)]);
         }
@@ -23,9 +29,12 @@ pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runner: &mut R) -> Result<
     let mut failures = vec![Vec::new(); rules.len()];
     let outcomes = runner.run(&programs)?;
     for ((owner, number), [before, after]) in owners.into_iter().zip(outcomes.as_chunks().0) {
-        let Some(fault) = fault(before, after) else { continue };
-        let failure =
-            format!("example {number}: the fix does not hold on {release}, so give it a `fix_since`:\n{fault}");
+        let Some(fault) = fault(before, after) else {
+            continue;
+        };
+        let failure = format!(
+            "example {number}: the fix does not hold on {release}, so give it a `fix_since`:\n{fault}"
+        );
         failures[owner].push(failure);
     }
     Ok(failures)

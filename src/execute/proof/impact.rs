@@ -32,10 +32,15 @@ pub fn contradiction(rule: &Rule, effects: &[(usize, Effect)], newest: Release) 
     }
     let seen = match worst {
         Effect::Same => format!("gives the same on {newest}"),
-        Effect::Differs(difference) => format!("runs on {newest}, with another result:\n{difference}"),
+        Effect::Differs(difference) => {
+            format!("runs on {newest}, with another result:\n{difference}")
+        }
         Effect::Fails(error) => format!("fails on {newest}:\n{error}"),
     };
-    Some(format!("example {number}: the impact is `{}`, but `before` {seen}", claimed.as_str()))
+    Some(format!(
+        "example {number}: the impact is `{}`, but `before` {seen}",
+        claimed.as_str()
+    ))
 }
 
 fn claimed(rule: &Rule, release: Release) -> Impact {

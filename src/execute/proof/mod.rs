@@ -47,17 +47,34 @@ struct Trial<'p> {
 }
 
 /// For each rule, what is wrong with its proof.
-pub fn check<R: Runner>(pack: &Pack, rules: &[&Rule], runners: &mut [R]) -> Result<Vec<Vec<String>>, R::Error> {
+pub fn check<R: Runner>(
+    pack: &Pack,
+    rules: &[&Rule],
+    runners: &mut [R],
+) -> Result<Vec<Vec<String>>, R::Error> {
     let given: Vec<Release> = runners.iter().map(R::release).collect();
     let mut trials = Vec::new();
     for (owner, rule) in rules.iter().copied().enumerate() {
         for (number, example) in (1..).zip(&rule.examples) {
             let Some(run) = &example.run else { continue };
             let untried = old_releases(pack, rule, &given);
-            let has_change = |release: &Release| rule.change.release() <= *release && !rule.is_restored(*release);
+            let has_change = |release: &Release| {
+                rule.change.release() <= *release && !rule.is_restored(*release)
+            };
             let new = given.iter().copied().filter(has_change).max();
             let (old, unfixed, fixed) = (None, None, None);
-            trials.push(Trial { owner, rule, number, example, run, untried, old, new, unfixed, fixed });
+            trials.push(Trial {
+                owner,
+                rule,
+                number,
+                example,
+                run,
+                untried,
+                old,
+                new,
+                unfixed,
+                fixed,
+            });
         }
     }
     while trials.iter().any(|trial| !trial.untried.is_empty()) {
@@ -83,9 +100,15 @@ fn failures_of(rule: &Rule, trials: &[&Trial]) -> Vec<String> {
             failures.push(format!("example {}: {failure}", trial.number));
         }
     }
-    if let Some(newest) = trials.first().and_then(|trial| trial.new).filter(|_| failures.is_empty()) {
-        let effects: Vec<(usize, Effect)> =
-            trials.iter().filter_map(|trial| Some((trial.number, trial.effect()?))).collect();
+    if let Some(newest) = trials
+        .first()
+        .and_then(|trial| trial.new)
+        .filter(|_| failures.is_empty())
+    {
+        let effects: Vec<(usize, Effect)> = trials
+            .iter()
+            .filter_map(|trial| Some((trial.number, trial.effect()?)))
+            .collect();
         failures.extend(impact::contradiction(rule, &effects, newest));
     }
     failures
@@ -103,9 +126,18 @@ fn missing_proof(rule: &Rule) -> Option<String> {
 fn old_releases(pack: &Pack, rule: &Rule, given: &[Release]) -> Vec<Release> {
     let change = rule.change.release();
     let has_old_form = |release: &Release| {
-        let known = pack.index.releases().start(&release.to_string()).unwrap_or(*release);
+        let known = pack
+            .index
+            .releases()
+            .start(&release.to_string())
+            .unwrap_or(*release);
         rule.change.end().is_none_or(|end| *release < end)
-            && rule.apis().any(|api| !matches!(pack.index.lookup_either_way(api, known), Lookup::Absent { .. }))
+            && rule.apis().any(|api| {
+                !matches!(
+                    pack.index.lookup_either_way(api, known),
+                    Lookup::Absent { .. }
+                )
+            })
     };
     let mut releases: Vec<Release> = given.iter().copied().filter(has_old_form).collect();
     releases.sort_by_key(|&release| ((release < change).then_some(release), Reverse(release)));
@@ -114,8 +146,14 @@ fn old_releases(pack: &Pack, rule: &Rule, given: &[Release]) -> Vec<Release> {
 
 fn run_on_old<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::Error> {
     let release = runner.release();
-    let due: Vec<_> = trials.iter_mut().filter(|trial| trial.untried.last() == Some(&release)).collect();
-    let programs: Vec<_> = due.iter().map(|trial| trial.run.program(&trial.example.before)).collect();
+    let due: Vec<_> = trials
+        .iter_mut()
+        .filter(|trial| trial.untried.last() == Some(&release))
+        .collect();
+    let programs: Vec<_> = due
+        .iter()
+        .map(|trial| trial.run.program(&trial.example.before))
+        .collect();
     for (trial, outcome) in due.into_iter().zip(runner.run(&programs)?) {
         trial.untried.pop();
         if outcome.is_ok() {
@@ -137,7 +175,11 @@ fn run_on_new<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::
             continue;
         }
         programs.push(trial.run.program(&trial.example.before));
-        let after = trial.example.after.as_ref().map(|after| trial.run.program(after));
+        let after = trial
+            .example
+            .after
+            .as_ref()
+            .map(|after| trial.run.program(after));
         places.push(&mut trial.unfixed);
         if let Some(after) = after {
             programs.push(after);
@@ -152,7 +194,9 @@ fn run_on_new<R: Runner>(runner: &mut R, trials: &mut [Trial]) -> Result<(), R::
 
 impl Trial<'_> {
     fn effect(&self) -> Option<Effect> {
-        let Some((_, Ok(old))) = &self.old else { return None };
+        let Some((_, Ok(old))) = &self.old else {
+            return None;
+        };
         Some(match self.unfixed.as_ref()? {
             Ok(new) => old.difference(new).map_or(Effect::Same, Effect::Differs),
             Err(error) => Effect::Fails(error.clone()),
@@ -162,22 +206,29 @@ impl Trial<'_> {
     fn failure(&self) -> Option<String> {
         let (old_release, old) = match &self.old {
             None => return Some("none of the releases in --python has the old form".into()),
-            Some((release, Err(error))) => return Some(format!("`before` fails on {release}:\n{error}")),
+            Some((release, Err(error))) => {
+                return Some(format!("`before` fails on {release}:\n{error}"));
+            }
             Some((release, Ok(value))) => (release, value),
         };
         let Some(newest) = self.new else {
-            return Some(format!("--python names no release from {} on", self.rule.change.release().short()));
+            return Some(format!(
+                "--python names no release from {} on",
+                self.rule.change.release().short()
+            ));
         };
         let has_ended = self.rule.change.end().is_some_and(|end| end <= newest);
         match &self.fixed {
             Some(Err(error)) => Some(format!("`after` fails on {newest}:\n{error}")),
             Some(Ok(new)) => {
                 let difference = old.difference(new)?;
-                Some(format!("`after` on {newest} differs from `before` on {old_release}:\n{difference}"))
+                Some(format!(
+                    "`after` on {newest} differs from `before` on {old_release}:\n{difference}"
+                ))
             }
-            None if has_ended && self.effect() == Some(Effect::Same) => {
-                Some(format!("`before` gives the same on {newest} as on {old_release}, so it shows no change"))
-            }
+            None if has_ended && self.effect() == Some(Effect::Same) => Some(format!(
+                "`before` gives the same on {newest} as on {old_release}, so it shows no change"
+            )),
             None => None,
         }
     }
@@ -190,8 +241,15 @@ mod tests {
     #[test]
     fn every_safe_built_in_fix_is_run_or_says_why_not() {
         let pack = Pack::builtin().unwrap();
-        let unproven: Vec<_> =
-            pack.rules.iter().filter(|rule| missing_proof(rule).is_some()).map(|rule| &rule.id).collect();
-        assert!(unproven.is_empty(), "these need an example with `result`, or `not_run`: {unproven:?}");
+        let unproven: Vec<_> = pack
+            .rules
+            .iter()
+            .filter(|rule| missing_proof(rule).is_some())
+            .map(|rule| &rule.id)
+            .collect();
+        assert!(
+            unproven.is_empty(),
+            "these need an example with `result`, or `not_run`: {unproven:?}"
+        );
     }
 }

@@ -26,20 +26,42 @@ impl Value {
     }
 
     fn difference_at(&self, place: &str, new: &Self) -> Option<String> {
-        let differs = |place: &str, old: &str, new: &str| format!("{place} was {old}, and is now {new}");
+        let differs =
+            |place: &str, old: &str, new: &str| format!("{place} was {old}, and is now {new}");
         match (self, new) {
             _ if self.form() != new.form() => Some(differs(place, self.form(), new.form())),
-            (Self::Numbers { digits, values: old, .. }, Self::Numbers { values: new, .. }) => {
+            (
+                Self::Numbers {
+                    digits,
+                    values: old,
+                    ..
+                },
+                Self::Numbers { values: new, .. },
+            ) => {
                 let position = first_apart(old, new, *digits)?;
-                let place = if old.len() == 1 { place.into() } else { format!("{place}[{position}]") };
+                let place = if old.len() == 1 {
+                    place.into()
+                } else {
+                    format!("{place}[{position}]")
+                };
                 Some(differs(&place, &old[position], &new[position]))
             }
-            (Self::Container { items: old, .. }, Self::Container { items: new, .. }) if old.len() != new.len() => {
-                Some(differs(&format!("the length of {place}"), &old.len().to_string(), &new.len().to_string()))
+            (Self::Container { items: old, .. }, Self::Container { items: new, .. })
+                if old.len() != new.len() =>
+            {
+                Some(differs(
+                    &format!("the length of {place}"),
+                    &old.len().to_string(),
+                    &new.len().to_string(),
+                ))
             }
-            (Self::Container { items: old, .. }, Self::Container { items: new, .. }) => (old.iter().zip(new))
-                .enumerate()
-                .find_map(|(position, (old, new))| old.difference_at(&format!("{place}[{position}]"), new)),
+            (Self::Container { items: old, .. }, Self::Container { items: new, .. }) => {
+                (old.iter().zip(new))
+                    .enumerate()
+                    .find_map(|(position, (old, new))| {
+                        old.difference_at(&format!("{place}[{position}]"), new)
+                    })
+            }
             _ => None,
         }
     }
@@ -55,9 +77,16 @@ impl Value {
 fn first_apart(old: &[String], new: &[String], digits: i32) -> Option<usize> {
     let number = |text: &String| text.parse().unwrap_or(f64::NAN);
     // A sum that cancels keeps the rounding error of its terms, for which the largest element stands.
-    let largest = old.iter().map(number).filter(|old| old.is_finite()).map(f64::abs).fold(0.0, f64::max);
+    let largest = old
+        .iter()
+        .map(number)
+        .filter(|old| old.is_finite())
+        .map(f64::abs)
+        .fold(0.0, f64::max);
     let is_close = |old: f64, new: f64| {
         old.is_finite() && (old - new).abs() <= 10f64.powi(-digits) * (old.abs() + largest / 100.0)
     };
-    old.iter().zip(new).position(|(old, new)| old != new && !is_close(number(old), number(new)))
+    old.iter()
+        .zip(new)
+        .position(|(old, new)| old != new && !is_close(number(old), number(new)))
 }

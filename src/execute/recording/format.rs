@@ -277,17 +277,25 @@ pub struct Seen {
 
 impl Recording {
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        let observations = self.subjects.iter().flat_map(|subject| &subject.observations);
+        let observations = self
+            .subjects
+            .iter()
+            .flat_map(|subject| &subject.observations);
         observations.flat_map(Observation::all_values)
     }
 
     pub fn digests(&self) -> BTreeSet<&str> {
-        self.values().filter_map(|value| value.data.as_deref()).collect()
+        self.values()
+            .filter_map(|value| value.data.as_deref())
+            .collect()
     }
 
     /// Those that have run, as opposed to files and classes that failed.
     pub fn test_count(&self) -> usize {
-        self.tests.values().filter(|test| test.outcome != Outcome::Unloadable).count()
+        self.tests
+            .values()
+            .filter(|test| test.outcome != Outcome::Unloadable)
+            .count()
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::format::{End, FORMAT, Failure, Limits, Outcome, Recording, Site, Source, Subject, Test};
+use super::format::{
+    End, FORMAT, Failure, Limits, Outcome, Recording, Site, Source, Subject, Test,
+};
 
 /// One line of a journal.
 #[derive(Deserialize)]
@@ -51,21 +53,31 @@ impl Journals {
             sources: Vec::new(),
             data: BTreeMap::new(),
         };
-        Self { recording, faults: Vec::new() }
+        Self {
+            recording,
+            faults: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, journal: &[u8]) {
         let mut is_replaying = false;
         // A process that was killed may have left half a line.
-        for line in journal.split_inclusive(|&byte| byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+        for line in journal
+            .split_inclusive(|&byte| byte == b'\n')
+            .filter(|line| line.ends_with(b"\n"))
+        {
             match serde_json::from_slice(line) {
                 Ok(Entry::Replaying(has_begun)) => is_replaying = has_begun,
                 Ok(entry) => self.add_entry(entry),
-                Err(error) => self.add_entry(Entry::Fault(format!("an entry of its journal is malformed: {error}"))),
+                Err(error) => self.add_entry(Entry::Fault(format!(
+                    "an entry of its journal is malformed: {error}"
+                ))),
             }
         }
         if is_replaying {
-            self.add_entry(Entry::Fault("a process ended before all of its calls were replayed".into()));
+            self.add_entry(Entry::Fault(
+                "a process ended before all of its calls were replayed".into(),
+            ));
             if self.recording.end.is_failure() && self.recording.failure.is_none() {
                 self.recording.end = End::Lost;
             }
@@ -76,8 +88,15 @@ impl Journals {
         let recording = &mut self.recording;
         match entry {
             Entry::Release(release) => recording.release = Some(release),
-            Entry::Test { id, outcome, failure } => {
-                let test = recording.tests.entry(id).or_insert(Test { outcome: Outcome::Started, failure: None });
+            Entry::Test {
+                id,
+                outcome,
+                failure,
+            } => {
+                let test = recording.tests.entry(id).or_insert(Test {
+                    outcome: Outcome::Started,
+                    failure: None,
+                });
                 if outcome > test.outcome {
                     *test = Test { outcome, failure };
                 }
@@ -98,13 +117,24 @@ impl Journals {
 
 /// Several processes, or several imports, may have run one file.
 fn add_source(sources: &mut Vec<Source>, mut source: Source) {
-    if let Some(known) = sources.iter().position(|known| known.path == source.path && known.text == source.text) {
+    if let Some(known) = sources
+        .iter()
+        .position(|known| known.path == source.path && known.text == source.text)
+    {
         source.sites.append(&mut sources.remove(known).sites);
     }
     let mut merged = BTreeMap::new();
     for mut site in source.sites {
-        let empty = Site { start: site.start, end: site.end, seen: Default::default() };
-        merged.entry((site.start, site.end)).or_insert(empty).seen.append(&mut site.seen);
+        let empty = Site {
+            start: site.start,
+            end: site.end,
+            seen: Default::default(),
+        };
+        merged
+            .entry((site.start, site.end))
+            .or_insert(empty)
+            .seen
+            .append(&mut site.seen);
     }
     source.sites = merged.into_values().collect();
     sources.push(source);

@@ -15,7 +15,11 @@ pub fn word_bytes(dtype: &str) -> Option<usize> {
 
 /// The bytes of the whole array. None if its numbers cannot be stored.
 pub fn full_bytes(value: &Value) -> Option<u64> {
-    let words = if value.dtype.starts_with("complex") { 2 } else { 1 };
+    let words = if value.dtype.starts_with("complex") {
+        2
+    } else {
+        1
+    };
     let mut bytes = word_bytes(&value.dtype)? as u64 * words;
     for &length in &value.shape {
         bytes = bytes.checked_mul(length)?;
@@ -29,7 +33,12 @@ pub fn bytes<'d>(value: &Value, data: &'d Data) -> Option<&'d [u8]> {
 
 pub fn decode(dtype: &str, bytes: &[u8]) -> Vec<f64> {
     fn each<const N: usize>(bytes: &[u8], number: impl Fn([u8; N]) -> f64) -> Vec<f64> {
-        bytes.as_chunks().0.iter().map(|&word| number(word)).collect()
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| number(word))
+            .collect()
     }
     match dtype {
         "bool" | "uint8" => each(bytes, |word| u8::from_le_bytes(word).into()),
@@ -41,7 +50,9 @@ pub fn decode(dtype: &str, bytes: &[u8]) -> Vec<f64> {
         "int64" => each(bytes, |word| i64::from_le_bytes(word) as f64),
         "uint64" => each(bytes, |word| u64::from_le_bytes(word) as f64),
         "float16" => each(bytes, |word| float16(u16::from_le_bytes(word))),
-        "bfloat16" => each(bytes, |[low, high]| f32::from_le_bytes([0, 0, low, high]).into()),
+        "bfloat16" => each(bytes, |[low, high]| {
+            f32::from_le_bytes([0, 0, low, high]).into()
+        }),
         "float32" | "complex64" => each(bytes, |word| f32::from_le_bytes(word).into()),
         "float64" | "complex128" => each(bytes, f64::from_le_bytes),
         _ => Vec::new(),
@@ -72,16 +83,30 @@ impl Sampling {
     pub fn of(recording: &Recording) -> Self {
         let mut sampling = Self::default();
         // Of an optimizer only samples are ever kept.
-        for subject in recording.subjects.iter().filter(|subject| subject.role != super::format::Role::Optimizer) {
+        for subject in recording
+            .subjects
+            .iter()
+            .filter(|subject| subject.role != super::format::Role::Optimizer)
+        {
             for observation in &subject.observations {
                 let values = observation.values.values();
-                let count = values.filter(|value| is_sample(value, &recording.data)).count();
+                let count = values
+                    .filter(|value| is_sample(value, &recording.data))
+                    .count();
                 match observation.kind {
-                    Kind::Weights | Kind::Buffers | Kind::Variables | Kind::Constants | Kind::Arguments => {
+                    Kind::Weights
+                    | Kind::Buffers
+                    | Kind::Variables
+                    | Kind::Constants
+                    | Kind::Arguments => {
                         sampling.repeated += count;
                     }
                     Kind::Input | Kind::Output | Kind::Inference => sampling.thinned += count,
-                    Kind::State | Kind::Gradient | Kind::Step | Kind::LearningRate | Kind::Update => {}
+                    Kind::State
+                    | Kind::Gradient
+                    | Kind::Step
+                    | Kind::LearningRate
+                    | Kind::Update => {}
                 }
             }
         }
@@ -99,8 +124,13 @@ mod tests {
 
     #[test]
     fn short_floats_are_decoded() {
-        let bytes = [0x3c00u16, 0xc100, 0x7bff, 0x0001, 0xfc00].map(u16::to_le_bytes).concat();
-        assert_eq!(decode("float16", &bytes), [1.0, -2.5, 65504.0, 1.0 / 16_777_216.0, f64::NEG_INFINITY]);
+        let bytes = [0x3c00u16, 0xc100, 0x7bff, 0x0001, 0xfc00]
+            .map(u16::to_le_bytes)
+            .concat();
+        assert_eq!(
+            decode("float16", &bytes),
+            [1.0, -2.5, 65504.0, 1.0 / 16_777_216.0, f64::NEG_INFINITY]
+        );
         assert!(decode("float16", &[0x00, 0x7e])[0].is_nan());
         assert_eq!(decode("bfloat16", &[0x20, 0xc0]), [-2.5]);
     }

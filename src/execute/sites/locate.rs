@@ -8,10 +8,17 @@ use crate::execute::recording::format::Source;
 
 /// A recording names files from the folder that its command ran in. That is now the folder which has most of them.
 /// Of several such folders it is the first that is `likely`, and else none.
-pub fn locate<'r>(sources: &'r [Source], files: &[SourceFile], likely: &[&Path]) -> BTreeMap<FileId, &'r Source> {
+pub fn locate<'r>(
+    sources: &'r [Source],
+    files: &[SourceFile],
+    likely: &[&Path],
+) -> BTreeMap<FileId, &'r Source> {
     let mut by_name: BTreeMap<_, Vec<&Source>> = BTreeMap::new();
     for source in sources {
-        by_name.entry(Path::new(&source.path).file_name()).or_default().push(source);
+        by_name
+            .entry(Path::new(&source.path).file_name())
+            .or_default()
+            .push(source);
     }
     let mut by_folder: BTreeMap<&Path, BTreeMap<FileId, &Source>> = BTreeMap::new();
     let mut outside = BTreeMap::new();

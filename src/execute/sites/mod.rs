@@ -42,7 +42,10 @@ pub fn load(path: &Path, project: &dyn Sources, plan: &Plan) -> Result<Sites, Er
     let missing = || {
         let first = recording.sources.first().map_or("", |source| &source.path);
         Error::new(
-            format!("the files that `{}` has recorded, such as `{first}`, were not found", path.display()),
+            format!(
+                "the files that `{}` has recorded, such as `{first}`, were not found",
+                path.display()
+            ),
             "run msmigrate in the folder that the recorded command ran in",
         )
     };
@@ -50,7 +53,12 @@ pub fn load(path: &Path, project: &dyn Sources, plan: &Plan) -> Result<Sites, Er
 }
 
 /// None if the project has none of the recorded files. `likely` are folders that the command may have run in.
-pub fn find(recording: &Recording, likely: &[&Path], project: &dyn Sources, plan: &Plan) -> Option<Sites> {
+pub fn find(
+    recording: &Recording,
+    likely: &[&Path],
+    project: &dyn Sources,
+    plan: &Plan,
+) -> Option<Sites> {
     let located = locate::locate(&recording.sources, project.files(), likely);
     if located.is_empty() && !recording.sources.is_empty() {
         return None;
@@ -58,7 +66,9 @@ pub fn find(recording: &Recording, likely: &[&Path], project: &dyn Sources, plan
     let mut carriers = BTreeMap::new();
     for (file, source) in located {
         // The engine reports a file that it cannot read or parse.
-        let Ok(text) = project.read(file) else { continue };
+        let Ok(text) = project.read(file) else {
+            continue;
+        };
         carriers.extend(Carrier::new(source, &text).map(|carrier| (file, carrier)));
     }
     let earlier = recorded_start(recording, plan).map(|start| plan.starting(start));
@@ -71,7 +81,11 @@ pub fn find(recording: &Recording, likely: &[&Path], project: &dyn Sources, plan
             continue;
         }
         for (name, line) in carrier.edited() {
-            sites.edited.push(Edited { path: file.display.clone(), line, name: name.into() });
+            sites.edited.push(Edited {
+                path: file.display.clone(),
+                line,
+                name: name.into(),
+            });
         }
         sites.trusted += carrier.trusted_count;
         sites.files += usize::from(!carrier.trusted.is_empty());
@@ -82,7 +96,12 @@ pub fn find(recording: &Recording, likely: &[&Path], project: &dyn Sources, plan
 
 /// An earlier run may have taken its start from a pin, and moved that pin.
 fn recorded_start(recording: &Recording, plan: &Plan) -> Option<Start> {
-    let release = plan.pack.index.releases().start(recording.release.as_deref()?).ok()?;
+    let release = plan
+        .pack
+        .index
+        .releases()
+        .start(recording.release.as_deref()?)
+        .ok()?;
     let is_earlier = plan.from.is_none_or(|from| release < from) && release <= plan.to;
     is_earlier.then(|| Start::exactly(Some(release)))
 }

@@ -27,26 +27,49 @@ struct Trial {
 /// Trusts what earlier runs may have made of the files.
 pub fn allow(carriers: &mut BTreeMap<FileId, Carrier>, project: &dyn Sources, plan: &Plan) {
     let mut trials = Vec::new();
-    for (unsafe_fixes, has_recording) in [(false, false), (false, true), (true, false), (true, true)] {
-        trials.push(Trial { unsafe_fixes, has_recording, ignored: None });
+    for (unsafe_fixes, has_recording) in
+        [(false, false), (false, true), (true, false), (true, true)]
+    {
+        trials.push(Trial {
+            unsafe_fixes,
+            has_recording,
+            ignored: None,
+        });
     }
     for number in 0..MAX_TRIALS {
-        let Some(trial) = trials.get(number).cloned() else { return };
+        let Some(trial) = trials.get(number).cloned() else {
+            return;
+        };
         if carriers.values().all(Carrier::is_done) {
             return;
         }
         let ignore = trial.ignored.iter().cloned().collect();
-        let selection =
-            Selection { ignore, unsafe_fixes: trial.unsafe_fixes, keep_defaults: true, ..Default::default() };
+        let selection = Selection {
+            ignore,
+            unsafe_fixes: trial.unsafe_fixes,
+            keep_defaults: true,
+            ..Default::default()
+        };
         let plan = plan.selecting(&selection);
-        for outcome in engine::migrate(&AsRecorded::new(project, carriers, trial.has_recording), &plan) {
-            let Some(carrier) = carriers.get_mut(&outcome.file).filter(|carrier| !carrier.is_done()) else { continue };
+        for outcome in engine::migrate(
+            &AsRecorded::new(project, carriers, trial.has_recording),
+            &plan,
+        ) {
+            let Some(carrier) = carriers
+                .get_mut(&outcome.file)
+                .filter(|carrier| !carrier.is_done())
+            else {
+                continue;
+            };
             carrier.allow(&migration(&outcome, &plan));
             if carrier.is_done() {
                 continue;
             }
             for rule in entangled_rules(&outcome) {
-                let without = Trial { ignored: Some(rule.into()), ..trial.clone() };
+                let without = Trial {
+                    ignored: Some(rule.into()),
+                    ..trial.clone()
+                };
                 if !trials.contains(&without) {
                     trials.push(without);
                 }
@@ -63,7 +86,11 @@ fn entangled_rules(outcome: &FileOutcome) -> BTreeSet<&str> {
             by_edit.entry(edit).or_default().insert(&finding.rule);
         }
     }
-    by_edit.into_values().filter(|rules| rules.len() > 1).flatten().collect()
+    by_edit
+        .into_values()
+        .filter(|rules| rules.len() > 1)
+        .flatten()
+        .collect()
 }
 
 fn migration<'o>(outcome: &'o FileOutcome, plan: &Plan) -> Migration<'o> {
@@ -74,7 +101,10 @@ fn migration<'o>(outcome: &'o FileOutcome, plan: &Plan) -> Migration<'o> {
             conversions.extend(&finding.fix);
         }
     }
-    Migration { edits: &outcome.edits, conversions }
+    Migration {
+        edits: &outcome.edits,
+        conversions,
+    }
 }
 
 /// The project with the recorded texts, and only those selected.
@@ -86,12 +116,21 @@ struct AsRecorded<'a> {
 }
 
 impl<'a> AsRecorded<'a> {
-    fn new(project: &'a dyn Sources, carriers: &'a BTreeMap<FileId, Carrier<'a>>, has_recording: bool) -> Self {
+    fn new(
+        project: &'a dyn Sources,
+        carriers: &'a BTreeMap<FileId, Carrier<'a>>,
+        has_recording: bool,
+    ) -> Self {
         let mut files = project.files().to_vec();
         for (id, file) in files.iter_mut().enumerate() {
             file.selected = carriers.contains_key(&id);
         }
-        Self { project, files, carriers, has_recording }
+        Self {
+            project,
+            files,
+            carriers,
+            has_recording,
+        }
     }
 }
 

@@ -57,7 +57,9 @@ impl<'r> Carrier<'r> {
     pub fn edited(&self) -> Vec<(&str, usize)> {
         let mut edited = Vec::new();
         for name in self.open.keys() {
-            let Some(unit) = self.present.get(name) else { continue };
+            let Some(unit) = self.present.get(name) else {
+                continue;
+            };
             edited.push((name.as_str(), self.present_lines.line(unit.start())));
         }
         edited.sort_by_key(|(_, line)| *line);
@@ -66,16 +68,26 @@ impl<'r> Carrier<'r> {
 
     /// Trusts the units that differ only by edits of this migration.
     pub fn allow(&mut self, migration: &Migration) {
-        let Some(migrated) = units(&apply(self.recorded_text, migration.edits)) else { return };
+        let Some(migrated) = units(&apply(self.recorded_text, migration.edits)) else {
+            return;
+        };
         let revision = Revision::new(self.recorded_text.len(), migration.edits);
         for name in self.open_names() {
-            let Some(old) = self.recorded.get(&name) else { continue };
+            let Some(old) = self.recorded.get(&name) else {
+                continue;
+            };
             // A fix may rename a method.
             let start = revision.forward(Span::at(old.start())).start();
             let renamed = || migrated.iter().find(|(_, unit)| unit.has(start));
-            let Some((new_name, new)) = migrated.get_key_value(&name).or_else(renamed) else { continue };
+            let Some((new_name, new)) = migrated.get_key_value(&name).or_else(renamed) else {
+                continue;
+            };
             let edits = edits_of_unit(migration.edits, old, new);
-            let converted: Vec<Span> = migration.conversions.iter().map(|edit| old.part(edit.span)).collect();
+            let converted: Vec<Span> = migration
+                .conversions
+                .iter()
+                .map(|edit| old.part(edit.span))
+                .collect();
             self.trust_if_explained(&name, new_name, &edits, &converted);
         }
     }
@@ -84,7 +96,13 @@ impl<'r> Carrier<'r> {
         self.open.keys().cloned().collect()
     }
 
-    fn trust_if_explained(&mut self, name: &str, new_name: &str, edits: &[Edit], converted: &[Span]) -> Option<()> {
+    fn trust_if_explained(
+        &mut self,
+        name: &str,
+        new_name: &str,
+        edits: &[Edit],
+        converted: &[Span],
+    ) -> Option<()> {
         let (old, present) = (self.recorded.get(name)?, self.present.get(new_name)?);
         let made = edits_made(&old.code, &present.code, edits)?;
         let mut sites = self.open.remove(name)?;
@@ -139,7 +157,9 @@ fn sites(source: &Source) -> Observations {
     let offset = |(line, column): Position| starts.get(line.checked_sub(1)?)?.checked_add(column);
     let mut sites = Observations::default();
     for site in &source.sites {
-        let Some((start, end)) = offset(site.start).zip(offset(site.end)) else { continue };
+        let Some((start, end)) = offset(site.start).zip(offset(site.end)) else {
+            continue;
+        };
         let span = Span::new(start, end);
         let seen: BTreeSet<Observed> = site.seen.iter().map(observed).collect();
         if !span.of(&source.text).is_empty() && !seen.is_empty() {
@@ -153,7 +173,10 @@ fn by_unit(sites: &Observations, units: &Units) -> BTreeMap<String, Observations
     let mut by_unit: BTreeMap<String, Observations> = BTreeMap::new();
     for (span, seen) in sites.iter() {
         if let Some((name, unit)) = units.iter().find(|(_, unit)| unit.has(span.start())) {
-            by_unit.entry(name.clone()).or_default().add(unit.part(span), seen);
+            by_unit
+                .entry(name.clone())
+                .or_default()
+                .add(unit.part(span), seen);
         }
     }
     by_unit
@@ -161,5 +184,9 @@ fn by_unit(sites: &Observations, units: &Units) -> BTreeMap<String, Observations
 
 fn observed(seen: &Seen) -> Observed {
     let dtype = Some(seen.dtype.clone()).filter(|dtype| !dtype.is_empty());
-    Observed { class: seen.class.clone(), bases: seen.bases.clone(), dtype }
+    Observed {
+        class: seen.class.clone(),
+        bases: seen.bases.clone(),
+        dtype,
+    }
 }

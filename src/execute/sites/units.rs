@@ -45,7 +45,11 @@ impl Unit {
 /// None if the text is not valid Python.
 pub fn units(text: &str) -> Option<Units> {
     let module = Module::parse(text).ok()?;
-    let mut owners = Owners { module: &module, names: vec![String::new()], of_bytes: vec![Some(0); text.len()] };
+    let mut owners = Owners {
+        module: &module,
+        names: vec![String::new()],
+        of_bytes: vec![Some(0); text.len()],
+    };
     owners.visit(&module.body, "", false);
     for (_, span) in marks(text).filter(|(mark, _)| *mark == Mark::Comment) {
         owners.give(span, None);
@@ -56,7 +60,9 @@ pub fn units(text: &str) -> Option<Units> {
             && !character.is_whitespace()
         {
             found[owner].code.push(character);
-            found[owner].offsets.extend(offset..offset + character.len_utf8());
+            found[owner]
+                .offsets
+                .extend(offset..offset + character.len_utf8());
         }
     }
     Some(owners.names.into_iter().zip(found).collect())
@@ -81,12 +87,18 @@ impl Owners<'_> {
             if self.is_inert(statement) {
                 self.give(statement.span, None);
             } else if let Some(defined) = defined.filter(|_| !is_in_function) {
-                name = format!("{outer}.{}", self.module.source(defined)).trim_start_matches('.').into();
+                name = format!("{outer}.{}", self.module.source(defined))
+                    .trim_start_matches('.')
+                    .into();
                 let owner = self.position(&name);
                 self.give(statement.span, Some(owner));
             }
             for inner in statement.blocks() {
-                self.visit(inner, &name, is_in_function || statement.as_function().is_some());
+                self.visit(
+                    inner,
+                    &name,
+                    is_in_function || statement.as_function().is_some(),
+                );
             }
         }
     }
@@ -108,6 +120,9 @@ impl Owners<'_> {
     }
 
     fn give(&mut self, span: Span, owner: Option<usize>) {
-        self.of_bytes.get_mut(span.range()).unwrap_or_default().fill(owner);
+        self.of_bytes
+            .get_mut(span.range())
+            .unwrap_or_default()
+            .fill(owner);
     }
 }

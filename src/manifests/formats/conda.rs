@@ -21,10 +21,25 @@ pub fn pins(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
             _ => None,
         };
         let Some(pin) = pin else { continue };
-        let line = Span::new(line_start(text, scalar.span.start()), line_end(text, scalar.span.start())).of(text);
+        let line = Span::new(
+            line_start(text, scalar.span.start()),
+            line_end(text, scalar.span.start()),
+        )
+        .of(text);
         let line = without_comment(line);
-        let is_alone = line.trim_start_matches([' ', '-']).trim_matches(['"', '\'']) == item && line.contains("- ");
-        pins.push(if is_alone { alone(pin, text, line) } else { pin }.in_list(scalar.keys.len()));
+        let is_alone = line
+            .trim_start_matches([' ', '-'])
+            .trim_matches(['"', '\''])
+            == item
+            && line.contains("- ");
+        pins.push(
+            if is_alone {
+                alone(pin, text, line)
+            } else {
+                pin
+            }
+            .in_list(scalar.keys.len()),
+        );
     }
     Ok(pins)
 }

@@ -27,16 +27,30 @@ pub fn pins(text: &str, ini: &str, pack: &Pack) -> Vec<Pin> {
         if depth_of(line) > key_depth {
             let found = read(text, line.trim_start(), value, pack);
             let is_list = matches!(value, Value::Requirements | Value::Dependencies);
-            pins.extend(found.into_iter().map(|pin| if is_list { alone(pin, text, line).in_list(list) } else { pin }));
+            pins.extend(found.into_iter().map(|pin| {
+                if is_list {
+                    alone(pin, text, line).in_list(list)
+                } else {
+                    pin
+                }
+            }));
         } else if line.trim_start().starts_with('[') {
             (section, value, key_depth) = (line.trim_start(), Value::Other, usize::MAX);
         } else if let Some((key, rest)) = line.split_once(['=', ':']) {
             value = value_of(section, &key.trim().replace('-', "_"));
             (list, key_depth) = (Span::of_part(text, line).start(), depth_of(line));
             // On the key's own line, setuptools parts requirements at a semicolon.
-            let parts = if value == Value::Requirements { rest.split(';').collect() } else { vec![rest] };
+            let parts = if value == Value::Requirements {
+                rest.split(';').collect()
+            } else {
+                vec![rest]
+            };
             for part in parts {
-                pins.extend(read(text, part.trim(), value, pack).into_iter().map(|pin| pin.in_list(list)));
+                pins.extend(
+                    read(text, part.trim(), value, pack)
+                        .into_iter()
+                        .map(|pin| pin.in_list(list)),
+                );
             }
         }
     }
@@ -46,7 +60,9 @@ pub fn pins(text: &str, ini: &str, pack: &Pack) -> Vec<Pin> {
 fn value_of(section: &str, key: &str) -> Value {
     match (section, key) {
         ("[options.extras_require]", _) => Value::Requirements,
-        ("[options]", "install_requires" | "setup_requires" | "tests_require") => Value::Requirements,
+        ("[options]", "install_requires" | "setup_requires" | "tests_require") => {
+            Value::Requirements
+        }
         ("[options]", "python_requires") => Value::Python,
         (_, "deps") => Value::Dependencies,
         (_, "commands" | "commands_pre" | "commands_post") => Value::Commands,
@@ -67,7 +83,8 @@ fn read(text: &str, line: &str, value: Value, pack: &Pack) -> Vec<Pin> {
 
 /// `py39-gpu: name==1.0`.
 fn dependency(text: &str, line: &str, pack: &Pack) -> Option<Pin> {
-    let is_factor = |character: char| character.is_ascii_alphanumeric() || "-_.,!{} ".contains(character);
+    let is_factor =
+        |character: char| character.is_ascii_alphanumeric() || "-_.,!{} ".contains(character);
     match line.split_once(':') {
         Some((factors, rest)) if factors.chars().all(is_factor) && !rest.starts_with("//") => {
             let mut pin = Pin::requirement(text, rest, pack)?;

@@ -44,10 +44,15 @@ fn read(kind: Kind, text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
         Kind::TomlLock => tables::lock(text, pack)?,
         Kind::PipfileLock => pipenv::lock(text, pack)?,
         Kind::UrlLock => {
-            let packages = text.split_whitespace().filter_map(|word| Pin::location(text, word, pack));
+            let packages = text
+                .split_whitespace()
+                .filter_map(|word| Pin::location(text, word, pack));
             packages.map(|pin| pin.held_by(Obstacle::Locked)).collect()
         }
-        Kind::PythonVersion => requirements::lines(text).take(1).map(|line| Pin::python(text, line)).collect(),
+        Kind::PythonVersion => requirements::lines(text)
+            .take(1)
+            .map(|line| Pin::python(text, line))
+            .collect(),
         Kind::Shell => shell::script(text, whole, pack),
         Kind::Commands => shell::lines(text, whole, pack),
         Kind::Workflow => workflow::pins(text, pack)?,

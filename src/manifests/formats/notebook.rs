@@ -23,7 +23,11 @@ pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
         commands.push_str(command);
     }
     for cell in cells::foreign_cells(text) {
-        let kind = if cell.is_shell() { Some(Kind::Shell) } else { cell.file().and_then(|it| Kind::of(Path::new(it))) };
+        let kind = if cell.is_shell() {
+            Some(Kind::Shell)
+        } else {
+            cell.file().and_then(|it| Kind::of(Path::new(it)))
+        };
         for line in &cell.lines {
             match kind {
                 Some(Kind::Shell | Kind::Commands) => {

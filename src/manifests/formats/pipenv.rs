@@ -19,14 +19,20 @@ struct Package<'t> {
 }
 
 pub fn lock(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
-    let categories: Categories = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        SyntaxError { span: Span::at(0), cause: format!("it is not a lock file of pipenv: {error}") }
-    })?;
+    let categories: Categories = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| SyntaxError {
+            span: Span::at(0),
+            cause: format!("it is not a lock file of pipenv: {error}"),
+        })?;
     let mut pins = Vec::new();
     for (name, entry) in categories.values().flatten() {
-        let Some(pin) = Pin::named(text, name, pack) else { continue };
+        let Some(pin) = Pin::named(text, name, pack) else {
+            continue;
+        };
         pins.push(match serde_json::from_str::<Package>(entry.get()) {
-            Ok(package) => pin.with_range(text, package.version).held_by(Obstacle::Locked),
+            Ok(package) => pin
+                .with_range(text, package.version)
+                .held_by(Obstacle::Locked),
             Err(_) => pin.held_by(Obstacle::Location),
         });
     }

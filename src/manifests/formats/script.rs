@@ -8,7 +8,9 @@ use crate::pack::Pack;
 use crate::syntax::parse::SyntaxError;
 
 pub fn pins(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
-    let Some(header) = header(text) else { return Ok(Vec::new()) };
+    let Some(header) = header(text) else {
+        return Ok(Vec::new());
+    };
     // Blanks take the place of all else, so that offsets stay true.
     let mut toml = " ".repeat(header.start());
     for line in header.of(text).split_inclusive('\n') {
@@ -22,7 +24,8 @@ pub fn pins(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
 fn header(text: &str) -> Option<Span> {
     let line_at = |start: usize| text[start..line_end(text, start)].trim_end();
     let mut openings = text.match_indices(SCRIPT_HEADER).map(|(at, _)| at);
-    let opening = openings.find(|&at| (at == 0 || text[..at].ends_with('\n')) && line_at(at) == SCRIPT_HEADER)?;
+    let opening = openings
+        .find(|&at| (at == 0 || text[..at].ends_with('\n')) && line_at(at) == SCRIPT_HEADER)?;
     let start = next_line_start(text, opening);
     let mut next = start;
     while line_at(next).starts_with('#') {

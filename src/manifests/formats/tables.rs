@@ -57,8 +57,12 @@ const TABLES: [&str; 13] = [
 ];
 
 /// Strings with the versions of Python.
-const PYTHONS: [&str; 4] =
-    ["project.requires-python", "requires.python_version", "requires.python_full_version", "tool.hatch.envs.*.python"];
+const PYTHONS: [&str; 4] = [
+    "project.requires-python",
+    "requires.python_version",
+    "requires.python_full_version",
+    "tool.hatch.envs.*.python",
+];
 
 pub fn project(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
     let root = parse(text)?;
@@ -81,7 +85,8 @@ pub fn project(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
 /// The table of PEP 723.
 pub fn script(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
     let root = parse(text)?;
-    let mut pins = field(&root, "dependencies").map_or(Vec::new(), |array| requirements(text, array, pack));
+    let mut pins =
+        field(&root, "dependencies").map_or(Vec::new(), |array| requirements(text, array, pack));
     let python = field(&root, "requires-python").and_then(|range| string(text, range));
     pins.extend(python.map(|range| Pin::python(text, range)));
     Ok(pins)
@@ -91,7 +96,9 @@ fn requirements(text: &str, array: &Value, pack: &Pack) -> Vec<Pin> {
     let mut pins = Vec::new();
     for item in items(array) {
         // Hatch puts a requirement with a condition in a table.
-        let Some(source) = string(text, field(item, "value").unwrap_or(item)) else { continue };
+        let Some(source) = string(text, field(item, "value").unwrap_or(item)) else {
+            continue;
+        };
         let list = if item.get_ref().is_str() { array } else { item };
         pins.extend(Pin::requirement(text, source, pack).map(|pin| pin.in_list(list.span().start)));
     }
@@ -101,13 +108,21 @@ fn requirements(text: &str, array: &Value, pack: &Pack) -> Vec<Pin> {
 fn entries(text: &str, table: &Value, pack: &Pack) -> Vec<Pin> {
     let mut pins = Vec::new();
     for (key, value) in table.get_ref().as_table().into_iter().flatten() {
-        let choices = if value.get_ref().is_array() { items(value) } else { std::slice::from_ref(value) };
+        let choices = if value.get_ref().is_array() {
+            items(value)
+        } else {
+            std::slice::from_ref(value)
+        };
         for choice in choices {
-            let Some(pin) = Pin::named(text, unquoted(text, key.span()), pack) else { break };
+            let Some(pin) = Pin::named(text, unquoted(text, key.span()), pack) else {
+                break;
+            };
             let mut pin = keyed(pin, text, choice).in_list(table.span().start);
             if field(choice, "build").is_some() {
                 pin = pin.held_by(Obstacle::Build);
-            } else if pin.obstacle.is_none() && (choices.len() > 1 || field(choice, "optional").is_some()) {
+            } else if pin.obstacle.is_none()
+                && (choices.len() > 1 || field(choice, "optional").is_some())
+            {
                 pin = pin.held_by(Obstacle::NamedElsewhere);
             }
             pins.push(pin);
@@ -118,7 +133,10 @@ fn entries(text: &str, table: &Value, pack: &Pack) -> Vec<Pin> {
 
 pub fn lock(text: &str, pack: &Pack) -> Result<Vec<Pin>, SyntaxError> {
     let root = parse(text)?;
-    let packages = ["package", "packages"].into_iter().filter_map(|key| field(&root, key)).flat_map(items);
+    let packages = ["package", "packages"]
+        .into_iter()
+        .filter_map(|key| field(&root, key))
+        .flat_map(items);
     let locked = |package: &Value| {
         let pin = Pin::named(text, string(text, field(package, "name")?)?, pack)?;
         Some(keyed(pin, text, package).held_by(Obstacle::Locked))
@@ -131,7 +149,14 @@ fn keyed(pin: Pin, text: &str, value: &Value) -> Pin {
     match string(text, field(value, "version").unwrap_or(value)) {
         Some(range) => {
             let pin = pin.with_range(text, range);
-            Pin { span: if pin.obstacle.is_none() { pin.vacancy } else { pin.span }, ..pin }
+            Pin {
+                span: if pin.obstacle.is_none() {
+                    pin.vacancy
+                } else {
+                    pin.span
+                },
+                ..pin
+            }
         }
         None => pin.held_by(Obstacle::Location),
     }
@@ -142,7 +167,10 @@ fn parse(text: &str) -> Result<Value<'_>, SyntaxError> {
         span: Span::at(error.span().map_or(0, |span| span.start)),
         cause: format!("it is not valid TOML: {}", error.message()),
     })?;
-    Ok(Spanned::new(table.span(), DeValue::Table(table.into_inner())))
+    Ok(Spanned::new(
+        table.span(),
+        DeValue::Table(table.into_inner()),
+    ))
 }
 
 fn find_all<'v, 't>(root: &'v Value<'t>, paths: &[&str]) -> Vec<&'v Value<'t>> {
@@ -159,8 +187,14 @@ fn find_all<'v, 't>(root: &'v Value<'t>, paths: &[&str]) -> Vec<&'v Value<'t>> {
 fn find<'v, 't>(root: &'v Value<'t>, path: &str) -> Vec<&'v Value<'t>> {
     let mut values = vec![root];
     for step in path.split('.') {
-        let entries = values.iter().filter_map(|value| value.get_ref().as_table()).flatten();
-        values = entries.filter(|(key, _)| step == "*" || key.get_ref() == step).map(|(_, value)| value).collect();
+        let entries = values
+            .iter()
+            .filter_map(|value| value.get_ref().as_table())
+            .flatten();
+        values = entries
+            .filter(|(key, _)| step == "*" || key.get_ref() == step)
+            .map(|(_, value)| value)
+            .collect();
     }
     values
 }
@@ -175,11 +209,17 @@ fn items<'v, 't>(array: &'v Value<'t>) -> &'v [Value<'t>] {
 
 /// A string as it is written between its quotes.
 fn string<'t>(text: &'t str, value: &Value) -> Option<&'t str> {
-    value.get_ref().is_str().then(|| unquoted(text, value.span()))
+    value
+        .get_ref()
+        .is_str()
+        .then(|| unquoted(text, value.span()))
 }
 
 fn unquoted(text: &str, span: Range<usize>) -> &str {
     let source = &text[span];
     let inside = |quote| source.strip_prefix(quote)?.strip_suffix(quote);
-    ["\"\"\"", "'''", "\"", "'"].into_iter().find_map(inside).unwrap_or(source)
+    ["\"\"\"", "'''", "\"", "'"]
+        .into_iter()
+        .find_map(inside)
+        .unwrap_or(source)
 }

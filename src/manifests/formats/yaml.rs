@@ -22,7 +22,16 @@ enum Parent {
 
 pub fn scalars(text: &str) -> Result<Vec<Scalar>, SyntaxError> {
     // The parser counts characters, which in ASCII are bytes.
-    let ascii: String = text.bytes().map(|byte| if byte.is_ascii() { char::from(byte) } else { 'x' }).collect();
+    let ascii: String = text
+        .bytes()
+        .map(|byte| {
+            if byte.is_ascii() {
+                char::from(byte)
+            } else {
+                'x'
+            }
+        })
+        .collect();
     let mut parents = Vec::new();
     let mut scalars = Vec::new();
     for event in Parser::new_from_str(&ascii) {
@@ -34,14 +43,29 @@ pub fn scalars(text: &str) -> Result<Vec<Scalar>, SyntaxError> {
         match event {
             Event::MappingStart(..) | Event::SequenceStart(..) => {
                 let is_list = matches!(event, Event::SequenceStart(..));
-                parents.push(if is_list { Parent::List } else { Parent::Mapping(None) });
+                parents.push(if is_list {
+                    Parent::List
+                } else {
+                    Parent::Mapping(None)
+                });
                 continue;
             }
             Event::MappingEnd | Event::SequenceEnd => drop(parents.pop()),
-            Event::Scalar(value, ..) if matches!(parents.last(), Some(Parent::Mapping(None))) => key = value.into(),
+            Event::Scalar(value, ..) if matches!(parents.last(), Some(Parent::Mapping(None))) => {
+                key = value.into()
+            }
             Event::Scalar(value, style, ..) => {
-                let span = content(&ascii, Span::new(place.start.index(), place.end.index()), &value, style);
-                scalars.push(Scalar { keys: keys(&parents), span, is_folded: style != ScalarStyle::Literal });
+                let span = content(
+                    &ascii,
+                    Span::new(place.start.index(), place.end.index()),
+                    &value,
+                    style,
+                );
+                scalars.push(Scalar {
+                    keys: keys(&parents),
+                    span,
+                    is_folded: style != ScalarStyle::Literal,
+                });
             }
             Event::Alias(_) => {}
             _ => continue,
@@ -67,12 +91,17 @@ fn keys(parents: &[Parent]) -> Vec<String> {
 fn content(text: &str, span: Span, value: &str, style: ScalarStyle) -> Span {
     let source = span.of(text);
     match style {
-        ScalarStyle::Literal | ScalarStyle::Folded if source.starts_with(['|', '>']) => {
-            Span::new(next_line_start(text, span.start()).min(span.end()), span.end())
-        }
+        ScalarStyle::Literal | ScalarStyle::Folded if source.starts_with(['|', '>']) => Span::new(
+            next_line_start(text, span.start()).min(span.end()),
+            span.end(),
+        ),
         ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
             let (quote, inside) = source.split_at_checked(1).unwrap_or_default();
-            let length = if inside.starts_with(value) { value.len() } else { inside.rfind(quote).unwrap_or(0) };
+            let length = if inside.starts_with(value) {
+                value.len()
+            } else {
+                inside.rfind(quote).unwrap_or(0)
+            };
             Span::new(span.start() + 1, span.start() + 1 + length)
         }
         _ => span,

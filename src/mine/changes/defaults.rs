@@ -9,7 +9,15 @@ use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 pub const RISK: &str = "the old default may no longer be valid, or the new one may mean the same";
 
 /// Defaults that only tell a function to warn, or that the caller gave nothing.
-const PLACEHOLDERS: [&str; 7] = ["warn", "deprecated", "deprecate", "legacy", "unset", "no_default", "not_given"];
+const PLACEHOLDERS: [&str; 7] = [
+    "warn",
+    "deprecated",
+    "deprecate",
+    "legacy",
+    "unset",
+    "no_default",
+    "not_given",
+];
 
 /// A signature, with what is known of the code behind it.
 pub struct Declared<'s> {
@@ -20,22 +28,35 @@ pub struct Declared<'s> {
 
 impl<'s> Declared<'s> {
     pub fn without_code(signature: &'s Signature) -> Self {
-        Self { signature, special_values: &[], text: "" }
+        Self {
+            signature,
+            special_values: &[],
+            text: "",
+        }
     }
 
     fn tests_for(&self, parameter: &str, value: &Literal) -> bool {
-        self.special_values.iter().any(|special| special.parameter == parameter && special.value == *value)
+        self.special_values
+            .iter()
+            .any(|special| special.parameter == parameter && special.value == *value)
     }
 
     fn stands_for(&self, parameter: &str, value: &Literal) -> Option<&'s Literal> {
-        let mut cases = self.special_values.iter().filter(|case| case.parameter == parameter && case.value == *value);
+        let mut cases = self
+            .special_values
+            .iter()
+            .filter(|case| case.parameter == parameter && case.value == *value);
         cases.find_map(|case| case.stands_for.as_ref())
     }
 
     /// Whether the code tests for the value, or it or its docstring names the string.
     fn knows(&self, parameter: &str, value: &Literal) -> bool {
-        let Literal::Str(word) = value else { return self.tests_for(parameter, value) };
-        ['"', '\'', '`'].into_iter().any(|quote| self.text.contains(&format!("{quote}{word}{quote}")))
+        let Literal::Str(word) = value else {
+            return self.tests_for(parameter, value);
+        };
+        ['"', '\'', '`']
+            .into_iter()
+            .any(|quote| self.text.contains(&format!("{quote}{word}{quote}")))
     }
 }
 
@@ -43,7 +64,10 @@ pub fn to_keep(old: &Declared, new: &Declared) -> Vec<ArgumentProposal> {
     let mut edits = Vec::new();
     for parameter in &old.signature.parameters {
         if let Some(value) = value_to_pass(parameter, old, new) {
-            edits.push(ArgumentProposal::Add { name: parameter.name.clone(), value });
+            edits.push(ArgumentProposal::Add {
+                name: parameter.name.clone(),
+                value,
+            });
         }
     }
     edits
@@ -53,7 +77,9 @@ fn value_to_pass(parameter: &Parameter, old: &Declared, new: &Declared) -> Optio
     let name = &parameter.name;
     let written = parameter.default.as_ref()?;
     let successor = new.signature.parameter(name)?;
-    if successor.kind == ParameterKind::PositionalOnly || !is_named(successor) || successor.default == parameter.default
+    if successor.kind == ParameterKind::PositionalOnly
+        || !is_named(successor)
+        || successor.default == parameter.default
     {
         return None;
     }
@@ -61,11 +87,16 @@ fn value_to_pass(parameter: &Parameter, old: &Declared, new: &Declared) -> Optio
     let meant = old.stands_for(name, &before);
     if let Some(default) = &successor.default {
         let after = Literal::parse(default)?;
-        if equal(meant.unwrap_or(&before), new.stands_for(name, &after).unwrap_or(&after)) {
+        if equal(
+            meant.unwrap_or(&before),
+            new.stands_for(name, &after).unwrap_or(&after),
+        ) {
             return None;
         }
     }
-    let is_placeholder = before.as_str().is_some_and(|word| PLACEHOLDERS.contains(&word));
+    let is_placeholder = before
+        .as_str()
+        .is_some_and(|word| PLACEHOLDERS.contains(&word));
     let is_sentinel = is_placeholder || old.tests_for(name, &before);
     if is_sentinel && !new.knows(name, &before) {
         return meant.map(Literal::to_string);

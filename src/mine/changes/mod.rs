@@ -9,7 +9,10 @@ use super::candidate::Candidate;
 use super::public_surface::Surface;
 
 pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
-    let (mut candidates, signatures) = rayon::join(|| moves::between(old, new), || signatures::between(old, new));
+    let (mut candidates, signatures) = rayon::join(
+        || moves::between(old, new),
+        || signatures::between(old, new),
+    );
     candidates.extend(signatures);
     candidates
 }

@@ -16,7 +16,8 @@ const CHANGED_ALIAS: &str =
     "the two names were one object in the old release, but the one that is left may have changed";
 const SAME_CODE: &str = "the new name has the same code, but what that code calls may differ";
 const SAME_NAME: &str = "the new object has the same name, but its code is not the same";
-const MODULE: &str = "most of the module's names are in the new one, but some may be missing or differ";
+const MODULE: &str =
+    "most of the module's names are in the new one, but some may be missing or differ";
 
 /// A path that the new release lacks.
 #[derive(Clone, Copy)]
@@ -54,7 +55,10 @@ pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
     step.add_modules(&mut moves);
 
     let mut modules: FxHashMap<&str, &str> = FxHashMap::default();
-    for found in moves.iter().filter(|found| found.loss.object.entry.kind == Kind::Module) {
+    for found in moves
+        .iter()
+        .filter(|found| found.loss.object.entry.kind == Kind::Module)
+    {
         modules.insert(found.loss.path, found.to);
     }
     for found in moves {
@@ -64,7 +68,9 @@ pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
                 continue;
             }
         }
-        let action = Proposal::Rename { to: found.to.into() };
+        let action = Proposal::Rename {
+            to: found.to.into(),
+        };
         candidates.push(step.candidate(found.loss, action, found.confidence, Signal::Surface));
     }
     candidates
@@ -75,19 +81,40 @@ impl<'s> Step<'s> {
         let mut losses = Vec::new();
         for object in old.objects.values() {
             // That a whole class is gone is told of the class.
-            let is_lost = |path: &&String| new.lacks(path) && !(object.is_member && new.lacks(parent(path)));
-            losses.extend(object.paths.iter().find(is_lost).map(|path| Loss { object, path }));
+            let is_lost =
+                |path: &&String| new.lacks(path) && !(object.is_member && new.lacks(parent(path)));
+            losses.extend(
+                object
+                    .paths
+                    .iter()
+                    .find(is_lost)
+                    .map(|path| Loss { object, path }),
+            );
         }
         let mut arrivals = Vec::new();
         for object in new.objects.values() {
-            if object.is_callable() && !object.paths.is_empty() && object.paths.iter().all(|path| old.lacks(path)) {
+            if object.is_callable()
+                && !object.paths.is_empty()
+                && object.paths.iter().all(|path| old.lacks(path))
+            {
                 arrivals.push(object);
             }
         }
-        Self { old, new, losses, arrivals }
+        Self {
+            old,
+            new,
+            losses,
+            arrivals,
+        }
     }
 
-    fn candidate(&self, loss: Loss, action: Proposal, confidence: Confidence, signal: Signal) -> Candidate {
+    fn candidate(
+        &self,
+        loss: Loss,
+        action: Proposal,
+        confidence: Confidence,
+        signal: Signal,
+    ) -> Candidate {
         let file = self.old.file(&loss.object.entry);
         Candidate {
             api: loss.path.into(),
@@ -104,28 +131,47 @@ impl<'s> Step<'s> {
     fn surviving_alias(&self, loss: Loss<'s>) -> Option<Move<'s>> {
         let object = loss.object;
         for to in &object.paths {
-            let Some(survivor) = self.new.object(to) else { continue };
+            let Some(survivor) = self.new.object(to) else {
+                continue;
+            };
             let definition = survivor.entry.canonical.as_str();
             let is_same_definition = definition == object.entry.canonical;
             let former = self.old.object(definition);
-            let is_rebound = former.is_some_and(|former| former.entry.canonical != object.entry.canonical);
+            let is_rebound =
+                former.is_some_and(|former| former.entry.canonical != object.entry.canonical);
             let has_same_code = self.new.has_same_code(survivor, self.old, object);
             let is_namesake = last_part(definition) == last_part(loss.path);
-            if survivor.entry.kind != object.entry.kind || (is_rebound && !has_same_code && !is_namesake) {
+            if survivor.entry.kind != object.entry.kind
+                || (is_rebound && !has_same_code && !is_namesake)
+            {
                 continue;
             }
             // Whoever imports a name by another path gets what its other users get. A different name may have been
             // kept because it means something else now.
             let is_shown = has_same_code || (is_same_definition && is_namesake);
-            let confidence =
-                if is_shown && !object.is_member { Confidence::Shown } else { Confidence::Risk(CHANGED_ALIAS.into()) };
-            return Some(Move { loss, to, definition, confidence });
+            let confidence = if is_shown && !object.is_member {
+                Confidence::Shown
+            } else {
+                Confidence::Risk(CHANGED_ALIAS.into())
+            };
+            return Some(Move {
+                loss,
+                to,
+                definition,
+                confidence,
+            });
         }
         None
     }
 
     fn inlined(&self, loss: Loss) -> Option<Candidate> {
-        let inliner = Inliner { api: loss.path, object: loss.object, old: self.old, new: self.new, recommended: &[] };
+        let inliner = Inliner {
+            api: loss.path,
+            object: loss.object,
+            old: self.old,
+            new: self.new,
+            recommended: &[],
+        };
         let (action, confidence) = inliner.fix()?;
         Some(self.candidate(loss, action, confidence, Signal::Forwarding))
     }
@@ -133,14 +179,21 @@ impl<'s> Step<'s> {
     /// A new definition with the same code, or with the same name and parameters.
     fn arrival(&self, loss: Loss<'s>) -> Option<Move<'s>> {
         let object = loss.object;
-        let code = self.old.fingerprint(object).filter(|code| code.is_distinctive());
+        let code = self
+            .old
+            .fingerprint(object)
+            .filter(|code| code.is_distinctive());
         let mut with_code = Vec::new();
         let mut with_name = Vec::new();
         for &other in &self.arrivals {
             if other.entry.kind != object.entry.kind || other.is_member != object.is_member {
                 continue;
             }
-            let Some(to) = other.paths.iter().find(|to| !object.is_member || parent(to) == parent(loss.path)) else {
+            let Some(to) = other
+                .paths
+                .iter()
+                .find(|to| !object.is_member || parent(to) == parent(loss.path))
+            else {
                 continue;
             };
             let has_code = code.is_some() && self.new.fingerprint(other) == code;
@@ -152,14 +205,24 @@ impl<'s> Step<'s> {
             }
         }
         let moved = |other: &'s Object, to: &'s str, risk: &str| {
-            Some(Move { loss, to, definition: &other.entry.canonical, confidence: Confidence::Risk(risk.into()) })
+            Some(Move {
+                loss,
+                to,
+                definition: &other.entry.canonical,
+                confidence: Confidence::Risk(risk.into()),
+            })
         };
         if let Some(&(other, to, _)) = only(with_name.iter().filter(|(.., has_code)| *has_code)) {
             return moved(other, to, SAME_CODE);
         }
         // Code that several of the lost names share says nothing about any one of them.
         if let Some((other, to)) = only(with_code)
-            && only(self.losses.iter().filter(|lost| self.old.fingerprint(lost.object) == code)).is_some()
+            && only(
+                self.losses
+                    .iter()
+                    .filter(|lost| self.old.fingerprint(lost.object) == code),
+            )
+            .is_some()
         {
             return moved(other, to, SAME_CODE);
         }
@@ -173,22 +236,34 @@ impl<'s> Step<'s> {
         // In reverse order a package comes after its modules, and so can follow them.
         for &Loss { object, .. } in self.losses.iter().rev() {
             let path = object.entry.canonical.as_str();
-            let is_lost_module = object.entry.kind == Kind::Module && is_public(path) && self.new.lacks(path);
+            let is_lost_module =
+                object.entry.kind == Kind::Module && is_public(path) && self.new.lacks(path);
             if !is_lost_module || moves.iter().any(|found| found.loss.path == path) {
                 continue;
             }
-            let members = self.losses.iter().filter(|lost| is_defined_in(lost.object, path)).count();
+            let members = self
+                .losses
+                .iter()
+                .filter(|lost| is_defined_in(lost.object, path))
+                .count();
             let mut votes: BTreeMap<&str, usize> = BTreeMap::new();
             for found in moves.iter() {
                 let member = found.loss.object;
-                if is_defined_in(member, path) && last_part(found.definition) == last_part(&member.entry.canonical) {
+                if is_defined_in(member, path)
+                    && last_part(found.definition) == last_part(&member.entry.canonical)
+                {
                     *votes.entry(parent(found.definition)).or_default() += 1;
                 }
             }
             for (to, count) in votes {
                 if count * 2 > members && is_public(to) && self.old.lacks(to) {
                     let confidence = Confidence::Risk(MODULE.into());
-                    moves.push(Move { loss: Loss { object, path }, to, definition: to, confidence });
+                    moves.push(Move {
+                        loss: Loss { object, path },
+                        to,
+                        definition: to,
+                        confidence,
+                    });
                 }
             }
         }
@@ -201,5 +276,11 @@ fn is_defined_in(object: &Object, module: &str) -> bool {
 
 fn parameter_names(object: &Object) -> Option<Vec<&str>> {
     let signature = object.entry.signature.as_ref()?;
-    Some(signature.parameters.iter().map(|parameter| parameter.name.as_str()).collect())
+    Some(
+        signature
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+            .collect(),
+    )
 }

@@ -27,10 +27,20 @@ pub fn changes(old: &Signature, new: &Signature, release: Release) -> Vec<(Chang
             if let Some(successor) = renamed(parameter, position, old, new) {
                 name = &successor.name;
                 if parameter.kind != ParameterKind::PositionalOnly {
-                    edits.push(ArgumentProposal::Rename { from: parameter.name.clone(), to: name.clone() });
+                    edits.push(ArgumentProposal::Rename {
+                        from: parameter.name.clone(),
+                        to: name.clone(),
+                    });
                 }
-            } else if let Some(default) = parameter.default.as_ref().filter(|value| Literal::parse(value).is_some()) {
-                edits.push(ArgumentProposal::Drop { name: name.clone(), when: vec![default.clone()] });
+            } else if let Some(default) = parameter
+                .default
+                .as_ref()
+                .filter(|value| Literal::parse(value).is_some())
+            {
+                edits.push(ArgumentProposal::Drop {
+                    name: name.clone(),
+                    when: vec![default.clone()],
+                });
             } else {
                 lost.push(name);
             }
@@ -38,20 +48,44 @@ pub fn changes(old: &Signature, new: &Signature, release: Release) -> Vec<(Chang
         if !is_positional(parameter) {
             continue;
         }
-        match new.parameters.get(position).filter(|there| is_positional(there)) {
+        match new
+            .parameters
+            .get(position)
+            .filter(|there| is_positional(there))
+        {
             Some(there) => reuses_slot |= there.name != *name,
             None => loses_slot |= new.parameter(name).is_some_and(is_named),
         }
     }
     // Once a position means something else, code written for the new release would be misread as old code.
-    let change = if reuses_slot { Change::Meaning(release) } else { Change::Removed(release) };
+    let change = if reuses_slot {
+        Change::Meaning(release)
+    } else {
+        Change::Removed(release)
+    };
     if !lost.is_empty() {
-        return lost.into_iter().map(|name| (change, Proposal::Advice { argument: Some(name.clone()) })).collect();
+        return lost
+            .into_iter()
+            .map(|name| {
+                (
+                    change,
+                    Proposal::Advice {
+                        argument: Some(name.clone()),
+                    },
+                )
+            })
+            .collect();
     }
     if !reuses_slot && !loses_slot && edits.is_empty() {
         return Vec::new();
     }
-    vec![(change, Proposal::Arguments { rename: None, edits })]
+    vec![(
+        change,
+        Proposal::Arguments {
+            rename: None,
+            edits,
+        },
+    )]
 }
 
 /// What `*args` or `**kwargs` still take cannot be told from a signature.
@@ -64,7 +98,12 @@ fn may_still_take(new: &Signature, gone: &Parameter) -> bool {
 }
 
 /// The new parameter that stands in the place of one that is gone.
-fn renamed<'s>(gone: &Parameter, position: usize, old: &Signature, new: &'s Signature) -> Option<&'s Parameter> {
+fn renamed<'s>(
+    gone: &Parameter,
+    position: usize,
+    old: &Signature,
+    new: &'s Signature,
+) -> Option<&'s Parameter> {
     let there = new.parameters.get(position)?;
     if !is_named(there) || old.parameter(&there.name).is_some() {
         return None;

@@ -19,17 +19,28 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(definition: &Stmt, name: &str, module: &Module) -> Self {
-        let mut digest = Digest { hasher: DefaultHasher::new(), bytes: 0, name, module };
+        let mut digest = Digest {
+            hasher: DefaultHasher::new(),
+            bytes: 0,
+            name,
+            module,
+        };
         for statement in ast::statements(std::slice::from_ref(definition)) {
             if tree::documentation(statement, module).is_none() {
                 digest.statement(statement);
             }
         }
-        Self { hash: digest.hasher.finish(), bytes: digest.bytes }
+        Self {
+            hash: digest.hasher.finish(),
+            bytes: digest.bytes,
+        }
     }
 
     pub fn joined(self, other: Self) -> Self {
-        Self { hash: self.hash.rotate_left(1) ^ other.hash, bytes: self.bytes + other.bytes }
+        Self {
+            hash: self.hash.rotate_left(1) ^ other.hash,
+            bytes: self.bytes + other.bytes,
+        }
     }
 
     /// Whether there is enough code to tell the definition from all others.
@@ -53,7 +64,9 @@ impl Digest<'_> {
         }
         std::mem::discriminant(statement.kind()).hash(&mut self.hasher);
         for block in statement.blocks() {
-            let code = block.iter().filter(|inner| tree::documentation(inner, module).is_none());
+            let code = block
+                .iter()
+                .filter(|inner| tree::documentation(inner, module).is_none());
             code.count().hash(&mut self.hasher);
         }
         for expression in statement.expressions() {
@@ -61,7 +74,9 @@ impl Digest<'_> {
                 self.text(module.source(expression.span));
             }
         }
-        let StmtKind::Function(function) = statement.kind() else { return };
+        let StmtKind::Function(function) = statement.kind() else {
+            return;
+        };
         self.text(module.source(function.name));
         for parameter in &function.parameters {
             (parameter.stars, parameter.default.is_some()).hash(&mut self.hasher);

@@ -43,7 +43,12 @@ pub enum Piece {
 }
 
 impl Forward {
-    pub fn of(function: &Function, is_member: bool, module: &Module, place: &ModulePath) -> Option<Self> {
+    pub fn of(
+        function: &Function,
+        is_member: bool,
+        module: &Module,
+        place: &ModulePath,
+    ) -> Option<Self> {
         // Calling a coroutine function runs nothing yet.
         if module.source(function.span).starts_with("async") {
             return None;
@@ -54,10 +59,18 @@ impl Forward {
             StmtKind::Expr(result) if !is_warning(result, module) => (result, false),
             _ => return None,
         };
-        let mut scope = Scope { function, has_receiver: is_member, imports: BTreeMap::new(), module, place };
+        let mut scope = Scope {
+            function,
+            has_receiver: is_member,
+            imports: BTreeMap::new(),
+            module,
+            place,
+        };
         for statement in before {
             match statement.kind() {
-                StmtKind::Import(import) => scope.imports.extend(tree::imported(import, module, place)),
+                StmtKind::Import(import) => {
+                    scope.imports.extend(tree::imported(import, module, place))
+                }
                 StmtKind::Expr(value) if is_warning(value, module) => {}
                 _ if tree::documentation(statement, module).is_some() => {}
                 _ => return None,
@@ -72,14 +85,22 @@ impl Forward {
             }
         }
         if is_property {
-            return Some(Self { callee: scope.callee(result)?, arguments: None, is_exact });
+            return Some(Self {
+                callee: scope.callee(result)?,
+                arguments: None,
+                is_exact,
+            });
         }
         let call = result.as_call()?;
         let mut arguments = Vec::new();
         for argument in &call.arguments {
             arguments.push(scope.argument(argument)?);
         }
-        Some(Self { callee: scope.callee(&call.callee)?, arguments: Some(arguments), is_exact })
+        Some(Self {
+            callee: scope.callee(&call.callee)?,
+            arguments: Some(arguments),
+            is_exact,
+        })
     }
 }
 
@@ -120,7 +141,10 @@ impl Scope<'_> {
         let mut copied = value.span.start();
         self.split(value, &mut copied, &mut pieces)?;
         self.copy(copied, value.span.end(), &mut pieces);
-        Some(ForwardedArgument { prefix, value: pieces })
+        Some(ForwardedArgument {
+            prefix,
+            value: pieces,
+        })
     }
 
     /// Adds each name of the expression, and the code before it. None if it has a scope or a meaning of its own.
@@ -132,13 +156,18 @@ impl Scope<'_> {
             return Some(());
         }
         match &expression.kind {
-            ExprKind::Lambda(_) | ExprKind::Comprehension(_) | ExprKind::Walrus(..) | ExprKind::Other(_) => {
+            ExprKind::Lambda(_)
+            | ExprKind::Comprehension(_)
+            | ExprKind::Walrus(..)
+            | ExprKind::Other(_) => {
                 return None;
             }
             ExprKind::Operation(operator, _) if operator.suspends() => return None,
             // Only one arm is evaluated here, while a caller evaluates every argument.
             ExprKind::Conditional(_) | ExprKind::And(_) | ExprKind::Or(_) => return None,
-            ExprKind::Attribute(_, name) if self.module.source(*name).starts_with('_') => return None,
+            ExprKind::Attribute(_, name) if self.module.source(*name).starts_with('_') => {
+                return None;
+            }
             _ => {}
         }
         for part in expression.children() {
@@ -148,7 +177,12 @@ impl Scope<'_> {
     }
 
     fn copy(&self, start: usize, end: usize, pieces: &mut Vec<Piece>) {
-        if let Some(code) = self.module.text.get(start..end).filter(|code| !code.is_empty()) {
+        if let Some(code) = self
+            .module
+            .text
+            .get(start..end)
+            .filter(|code| !code.is_empty())
+        {
             pieces.push(Piece::Code(code.into()));
         }
     }
@@ -158,7 +192,11 @@ impl Scope<'_> {
         let parts = expression.dotted()?;
         let (root, rest) = parts.split_first()?;
         let root = self.module.source(*root);
-        let position = self.function.parameters.iter().position(|own| self.module.source(own.name) == root);
+        let position = self
+            .function
+            .parameters
+            .iter()
+            .position(|own| self.module.source(own.name) == root);
         let mut path = match (position, self.imports.get(root)) {
             (Some(_), _) if !rest.is_empty() => return None,
             (Some(0), _) if self.has_receiver => return Some(Piece::Receiver),

@@ -34,8 +34,14 @@ pub fn definitions(files: &[ParsedFile]) -> Definitions {
 }
 
 fn in_file(file: &ParsedFile) -> Definitions {
-    let Some(module) = file.module.as_ref().filter(|_| !file.place.is_stub) else { return Definitions::default() };
-    let mut collector = Collector { module, place: &file.place, found: Definitions::default() };
+    let Some(module) = file.module.as_ref().filter(|_| !file.place.is_stub) else {
+        return Definitions::default();
+    };
+    let mut collector = Collector {
+        module,
+        place: &file.place,
+        found: Definitions::default(),
+    };
     collector.block(&module.body, &file.place.dotted);
     collector.found
 }
@@ -62,8 +68,15 @@ impl Collector<'_> {
                     }
                     self.add(path, definition);
                 }
-                StmtKind::Assign { targets, value: Some(_), .. } => {
-                    for name in targets.iter().filter_map(|target| tree::name(target, module)) {
+                StmtKind::Assign {
+                    targets,
+                    value: Some(_),
+                    ..
+                } => {
+                    for name in targets
+                        .iter()
+                        .filter_map(|target| tree::name(target, module))
+                    {
                         self.add(format!("{owner}.{name}"), self.definition(statement, name));
                     }
                 }
@@ -74,13 +87,21 @@ impl Collector<'_> {
 
     fn function(&mut self, statement: &Stmt, function: &Function, owner: &str) {
         for decorator in &function.decorators {
-            if matches!(tree::called_name(decorator, self.module), "overload" | "setter" | "deleter") {
+            if matches!(
+                tree::called_name(decorator, self.module),
+                "overload" | "setter" | "deleter"
+            ) {
                 return;
             }
         }
         let name = self.module.source(function.name);
         let mut definition = self.definition(statement, name);
-        definition.forward = Forward::of(function, owner != self.place.dotted, self.module, self.place);
+        definition.forward = Forward::of(
+            function,
+            owner != self.place.dotted,
+            self.module,
+            self.place,
+        );
         definition.special_values = special_values::of(function, self.module);
         self.add(format!("{owner}.{name}"), definition);
     }

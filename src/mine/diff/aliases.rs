@@ -18,8 +18,12 @@ pub fn imported(statement: &Statement, place: &ModulePath) -> Vec<(String, Strin
     if !statement.is_import() {
         return Vec::new();
     }
-    let Some((module, parsed)) = statement.parsed() else { return Vec::new() };
-    let StmtKind::Import(import) = parsed.kind() else { return Vec::new() };
+    let Some((module, parsed)) = statement.parsed() else {
+        return Vec::new();
+    };
+    let StmtKind::Import(import) = parsed.kind() else {
+        return Vec::new();
+    };
     tree::imported(import, module, place)
 }
 
@@ -64,7 +68,9 @@ impl FileAliases {
             if let StmtKind::Import(import) = statement.kind() {
                 aliases.code.add(tree::imported(import, module, place));
             } else if let Some(docstring) = tree::documentation(statement, module) {
-                aliases.examples.learn(&Fragment::of_examples(docstring), place, true);
+                aliases
+                    .examples
+                    .learn(&Fragment::of_examples(docstring), place, true);
             }
         }
         aliases
@@ -82,13 +88,19 @@ impl Resolver<'_> {
     /// The full path of `a.b.c`, if it lies in the library.
     pub fn resolve(&self, parts: &[&str], is_example: bool) -> Option<String> {
         let (root, rest) = parts.split_first()?;
-        let own = if is_example { &self.file.examples } else { &self.file.code };
+        let own = if is_example {
+            &self.file.examples
+        } else {
+            &self.file.code
+        };
         // A name that stands alone is too likely a local variable to take another file's word for it.
         let borrowed = || self.elsewhere.0.get(*root).filter(|_| !rest.is_empty());
         let target = match own.0.get(*root).or_else(borrowed) {
             Some(target) => target.as_deref()?,
             None if *root == self.library => self.library,
-            None if is_example && !rest.is_empty() && dotted::abbreviates(root, self.library) => self.library,
+            None if is_example && !rest.is_empty() && dotted::abbreviates(root, self.library) => {
+                self.library
+            }
             None => return None,
         };
         dotted::is_within(target, self.library).then(|| [&[target], rest].concat().join("."))

@@ -11,6 +11,10 @@ pub struct DiffError {
 
 impl DiffError {
     pub(super) fn new(file: &str, line: usize, cause: impl Into<String>) -> Self {
-        Self { file: file.into(), line, cause: cause.into() }
+        Self {
+            file: file.into(),
+            line,
+            cause: cause.into(),
+        }
     }
 }

@@ -35,7 +35,10 @@ impl Statement {
     pub fn parsed(&self) -> Option<(&Module, &Stmt)> {
         let parse = || {
             let code = self.code.trim_start_matches('@');
-            let code = code.strip_prefix("el").filter(|rest| rest.starts_with("if ")).unwrap_or(code);
+            let code = code
+                .strip_prefix("el")
+                .filter(|rest| rest.starts_with("if "))
+                .unwrap_or(code);
             let body = match code.ends_with(':') {
                 true => " pass",
                 false if self.is_cut && self.is_definition() => ": pass",
@@ -48,7 +51,9 @@ impl Statement {
     }
 
     pub fn is_definition(&self) -> bool {
-        ["def ", "async def ", "class "].iter().any(|keyword| self.code.starts_with(keyword))
+        ["def ", "async def ", "class "]
+            .iter()
+            .any(|keyword| self.code.starts_with(keyword))
     }
 
     pub fn is_import(&self) -> bool {
@@ -61,9 +66,20 @@ impl Fragment {
     pub fn of(hunk: &Hunk, side: Tag) -> Self {
         let shown: Vec<&str> = side_lines(hunk, side).collect();
         let mut reader = Reader::default();
-        let mut quote = if hunk.starts_file { None } else { open_docstring(&shown) };
-        if quote.is_none() && shown.iter().find(|line| !line.trim().is_empty()).is_some_and(|line| continues(line)) {
-            opening_of_list(hunk.heading).into_iter().for_each(|opening| reader.push(&opening, false, None));
+        let mut quote = if hunk.starts_file {
+            None
+        } else {
+            open_docstring(&shown)
+        };
+        if quote.is_none()
+            && shown
+                .iter()
+                .find(|line| !line.trim().is_empty())
+                .is_some_and(|line| continues(line))
+        {
+            opening_of_list(hunk.heading)
+                .into_iter()
+                .for_each(|opening| reader.push(&opening, false, None));
         }
         let (mut changes, mut previous) = (0, Tag::Kept);
         for &(tag, line) in &hunk.lines {
@@ -78,7 +94,11 @@ impl Fragment {
             }
             let is_prose = quote.is_some() || triple_quotes(line).next().is_some();
             for (_, found) in triple_quotes(line) {
-                quote = if quote == Some(found) { None } else { quote.or(Some(found)) };
+                quote = if quote == Some(found) {
+                    None
+                } else {
+                    quote.or(Some(found))
+                };
             }
             let text = line.trim_start();
             if let Some(code) = text.strip_prefix(">>> ") {
@@ -114,9 +134,18 @@ impl Fragment {
 
 /// The name in a line that starts a definition, and whether it is of a class.
 pub fn defined_name(line: &str) -> Option<(&str, bool)> {
-    let (keyword, rest) = line.strip_prefix("async ").unwrap_or(line).split_once(' ')?;
-    let name = rest.trim_start().split(|next| !is_name_char(next)).next().filter(|name| is_name(name))?;
-    ["def", "class"].contains(&keyword).then_some((name, keyword == "class"))
+    let (keyword, rest) = line
+        .strip_prefix("async ")
+        .unwrap_or(line)
+        .split_once(' ')?;
+    let name = rest
+        .trim_start()
+        .split(|next| !is_name_char(next))
+        .next()
+        .filter(|name| is_name(name))?;
+    ["def", "class"]
+        .contains(&keyword)
+        .then_some((name, keyword == "class"))
 }
 
 /// Some diff drivers put a method in the heading, without its indentation.
@@ -125,7 +154,10 @@ pub fn is_method(heading: &str) -> bool {
 }
 
 pub fn side_lines<'t>(hunk: &Hunk<'t>, side: Tag) -> impl Iterator<Item = &'t str> {
-    hunk.lines.iter().filter(move |(tag, _)| *tag == Tag::Kept || *tag == side).map(|(_, line)| *line)
+    hunk.lines
+        .iter()
+        .filter(move |(tag, _)| *tag == Tag::Kept || *tag == side)
+        .map(|(_, line)| *line)
 }
 
 pub fn indent_of(line: &str) -> usize {
@@ -137,32 +169,51 @@ fn continues(line: &str) -> bool {
 }
 
 fn triple_quotes(line: &str) -> impl Iterator<Item = (usize, &'static str)> {
-    let first = QUOTES.into_iter().filter_map(|quote| Some((line.find(quote)?, quote))).min();
-    let quote = first.filter(|_| !line.trim_start().starts_with('#')).map(|(_, quote)| quote);
-    quote.into_iter().flat_map(move |quote| line.match_indices(quote).map(move |(at, _)| (at, quote)))
+    let first = QUOTES
+        .into_iter()
+        .filter_map(|quote| Some((line.find(quote)?, quote)))
+        .min();
+    let quote = first
+        .filter(|_| !line.trim_start().starts_with('#'))
+        .map(|(_, quote)| quote);
+    quote
+        .into_iter()
+        .flat_map(move |quote| line.match_indices(quote).map(move |(at, _)| (at, quote)))
 }
 
 /// The quotes of the docstring in which the lines start, if they do.
 fn open_docstring(lines: &[&str]) -> Option<&'static str> {
-    let Some(position) = lines.iter().position(|line| triple_quotes(line).next().is_some()) else {
+    let Some(position) = lines
+        .iter()
+        .position(|line| triple_quotes(line).next().is_some())
+    else {
         let is_documentation = |line: &&str| {
-            line.trim_start().starts_with(">>>") || ["Args:", "Returns:", "Raises:", "Examples:"].contains(&line.trim())
+            line.trim_start().starts_with(">>>")
+                || ["Args:", "Returns:", "Raises:", "Examples:"].contains(&line.trim())
         };
         return lines.iter().any(is_documentation).then_some(QUOTES[0]);
     };
     let line = lines[position];
     let (at, quote) = triple_quotes(line).next()?;
     let (before, after) = (line[..at].trim(), line[at + quote.len()..].trim());
-    let is_code_or_text = |line: &&&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let is_code_or_text =
+        |line: &&&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let closes = if !after.is_empty() {
         after.starts_with([')', ','])
     } else if before.is_empty() {
         match lines[..position].iter().rfind(is_code_or_text) {
             Some(above) => !above.trim_end().ends_with([':', '(']),
-            None => lines.get(position + 1).is_some_and(|below| below.trim().is_empty()),
+            None => lines
+                .get(position + 1)
+                .is_some_and(|below| below.trim().is_empty()),
         }
     } else {
-        !before.trim_end_matches(['r', 'f', 'u', 'b']).trim_end().chars().next_back().is_none_or(|c| "=(,".contains(c))
+        !before
+            .trim_end_matches(['r', 'f', 'u', 'b'])
+            .trim_end()
+            .chars()
+            .next_back()
+            .is_none_or(|c| "=(,".contains(c))
     };
     closes.then_some(quote)
 }
@@ -171,7 +222,14 @@ fn open_docstring(lines: &[&str]) -> Option<&'static str> {
 fn opening_of_list(heading: &str) -> Option<String> {
     if heading.starts_with("from ") {
         let (module, names) = heading.split_once(" import")?;
-        return Some(format!("{module} import {}", if names.trim_start().starts_with('(') { "(" } else { "\\" }));
+        return Some(format!(
+            "{module} import {}",
+            if names.trim_start().starts_with('(') {
+                "("
+            } else {
+                "\\"
+            }
+        ));
     }
     let items = heading.find(['"', '\'']).unwrap_or(heading.len());
     let opening = heading[..items].trim_end();
@@ -202,7 +260,14 @@ impl Reader {
             self.closers.clear();
         } else if !code.is_empty() {
             let (indent, parsed) = (indent_of(line), OnceCell::new());
-            let statement = Statement { code: String::new(), indent, is_example, change, is_cut: false, parsed };
+            let statement = Statement {
+                code: String::new(),
+                indent,
+                is_example,
+                change,
+                is_cut: false,
+                parsed,
+            };
             let open = self.open.get_or_insert(statement);
             open.code.extend([code.trim_end_matches('\\'), " "]);
             if self.closers.is_empty() && !code.ends_with('\\') {
@@ -216,10 +281,19 @@ impl Reader {
     }
 
     fn finish(&mut self, is_cut: bool) {
-        let Some(mut statement) = self.open.take() else { return };
-        let kept = if is_cut { statement.code.trim_end_matches([' ', ',']) } else { statement.code.trim_end() };
+        let Some(mut statement) = self.open.take() else {
+            return;
+        };
+        let kept = if is_cut {
+            statement.code.trim_end_matches([' ', ','])
+        } else {
+            statement.code.trim_end()
+        };
         statement.code.truncate(kept.len());
         statement.code.extend(self.closers.drain(..).rev());
-        self.fragment.statements.push(Statement { is_cut, ..statement });
+        self.fragment.statements.push(Statement {
+            is_cut,
+            ..statement
+        });
     }
 }

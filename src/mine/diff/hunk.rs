@@ -34,7 +34,10 @@ pub const CONTEXT_LINES: usize = 3;
 impl Extent {
     fn parse(text: &str) -> Option<Self> {
         let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-        Some(Self { start: start.parse().ok()?, count: count.parse().ok()? })
+        Some(Self {
+            start: start.parse().ok()?,
+            count: count.parse().ok()?,
+        })
     }
 
     pub fn is_no_file(self) -> bool {
@@ -46,7 +49,11 @@ impl<'t> Header<'t> {
     pub fn parse(line: &'t str) -> Option<Self> {
         let (extents, heading) = line.strip_prefix("@@ -")?.split_once(" @@")?;
         let (old, new) = extents.split_once(" +")?;
-        Some(Self { old: Extent::parse(old)?, new: Extent::parse(new)?, heading: heading.trim() })
+        Some(Self {
+            old: Extent::parse(old)?,
+            new: Extent::parse(new)?,
+            heading: heading.trim(),
+        })
     }
 
     /// Reads the hunk from the lines below the header, and tells how many it took. They may end early.
@@ -74,10 +81,20 @@ impl<'t> Header<'t> {
         }
         // Where added lines are cut off, the lines that they replace would read as removals.
         if new_left > 0 && (new_left != old_left || new_left > CONTEXT_LINES) {
-            while lines.last().is_some_and(|(tag, text)| *tag != Tag::Kept || text.is_empty()) {
+            while lines
+                .last()
+                .is_some_and(|(tag, text)| *tag != Tag::Kept || text.is_empty())
+            {
                 lines.pop();
             }
         }
-        (Hunk { heading: self.heading, starts_file: self.old.start <= 1, lines }, taken)
+        (
+            Hunk {
+                heading: self.heading,
+                starts_file: self.old.start <= 1,
+                lines,
+            },
+            taken,
+        )
     }
 }

@@ -63,30 +63,70 @@ pub fn mine(
     let mut ranges: BTreeMap<(Release, Release), Vec<ChangedFile>> = BTreeMap::new();
     for (patch, package) in &patches {
         let changed = ranges.entry((patch.from, patch.to)).or_default();
-        changed.extend(patch.files.iter().flat_map(|file| ChangedFile::read(file, package)));
+        changed.extend(
+            patch
+                .files
+                .iter()
+                .flat_map(|file| ChangedFile::read(file, package)),
+        );
     }
     let (mut listing, mut candidates) = (Listing::default(), Vec::new());
     for (&(from, to), changed) in &ranges {
         listing.add_range(&library, from, to);
         for file in changed {
-            file.old.iter().for_each(|side| listing.add_side(side, from));
+            file.old
+                .iter()
+                .for_each(|side| listing.add_side(side, from));
             file.new.iter().for_each(|side| listing.add_side(side, to));
         }
-        let removals = removals::find(changed, Facts { library: &library, from, to, listing: &listing, known });
-        removals.iter().for_each(|lost| listing.set(&lost.path, to, Shown::Gone));
-        let facts = Facts { library: &library, from, to, listing: &listing, known };
-        let mut found: Vec<Candidate> = removals.iter().filter_map(|lost| lost.candidate(&removals, facts)).collect();
+        let removals = removals::find(
+            changed,
+            Facts {
+                library: &library,
+                from,
+                to,
+                listing: &listing,
+                known,
+            },
+        );
+        removals
+            .iter()
+            .for_each(|lost| listing.set(&lost.path, to, Shown::Gone));
+        let facts = Facts {
+            library: &library,
+            from,
+            to,
+            listing: &listing,
+            known,
+        };
+        let mut found: Vec<Candidate> = removals
+            .iter()
+            .filter_map(|lost| lost.candidate(&removals, facts))
+            .collect();
         for (old, new) in changed.iter().filter_map(ChangedFile::both) {
             found.extend(parameters::find(old, new, facts));
             found.extend(deprecations::find(old, new, facts));
         }
-        own_edits(changed, facts).into_iter().for_each(|pattern| merge(pattern, &mut found));
-        for (known, release) in known.into_iter().flat_map(|known| [(known, from), (known, to)]) {
-            listing.adopt(known, found.iter().map(|candidate| candidate.api.as_str()), release);
+        own_edits(changed, facts)
+            .into_iter()
+            .for_each(|pattern| merge(pattern, &mut found));
+        for (known, release) in known
+            .into_iter()
+            .flat_map(|known| [(known, from), (known, to)])
+        {
+            listing.adopt(
+                known,
+                found.iter().map(|candidate| candidate.api.as_str()),
+                release,
+            );
         }
         candidates.extend(found);
     }
-    Ok(Mined { index: listing.to_index(), library, candidates })
+    Ok(Mined {
+        index: listing.to_index(),
+        library,
+        candidates,
+    })
 }
 
 /// The library's name, and each diff with the place of the library in it.
@@ -97,31 +137,48 @@ fn read(
     let mut patches: Vec<(Patch, Package)> = Vec::new();
     for (name, text) in files {
         let patch = Patch::read(name, text, range)?;
-        let package = Package::of(&patch)
-            .ok_or_else(|| DiffError::new(name, 1, "this diff changes no module of a Python library"))?;
-        if let Some((_, first)) = patches.first().filter(|(_, first)| first.name != package.name) {
+        let package = Package::of(&patch).ok_or_else(|| {
+            DiffError::new(name, 1, "this diff changes no module of a Python library")
+        })?;
+        if let Some((_, first)) = patches
+            .first()
+            .filter(|(_, first)| first.name != package.name)
+        {
             let (this, that, other_file) = (&package.name, &first.name, &files[0].0);
-            let cause =
-                format!("this is a diff of `{this}`, but {other_file} is one of `{that}`; a pack is for one package");
+            let cause = format!(
+                "this is a diff of `{this}`, but {other_file} is one of `{that}`; a pack is for one package"
+            );
             return Err(DiffError::new(name, package.line, cause));
         }
         patches.push((patch, package));
     }
-    let (_, first) = patches.first().ok_or_else(|| DiffError::new("--diff", 1, "no diff is given"))?;
+    let (_, first) = patches
+        .first()
+        .ok_or_else(|| DiffError::new("--diff", 1, "no diff is given"))?;
     Ok((first.name.clone(), patches))
 }
 
 fn own_edits(changed: &[ChangedFile], facts: Facts) -> Vec<Candidate> {
     let mut elsewhere = Aliases::default();
-    for side in changed.iter().flat_map(|file| file.old.iter().chain(&file.new)) {
-        for (fragment, from_examples) in side.fragments.iter().flat_map(|one| [(one, false), (one, true)]) {
+    for side in changed
+        .iter()
+        .flat_map(|file| file.old.iter().chain(&file.new))
+    {
+        for (fragment, from_examples) in side
+            .fragments
+            .iter()
+            .flat_map(|one| [(one, false), (one, true)])
+        {
             elsewhere.learn(fragment, &side.place, from_examples);
         }
     }
     let mut tally = Tally::default();
     for (old, new) in changed.iter().filter_map(ChangedFile::both) {
-        let [before, after] =
-            [old, new].map(|side| Resolver { library: facts.library, file: &side.aliases, elsewhere: &elsewhere });
+        let [before, after] = [old, new].map(|side| Resolver {
+            library: facts.library,
+            file: &side.aliases,
+            elsewhere: &elsewhere,
+        });
         for (hunk, (removed, added)) in old.fragments.iter().zip(&new.fragments).enumerate() {
             for edit in call_sites::edits((removed, &before), (added, &after)) {
                 tally.add(edit, &new.place.file, hunk);
@@ -141,7 +198,9 @@ fn merge(pattern: Candidate, found: &mut Vec<Candidate>) {
                     (Advice { argument: None } | Rename { .. }, Rename { .. })
                 ))
     };
-    let Some(other) = found.iter_mut().find(is_about_the_same) else { return found.push(pattern) };
+    let Some(other) = found.iter_mut().find(is_about_the_same) else {
+        return found.push(pattern);
+    };
     if matches!(other.action, Advice { .. }) {
         (other.action, other.confidence) = (pattern.action.clone(), pattern.confidence);
     }

@@ -73,60 +73,105 @@ impl Outline {
         let mut owners: Vec<Owner> = Vec::new();
         if let Some((name, is_class)) = defined_name(hunk.heading) {
             self.note_bases(name, hunk.heading);
-            owners.push(Owner { indent: 0, name: (!is_method(hunk.heading)).then(|| name.into()), is_class });
+            owners.push(Owner {
+                indent: 0,
+                name: (!is_method(hunk.heading)).then(|| name.into()),
+                is_class,
+            });
         } else if hunk.heading.is_empty() && !hunk.starts_file {
-            owners.push(Owner { indent: 0, name: None, is_class: false });
+            owners.push(Owner {
+                indent: 0,
+                name: None,
+                is_class: false,
+            });
         }
-        let code: Vec<&Statement> = fragment.statements.iter().filter(|statement| !statement.is_example).collect();
+        let code: Vec<&Statement> = fragment
+            .statements
+            .iter()
+            .filter(|statement| !statement.is_example)
+            .collect();
         let (mut decorator, mut is_overload) = (None, false);
         for (position, statement) in code.iter().enumerate() {
             owners.retain(|owner| owner.indent < statement.indent);
             if statement.change.is_some() {
-                self.edited.extend(owners.iter().filter_map(|owner| owner.name.clone()));
+                self.edited
+                    .extend(owners.iter().filter_map(|owner| owner.name.clone()));
             }
-            let is_direct = statement.indent <= owners.last().map_or(0, |owner| owner.indent) + BLOCK_INDENT;
+            let is_direct =
+                statement.indent <= owners.last().map_or(0, |owner| owner.indent) + BLOCK_INDENT;
             let prefix = match owners.last() {
                 None if is_direct => Some(String::new()),
-                Some(Owner { name: Some(name), is_class: true, .. }) if is_direct => Some(format!("{name}.")),
+                Some(Owner {
+                    name: Some(name),
+                    is_class: true,
+                    ..
+                }) if is_direct => Some(format!("{name}.")),
                 _ => None,
             };
             let binding = |meaning| Binding {
                 meaning,
                 change: statement.change.map(|change| (number, change)),
                 is_conditional: owners.is_empty() && statement.indent > 0,
-                keeps_body: code.get(position + 1).is_none_or(|next| next.change.is_none()),
+                keeps_body: code
+                    .get(position + 1)
+                    .is_none_or(|next| next.change.is_none()),
             };
             if statement.code.starts_with('@') {
                 is_overload |= dotted::last_part(&statement.code[1..]) == "overload";
                 decorator = decorator.or_else(|| Marker::of_decorator(statement));
             } else if let Some((name, is_class)) = defined_name(&statement.code) {
                 let path = prefix.map(|prefix| format!("{prefix}{name}"));
-                let name = path.as_ref().map(|path| path.strip_suffix(".__init__").unwrap_or(path).to_owned());
+                let name = path
+                    .as_ref()
+                    .map(|path| path.strip_suffix(".__init__").unwrap_or(path).to_owned());
                 let marker = decorator.take();
                 // One overload speaks neither for the signature nor for the other overloads.
                 let is_whole = !std::mem::take(&mut is_overload);
                 if is_whole && let Some((path, name)) = path.zip(name.clone()) {
                     self.note_bases(&name, &statement.code);
-                    self.parameters
-                        .extend(ParameterList::of(statement, path.contains('.')).map(|list| (name.clone(), list)));
-                    self.markers.extend(marker.map(|marker| (name.clone(), marker)));
+                    self.parameters.extend(
+                        ParameterList::of(statement, path.contains('.'))
+                            .map(|list| (name.clone(), list)),
+                    );
+                    self.markers
+                        .extend(marker.map(|marker| (name.clone(), marker)));
                     if path == name {
-                        self.bindings.insert(name, binding(if is_class { Meaning::Class } else { Meaning::Function }));
+                        self.bindings.insert(
+                            name,
+                            binding(if is_class {
+                                Meaning::Class
+                            } else {
+                                Meaning::Function
+                            }),
+                        );
                     }
                 }
-                owners.push(Owner { indent: statement.indent, name, is_class });
+                owners.push(Owner {
+                    indent: statement.indent,
+                    name,
+                    is_class,
+                });
             } else if let Some(prefix) = prefix {
                 for (name, meaning) in self.bound_by(statement, place) {
-                    self.bindings.insert(format!("{prefix}{name}"), binding(meaning));
+                    self.bindings
+                        .insert(format!("{prefix}{name}"), binding(meaning));
                 }
-            } else if let Some(name) = owners.last().and_then(|owner| owner.name.as_ref()).filter(|_| is_direct) {
-                self.markers.extend(Marker::of_warning(statement, name).map(|marker| (name.clone(), marker)));
+            } else if let Some(name) = owners
+                .last()
+                .and_then(|owner| owner.name.as_ref())
+                .filter(|_| is_direct)
+            {
+                self.markers.extend(
+                    Marker::of_warning(statement, name).map(|marker| (name.clone(), marker)),
+                );
             }
         }
     }
 
     fn note_bases(&mut self, name: &str, header: &str) {
-        let rest = header.strip_prefix("class ").and_then(|rest| rest.strip_prefix(name));
+        let rest = header
+            .strip_prefix("class ")
+            .and_then(|rest| rest.strip_prefix(name));
         if rest.is_some_and(|rest| [":", "():", "(object):"].contains(&rest)) {
             self.root_classes.insert(name.into());
         }
@@ -135,26 +180,51 @@ impl Outline {
     /// The names that an import or an assignment binds. Star imports and `__all__` are noted on the way.
     fn bound_by(&mut self, statement: &Statement, place: &ModulePath) -> Vec<(String, Meaning)> {
         if statement.is_import() {
-            let (stars, names): (Vec<_>, Vec<_>) =
-                imported(statement, place).into_iter().partition(|(name, _)| name == "*");
-            self.stars.extend(stars.into_iter().map(|(_, source)| source));
-            return names.into_iter().map(|(name, target)| (name, Meaning::Import(target))).collect();
+            let (stars, names): (Vec<_>, Vec<_>) = imported(statement, place)
+                .into_iter()
+                .partition(|(name, _)| name == "*");
+            self.stars
+                .extend(stars.into_iter().map(|(_, source)| source));
+            return names
+                .into_iter()
+                .map(|(name, target)| (name, Meaning::Import(target)))
+                .collect();
         }
-        let Some((module, parsed)) = statement.parsed() else { return Vec::new() };
+        let Some((module, parsed)) = statement.parsed() else {
+            return Vec::new();
+        };
         if statement.code.starts_with("__all__") {
-            let strings = parsed.expressions().into_iter().flat_map(Expr::descendants).filter_map(Expr::as_str);
-            self.exports.extend(strings.filter(|name| is_name(name)).map(String::from));
+            let strings = parsed
+                .expressions()
+                .into_iter()
+                .flat_map(Expr::descendants)
+                .filter_map(Expr::as_str);
+            self.exports
+                .extend(strings.filter(|name| is_name(name)).map(String::from));
             return Vec::new();
         }
-        let StmtKind::Assign { targets, value: Some(value), .. } = parsed.kind() else { return Vec::new() };
-        let name = |expression: &Expr| Some(module.source(expression.span)).filter(|text| is_name(text));
+        let StmtKind::Assign {
+            targets,
+            value: Some(value),
+            ..
+        } = parsed.kind()
+        else {
+            return Vec::new();
+        };
+        let name =
+            |expression: &Expr| Some(module.source(expression.span)).filter(|text| is_name(text));
         let meaning = match name(value).filter(|_| value.as_literal().is_none()) {
             Some(other) => Meaning::Synonym(other.into()),
             None => Meaning::Value,
         };
         let names = targets.iter().flat_map(Expr::descendants).filter_map(name);
         // `a.b = 1` and `a[0] = 1` bind nothing, and a last comma marks a keyword argument of a call above the hunk.
-        let binds = targets.iter().all(|target| !module.source(target.span).contains(['.', '[']));
-        names.filter(|_| binds && !statement.code.ends_with(',')).map(|name| (name.into(), meaning.clone())).collect()
+        let binds = targets
+            .iter()
+            .all(|target| !module.source(target.span).contains(['.', '[']));
+        names
+            .filter(|_| binds && !statement.code.ends_with(','))
+            .map(|name| (name.into(), meaning.clone()))
+            .collect()
     }
 }

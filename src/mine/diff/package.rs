@@ -38,15 +38,27 @@ impl Package {
     pub fn of(patch: &Patch) -> Option<Self> {
         let mut lines: BTreeMap<(bool, &str, &str), Vec<usize>> = BTreeMap::new();
         for file in &patch.files {
-            let Some(path) = file.old.as_deref().or(file.new.as_deref()) else { continue };
-            let Some((prefix, name)) = root(path) else { continue };
+            let Some(path) = file.old.as_deref().or(file.new.as_deref()) else {
+                continue;
+            };
+            let Some((prefix, name)) = root(path) else {
+                continue;
+            };
             let is_folder = path[prefix.len()..].contains('/');
-            lines.entry((is_folder, prefix, name)).or_default().push(file.line);
+            lines
+                .entry((is_folder, prefix, name))
+                .or_default()
+                .push(file.line);
         }
-        let ((_, prefix, name), lines) =
-            lines.into_iter().max_by_key(|((is_folder, ..), lines)| (*is_folder, lines.len()))?;
+        let ((_, prefix, name), lines) = lines
+            .into_iter()
+            .max_by_key(|((is_folder, ..), lines)| (*is_folder, lines.len()))?;
         let line = *lines.first()?;
-        Some(Self { name: name.into(), prefix: prefix.into(), line })
+        Some(Self {
+            name: name.into(),
+            prefix: prefix.into(),
+            line,
+        })
     }
 
     pub fn module(&self, path: &str) -> Option<ModulePath> {
@@ -59,10 +71,11 @@ impl Package {
 /// The folders above the top-level module of a Python file, and that module's name.
 fn root(path: &str) -> Option<(&str, &str)> {
     let parts: Vec<&str> = path.strip_suffix(".py")?.split('/').collect();
-    let first = parts.iter().position(|part| is_name(part) && !LAYOUT.contains(part))?;
+    let first = parts
+        .iter()
+        .position(|part| is_name(part) && !LAYOUT.contains(part))?;
     // In `garden/python/garden/bed.py` the first folder is the project, and the third the package.
-    let is_nested =
-        matches!(parts[first..], [outer, layout, inner, _, ..] if outer == inner && LAYOUT.contains(&layout));
+    let is_nested = matches!(parts[first..], [outer, layout, inner, _, ..] if outer == inner && LAYOUT.contains(&layout));
     let position = if is_nested { first + 2 } else { first };
     let prefix_length: usize = parts[..position].iter().map(|part| part.len() + 1).sum();
     (!BESIDE.contains(&parts[position])).then(|| (&path[..prefix_length], parts[position]))

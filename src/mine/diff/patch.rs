@@ -23,17 +23,33 @@ pub struct FilePatch<'t> {
 
 impl FilePatch<'_> {
     fn new(old: String, new: String, line: usize) -> Self {
-        Self { old: Some(old), new: Some(new), hunks: Vec::new(), line }
+        Self {
+            old: Some(old),
+            new: Some(new),
+            hunks: Vec::new(),
+            line,
+        }
     }
 }
 
 impl<'t> Patch<'t> {
-    pub fn read(name: &str, text: &'t str, range: Option<(Release, Release)>) -> Result<Self, DiffError> {
+    pub fn read(
+        name: &str,
+        text: &'t str,
+        range: Option<(Release, Release)>,
+    ) -> Result<Self, DiffError> {
         if text.len() > MAX_BYTES {
-            return Err(DiffError::new(name, 1, format!("a diff may have at most {} MiB", MAX_BYTES >> 20)));
+            return Err(DiffError::new(
+                name,
+                1,
+                format!("a diff may have at most {} MiB", MAX_BYTES >> 20),
+            ));
         }
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
-        let first = lines.iter().position(|line| !line.trim().is_empty()).unwrap_or_default();
+        let first = lines
+            .iter()
+            .position(|line| !line.trim().is_empty())
+            .unwrap_or_default();
         let wheels = lines.get(first).and_then(|line| wheel_releases(line));
         let fault = |cause: &str| DiffError::new(name, first + 1, cause);
         let files = match wheels {
@@ -46,10 +62,13 @@ impl<'t> Patch<'t> {
                  `garden 1.0.whl → 1.1.whl` followed by paths and their hunks",
             ));
         }
-        let (from, to) =
-            wheels.or(range).ok_or_else(|| fault("this diff does not name its releases; give --from and --to"))?;
+        let (from, to) = wheels
+            .or(range)
+            .ok_or_else(|| fault("this diff does not name its releases; give --from and --to"))?;
         if from >= to {
-            return Err(fault(&format!("a diff goes from an older release to a newer one, not from {from} to {to}")));
+            return Err(fault(&format!(
+                "a diff goes from an older release to a newer one, not from {from} to {to}"
+            )));
         }
         Ok(Self { from, to, files })
     }
@@ -59,8 +78,12 @@ impl<'t> Patch<'t> {
 fn wheel_releases(line: &str) -> Option<(Release, Release)> {
     let release = |side: &str| {
         let wheel = side.split_whitespace().last()?.strip_suffix(".whl")?;
-        let version = wheel.split(['-', '_']).find(|part| part.starts_with(|first: char| first.is_ascii_digit()))?;
-        let number = version.split(|next: char| !next.is_ascii_digit() && next != '.').next()?;
+        let version = wheel
+            .split(['-', '_'])
+            .find(|part| part.starts_with(|first: char| first.is_ascii_digit()))?;
+        let number = version
+            .split(|next: char| !next.is_ascii_digit() && next != '.')
+            .next()?;
         number.trim_end_matches('.').parse().ok()
     };
     let (old, new) = line.split_once(" → ").or_else(|| line.split_once(" -> "))?;
@@ -70,17 +93,25 @@ fn wheel_releases(line: &str) -> Option<(Release, Release)> {
 /// Takes in the line at an offset, which stands outside any hunk.
 type Namer = fn(&mut Vec<FilePatch>, &[&str], usize) -> Result<(), &'static str>;
 
-fn read_files<'t>(name: &str, lines: &[&'t str], start: usize, namer: Namer) -> Result<Vec<FilePatch<'t>>, DiffError> {
+fn read_files<'t>(
+    name: &str,
+    lines: &[&'t str],
+    start: usize,
+    namer: Namer,
+) -> Result<Vec<FilePatch<'t>>, DiffError> {
     let (mut files, mut at) = (Vec::new(), start);
     while let Some(line) = lines.get(at) {
         let fault = |cause| DiffError::new(name, at + 1, cause);
         if line.starts_with("@@") {
-            let header =
-                Header::parse(line).ok_or_else(|| fault("expected a hunk header such as `@@ -3,7 +3,8 @@`"))?;
-            let file: &mut FilePatch = files.last_mut().ok_or_else(|| fault("this hunk comes before any path"))?;
+            let header = Header::parse(line)
+                .ok_or_else(|| fault("expected a hunk header such as `@@ -3,7 +3,8 @@`"))?;
+            let file: &mut FilePatch = files
+                .last_mut()
+                .ok_or_else(|| fault("this hunk comes before any path"))?;
             file.old.take_if(|_| header.old.is_no_file());
             // A package can have an empty `__init__.py`, and git says so when a file is really gone.
-            file.new.take_if(|_| header.new.is_no_file() && !lines[at - 1].starts_with("+++ "));
+            file.new
+                .take_if(|_| header.new.is_no_file() && !lines[at - 1].starts_with("+++ "));
             let (hunk, taken) = header.read(&lines[at + 1..]);
             file.hunks.push(hunk);
             at += taken;
@@ -92,7 +123,11 @@ fn read_files<'t>(name: &str, lines: &[&'t str], start: usize, namer: Namer) -> 
     Ok(files)
 }
 
-fn name_wheel_file(files: &mut Vec<FilePatch>, lines: &[&str], at: usize) -> Result<(), &'static str> {
+fn name_wheel_file(
+    files: &mut Vec<FilePatch>,
+    lines: &[&str],
+    at: usize,
+) -> Result<(), &'static str> {
     let line = lines[at].trim_end();
     if wheel_releases(line).is_some() {
         return Err("a second diff starts here; give each diff a file of its own");
@@ -115,14 +150,22 @@ fn renamed_paths(line: &str) -> Option<(String, String)> {
     Some((path(old), path(new)))
 }
 
-fn name_git_file(files: &mut Vec<FilePatch>, lines: &[&str], at: usize) -> Result<(), &'static str> {
+fn name_git_file(
+    files: &mut Vec<FilePatch>,
+    lines: &[&str],
+    at: usize,
+) -> Result<(), &'static str> {
     let line = lines[at];
     if let Some(paths) = line.strip_prefix("diff --git ") {
         // Where the two paths differ, later lines give them one by one.
-        let second = paths.get(paths.len() / 2 + 1..).and_then(side_path).unwrap_or_default();
+        let second = paths
+            .get(paths.len() / 2 + 1..)
+            .and_then(side_path)
+            .unwrap_or_default();
         files.push(FilePatch::new(second.clone(), second, at + 1));
-    } else if let Some((old, new)) =
-        line.strip_prefix("--- ").zip(lines.get(at + 1).and_then(|next| next.strip_prefix("+++ ")))
+    } else if let Some((old, new)) = line
+        .strip_prefix("--- ")
+        .zip(lines.get(at + 1).and_then(|next| next.strip_prefix("+++ ")))
     {
         if files.last().is_none_or(|file| !file.hunks.is_empty()) {
             files.push(FilePatch::new(String::new(), String::new(), at + 1));
@@ -133,7 +176,10 @@ fn name_git_file(files: &mut Vec<FilePatch>, lines: &[&str], at: usize) -> Resul
     } else if let Some(file) = files.last_mut().filter(|file| file.hunks.is_empty()) {
         if let Some(path) = line.strip_prefix("rename from ") {
             file.old = Some(unquote(path));
-        } else if let Some(path) = line.strip_prefix("rename to ").or_else(|| line.strip_prefix("copy to ")) {
+        } else if let Some(path) = line
+            .strip_prefix("rename to ")
+            .or_else(|| line.strip_prefix("copy to "))
+        {
             file.new = Some(unquote(path));
         } else if line.starts_with("deleted file mode") {
             file.new = None;
@@ -156,13 +202,25 @@ fn side_path(text: &str) -> Option<String> {
 
 /// Undoes the C quoting that git gives to paths with unusual bytes.
 fn unquote(text: &str) -> String {
-    let Some(quoted) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return text.into() };
+    let Some(quoted) = text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    else {
+        return text.into();
+    };
     let (mut rest, mut bytes) = (quoted.as_bytes(), Vec::new());
     loop {
         let (byte, after) = match rest {
-            [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', after @ ..] => {
-                ((high - b'0') * 64 + (middle - b'0') * 8 + (low - b'0'), after)
-            }
+            [
+                b'\\',
+                high @ b'0'..=b'3',
+                middle @ b'0'..=b'7',
+                low @ b'0'..=b'7',
+                after @ ..,
+            ] => (
+                (high - b'0') * 64 + (middle - b'0') * 8 + (low - b'0'),
+                after,
+            ),
             [b'\\', b't', after @ ..] => (b'\t', after),
             [b'\\', b'n', after @ ..] => (b'\n', after),
             [b'\\', byte, after @ ..] | [byte, after @ ..] => (*byte, after),

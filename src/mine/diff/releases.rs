@@ -23,8 +23,10 @@ pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candi
             changed.push((file, before, after));
         }
     }
-    let by_file: Vec<_> =
-        changed.par_iter().map(|(file, before, after)| (file, file_edits(&new.library, file, before, after))).collect();
+    let by_file: Vec<_> = changed
+        .par_iter()
+        .map(|(file, before, after)| (file, file_edits(&new.library, file, before, after)))
+        .collect();
     let mut tally = Tally::default();
     for (file, edits) in by_file {
         for (hunk, edit) in edits {
@@ -32,24 +34,46 @@ pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candi
         }
     }
     let listing = &Listing::default();
-    tally.candidates(Facts { library: &new.library, from: old.release, to: new.release, listing, known: Some(index) })
+    tally.candidates(Facts {
+        library: &new.library,
+        from: old.release,
+        to: new.release,
+        listing,
+        known: Some(index),
+    })
 }
 
 /// Each edit with the number of its hunk.
 fn file_edits(library: &str, file: &str, before: &str, after: &str) -> Vec<(usize, SiteEdit)> {
     let mut found = Vec::new();
-    let Some(place) = ModulePath::of(file).filter(|place| !place.is_stub) else { return found };
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let Some(place) = ModulePath::of(file).filter(|place| !place.is_stub) else {
+        return found;
+    };
+    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
+        (before.lines().collect(), after.lines().collect());
     let hunks = replacing_hunks(&old_lines, &new_lines);
     if hunks.is_empty() {
         return found;
     }
-    let (Ok(before), Ok(after)) = (Module::parse(before), Module::parse(after)) else { return found };
+    let (Ok(before), Ok(after)) = (Module::parse(before), Module::parse(after)) else {
+        return found;
+    };
     let elsewhere = &Aliases::default();
-    let old = Resolver { library, file: &FileAliases::of_whole_file(&before, &place), elsewhere };
-    let new = Resolver { library, file: &FileAliases::of_whole_file(&after, &place), elsewhere };
+    let old = Resolver {
+        library,
+        file: &FileAliases::of_whole_file(&before, &place),
+        elsewhere,
+    };
+    let new = Resolver {
+        library,
+        file: &FileAliases::of_whole_file(&after, &place),
+        elsewhere,
+    };
     for (number, hunk) in hunks.iter().enumerate() {
-        let (removed, added) = (Fragment::of(hunk, Tag::Removed), Fragment::of(hunk, Tag::Added));
+        let (removed, added) = (
+            Fragment::of(hunk, Tag::Removed),
+            Fragment::of(hunk, Tag::Added),
+        );
         for edit in call_sites::edits((&removed, &old), (&added, &new)) {
             found.push((number, edit));
         }
@@ -62,7 +86,10 @@ fn replacing_hunks<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<Hunk<'t>> {
     let operations = similar::capture_diff_slices(Algorithm::Patience, before, after);
     let mut hunks = Vec::new();
     for group in similar::group_diff_ops(operations, CONTEXT_LINES) {
-        if group.iter().all(|operation| operation.tag() != DiffTag::Replace) {
+        if group
+            .iter()
+            .all(|operation| operation.tag() != DiffTag::Replace)
+        {
             continue;
         }
         let mut lines = Vec::new();
@@ -75,8 +102,14 @@ fn replacing_hunks<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<Hunk<'t>> {
                 lines.extend(after[new].iter().map(|line| (Tag::Added, *line)));
             }
         }
-        let starts_file = group.first().is_some_and(|first| first.old_range().start == 0);
-        hunks.push(Hunk { heading: "", starts_file, lines });
+        let starts_file = group
+            .first()
+            .is_some_and(|first| first.old_range().start == 0);
+        hunks.push(Hunk {
+            heading: "",
+            starts_file,
+            lines,
+        });
     }
     hunks
 }

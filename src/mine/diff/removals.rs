@@ -26,21 +26,41 @@ struct Successor {
 }
 
 pub fn find(files: &[ChangedFile], facts: Facts) -> Vec<Removal> {
-    let mut removals: Vec<Removal> = files.iter().filter_map(|file| lost_module(file, files, facts)).collect();
+    let mut removals: Vec<Removal> = files
+        .iter()
+        .filter_map(|file| lost_module(file, files, facts))
+        .collect();
     // A package's rule covers its modules, unless they go elsewhere.
-    let packages: Vec<(String, Option<String>)> =
-        removals.iter().map(|lost| (lost.path.clone(), lost.successor.as_ref().map(|new| new.path.clone()))).collect();
+    let packages: Vec<(String, Option<String>)> = removals
+        .iter()
+        .map(|lost| {
+            (
+                lost.path.clone(),
+                lost.successor.as_ref().map(|new| new.path.clone()),
+            )
+        })
+        .collect();
     for lost in &mut removals {
         let (owner, name) = (dotted::parent(&lost.path), dotted::last_part(&lost.path));
         let follows = |moved: &Option<String>| match &lost.successor {
-            Some(successor) => moved.as_ref().is_some_and(|moved| successor.path == format!("{moved}.{name}")),
+            Some(successor) => moved
+                .as_ref()
+                .is_some_and(|moved| successor.path == format!("{moved}.{name}")),
             None => moved.is_none(),
         };
-        lost.is_interface = !packages.iter().any(|(package, moved)| package == owner && follows(moved));
+        lost.is_interface = !packages
+            .iter()
+            .any(|(package, moved)| package == owner && follows(moved));
     }
     for file in files {
-        let Some((old, new)) = file.both() else { continue };
-        let lost = old.outline.bindings.iter().filter(|(name, binding)| is_lost(name, binding, file, old, new));
+        let Some((old, new)) = file.both() else {
+            continue;
+        };
+        let lost = old
+            .outline
+            .bindings
+            .iter()
+            .filter(|(name, binding)| is_lost(name, binding, file, old, new));
         removals.extend(lost.map(|(name, binding)| Removal {
             path: old.path(name),
             file: old.place.file.clone(),
@@ -62,12 +82,20 @@ fn lost_exports(files: &[ChangedFile], removals: &[Removal]) -> Vec<Removal> {
     for (old, new) in files.iter().filter_map(ChangedFile::both) {
         for name in old.outline.exports.difference(&new.outline.exports) {
             let is_its_definition = |lost: &Removal| {
-                dotted::last_part(&lost.path) == name && dotted::is_within(&lost.path, &old.place.dotted)
+                dotted::last_part(&lost.path) == name
+                    && dotted::is_within(&lost.path, &old.place.dotted)
             };
-            let is_bound = [old, new].iter().any(|side| side.outline.bindings.contains_key(name));
+            let is_bound = [old, new]
+                .iter()
+                .any(|side| side.outline.bindings.contains_key(name));
             if !is_bound && removals.iter().any(is_its_definition) {
                 let file = old.place.file.clone();
-                found.push(Removal { path: old.path(name), file, successor: None, is_interface: true });
+                found.push(Removal {
+                    path: old.path(name),
+                    file,
+                    successor: None,
+                    is_interface: true,
+                });
             }
         }
     }
@@ -78,11 +106,24 @@ fn lost_module(file: &ChangedFile, files: &[ChangedFile], facts: Facts) -> Optio
     let old = file.old.as_ref()?;
     // A module stays if any file is left in it, or if it turns from a file into a folder.
     let is_module_left = |new: &Side| dotted::is_within(&new.place.dotted, &old.place.dotted);
-    if old.place.dotted == facts.library || files.iter().filter_map(|other| other.new.as_ref()).any(is_module_left) {
+    if old.place.dotted == facts.library
+        || files
+            .iter()
+            .filter_map(|other| other.new.as_ref())
+            .any(is_module_left)
+    {
         return None;
     }
-    let successor = file.new.as_ref().map(|new| Successor { path: new.place.dotted.clone(), is_same_object: false });
-    Some(Removal { path: old.place.dotted.clone(), file: old.place.file.clone(), successor, is_interface: true })
+    let successor = file.new.as_ref().map(|new| Successor {
+        path: new.place.dotted.clone(),
+        is_same_object: false,
+    });
+    Some(Removal {
+        path: old.place.dotted.clone(),
+        file: old.place.file.clone(),
+        successor,
+        is_interface: true,
+    })
 }
 
 fn is_lost(name: &str, binding: &Binding, file: &ChangedFile, old: &Side, new: &Side) -> bool {
@@ -92,7 +133,8 @@ fn is_lost(name: &str, binding: &Binding, file: &ChangedFile, old: &Side, new: &
         _ if !owner.is_empty() => new.outline.root_classes.contains(owner),
         Meaning::Import(target) if *target == old.path(name) => false,
         Meaning::Import(target) => {
-            old.outline.exports.contains(name) || old.place.is_package && dotted::is_within(target, &old.place.dotted)
+            old.outline.exports.contains(name)
+                || old.place.is_package && dotted::is_within(target, &old.place.dotted)
         }
         _ => true,
     };
@@ -113,21 +155,46 @@ fn is_lost(name: &str, binding: &Binding, file: &ChangedFile, old: &Side, new: &
 
 /// Whether a line whose statement could not be read looks as if it defined or imported the name.
 fn may_bind(line: &str, name: &str) -> bool {
-    let is_list_of_names =
-        || line.contains(',') && line.chars().all(|next| is_name_char(next) || " \t,)\\".contains(next));
+    let is_list_of_names = || {
+        line.contains(',')
+            && line
+                .chars()
+                .all(|next| is_name_char(next) || " \t,)\\".contains(next))
+    };
     mentions(line, name)
-        && (defined_name(line.trim_start()).is_some_and(|(defined, _)| defined == name) || is_list_of_names())
+        && (defined_name(line.trim_start()).is_some_and(|(defined, _)| defined == name)
+            || is_list_of_names())
 }
 
-fn successor(name: &str, binding: &Binding, old: &Side, new: &Side, files: &[ChangedFile]) -> Option<Successor> {
-    let same = |path| Successor { path, is_same_object: true };
-    let alike = |path| Successor { path, is_same_object: false };
+fn successor(
+    name: &str,
+    binding: &Binding,
+    old: &Side,
+    new: &Side,
+    files: &[ChangedFile],
+) -> Option<Successor> {
+    let same = |path| Successor {
+        path,
+        is_same_object: true,
+    };
+    let alike = |path| Successor {
+        path,
+        is_same_object: false,
+    };
     let elsewhere = || {
         let arrivals = files.iter().filter_map(|file| {
             let side = file.new.as_ref()?;
-            let is_there = side.outline.bindings.get(name).is_some_and(|arrived| arrived.meaning == binding.meaning);
-            let was_there = file.old.as_ref().is_some_and(|earlier| earlier.outline.bindings.contains_key(name));
-            let is_offered = side.place.is_package || !matches!(binding.meaning, Meaning::Import(_));
+            let is_there = side
+                .outline
+                .bindings
+                .get(name)
+                .is_some_and(|arrived| arrived.meaning == binding.meaning);
+            let was_there = file
+                .old
+                .as_ref()
+                .is_some_and(|earlier| earlier.outline.bindings.contains_key(name));
+            let is_offered =
+                side.place.is_package || !matches!(binding.meaning, Meaning::Import(_));
             (is_there && !was_there && is_offered).then(|| side.path(name))
         });
         only(arrivals)
@@ -140,17 +207,33 @@ fn successor(name: &str, binding: &Binding, old: &Side, new: &Side, files: &[Cha
     match &binding.meaning {
         Meaning::Value => None,
         Meaning::Synonym(other) => {
-            let is_lost_too = old.outline.bindings.contains_key(other) && !new.outline.bindings.contains_key(other);
-            let is_rebound = new.outline.bindings.get(other).is_some_and(|binding| binding.change.is_some());
-            let is_edited = old.outline.edited.contains(other) || new.outline.edited.contains(other);
-            let successor = Successor { path: new.path(other), is_same_object: !is_rebound && !is_edited };
+            let is_lost_too = old.outline.bindings.contains_key(other)
+                && !new.outline.bindings.contains_key(other);
+            let is_rebound = new
+                .outline
+                .bindings
+                .get(other)
+                .is_some_and(|binding| binding.change.is_some());
+            let is_edited =
+                old.outline.edited.contains(other) || new.outline.edited.contains(other);
+            let successor = Successor {
+                path: new.path(other),
+                is_same_object: !is_rebound && !is_edited,
+            };
             (!is_lost_too && !name.contains('.')).then_some(successor)
         }
-        Meaning::Import(_) => only(arrivals).map(|(other, _)| new.path(other)).or_else(elsewhere).map(same),
+        Meaning::Import(_) => only(arrivals)
+            .map(|(other, _)| new.path(other))
+            .or_else(elsewhere)
+            .map(same),
         Meaning::Class | Meaning::Function => {
-            let in_its_place = arrivals
-                .filter(|(_, arrived)| arrived.change == binding.change && arrived.keeps_body && binding.keeps_body);
-            only(in_its_place).map(|(other, _)| new.path(other)).or_else(elsewhere).map(alike)
+            let in_its_place = arrivals.filter(|(_, arrived)| {
+                arrived.change == binding.change && arrived.keeps_body && binding.keeps_body
+            });
+            only(in_its_place)
+                .map(|(other, _)| new.path(other))
+                .or_else(elsewhere)
+                .map(alike)
         }
     }
 }
@@ -161,20 +244,49 @@ impl Removal {
         if !self.is_interface || !dotted::is_public(&self.path) {
             return None;
         }
-        let evidence = Signal::Surface.evidence(facts.to, &self.file, dotted::last_part(&self.path), None);
+        let evidence =
+            Signal::Surface.evidence(facts.to, &self.file, dotted::last_part(&self.path), None);
         let own = self.successor.as_ref();
-        let target = own.and_then(|new| facts.public_name(&new.path, facts.to)).or_else(|| self.new_export(all, facts));
+        let target = own
+            .and_then(|new| facts.public_name(&new.path, facts.to))
+            .or_else(|| self.new_export(all, facts));
         let target = target.filter(|target| facts.is_target(target));
         let is_same_object = target.is_some() && own.is_some_and(|new| new.is_same_object);
-        let action = target.map_or(Proposal::Advice { argument: None }, |to| Proposal::Rename { to });
+        let action = target.map_or(Proposal::Advice { argument: None }, |to| Proposal::Rename {
+            to,
+        });
         let risk = "the diff does not show that the new name behaves as the old one did";
-        let candidate = Candidate::new(&self.path, Change::Removed(facts.to), action, risk, evidence);
-        Some(if is_same_object { Candidate { confidence: Confidence::Shown, ..candidate } } else { candidate })
+        let candidate = Candidate::new(
+            &self.path,
+            Change::Removed(facts.to),
+            action,
+            risk,
+            evidence,
+        );
+        Some(if is_same_object {
+            Candidate {
+                confidence: Confidence::Shown,
+                ..candidate
+            }
+        } else {
+            candidate
+        })
     }
 
     fn new_export(&self, all: &[Removal], facts: Facts) -> Option<String> {
-        let Shown::Alias(defined) = facts.listing.get(&self.path, facts.from)? else { return None };
-        let renamed = &all.iter().find(|lost| lost.path == *defined)?.successor.as_ref()?.path;
-        facts.listing.public_alias(renamed, facts.to).map(String::from).or_else(|| Some(renamed.clone()))
+        let Shown::Alias(defined) = facts.listing.get(&self.path, facts.from)? else {
+            return None;
+        };
+        let renamed = &all
+            .iter()
+            .find(|lost| lost.path == *defined)?
+            .successor
+            .as_ref()?
+            .path;
+        facts
+            .listing
+            .public_alias(renamed, facts.to)
+            .map(String::from)
+            .or_else(|| Some(renamed.clone()))
     }
 }

@@ -17,13 +17,30 @@ pub fn drafts(surfaces: &[Surface]) -> Vec<Draft> {
     let mut histories: BTreeMap<(String, Option<&str>), Vec<Sighting>> = BTreeMap::new();
     for (position, surface) in surfaces.iter().enumerate() {
         for marker in surface.reading.iter().flat_map(|reading| &reading.markers) {
-            let Some((api, object)) = marked(marker, surface, &surfaces[..position]) else { continue };
-            histories.entry((api, marker.argument())).or_default().push(Sighting { marker, surface, object });
+            let Some((api, object)) = marked(marker, surface, &surfaces[..position]) else {
+                continue;
+            };
+            histories
+                .entry((api, marker.argument()))
+                .or_default()
+                .push(Sighting {
+                    marker,
+                    surface,
+                    object,
+                });
         }
     }
     let mut drafts = Vec::new();
     for ((api, argument), sightings) in &histories {
-        drafts.extend(History { api, argument: *argument, sightings, surfaces }.draft());
+        drafts.extend(
+            History {
+                api,
+                argument: *argument,
+                sightings,
+                surfaces,
+            }
+            .draft(),
+        );
     }
     drafts
 }
@@ -35,7 +52,11 @@ fn marked(marker: &Marker, surface: &Surface, earlier: &[Surface]) -> Option<(St
         Subject::Object | Subject::Argument(_) => {
             let object = surface.objects.get(path)?;
             let is_own_path = object.entry.kind == Kind::Module && is_public(path);
-            let api = if is_own_path { path } else { object.paths.first()? };
+            let api = if is_own_path {
+                path
+            } else {
+                object.paths.first()?
+            };
             return Some((api.clone(), object.clone()));
         }
         Subject::DeprecatedPath => surface,
@@ -44,6 +65,9 @@ fn marked(marker: &Marker, surface: &Surface, earlier: &[Surface]) -> Option<(St
     if !is_public(path) || holder.lacks(path) {
         return None;
     }
-    let object = holder.object(path).cloned().unwrap_or_else(|| Object::unknown(path));
+    let object = holder
+        .object(path)
+        .cloned()
+        .unwrap_or_else(|| Object::unknown(path));
     Some((path.clone(), object))
 }

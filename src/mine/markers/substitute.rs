@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::mine::candidate::{ArgumentProposal, Proposal};
-use crate::mine::dotted::{abbreviates, first_part, is_public, is_within, last_part, owners, parent};
+use crate::mine::dotted::{
+    abbreviates, first_part, is_public, is_within, last_part, owners, parent,
+};
 use crate::mine::notices::{Marker, Subject, Wording};
 use crate::mine::only::only;
 use crate::mine::parameter::{is_named, is_positional, is_required};
@@ -30,7 +32,9 @@ impl Search<'_> {
     pub fn substitute(&self) -> Option<Substitute> {
         let mut named = BTreeMap::new();
         for name in &self.marker.substitutes {
-            let Some(found) = self.in_scope(name).or_else(|| self.in_dependency(name)) else { continue };
+            let Some(found) = self.in_scope(name).or_else(|| self.in_dependency(name)) else {
+                continue;
+            };
             if self.is_same_sort(&found) {
                 named.insert(found.object.entry.canonical.clone(), found);
             } else if let Some(member) = self.member_of(&found.path) {
@@ -57,7 +61,9 @@ impl Search<'_> {
         if names.iter().all(|name| name.contains('.')) {
             names.push(last_part(self.api));
         }
-        let found = names.into_iter().find_map(|name| self.exactly(&format!("{module}.{name}")))?;
+        let found = names
+            .into_iter()
+            .find_map(|name| self.exactly(&format!("{module}.{name}")))?;
         self.is_same_sort(&found).then_some(found)
     }
 
@@ -70,16 +76,26 @@ impl Search<'_> {
         }
         match name.split_once('.') {
             Some(("self" | "cls", rest)) => paths.push(format!("{}.{rest}", parent(self.api))),
-            Some((short, rest)) if abbreviates(short, library) => paths.push(format!("{library}.{rest}")),
+            Some((short, rest)) if abbreviates(short, library) => {
+                paths.push(format!("{library}.{rest}"))
+            }
             _ => {}
         }
         paths
     }
 
     fn in_scope(&self, name: &str) -> Option<Substitute> {
-        let mut found = self.readings(name).iter().find_map(|path| self.exactly(path))?;
+        let mut found = self
+            .readings(name)
+            .iter()
+            .find_map(|path| self.exactly(path))?;
         // A bare name says which object is meant, and not by which path.
-        if let Some(usual) = found.object.paths.iter().find(|path| last_part(path) == name && *path != self.api) {
+        if let Some(usual) = found
+            .object
+            .paths
+            .iter()
+            .find(|path| last_part(path) == name && *path != self.api)
+        {
             found.path = usual.clone();
         }
         Some(found)
@@ -87,17 +103,32 @@ impl Search<'_> {
 
     fn exactly(&self, path: &str) -> Option<Substitute> {
         let object = self.surface.object(path)?;
-        let is_about_path = matches!(self.marker.subject, Subject::DeprecatedPath | Subject::ExpiredPath);
-        if is_within(path, self.api) || (!is_about_path && object.entry.canonical == self.old.entry.canonical) {
+        let is_about_path = matches!(
+            self.marker.subject,
+            Subject::DeprecatedPath | Subject::ExpiredPath
+        );
+        if is_within(path, self.api)
+            || (!is_about_path && object.entry.canonical == self.old.entry.canonical)
+        {
             return None;
         }
-        let path = if is_public(path) { path } else { object.paths.iter().find(|other| *other != self.api)? };
-        Some(Substitute { path: path.into(), object: object.clone() })
+        let path = if is_public(path) {
+            path
+        } else {
+            object.paths.iter().find(|other| *other != self.api)?
+        };
+        Some(Substitute {
+            path: path.into(),
+            object: object.clone(),
+        })
     }
 
     fn in_dependency(&self, name: &str) -> Option<Substitute> {
         let is_there = self.surface.depends_on(name) && self.is_foreign(name);
-        is_there.then(|| Substitute { path: name.into(), object: Object::unknown(name) })
+        is_there.then(|| Substitute {
+            path: name.into(),
+            object: Object::unknown(name),
+        })
     }
 
     /// Whether a dotted name starts with something that the library does not have.
@@ -106,7 +137,10 @@ impl Search<'_> {
         name.contains('.')
             && !abbreviates(root, first_part(self.api))
             && !matches!(root, "self" | "cls")
-            && self.readings(root).iter().all(|path| self.surface.object(path).is_none())
+            && self
+                .readings(root)
+                .iter()
+                .all(|path| self.surface.object(path).is_none())
     }
 
     /// A name from another library, which nothing here can check. It is good for advice only.
@@ -124,8 +158,12 @@ impl Search<'_> {
             return false;
         }
         if self.old.is_member {
-            let sibling = self.surface.object(&format!("{}.{}", parent(self.api), last_part(&new.path)));
-            if before.kind != after.kind || sibling.is_none_or(|own| own.entry.canonical != after.canonical) {
+            let sibling =
+                self.surface
+                    .object(&format!("{}.{}", parent(self.api), last_part(&new.path)));
+            if before.kind != after.kind
+                || sibling.is_none_or(|own| own.entry.canonical != after.canonical)
+            {
                 return false;
             }
         }
@@ -145,13 +183,24 @@ impl Search<'_> {
 
     /// Another keyword of the same function.
     pub fn other_keyword(&self, keyword: &str) -> Option<Proposal> {
-        let to = only(self.marker.substitutes.iter().filter(|name| *name != keyword))?;
+        let to = only(
+            self.marker
+                .substitutes
+                .iter()
+                .filter(|name| *name != keyword),
+        )?;
         self.old.entry.signature.as_ref()?.parameter(to)?;
         if self.marker.wording == Wording::Qualified {
             return None;
         }
-        let edits = vec![ArgumentProposal::Rename { from: keyword.into(), to: to.clone() }];
-        Some(Proposal::Arguments { rename: None, edits })
+        let edits = vec![ArgumentProposal::Rename {
+            from: keyword.into(),
+            to: to.clone(),
+        }];
+        Some(Proposal::Arguments {
+            rename: None,
+            edits,
+        })
     }
 }
 
@@ -165,7 +214,10 @@ fn takes_same_calls(old: &Signature, new: &Signature) -> bool {
     }
     for (position, parameter) in old.parameters.iter().enumerate() {
         let is_kept = match new.parameters.get(position) {
-            _ if !is_named(parameter) => new.parameters.iter().any(|other| other.kind == parameter.kind),
+            _ if !is_named(parameter) => new
+                .parameters
+                .iter()
+                .any(|other| other.kind == parameter.kind),
             _ if parameter.kind == ParameterKind::KeywordOnly => new.accepts(&parameter.name),
             Some(there) if there.name == parameter.name => true,
             // A required argument is usually passed by position, so its name may differ.
@@ -184,7 +236,11 @@ fn takes_anything(signature: &Signature) -> bool {
 }
 
 fn required_count(signature: &Signature) -> usize {
-    signature.parameters.iter().filter(|parameter| is_required(parameter)).count()
+    signature
+        .parameters
+        .iter()
+        .filter(|parameter| is_required(parameter))
+        .count()
 }
 
 /// A call of its own, if the substitute is a function that needs the keyword's value and nothing else.
@@ -193,11 +249,25 @@ pub fn own_call(keyword: &str, new: &Substitute) -> Option<Proposal> {
         return None;
     }
     let signature = new.object.entry.signature.as_ref()?;
-    let receiver = signature.parameter(keyword).or_else(|| only(&signature.parameters))?;
-    if !is_named(receiver) || signature.parameters.iter().any(|other| other != receiver && is_required(other)) {
+    let receiver = signature
+        .parameter(keyword)
+        .or_else(|| only(&signature.parameters))?;
+    if !is_named(receiver)
+        || signature
+            .parameters
+            .iter()
+            .any(|other| other != receiver && is_required(other))
+    {
         return None;
     }
     let is_first = signature.parameters.first() == Some(receiver) && is_positional(receiver);
-    let prefix = if is_first { String::new() } else { format!("{}=", receiver.name) };
-    Some(Proposal::Setting { keyword: keyword.into(), replace: format!("{}({prefix}$value)", new.path) })
+    let prefix = if is_first {
+        String::new()
+    } else {
+        format!("{}=", receiver.name)
+    };
+    Some(Proposal::Setting {
+        keyword: keyword.into(),
+        replace: format!("{}({prefix}$value)", new.path),
+    })
 }

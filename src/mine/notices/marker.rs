@@ -31,7 +31,16 @@ pub struct Marker {
 impl Marker {
     pub fn new(path: String, subject: Subject, signal: Signal, file: &str) -> Self {
         let (file, substitutes) = (file.into(), Vec::new());
-        Self { path, subject, signal, file, version: None, substitutes, wording: Wording::Plain, variable: None }
+        Self {
+            path,
+            subject,
+            signal,
+            file,
+            version: None,
+            substitutes,
+            wording: Wording::Plain,
+            variable: None,
+        }
     }
 
     /// Takes a text that is a release, a name or some sentences.

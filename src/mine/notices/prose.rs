@@ -44,13 +44,26 @@ pub fn subject(notice: &str) -> &str {
     let lower = notice.to_ascii_lowercase();
     // A label such as `DEPRECATED:` may come before the sentence.
     let verbs = [" deprecated", " renamed", " removed", "deprecat"];
-    let end = verbs.into_iter().find_map(|verb| lower.find(verb)).unwrap_or(0);
+    let end = verbs
+        .into_iter()
+        .find_map(|verb| lower.find(verb))
+        .unwrap_or(0);
     notice[..end].rsplit(". ").next().unwrap_or_default()
 }
 
 pub fn is_about_argument(notice: &str) -> bool {
     let subject = subject(notice).to_ascii_lowercase();
-    let nouns = ["parameter", "parameters", "param", "argument", "arguments", "arg", "keyword", "option", "passing"];
+    let nouns = [
+        "parameter",
+        "parameters",
+        "param",
+        "argument",
+        "arguments",
+        "arg",
+        "keyword",
+        "option",
+        "passing",
+    ];
     subject.split_whitespace().any(|word| nouns.contains(&word))
 }
 
@@ -59,8 +72,17 @@ pub fn version(notice: &str) -> Option<Release> {
     const FILLERS: [&str; 7] = ["::", "from", "since", "in", "as", "of", "version"];
     let lower = notice.to_ascii_lowercase();
     for after in lower.split("deprecated").skip(1) {
-        let Some(word) = after.split_whitespace().find(|word| !FILLERS.contains(word)) else { continue };
-        if let Ok(release) = word.trim_start_matches('v').trim_end_matches(['.', ',', ';', ':']).parse() {
+        let Some(word) = after
+            .split_whitespace()
+            .find(|word| !FILLERS.contains(word))
+        else {
+            continue;
+        };
+        if let Ok(release) = word
+            .trim_start_matches('v')
+            .trim_end_matches(['.', ',', ';', ':'])
+            .parse()
+        {
             return Some(release);
         }
     }
@@ -80,7 +102,11 @@ pub fn recommended(notice: &str) -> Option<(Vec<String>, Wording)> {
     }
     let start = starts.into_iter().min()?;
     let rest = &lower[start..];
-    let length = CLAUSE_ENDS.into_iter().filter_map(|end| rest.find(end)).min().unwrap_or(rest.len());
+    let length = CLAUSE_ENDS
+        .into_iter()
+        .filter_map(|end| rest.find(end))
+        .min()
+        .unwrap_or(rest.len());
     let clause = &notice[start..start + length];
 
     let after = rest[length..].trim_start_matches(" instead");
@@ -121,8 +147,12 @@ pub fn names(text: &str) -> Vec<String> {
         // Drops a role such as `:func:`. A minus stays, since `-limit` is not `limit`.
         let word = word.rsplit_once(":`").map_or(word, |(_, name)| name);
         let name = word.trim_matches(|next| !is_name_char(next) && next != '-');
-        let is_code = is_quoted || is_single || name.contains(['.', '_']) || name.starts_with(char::is_uppercase);
-        if is_code && !name.is_empty() && name.chars().all(|next| next == '.' || is_name_char(next)) {
+        let is_code = is_quoted
+            || is_single
+            || name.contains(['.', '_'])
+            || name.starts_with(char::is_uppercase);
+        if is_code && !name.is_empty() && name.chars().all(|next| next == '.' || is_name_char(next))
+        {
             found.push(name.into());
         }
     }
@@ -131,10 +161,16 @@ pub fn names(text: &str) -> Vec<String> {
 
 /// The one name in capitals of a text that speaks of the environment.
 pub fn environment_variable(text: &str) -> Option<String> {
-    if !words(text).any(|word| matches!(word.to_ascii_lowercase().as_str(), "env" | "environ" | "environment")) {
+    if !words(text).any(|word| {
+        matches!(
+            word.to_ascii_lowercase().as_str(),
+            "env" | "environ" | "environment"
+        )
+    }) {
         return None;
     }
-    let in_capitals = words(text).filter(|word| word.contains('_') && !word.contains(char::is_lowercase));
+    let in_capitals =
+        words(text).filter(|word| word.contains('_') && !word.contains(char::is_lowercase));
     only(in_capitals).map(String::from)
 }
 
@@ -144,10 +180,14 @@ mod tests {
 
     #[test]
     fn reads_a_notice() {
-        let notice = "OLD_DEPRECATED: 'sow' is deprecated since 1.2. Use :func:`~garden.plant` instead.";
+        let notice =
+            "OLD_DEPRECATED: 'sow' is deprecated since 1.2. Use :func:`~garden.plant` instead.";
         assert_eq!(subject(notice), "OLD_DEPRECATED: 'sow' is");
         assert_eq!(version(notice), "1.2".parse().ok());
-        assert_eq!(recommended(notice), Some((vec!["garden.plant".into()], Wording::Plain)));
+        assert_eq!(
+            recommended(notice),
+            Some((vec!["garden.plant".into()], Wording::Plain))
+        );
         assert!(!is_about_argument(notice));
     }
 
@@ -155,7 +195,10 @@ mod tests {
     fn takes_no_release_of_removal_and_no_plain_word() {
         let notice = "The 'wet' parameter is deprecated and goes in 2.0, because rain is free. Use a hose instead.";
         assert_eq!(version(notice), None);
-        assert_eq!(recommended(notice), Some((Vec::new(), Wording::Descriptive)));
+        assert_eq!(
+            recommended(notice),
+            Some((Vec::new(), Wording::Descriptive))
+        );
         assert!(is_about_argument(notice));
     }
 }

@@ -17,7 +17,13 @@ use crate::semantic::module::Module;
 use crate::syntax::ast::{Call, Class, Expr, Function, Stmt, StmtKind};
 
 /// Where the part of a docstring ends that is about the object as a whole.
-const PARAMETER_SECTIONS: [&str; 5] = ["Args:", "Arguments:", "Parameters -", "Parameters:", ":param "];
+const PARAMETER_SECTIONS: [&str; 5] = [
+    "Args:",
+    "Arguments:",
+    "Parameters -",
+    "Parameters:",
+    ":param ",
+];
 const OTHER_SECTIONS: [&str; 4] = ["Inputs:", "Returns:", "Returns -", "Example"];
 
 /// The decorators that only call another with fixed arguments, and the strings among those.
@@ -28,15 +34,29 @@ pub fn markers(files: &[ParsedFile]) -> Vec<Marker> {
     let mut presets = Presets::default();
     for file in files {
         if let Some(module) = &file.module {
-            presets.extend(module.body.iter().filter_map(|statement| preset(statement, module)));
+            presets.extend(
+                module
+                    .body
+                    .iter()
+                    .filter_map(|statement| preset(statement, module)),
+            );
             marked.push((&file.place, module));
         }
     }
-    marked.into_par_iter().flat_map_iter(|(place, module)| in_file(place, module, &presets)).collect()
+    marked
+        .into_par_iter()
+        .flat_map_iter(|(place, module)| in_file(place, module, &presets))
+        .collect()
 }
 
 fn in_file(place: &ModulePath, module: &Module, presets: &Presets) -> Vec<Marker> {
-    let mut scan = Scan { place, module, presets, tables: tables::of(module), markers: Vec::new() };
+    let mut scan = Scan {
+        place,
+        module,
+        presets,
+        tables: tables::of(module),
+        markers: Vec::new(),
+    };
     scan.whole_module();
     if says_deprecated(&module.text) {
         scan.block(&module.body, &place.dotted);
@@ -45,8 +65,12 @@ fn in_file(place: &ModulePath, module: &Module, presets: &Presets) -> Vec<Marker
 }
 
 fn preset(statement: &Stmt, module: &Module) -> Option<(String, Vec<String>)> {
-    let StmtKind::Function(function) = statement.kind() else { return None };
-    let StmtKind::Return(Some(result)) = function.body.last()?.kind() else { return None };
+    let StmtKind::Function(function) = statement.kind() else {
+        return None;
+    };
+    let StmtKind::Return(Some(result)) = function.body.last()?.kind() else {
+        return None;
+    };
     let name = module.source(function.name);
     if !says_deprecated(name) {
         return None;
@@ -55,7 +79,11 @@ fn preset(statement: &Stmt, module: &Module) -> Option<(String, Vec<String>)> {
 }
 
 fn string_arguments(call: &Call, module: &Module) -> Vec<String> {
-    let mut texts: Vec<String> = call.arguments.iter().map(|argument| tree::text(&argument.value, module)).collect();
+    let mut texts: Vec<String> = call
+        .arguments
+        .iter()
+        .map(|argument| tree::text(&argument.value, module))
+        .collect();
     texts.retain(|text| !text.is_empty());
     texts
 }
@@ -75,12 +103,20 @@ impl Scan<'_> {
 
     fn whole_module(&mut self) {
         let (module, path) = (self.module, &self.place.dotted);
-        if let Some(successor) = module.body.iter().find_map(|statement| self.moved_to(statement)) {
+        if let Some(successor) = module
+            .body
+            .iter()
+            .find_map(|statement| self.moved_to(statement))
+        {
             let mut marker = self.marker(path, Subject::Object, Signal::MovedModule);
             marker.read(successor);
             return self.markers.push(marker);
         }
-        let body = Body { module, name: "", function: None };
+        let body = Body {
+            module,
+            name: "",
+            function: None,
+        };
         for (subject, notice) in body.warnings() {
             let mut marker = self.marker(path, subject, Signal::Warning);
             marker.read(&notice);
@@ -97,7 +133,11 @@ impl Scan<'_> {
         let name = tree::called_name(&call.callee, self.module).to_ascii_lowercase();
         let says_moved = says_deprecated(&name) || name.contains("move") || name.contains("rename");
         let mut values = call.arguments.iter().map(|argument| &argument.value);
-        if !says_moved || !values.clone().any(|value| tree::name(value, self.module) == Some("__name__")) {
+        if !says_moved
+            || !values
+                .clone()
+                .any(|value| tree::name(value, self.module) == Some("__name__"))
+        {
             return None;
         }
         let library = first_part(&self.place.dotted);
@@ -124,8 +164,15 @@ impl Scan<'_> {
             match statement.kind() {
                 StmtKind::Function(function) => self.function(function, owner),
                 StmtKind::Class(class) => self.class(class, owner),
-                StmtKind::Assign { targets, value: Some(value), .. } => {
-                    for name in targets.iter().filter_map(|target| tree::name(target, module)) {
+                StmtKind::Assign {
+                    targets,
+                    value: Some(value),
+                    ..
+                } => {
+                    for name in targets
+                        .iter()
+                        .filter_map(|target| tree::name(target, module))
+                    {
                         self.wrapper(&format!("{owner}.{name}"), value);
                     }
                 }
@@ -145,18 +192,29 @@ impl Scan<'_> {
         let module = self.module;
         for decorator in &function.decorators {
             // What one overload or a setter says does not hold for every use of the name.
-            if matches!(tree::called_name(decorator, module), "overload" | "setter" | "deleter") {
+            if matches!(
+                tree::called_name(decorator, module),
+                "overload" | "setter" | "deleter"
+            ) {
                 return;
             }
         }
         let name = module.source(function.name);
         let is_constructor = matches!(name, "__init__" | "__new__") && owner != self.place.dotted;
-        let path = if is_constructor { owner.into() } else { format!("{owner}.{name}") };
+        let path = if is_constructor {
+            owner.into()
+        } else {
+            format!("{owner}.{name}")
+        };
         if !is_constructor {
             self.docstring(&path, &function.body);
         }
         self.decorators(&path, &function.decorators);
-        let body = Body { module, name: last_part(&path), function: Some(function) };
+        let body = Body {
+            module,
+            name: last_part(&path),
+            function: Some(function),
+        };
         for (subject, notice) in body.warnings() {
             let mut marker = self.marker(&path, subject, Signal::Warning);
             marker.read(&notice);
@@ -164,7 +222,8 @@ impl Scan<'_> {
         }
         for table in &self.tables {
             if table.belongs_to(function, module) {
-                self.markers.extend(table.markers(&path, &self.place.file, module));
+                self.markers
+                    .extend(table.markers(&path, &self.place.file, module));
             }
         }
     }
@@ -180,9 +239,15 @@ impl Scan<'_> {
         if !says_deprecated(name) {
             return None;
         }
-        let mut texts = decorator.as_call().map(|call| string_arguments(call, self.module)).unwrap_or_default();
+        let mut texts = decorator
+            .as_call()
+            .map(|call| string_arguments(call, self.module))
+            .unwrap_or_default();
         let mut subject = Subject::Object;
-        if ["arg", "param", "keyword"].iter().any(|word| name.contains(word)) {
+        if ["arg", "param", "keyword"]
+            .iter()
+            .any(|word| name.contains(word))
+        {
             let argument = texts.iter().find(|text| text.parse::<Release>().is_err())?;
             subject = Subject::Argument(argument.clone());
         }
@@ -197,20 +262,37 @@ impl Scan<'_> {
     /// `sow = deprecated(plant, "…")`, or `sow = deprecated("…")(plant)`.
     fn wrapper(&mut self, path: &str, value: &Expr) {
         let Some(call) = value.as_call() else { return };
-        let Some(wrapped) = call.arguments.iter().find_map(|argument| tree::name(&argument.value, self.module)) else {
+        let Some(wrapped) = call
+            .arguments
+            .iter()
+            .find_map(|argument| tree::name(&argument.value, self.module))
+        else {
             return;
         };
-        let decorator = if call.callee.as_call().is_some() { &call.callee } else { value };
-        let Some(mut marker) = self.decorator(path, decorator) else { return };
+        let decorator = if call.callee.as_call().is_some() {
+            &call.callee
+        } else {
+            value
+        };
+        let Some(mut marker) = self.decorator(path, decorator) else {
+            return;
+        };
         marker.substitutes.retain(|name| name != last_part(path));
         if marker.substitutes.is_empty() {
-            marker.substitutes.push(format!("{}.{wrapped}", parent(path)));
+            marker
+                .substitutes
+                .push(format!("{}.{wrapped}", parent(path)));
         }
         self.markers.push(marker);
     }
 
     fn docstring(&mut self, path: &str, body: &[Stmt]) {
-        let Some(written) = body.first().and_then(|first| tree::documentation(first, self.module)) else { return };
+        let Some(written) = body
+            .first()
+            .and_then(|first| tree::documentation(first, self.module))
+        else {
+            return;
+        };
         if !says_deprecated(written) {
             return;
         }
@@ -225,7 +307,10 @@ impl Scan<'_> {
 }
 
 fn up_to<'t>(text: &'t str, headings: &[&str]) -> &'t str {
-    let end = headings.iter().filter_map(|heading| text.find(heading)).min();
+    let end = headings
+        .iter()
+        .filter_map(|heading| text.find(heading))
+        .min();
     &text[..end.unwrap_or(text.len())]
 }
 
@@ -234,8 +319,14 @@ fn notice_in_docstring(text: &str) -> String {
     let above_parameters = up_to(text, &PARAMETER_SECTIONS);
     let summary = up_to(above_parameters, &OTHER_SECTIONS);
     if let Some((_, directive)) = above_parameters.split_once(".. deprecated") {
-        return format!("deprecated {}", directive.split(" .. ").next().unwrap_or_default());
+        return format!(
+            "deprecated {}",
+            directive.split(" .. ").next().unwrap_or_default()
+        );
     }
-    let sentences: Vec<&str> = summary.split(". ").skip_while(|sentence| !says_deprecated(sentence)).collect();
+    let sentences: Vec<&str> = summary
+        .split(". ")
+        .skip_while(|sentence| !says_deprecated(sentence))
+        .collect();
     sentences.join(". ")
 }

@@ -17,8 +17,17 @@ pub fn of(module: &Module) -> Vec<Table<'_>> {
     let mut tables = Vec::new();
     for outer in &module.body {
         for statement in ast::statements(std::slice::from_ref(outer)) {
-            let StmtKind::Assign { targets, value: Some(value), .. } = statement.kind() else { continue };
-            let (ExprKind::Dict(entries), [target]) = (&value.kind, &targets[..]) else { continue };
+            let StmtKind::Assign {
+                targets,
+                value: Some(value),
+                ..
+            } = statement.kind()
+            else {
+                continue;
+            };
+            let (ExprKind::Dict(entries), [target]) = (&value.kind, &targets[..]) else {
+                continue;
+            };
             if !says_deprecated(module.source(target.span)) {
                 continue;
             }
@@ -26,7 +35,10 @@ pub fn of(module: &Module) -> Vec<Table<'_>> {
                 StmtKind::Function(function) => function.name,
                 _ => target.span,
             };
-            tables.push(Table { holder: module.source(holder), entries });
+            tables.push(Table {
+                holder: module.source(holder),
+                entries,
+            });
         }
     }
     tables
@@ -35,19 +47,31 @@ pub fn of(module: &Module) -> Vec<Table<'_>> {
 impl Table<'_> {
     /// A table belongs to the functions that take `**keywords` and hold it, read it, or call its holder.
     pub fn belongs_to(&self, function: &Function, module: &Module) -> bool {
-        if function.parameters.iter().all(|parameter| parameter.stars != 2) {
+        if function
+            .parameters
+            .iter()
+            .all(|parameter| parameter.stars != 2)
+        {
             return false;
         }
         module.source(function.name) == self.holder
-            || tree::expressions(&function.body).any(|part| tree::name(part, module) == Some(self.holder))
+            || tree::expressions(&function.body)
+                .any(|part| tree::name(part, module) == Some(self.holder))
     }
 
     pub fn markers(&self, path: &str, file: &str, module: &Module) -> Vec<Marker> {
         let mut markers = Vec::new();
         for entry in self.entries {
-            let Some(keyword) = entry.key.as_ref().and_then(Expr::as_str) else { continue };
+            let Some(keyword) = entry.key.as_ref().and_then(Expr::as_str) else {
+                continue;
+            };
             let text = tree::text(&entry.value, module);
-            let mut marker = Marker::new(path.into(), Subject::Argument(keyword.into()), Signal::KeywordTable, file);
+            let mut marker = Marker::new(
+                path.into(),
+                Subject::Argument(keyword.into()),
+                Signal::KeywordTable,
+                file,
+            );
             marker.substitutes = prose::names(&text);
             marker.variable = prose::environment_variable(&text);
             markers.push(marker);

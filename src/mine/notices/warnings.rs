@@ -31,7 +31,8 @@ impl Body<'_> {
     }
 
     fn statements(&self) -> &[Stmt] {
-        self.function.map_or(&self.module.body, |function| &function.body)
+        self.function
+            .map_or(&self.module.body, |function| &function.body)
     }
 
     /// `test` is that of the innermost `if` around the block.
@@ -47,11 +48,16 @@ impl Body<'_> {
                         return;
                     }
                 }
-                StmtKind::Loop { body, .. } | StmtKind::With { body, .. } => self.block(body, test, found),
+                StmtKind::Loop { body, .. } | StmtKind::With { body, .. } => {
+                    self.block(body, test, found)
+                }
                 StmtKind::Expr(value) if is_warning(value, self.module) => {
-                    let Some(call) = value.as_call() else { continue };
+                    let Some(call) = value.as_call() else {
+                        continue;
+                    };
                     let notice = self.message(call);
-                    if !says_deprecated(self.module.source(call.span)) && !says_deprecated(&notice) {
+                    if !says_deprecated(self.module.source(call.span)) && !says_deprecated(&notice)
+                    {
                         continue;
                     }
                     for subject in self.subjects(&notice, test) {
@@ -79,8 +85,14 @@ impl Body<'_> {
         for block in [self.statements(), &self.module.body] {
             let mut values = Vec::new();
             for statement in tree::own_statements(block) {
-                if let StmtKind::Assign { targets, value: Some(value), .. } = statement.kind()
-                    && targets.iter().any(|target| tree::name(target, self.module) == Some(name))
+                if let StmtKind::Assign {
+                    targets,
+                    value: Some(value),
+                    ..
+                } = statement.kind()
+                    && targets
+                        .iter()
+                        .any(|target| tree::name(target, self.module) == Some(name))
                 {
                     values.push(value);
                 }
@@ -95,18 +107,36 @@ impl Body<'_> {
     fn subjects(&self, notice: &str, test: Option<&Expr>) -> Vec<Subject> {
         let is_about_argument = prose::is_about_argument(notice);
         let Some(test) = test else {
-            return if is_about_argument { Vec::new() } else { vec![Subject::Object] };
+            return if is_about_argument {
+                Vec::new()
+            } else {
+                vec![Subject::Object]
+            };
         };
-        let parameters = self.function.map_or(&[][..], |function| &function.parameters);
+        let parameters = self
+            .function
+            .map_or(&[][..], |function| &function.parameters);
         let keywords = compared_strings(test);
-        if is_about_argument && !keywords.is_empty() && parameters.iter().any(|parameter| parameter.stars == 2) {
-            return keywords.into_iter().map(|keyword| Subject::Argument(keyword.into())).collect();
+        if is_about_argument
+            && !keywords.is_empty()
+            && parameters.iter().any(|parameter| parameter.stars == 2)
+        {
+            return keywords
+                .into_iter()
+                .map(|keyword| Subject::Argument(keyword.into()))
+                .collect();
         }
         if test.descendants().any(|part| self.tests_value(part)) {
             return Vec::new();
         }
-        let read: Vec<&str> = test.descendants().filter_map(|part| tree::name(part, self.module)).collect();
-        let mut tested: Vec<&str> = parameters.iter().map(|parameter| self.module.source(parameter.name)).collect();
+        let read: Vec<&str> = test
+            .descendants()
+            .filter_map(|part| tree::name(part, self.module))
+            .collect();
+        let mut tested: Vec<&str> = parameters
+            .iter()
+            .map(|parameter| self.module.source(parameter.name))
+            .collect();
         tested.retain(|name| read.contains(name));
         let subject = prose::subject(notice);
         if let Some(argument) = only(tested.iter().filter(|name| mentions(subject, name))) {
@@ -114,14 +144,20 @@ impl Body<'_> {
         }
         // A condition that ignores the arguments is usually a flag that makes the warning appear once.
         let is_whole = tested.is_empty() && !is_about_argument && mentions(subject, self.name);
-        if is_whole { vec![Subject::Object] } else { Vec::new() }
+        if is_whole {
+            vec![Subject::Object]
+        } else {
+            Vec::new()
+        }
     }
 
     /// A test of the value, or of its type, deprecates some calls with the argument and not all.
     fn tests_value(&self, test: &Expr) -> bool {
         match &test.kind {
             ExprKind::Compare(Comparison::Equal | Comparison::In | Comparison::NotIn, _) => true,
-            ExprKind::Operation(operator, _) => matches!(operator.as_str(), "<" | "<=" | ">" | ">="),
+            ExprKind::Operation(operator, _) => {
+                matches!(operator.as_str(), "<" | "<=" | ">" | ">=")
+            }
             ExprKind::Call(_) => tree::called_name(test, self.module) == "isinstance",
             _ => false,
         }
@@ -129,12 +165,16 @@ impl Body<'_> {
 }
 
 fn ends_in_return(block: &[Stmt]) -> bool {
-    block.last().is_some_and(|last| matches!(last.kind(), StmtKind::Return(_)))
+    block
+        .last()
+        .is_some_and(|last| matches!(last.kind(), StmtKind::Return(_)))
 }
 
 /// The strings of `key == "a"`, `key in ("a", "b")` and `"a" in keywords`.
 fn compared_strings(test: &Expr) -> Vec<&str> {
-    let ExprKind::Compare(Comparison::Equal | Comparison::In, sides) = &test.kind else { return Vec::new() };
+    let ExprKind::Compare(Comparison::Equal | Comparison::In, sides) = &test.kind else {
+        return Vec::new();
+    };
     if !sides.iter().any(|side| matches!(side.kind, ExprKind::Name)) {
         return Vec::new();
     }

@@ -19,10 +19,21 @@ use crate::syntax::signature::{Parameter, Signature};
 /// Without its `after`.
 pub fn of(draft: &Draft, index: &Index) -> Example {
     let Some(own) = &draft.example else {
-        return Example { before: before(&draft.candidate, index), after: None, run: None };
+        return Example {
+            before: before(&draft.candidate, index),
+            after: None,
+            run: None,
+        };
     };
-    let run = own.is_repeatable.then(|| Run { given: String::new(), result: RESULT.into() });
-    Example { before: own.program.clone(), after: None, run }
+    let run = own.is_repeatable.then(|| Run {
+        given: String::new(),
+        result: RESULT.into(),
+    });
+    Example {
+        before: own.program.clone(),
+        after: None,
+        run,
+    }
 }
 
 fn before(candidate: &Candidate, index: &Index) -> String {
@@ -36,17 +47,27 @@ fn before(candidate: &Candidate, index: &Index) -> String {
     let is_member = index.is_member(api, release);
     let imported = if is_member { parent(api) } else { api };
     let (module, name) = (parent(imported), last_part(imported));
-    let reference = if is_member { format!("instance.{}", last_part(api)) } else { name.into() };
+    let reference = if is_member {
+        format!("instance.{}", last_part(api))
+    } else {
+        name.into()
+    };
 
     // The engine binds by the index, so without a signature there only keywords can be matched.
     let indexed = old.and_then(|entry| entry.signature);
     let signature = indexed.as_ref().or(candidate.old_signature.as_ref());
-    let is_about_name = matches!(candidate.action, Proposal::Rename { .. } | Proposal::Advice { argument: None });
+    let is_about_name = matches!(
+        candidate.action,
+        Proposal::Rename { .. } | Proposal::Advice { argument: None }
+    );
     let is_callable = signature.is_some() || matches!(kind, Some(Kind::Class | Kind::Function));
     let usage = if is_about_name && !is_callable {
         format!("print({reference})")
     } else {
-        format!("{reference}({})", arguments(candidate, signature, indexed.is_some()).join(", "))
+        format!(
+            "{reference}({})",
+            arguments(candidate, signature, indexed.is_some()).join(", ")
+        )
     };
     if is_member {
         return format!("from {module} import {name}\n\ndef use(instance: {name}):\n    {usage}\n");
@@ -55,7 +76,11 @@ fn before(candidate: &Candidate, index: &Index) -> String {
 }
 
 /// The required arguments, and those that the candidate is about. Each is a variable named as its parameter.
-fn arguments(candidate: &Candidate, signature: Option<&Signature>, binds_positions: bool) -> Vec<String> {
+fn arguments(
+    candidate: &Candidate,
+    signature: Option<&Signature>,
+    binds_positions: bool,
+) -> Vec<String> {
     let edits = candidate.action.edits();
     let mut shown: Vec<&str> = candidate.action.keyword().into_iter().collect();
     for edit in edits {
@@ -64,8 +89,8 @@ fn arguments(candidate: &Candidate, signature: Option<&Signature>, binds_positio
         }
     }
     let changes_meaning = matches!(candidate.change, Change::Meaning(_)) && !shown.is_empty();
-    let shifts =
-        matches!(candidate.action, Proposal::Arguments { rename: None, .. }) && (edits.is_empty() || changes_meaning);
+    let shifts = matches!(candidate.action, Proposal::Arguments { rename: None, .. })
+        && (edits.is_empty() || changes_meaning);
 
     let mut written = Vec::new();
     let mut by_position = binds_positions;
@@ -99,7 +124,10 @@ fn must_be_passed(parameter: &Parameter, action: &Proposal) -> bool {
 /// An argument that is dropped needs a value that allows that.
 fn value<'e>(name: &'e str, edits: &'e [ArgumentProposal]) -> &'e str {
     for edit in edits {
-        if let ArgumentProposal::Drop { name: dropped, when } = edit
+        if let ArgumentProposal::Drop {
+            name: dropped,
+            when,
+        } = edit
             && dropped == name
         {
             return when.first().map_or(name, String::as_str);
@@ -116,14 +144,25 @@ pub fn completed(pack: &Pack, rule: &Rule, example: Example) -> Option<Example> 
         return Some(example);
     }
     let is_final = migrated(&after, &plan, rule).is_none_or(|again| again == after);
-    is_final.then_some(Example { after: Some(after), ..example })
+    is_final.then_some(Example {
+        after: Some(after),
+        ..example
+    })
 }
 
 /// None if the rule finds nothing.
 fn migrated(text: &str, plan: &Plan, rule: &Rule) -> Option<String> {
-    let file = SourceFile { path: "example.py".into(), display: "example.py".into(), selected: true };
+    let file = SourceFile {
+        path: "example.py".into(),
+        display: "example.py".into(),
+        selected: true,
+    };
     let outcome = migrate(&Program { file: [file], text }, plan).pop()?;
-    outcome.findings.iter().any(|finding| finding.rule == rule.id).then(|| apply(text, &outcome.edits))
+    outcome
+        .findings
+        .iter()
+        .any(|finding| finding.rule == rule.id)
+        .then(|| apply(text, &outcome.edits))
 }
 
 struct Program<'t> {

@@ -11,7 +11,11 @@ pub fn of(candidate: &Candidate, index: &Index) -> String {
     let name = last_part(api);
     // `Add` and `add` would have the same words.
     let twin = format!("{}.{}", parent(api), words(name).join("_"));
-    let has_twin = twin != *api && index.releases().iter().any(|release| entry(index, &twin, release).is_some());
+    let has_twin = twin != *api
+        && index
+            .releases()
+            .iter()
+            .any(|release| entry(index, &twin, release).is_some());
     let aspect = match candidate.aspect(index) {
         Aspect::Object if candidate.opt_in => "discouraged".into(),
         Aspect::Object => "retired".into(),
@@ -22,7 +26,11 @@ pub fn of(candidate: &Candidate, index: &Index) -> String {
         Aspect::Defaults(release) => format!("defaults {}", release.short()),
     };
     let path = api.split_once('.').map_or(name, |(_, below)| below);
-    words(&format!("{path} {} {aspect}", if has_twin { "class" } else { "" })).join("-")
+    words(&format!(
+        "{path} {} {aspect}",
+        if has_twin { "class" } else { "" }
+    ))
+    .join("-")
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -32,7 +40,11 @@ fn words(text: &str) -> Vec<String> {
         if character.is_ascii_uppercase() && previous.is_ascii_lowercase() {
             spaced.push(' ');
         }
-        spaced.push(if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if character.is_ascii_alphanumeric() {
+            character.to_ascii_lowercase()
+        } else {
+            ' '
+        });
         previous = character;
     }
     spaced.split_whitespace().map(String::from).collect()

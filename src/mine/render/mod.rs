@@ -13,7 +13,12 @@ pub const RULE_HEADER: &str = "\n[[rule]]\n";
 pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
     let candidate = &draft.candidate;
     let (summary, advice) = wording::summary_and_advice(draft);
-    let mut lines = vec![key("id", id), key("summary", &summary), key("advice", &advice), key("api", &candidate.api)];
+    let mut lines = vec![
+        key("id", id),
+        key("summary", &summary),
+        key("advice", &advice),
+        key("api", &candidate.api),
+    ];
     match candidate.change {
         Change::Deprecated { since, removed } => {
             lines.push(key("deprecated", &since.short()));
@@ -23,7 +28,11 @@ pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
         Change::Meaning(release) => lines.push(key("changed", &release.short())),
     }
     if let Some(observation) = &draft.observation {
-        lines.extend(observation.last_seen.map(|release| key("last_seen", &release.short())));
+        lines.extend(
+            observation
+                .last_seen
+                .map(|release| key("last_seen", &release.short())),
+        );
         lines.extend(observation.raises.then(|| key("impact", "breaks")));
     }
     if let Confidence::Risk(risk) = &candidate.confidence
@@ -50,22 +59,40 @@ pub fn manifest(library: &str) -> String {
 
 fn action(action: &Proposal) -> Vec<String> {
     match action {
-        Proposal::Advice { argument } => argument.iter().map(|name| key("argument", name)).collect(),
-        Proposal::Rename { to } => vec![key("rename", to)],
-        Proposal::Arguments { rename, edits } => {
-            rename.iter().map(|to| key("rename", to)).chain([list("arguments", edits.iter().map(edit))]).collect()
+        Proposal::Advice { argument } => {
+            argument.iter().map(|name| key("argument", name)).collect()
         }
+        Proposal::Rename { to } => vec![key("rename", to)],
+        Proposal::Arguments { rename, edits } => rename
+            .iter()
+            .map(|to| key("rename", to))
+            .chain([list("arguments", edits.iter().map(edit))])
+            .collect(),
         Proposal::Call { replace } => vec![key("replace", replace)],
         Proposal::Wrap { replace } => vec![key("match", "$api(...)"), key("replace", replace)],
-        Proposal::Convert { parameter, when, value } => vec![
-            format!("when = {{ {} }}", key(&quoted(parameter), when.as_deref().unwrap_or("any"))),
+        Proposal::Convert {
+            parameter,
+            when,
+            value,
+        } => vec![
+            format!(
+                "when = {{ {} }}",
+                key(&quoted(parameter), when.as_deref().unwrap_or("any"))
+            ),
             format!("convert = {{ {} }}", key(&quoted(parameter), value)),
         ],
         // Nothing shows how often the new call may run, so the strictest reading holds.
         Proposal::Setting { keyword, replace } => setting(keyword, replace, "never"),
         Proposal::Variable { keyword, variable } => {
-            let mut lines = setting(keyword, &format!("os.environ[\"{variable}\"] = $value"), "freely");
-            lines.push(r#"cases = [{ when = "True", value = '"1"' }, { when = "False", value = '"0"' }]"#.into());
+            let mut lines = setting(
+                keyword,
+                &format!("os.environ[\"{variable}\"] = $value"),
+                "freely",
+            );
+            lines.push(
+                r#"cases = [{ when = "True", value = '"1"' }, { when = "False", value = '"0"' }]"#
+                    .into(),
+            );
             lines.push(key("otherwise", "str($value)"));
             lines
         }
@@ -73,7 +100,12 @@ fn action(action: &Proposal) -> Vec<String> {
 }
 
 fn setting(keyword: &str, replace: &str, repeat: &str) -> Vec<String> {
-    vec!["\n[rule.setting]".into(), key("keyword", keyword), key("replace", replace), key("repeat", repeat)]
+    vec![
+        "\n[rule.setting]".into(),
+        key("keyword", keyword),
+        key("replace", replace),
+        key("repeat", repeat),
+    ]
 }
 
 fn edit(edit: &ArgumentProposal) -> Vec<String> {
@@ -88,7 +120,10 @@ fn edit(edit: &ArgumentProposal) -> Vec<String> {
 }
 
 fn evidence(found: &Evidence) -> Vec<String> {
-    let mut keys = vec![key("release", &found.release.to_string()), key("file", &found.file)];
+    let mut keys = vec![
+        key("release", &found.release.to_string()),
+        key("file", &found.file),
+    ];
     keys.extend(found.symbol.iter().map(|symbol| key("symbol", symbol)));
     keys.push(key("signal", &found.signal));
     keys.extend(found.hunks.map(|hunks| format!("hunks = {hunks}")));
@@ -96,8 +131,13 @@ fn evidence(found: &Evidence) -> Vec<String> {
 }
 
 fn list(name: &str, tables: impl Iterator<Item = Vec<String>>) -> String {
-    let rows: String = tables.map(|keys| format!("\n    {{ {} }},", keys.join(", "))).collect();
-    format!("{name} = [{rows}{}]", if rows.is_empty() { "" } else { "\n" })
+    let rows: String = tables
+        .map(|keys| format!("\n    {{ {} }},", keys.join(", ")))
+        .collect();
+    format!(
+        "{name} = [{rows}{}]",
+        if rows.is_empty() { "" } else { "\n" }
+    )
 }
 
 fn code(name: &str, text: &str) -> String {
@@ -136,9 +176,19 @@ mod tests {
 
     #[test]
     fn any_text_stays_text() {
-        for text in ["a\"b\\c", "\u{1b}[2J\u{202e}", "x\n[[rule]]\nid = 1\n", "'''\n", "größe\n"] {
-            let table: toml::Table = toml::from_str(&format!("{}\n{}", key("a", text), code("b", text))).unwrap();
-            assert_eq!((table["a"].as_str(), table["b"].as_str()), (Some(text), Some(text)));
+        for text in [
+            "a\"b\\c",
+            "\u{1b}[2J\u{202e}",
+            "x\n[[rule]]\nid = 1\n",
+            "'''\n",
+            "größe\n",
+        ] {
+            let table: toml::Table =
+                toml::from_str(&format!("{}\n{}", key("a", text), code("b", text))).unwrap();
+            assert_eq!(
+                (table["a"].as_str(), table["b"].as_str()),
+                (Some(text), Some(text))
+            );
         }
     }
 }

@@ -4,41 +4,69 @@ use crate::mine::candidate::{ArgumentProposal, Proposal};
 use crate::mine::draft::Draft;
 use crate::pack::rule::Change;
 
-pub fn summary_and_advice(Draft { candidate, successor, observation, .. }: &Draft) -> (String, String) {
+pub fn summary_and_advice(
+    Draft {
+        candidate,
+        successor,
+        observation,
+        ..
+    }: &Draft,
+) -> (String, String) {
     let api = &candidate.api;
     let state = match candidate.change {
         Change::Deprecated { .. } if candidate.opt_in => "is no longer the preferred form".into(),
         Change::Deprecated { removed: None, .. } => "is deprecated".into(),
-        Change::Deprecated { removed: Some(release), .. } | Change::Removed(release) => {
+        Change::Deprecated {
+            removed: Some(release),
+            ..
+        }
+        | Change::Removed(release) => {
             format!("is gone from {} on", release.short())
         }
         Change::Meaning(release) => format!("changes in {}", release.short()),
     };
     if let Some(observation) = observation {
-        return (format!("`{api}` {state}: {}", observation.difference), repair(&candidate.action));
+        return (
+            format!("`{api}` {state}: {}", observation.difference),
+            repair(&candidate.action),
+        );
     }
     let subject = match candidate.action.keyword() {
         Some(keyword) => format!("the argument `{keyword}` of `{api}`"),
         None => format!("`{api}`"),
     };
     let (new, advice) = match (&candidate.action, successor) {
-        (Proposal::Arguments { rename, edits }, _) => return arguments(api, rename.as_deref(), edits),
-        (Proposal::Advice { .. }, None) => (None, "No replacement is known; see the library's release notes.".into()),
-        (Proposal::Advice { .. }, Some(new)) => {
-            (Some(new.as_str()), format!("Rewrite the code with `{new}`, which may not be called in the same way."))
+        (Proposal::Arguments { rename, edits }, _) => {
+            return arguments(api, rename.as_deref(), edits);
         }
+        (Proposal::Advice { .. }, None) => (
+            None,
+            "No replacement is known; see the library's release notes.".into(),
+        ),
+        (Proposal::Advice { .. }, Some(new)) => (
+            Some(new.as_str()),
+            format!("Rewrite the code with `{new}`, which may not be called in the same way."),
+        ),
         (Proposal::Rename { to }, _) => (Some(to.as_str()), format!("Use `{to}`.")),
-        (Proposal::Call { replace }, _) => (None, format!("Write `{}`, as its body did.", replace.replace('$', ""))),
+        (Proposal::Call { replace }, _) => (
+            None,
+            format!("Write `{}`, as its body did.", replace.replace('$', "")),
+        ),
         (Proposal::Wrap { .. } | Proposal::Convert { .. }, _) => (None, repair(&candidate.action)),
-        (Proposal::Setting { replace, .. }, _) => {
-            (candidate.target(), format!("Take the argument out, and call `{replace}`."))
-        }
-        (Proposal::Variable { variable, .. }, _) => {
-            (Some(variable.as_str()), format!("Take the argument out, and set the environment variable `{variable}`."))
-        }
+        (Proposal::Setting { replace, .. }, _) => (
+            candidate.target(),
+            format!("Take the argument out, and call `{replace}`."),
+        ),
+        (Proposal::Variable { variable, .. }, _) => (
+            Some(variable.as_str()),
+            format!("Take the argument out, and set the environment variable `{variable}`."),
+        ),
     };
     match new {
-        Some(new) => (format!("{subject} {state}; its successor is `{new}`"), advice),
+        Some(new) => (
+            format!("{subject} {state}; its successor is `{new}`"),
+            advice,
+        ),
         None => (format!("{subject} {state}"), advice),
     }
 }
@@ -67,7 +95,11 @@ fn arguments(api: &str, rename: Option<&str>, edits: &[ArgumentProposal]) -> (St
     if changes.is_empty() {
         changes.push("parameters have other positions".into());
     }
-    if edits.is_empty() || edits.iter().any(|edit| matches!(edit, ArgumentProposal::Drop { .. })) {
+    if edits.is_empty()
+        || edits
+            .iter()
+            .any(|edit| matches!(edit, ArgumentProposal::Drop { .. }))
+    {
         steps.push("Pass by keyword the arguments whose position has changed.".into());
     }
     (format!("`{api}`: {}", changes.join(", ")), steps.join(" "))
@@ -75,13 +107,17 @@ fn arguments(api: &str, rename: Option<&str>, edits: &[ArgumentProposal]) -> (St
 
 fn edit(edit: &ArgumentProposal) -> (String, String) {
     match edit {
-        ArgumentProposal::Rename { from, to } if from == to => {
-            (format!("`{from}` has another position"), format!("Pass `{from}` by keyword."))
+        ArgumentProposal::Rename { from, to } if from == to => (
+            format!("`{from}` has another position"),
+            format!("Pass `{from}` by keyword."),
+        ),
+        ArgumentProposal::Rename { from, to } => (
+            format!("`{from}` is now `{to}`"),
+            format!("Write `{to}=` for `{from}=`."),
+        ),
+        ArgumentProposal::Drop { name, .. } => {
+            (format!("`{name}` is gone"), format!("Leave out `{name}`."))
         }
-        ArgumentProposal::Rename { from, to } => {
-            (format!("`{from}` is now `{to}`"), format!("Write `{to}=` for `{from}=`."))
-        }
-        ArgumentProposal::Drop { name, .. } => (format!("`{name}` is gone"), format!("Leave out `{name}`.")),
         ArgumentProposal::Add { name, value } => (
             format!("`{name}` no longer defaults to `{value}`"),
             format!("Pass `{name}={value}` to keep the old value."),

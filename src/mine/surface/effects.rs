@@ -15,7 +15,8 @@ impl<'d> Library<'d> {
             ExprKind::Lambda(_) => return,
             ExprKind::Walrus(name, _) => {
                 let object = self.heap.value();
-                self.heap.bind(frame.scope, frame.source.source(*name), object);
+                self.heap
+                    .bind(frame.scope, frame.source.source(*name), object);
             }
             ExprKind::Call(call) => self.note_call(call, frame),
             ExprKind::Attribute(owner, name) => {
@@ -35,7 +36,11 @@ impl<'d> Library<'d> {
             self.note_later_effects(statement, false, frame);
             let body = match statement.kind() {
                 // What it stores in the module, it has just served.
-                StmtKind::Function(function) if frame.source.source(function.name) == "__getattr__" => continue,
+                StmtKind::Function(function)
+                    if frame.source.source(function.name) == "__getattr__" =>
+                {
+                    continue;
+                }
                 StmtKind::Function(function) => &function.body,
                 StmtKind::Class(class) => &class.body,
                 _ => continue,
@@ -57,7 +62,9 @@ impl<'d> Library<'d> {
                     self.bind_perhaps(frame.module, source.source(*name));
                 }
             }
-            StmtKind::Assign { value: Some(value), .. } if source.source(value.span) == "globals()" => {
+            StmtKind::Assign {
+                value: Some(value), ..
+            } if source.source(value.span) == "globals()" => {
                 self.heap[frame.module].is_open = true;
             }
             StmtKind::Assign { targets, .. } if is_deferred => {
@@ -69,7 +76,11 @@ impl<'d> Library<'d> {
             }
             _ => {}
         }
-        for part in statement.expressions().into_iter().flat_map(Expr::descendants) {
+        for part in statement
+            .expressions()
+            .into_iter()
+            .flat_map(Expr::descendants)
+        {
             match &part.kind {
                 ExprKind::Subscript(_) if source.source(part.span) == "sys.modules[__name__]" => {
                     self.heap[frame.module].is_open = true;
@@ -82,7 +93,9 @@ impl<'d> Library<'d> {
                 ExprKind::Call(call) if source.source(call.callee.span) == "setattr" => {
                     if let [owner, name, _] = &call.arguments[..]
                         && name.value.as_str().is_none()
-                        && let Some(owner) = self.heap.member(frame.module, source.source(owner.value.span))
+                        && let Some(owner) = self
+                            .heap
+                            .member(frame.module, source.source(owner.value.span))
                     {
                         self.heap[owner].is_open = true;
                     }
@@ -137,18 +150,27 @@ impl<'d> Library<'d> {
     }
 
     fn note_call(&mut self, call: &'d Call, frame: Frame<'d>) {
-        let arguments: Vec<&Expr> = call.arguments.iter().map(|argument| &argument.value).collect();
+        let arguments: Vec<&Expr> = call
+            .arguments
+            .iter()
+            .map(|argument| &argument.value)
+            .collect();
         match (frame.source.source(call.callee.span), &arguments[..]) {
             ("setattr", [owner, name, value]) => {
                 let (owner, value) = (self.evaluate(owner, frame), self.evaluate(value, frame));
                 match name.as_str() {
-                    Some(name) if self.heap[owner].is_namespace() => self.heap.bind(owner, name, value),
+                    Some(name) if self.heap[owner].is_namespace() => {
+                        self.heap.bind(owner, name, value)
+                    }
                     _ => self.heap[owner].is_open = true,
                 }
             }
             ("exec", _) => self.heap[frame.scope].is_open = true,
             ("list" | "tuple" | "set" | "sorted" | "__import__", _) => {}
-            _ if arguments.iter().any(|argument| is_own_namespace(argument, frame)) => {
+            _ if arguments
+                .iter()
+                .any(|argument| is_own_namespace(argument, frame)) =>
+            {
                 self.heap[frame.scope].is_open = true;
             }
             _ if call.callee.dotted().is_some() => {
@@ -162,7 +184,9 @@ impl<'d> Library<'d> {
 
     /// A method of a list such as `__all__`.
     fn change_names(&mut self, callee: &'d Expr, arguments: &[&'d Expr], frame: Frame<'d>) {
-        let ExprKind::Attribute(owner, method) = &callee.kind else { return };
+        let ExprKind::Attribute(owner, method) = &callee.kind else {
+            return;
+        };
         let list = self.evaluate(owner, frame);
         if !matches!(self.heap[list].nature, Nature::Value(Some(_))) {
             return;
@@ -170,7 +194,9 @@ impl<'d> Library<'d> {
         let mut names = self.names_in(list);
         match (frame.source.source(*method), arguments) {
             ("extend" | "update", [more]) => names.extend(self.names(more, frame)),
-            ("append" | "add", [name]) | ("insert", [_, name]) => names.extend(self.one_name(name, frame)),
+            ("append" | "add", [name]) | ("insert", [_, name]) => {
+                names.extend(self.one_name(name, frame))
+            }
             ("remove" | "discard", [name]) if !frame.is_conditional => {
                 names.known.remove(name.as_str().unwrap_or_default());
             }
@@ -182,10 +208,14 @@ impl<'d> Library<'d> {
 
     /// A function of the library that sets attributes may set them on whatever it is given.
     fn call_library(&mut self, callee: Id, arguments: &[&'d Expr], frame: Frame<'d>) {
-        let Nature::Function(function) = &self.heap[callee].nature else { return };
+        let Nature::Function(function) = &self.heap[callee].nature else {
+            return;
+        };
         let writes = uses(function, "setattr") || uses(function, "__dict__");
         let copies = writes && (uses(function, "vars") || uses(function, "dir"));
-        let is_given_module = arguments.iter().any(|argument| frame.source.source(argument.span) == "__name__");
+        let is_given_module = arguments
+            .iter()
+            .any(|argument| frame.source.source(argument.span) == "__name__");
         if is_given_module && finds_modules(function) {
             let mut named = arguments.iter().filter_map(|argument| argument.as_str());
             match named.find(|path| copies && self.modules.contains_key(*path)) {
@@ -215,7 +245,8 @@ impl<'d> Library<'d> {
 fn uses(function: &Function, name: &str) -> bool {
     let source = function.frame.source;
     source.source(function.definition.span).contains(name)
-        && tree::expressions(&function.definition.body).any(|part| tree::called_name(part, source) == name)
+        && tree::expressions(&function.definition.body)
+            .any(|part| tree::called_name(part, source) == name)
 }
 
 /// It may do so through a helper, so its whole module counts.
@@ -225,5 +256,8 @@ fn finds_modules(function: &Function) -> bool {
 }
 
 fn is_own_namespace(expression: &Expr, frame: Frame) -> bool {
-    matches!(frame.source.source(expression.span), "globals()" | "locals()" | "vars()")
+    matches!(
+        frame.source.source(expression.span),
+        "globals()" | "locals()" | "vars()"
+    )
 }

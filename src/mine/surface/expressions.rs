@@ -37,7 +37,9 @@ impl<'d> Library<'d> {
         let callee = self.evaluate(&call.callee, frame);
         match (self.heap.outside_path(callee)?, &call.arguments[..]) {
             ("builtins.getattr", [owner, name]) => {
-                let name = self.string(&name.value, frame).filter(|name| is_name(name))?;
+                let name = self
+                    .string(&name.value, frame)
+                    .filter(|name| is_name(name))?;
                 let owner = self.evaluate(&owner.value, frame);
                 Some(self.attribute(owner, &name))
             }
@@ -45,7 +47,10 @@ impl<'d> Library<'d> {
                 let name = self.string(&name.value, frame)?;
                 let below = name.trim_start_matches('.');
                 let level = name.len() - below.len();
-                let is_from_own_package = match rest.first().map(|package| frame.source.source(package.value.span)) {
+                let is_from_own_package = match rest
+                    .first()
+                    .map(|package| frame.source.source(package.value.span))
+                {
                     Some("__package__") => true,
                     Some("__name__") => frame.place.is_package,
                     _ => false,
@@ -66,9 +71,15 @@ impl<'d> Library<'d> {
     }
 
     fn variable(&mut self, name: &str, frame: Frame) -> Id {
-        match self.heap.member(frame.scope, name).or_else(|| self.heap.member(frame.module, name)) {
+        match self
+            .heap
+            .member(frame.scope, name)
+            .or_else(|| self.heap.member(frame.module, name))
+        {
             Some(object) => object,
-            None if name != "getattr" && (self.heap[frame.module].is_open || name.starts_with("__")) => {
+            None if name != "getattr"
+                && (self.heap[frame.module].is_open || name.starts_with("__")) =>
+            {
                 self.heap.value()
             }
             None => self.heap.add(format!("builtins.{name}"), Nature::Outside),
@@ -77,14 +88,20 @@ impl<'d> Library<'d> {
 
     /// A member of the object, or of one of its ancestors if it is a class.
     pub(super) fn inherited(&self, owner: Id, name: &str) -> Option<Id> {
-        let ancestors = self.heap[owner].as_class().map_or(&[][..], |class| &class.ancestors);
-        [&owner].into_iter().chain(ancestors).find_map(|&owner| self.heap.member(owner, name))
+        let ancestors = self.heap[owner]
+            .as_class()
+            .map_or(&[][..], |class| &class.ancestors);
+        [&owner]
+            .into_iter()
+            .chain(ancestors)
+            .find_map(|&owner| self.heap.member(owner, name))
     }
 
     pub(super) fn attribute(&mut self, owner: Id, name: &str) -> Id {
         if let Some(found) = self.inherited(owner, name) {
             // A constant keeps the home that it has in the releases which could not be imported.
-            let is_inspected = matches!(self.heap[owner].nature, Nature::Compiled) && !self.heap[owner].is_open;
+            let is_inspected =
+                matches!(self.heap[owner].nature, Nature::Compiled) && !self.heap[owner].is_open;
             if is_inspected && matches!(self.heap[found].nature, Nature::Value(_)) {
                 return self.heap.value();
             }

@@ -14,7 +14,10 @@ impl<'d> Library<'d> {
             return self.heap.add(path.into(), Nature::Outside);
         }
         let mut module = self.load(self.name, None);
-        let ends = path.match_indices('.').map(|(end, _)| end).chain([path.len()]);
+        let ends = path
+            .match_indices('.')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
         for end in ends.skip(1) {
             module = self.load(&path[..end], Some(module));
         }
@@ -31,10 +34,26 @@ impl<'d> Library<'d> {
             self.heap[file.object].is_open = true;
             return file.object;
         }
-        self.modules.insert(path.into(), ModuleFile { is_imported: true, ..file });
-        if let Some(ParsedFile { place, module: Some(source) }) = file.file {
+        self.modules.insert(
+            path.into(),
+            ModuleFile {
+                is_imported: true,
+                ..file
+            },
+        );
+        if let Some(ParsedFile {
+            place,
+            module: Some(source),
+        }) = file.file
+        {
             self.import_depth += 1;
-            let frame = Frame { source, place, module: file.object, scope: file.object, is_conditional: false };
+            let frame = Frame {
+                source,
+                place,
+                module: file.object,
+                scope: file.object,
+                is_conditional: false,
+            };
             self.run(&source.body, frame);
             self.note_hidden_bindings(frame);
             self.import_depth -= 1;
@@ -54,7 +73,11 @@ impl<'d> Library<'d> {
             for name in &import.names {
                 let module = self.import_from(&name.dotted, frame);
                 let bound = frame.source.source(name.bound());
-                let object = if name.alias.is_some() { module } else { self.import_from(bound, frame) };
+                let object = if name.alias.is_some() {
+                    module
+                } else {
+                    self.import_from(bound, frame)
+                };
                 self.heap.bind(frame.scope, bound, object);
             }
             return;
@@ -68,7 +91,8 @@ impl<'d> Library<'d> {
         }
         for name in &import.names {
             let object = self.import_name(module, &name.dotted, frame);
-            self.heap.bind(frame.scope, frame.source.source(name.bound()), object);
+            self.heap
+                .bind(frame.scope, frame.source.source(name.bound()), object);
         }
     }
 
@@ -88,7 +112,8 @@ impl<'d> Library<'d> {
         let path = format!("{}.{name}", owner.path);
         // An import that is known to work and finds nothing is after a file that this copy lacks.
         let must_work = !frame.is_conditional && (self.is_starting || module == frame.module);
-        let is_generated = must_work && !owner.may_have_more() && self.modules[&owner.path].is_package;
+        let is_generated =
+            must_work && !owner.may_have_more() && self.modules[&owner.path].is_package;
         if is_generated || self.modules.contains_key(&path) {
             return self.import(&path);
         }
@@ -110,7 +135,12 @@ impl<'d> Library<'d> {
         }
         self.heap[frame.scope].is_open |= self.heap[module].is_open;
         if self.heap.member(module, "__all__").is_some() {
-            for name in self.heap[module].members.keys().cloned().collect::<Vec<_>>() {
+            for name in self.heap[module]
+                .members
+                .keys()
+                .cloned()
+                .collect::<Vec<_>>()
+            {
                 if !name.starts_with("__") {
                     self.bind_perhaps(frame.scope, &name);
                 }

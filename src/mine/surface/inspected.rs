@@ -22,7 +22,9 @@ impl Library<'_> {
         for &(module, loaded) in &compiled {
             for (name, member) in &loaded.members {
                 if let Member::Class(number) = *member {
-                    homes.entry(number).or_insert(format!("{}.{name}", self.heap[module].path));
+                    homes
+                        .entry(number)
+                        .or_insert(format!("{}.{name}", self.heap[module].path));
                 }
             }
         }
@@ -59,11 +61,25 @@ impl Library<'_> {
         Some(module)
     }
 
-    fn compiled_class(&mut self, path: String, loaded: &LoadedClass, earlier: &FxHashMap<usize, Id>) -> Id {
-        let bases: Vec<Id> = loaded.bases.iter().filter_map(|base| earlier.get(base).copied()).collect();
+    fn compiled_class(
+        &mut self,
+        path: String,
+        loaded: &LoadedClass,
+        earlier: &FxHashMap<usize, Id>,
+    ) -> Id {
+        let bases: Vec<Id> = loaded
+            .bases
+            .iter()
+            .filter_map(|base| earlier.get(base).copied())
+            .collect();
         let is_open = loaded.is_open || bases.len() < loaded.bases.len();
         let ancestors = self.linearize(&bases);
-        let class = Class { bases, ancestors, constructor: Constructor::Unknown, makes_others: false };
+        let class = Class {
+            bases,
+            ancestors,
+            constructor: Constructor::Unknown,
+            makes_others: false,
+        };
         let class = self.heap.add(path, Nature::Class(class));
         self.add_missing(class, &loaded.members);
         self.heap[class].is_open = is_open;
@@ -73,7 +89,9 @@ impl Library<'_> {
     /// Comes after all source has been followed, and leaves none of these modules and classes partial.
     pub(super) fn add_computed_members(&mut self, inspection: &Inspection) {
         for (path, loaded) in &inspection.modules {
-            let Some(module) = self.modules.get(path).map(|file| file.object) else { continue };
+            let Some(module) = self.modules.get(path).map(|file| file.object) else {
+                continue;
+            };
             if loaded.is_compiled || !matches!(self.heap[module].nature, Nature::Module) {
                 continue;
             }
@@ -93,7 +111,9 @@ impl Library<'_> {
     }
 
     fn complete_class(&mut self, object: Id, loaded: &LoadedClass) {
-        if self.heap[object].as_class().is_some() && last_part(&self.heap[object].path) == loaded.name {
+        if self.heap[object].as_class().is_some()
+            && last_part(&self.heap[object].path) == loaded.name
+        {
             self.add_missing(object, &loaded.members);
             self.heap[object].is_open = loaded.is_open;
         }
@@ -101,7 +121,9 @@ impl Library<'_> {
 
     fn add_missing(&mut self, owner: Id, members: &BTreeMap<String, Member>) {
         for (name, member) in members {
-            let is_submodule = self.modules.contains_key(&format!("{}.{name}", self.heap[owner].path));
+            let is_submodule = self
+                .modules
+                .contains_key(&format!("{}.{name}", self.heap[owner].path));
             if is_submodule || self.inherited(owner, name).is_some() {
                 continue;
             }

@@ -37,8 +37,13 @@ impl Library<'_> {
 fn methods<'m>(class: &'m ast::Class, module: &'m Module) -> Vec<(&'m Function, &'m str)> {
     let mut found = Vec::new();
     for member in &class.body {
-        let StmtKind::Function(method) = member.kind() else { continue };
-        let is_static = method.decorators.iter().any(|it| tree::called_name(it, module) == "staticmethod");
+        let StmtKind::Function(method) = member.kind() else {
+            continue;
+        };
+        let is_static = method
+            .decorators
+            .iter()
+            .any(|it| tree::called_name(it, module) == "staticmethod");
         if let Some(receiver) = method.parameters.first().filter(|_| !is_static) {
             found.push((&**method, module.source(receiver.name)));
         }
@@ -46,15 +51,26 @@ fn methods<'m>(class: &'m ast::Class, module: &'m Module) -> Vec<(&'m Function, 
     found
 }
 
-fn assigned_attributes<'m>(method: &'m Function, receiver: &str, module: &'m Module) -> Vec<&'m str> {
+fn assigned_attributes<'m>(
+    method: &'m Function,
+    receiver: &str,
+    module: &'m Module,
+) -> Vec<&'m str> {
     let mut targets: Vec<&Expr> = Vec::new();
     for statement in tree::own_statements(&method.body) {
-        if let StmtKind::Assign { targets: assigned, value: Some(_), .. } = statement.kind() {
+        if let StmtKind::Assign {
+            targets: assigned,
+            value: Some(_),
+            ..
+        } = statement.kind()
+        {
             targets.extend(assigned);
         }
     }
     let calls = tree::expressions(&method.body).filter_map(Expr::as_call);
-    let mut names: Vec<&str> = calls.filter_map(|call| set_by(call, receiver, module)).collect();
+    let mut names: Vec<&str> = calls
+        .filter_map(|call| set_by(call, receiver, module))
+        .collect();
     while let Some(target) = targets.pop() {
         match &target.kind {
             ExprKind::Sequence(parts) => targets.extend(parts),
@@ -83,7 +99,8 @@ fn set_by<'m>(call: &'m Call, receiver: &str, module: &Module) -> Option<&'m str
         [owner, name, _] => (&owner.value, name),
         _ => return None,
     };
-    let is_own = tree::name(owner, module) == Some(receiver) || module.source(owner.span).starts_with("super(");
+    let is_own = tree::name(owner, module) == Some(receiver)
+        || module.source(owner.span).starts_with("super(");
     name.value.as_str().filter(|_| is_own)
 }
 
@@ -95,20 +112,35 @@ fn set_by<'m>(call: &'m Call, receiver: &str, module: &Module) -> Option<&'m str
 ///     setattr(self, "width", 1)
 ///     self.store("height", 2)  # which a `__getattr__` may serve
 /// ```
-fn stored_names<'m>(method: &'m Function, receiver: &str, has_getattr: bool, module: &'m Module) -> Vec<&'m str> {
+fn stored_names<'m>(
+    method: &'m Function,
+    receiver: &str,
+    has_getattr: bool,
+    module: &'m Module,
+) -> Vec<&'m str> {
     let mut names = Vec::new();
     if module.source(method.name) != "__init__" {
         return names;
     }
     if !method.decorators.is_empty() {
-        names.extend(method.parameters.iter().skip(1).map(|parameter| module.source(parameter.name)));
+        names.extend(
+            method
+                .parameters
+                .iter()
+                .skip(1)
+                .map(|parameter| module.source(parameter.name)),
+        );
     }
     for call in tree::expressions(&method.body).filter_map(Expr::as_call) {
         let name = match (&call.callee.kind, &call.arguments[..]) {
-            (ExprKind::Attribute(owner, _), [name, _, ..]) if tree::name(owner, module) == Some(receiver) => {
+            (ExprKind::Attribute(owner, _), [name, _, ..])
+                if tree::name(owner, module) == Some(receiver) =>
+            {
                 Some(name).filter(|_| has_getattr)
             }
-            (_, [_, name, _]) if tree::called_name(&call.callee, module).contains("setattr") => Some(name),
+            (_, [_, name, _]) if tree::called_name(&call.callee, module).contains("setattr") => {
+                Some(name)
+            }
             _ => None,
         };
         names.extend(name.and_then(|name| name.value.as_str()));
@@ -119,11 +151,15 @@ fn stored_names<'m>(method: &'m Function, receiver: &str, has_getattr: bool, mod
 /// Whether `__new__` makes an object of some other class than it is given, whose members are then not this one's.
 pub fn makes_others(class: &ast::Class, module: &Module) -> bool {
     let mut methods = methods(class, module).into_iter();
-    let Some((method, own)) = methods.find(|(method, _)| module.source(method.name) == "__new__") else {
+    let Some((method, own)) = methods.find(|(method, _)| module.source(method.name) == "__new__")
+    else {
         return false;
     };
     for call in tree::expressions(&method.body).filter_map(Expr::as_call) {
-        let made = call.arguments.first().and_then(|first| tree::name(&first.value, module));
+        let made = call
+            .arguments
+            .first()
+            .and_then(|first| tree::name(&first.value, module));
         if tree::called_name(&call.callee, module) == "__new__" && made != Some(own) {
             return true;
         }

@@ -27,7 +27,13 @@ pub struct ModuleFile<'d> {
 impl<'d> Library<'d> {
     pub fn new(distribution: &'d Distribution, files: &'d [ParsedFile]) -> Self {
         let (heap, modules) = (Heap::default(), BTreeMap::new());
-        let mut library = Self { name: &distribution.library, heap, modules, is_starting: true, import_depth: 0 };
+        let mut library = Self {
+            name: &distribution.library,
+            heap,
+            modules,
+            is_starting: true,
+            import_depth: 0,
+        };
         // The first to claim a path keeps it: a package, then a file, a stub, a compiled module, and a bare folder.
         let mut in_order: Vec<&ParsedFile> = files.iter().collect();
         in_order.sort_by_key(|file| (file.place.is_stub, !file.place.is_package));
@@ -58,7 +64,12 @@ impl<'d> Library<'d> {
         let is_open = !matches!(nature, Nature::Module);
         let object = self.heap.add(path.into(), nature);
         self.heap[object].is_open = is_open;
-        let module = ModuleFile { object, file: None, is_package: false, is_imported: false };
+        let module = ModuleFile {
+            object,
+            file: None,
+            is_package: false,
+            is_imported: false,
+        };
         Some(self.modules.entry(path.into()).or_insert(module))
     }
 }

@@ -35,7 +35,11 @@ pub struct Description {
     pub markers: Vec<Marker>,
 }
 
-pub fn describe(distribution: &Distribution, files: &[ParsedFile], inspection: &Inspection) -> Description {
+pub fn describe(
+    distribution: &Distribution,
+    files: &[ParsedFile],
+    inspection: &Inspection,
+) -> Description {
     let mut library = Library::new(distribution, files);
     library.add_compiled_modules(inspection);
     library.import(&distribution.library);
@@ -52,5 +56,8 @@ pub fn describe(distribution: &Distribution, files: &[ParsedFile], inspection: &
     for file in files.iter().filter(|file| file.place.is_stub) {
         library.complete_from_stub(file);
     }
-    Description { rows: rows::describe(&library), markers }
+    Description {
+        rows: rows::describe(&library),
+        markers,
+    }
 }

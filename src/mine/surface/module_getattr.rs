@@ -58,9 +58,13 @@ impl<'d> Library<'d> {
     pub(super) fn resolve_getattr(&mut self, path: &str) -> Vec<Marker> {
         let mut markers = Vec::new();
         let module = self.modules[path].object;
-        let Some(getattr) = self.heap.member(module, "__getattr__") else { return markers };
+        let Some(getattr) = self.heap.member(module, "__getattr__") else {
+            return markers;
+        };
         let function = match &self.heap[getattr].nature {
-            Nature::Function(function) if function.definition.parameters.len() == 1 => function.clone(),
+            Nature::Function(function) if function.definition.parameters.len() == 1 => {
+                function.clone()
+            }
             _ => {
                 self.heap[module].is_open = true;
                 return markers;
@@ -92,7 +96,12 @@ impl<'d> Library<'d> {
             };
             let Some(subject) = subject else { continue };
             let file = &function.frame.place.file;
-            let mut marker = Marker::new(format!("{path}.{name}"), subject, Signal::ModuleGetattr, file);
+            let mut marker = Marker::new(
+                format!("{path}.{name}"),
+                subject,
+                Signal::ModuleGetattr,
+                file,
+            );
             for text in &texts {
                 marker.read(text);
             }
@@ -110,13 +119,32 @@ impl<'d> Library<'d> {
 impl<'l, 'd> Call<'l, 'd> {
     fn new(library: &'l mut Library<'d>, function: &Function<'d>, name: Option<&'l str>) -> Self {
         let scope = library.heap.unnamed(Nature::Unknown);
-        let frame = Frame { scope, is_conditional: true, ..function.frame };
-        let parameter = function.definition.parameters.first().map_or("", |first| frame.source.source(first.name));
-        let text = name.map(|name| Names::exactly([name.into()])).unwrap_or_default();
+        let frame = Frame {
+            scope,
+            is_conditional: true,
+            ..function.frame
+        };
+        let parameter = function
+            .definition
+            .parameters
+            .first()
+            .map_or("", |first| frame.source.source(first.name));
+        let text = name
+            .map(|name| Names::exactly([name.into()]))
+            .unwrap_or_default();
         let argument = library.heap.unnamed(Nature::Text(text));
         library.heap.bind(scope, parameter, argument);
         let (items, tested, texts) = Default::default();
-        Self { library, frame, parameter, name, items, tested, texts, warns: false }
+        Self {
+            library,
+            frame,
+            parameter,
+            name,
+            items,
+            tested,
+            texts,
+            warns: false,
+        }
     }
 
     fn block(&mut self, block: &'d [Stmt]) -> Flow {
@@ -132,7 +160,12 @@ impl<'l, 'd> Call<'l, 'd> {
     fn statement(&mut self, statement: &'d Stmt) -> Flow {
         match statement.kind() {
             StmtKind::If(arms) => return self.branch(arms),
-            StmtKind::Try { body, handlers, otherwise, .. } => {
+            StmtKind::Try {
+                body,
+                handlers,
+                otherwise,
+                ..
+            } => {
                 return match (self.block(body), handlers.first()) {
                     (Flow::Next, _) => self.block(otherwise),
                     (Flow::Raises, Some(handler)) => self.block(&handler.body),
@@ -140,7 +173,11 @@ impl<'l, 'd> Call<'l, 'd> {
                 };
             }
             _ if !statement.is_simple() => {
-                return if may_return(std::slice::from_ref(statement)) { Flow::Unknown } else { Flow::Next };
+                return if may_return(std::slice::from_ref(statement)) {
+                    Flow::Unknown
+                } else {
+                    Flow::Next
+                };
             }
             _ => {}
         }
@@ -152,7 +189,8 @@ impl<'l, 'd> Call<'l, 'd> {
             StmtKind::Return(Some(result)) => return Flow::Returns(self.value(result)),
             StmtKind::Return(None) => return Flow::Unknown,
             StmtKind::Raise(parts) => {
-                self.texts.extend(parts.first().map(|error| tree::text(error, source)));
+                self.texts
+                    .extend(parts.first().map(|error| tree::text(error, source)));
                 return Flow::Raises;
             }
             StmtKind::Expr(value) if is_warning(value, source) => {
@@ -160,7 +198,11 @@ impl<'l, 'd> Call<'l, 'd> {
                 self.texts.push(tree::text(value, source));
             }
             StmtKind::Import(import) => self.library.run_import(import, self.frame),
-            StmtKind::Assign { targets, value: Some(value), .. } => return self.assign(targets, value),
+            StmtKind::Assign {
+                targets,
+                value: Some(value),
+                ..
+            } => return self.assign(targets, value),
             _ => {}
         }
         Flow::Next
@@ -175,7 +217,9 @@ impl<'l, 'd> Call<'l, 'd> {
                     self.items.insert(name, item.unwrap_or(Item::Unknown));
                     self.library.heap.bind(self.frame.scope, name, object);
                 }
-                None if matches!(target.kind, ExprKind::Sequence(_)) => self.library.assign_values(target, self.frame),
+                None if matches!(target.kind, ExprKind::Sequence(_)) => {
+                    self.library.assign_values(target, self.frame)
+                }
                 None => {}
             }
         }
@@ -204,11 +248,17 @@ impl<'l, 'd> Call<'l, 'd> {
             ExprKind::And(sides) | ExprKind::Or(sides) => {
                 let decisive = Some(matches!(test.kind, ExprKind::Or(_)));
                 let (left, right) = (self.verdict(&sides[0]), self.verdict(&sides[1]));
-                return if left == decisive || right == decisive { decisive } else { left.and(right) };
+                return if left == decisive || right == decisive {
+                    decisive
+                } else {
+                    left.and(right)
+                };
             }
             _ => {}
         }
-        let ExprKind::Compare(comparison, sides) = &test.kind else { return self.is_found(test) };
+        let ExprKind::Compare(comparison, sides) = &test.kind else {
+            return self.is_found(test);
+        };
         let is_positive = matches!(comparison, Comparison::Equal | Comparison::In);
         if sides[1].as_literal() == Some(&Literal::None) {
             return Some(self.is_found(&sides[0])? != is_positive);
@@ -217,7 +267,9 @@ impl<'l, 'd> Call<'l, 'd> {
             return None;
         }
         let names = match comparison {
-            Comparison::Equal | Comparison::NotEqual => self.library.one_name(&sides[1], self.frame),
+            Comparison::Equal | Comparison::NotEqual => {
+                self.library.one_name(&sides[1], self.frame)
+            }
             Comparison::In | Comparison::NotIn => self.library.names(&sides[1], self.frame),
         };
         let is_listed = self.name.is_some_and(|name| names.known.contains(name));
@@ -257,19 +309,30 @@ impl<'l, 'd> Call<'l, 'd> {
         }
         let table = self.library.evaluate(table, self.frame);
         let keys = self.library.names_in(table);
-        let is_missing = keys.is_complete && self.name.is_none_or(|name| !keys.known.contains(name));
+        let is_missing =
+            keys.is_complete && self.name.is_none_or(|name| !keys.known.contains(name));
         self.tested.extend(keys.known);
-        let (Some(name), Some((entries, frame))) = (self.name, self.library.heap[table].entries) else {
-            return Some(if is_missing { Item::Missing } else { Item::Unknown });
+        let (Some(name), Some((entries, frame))) = (self.name, self.library.heap[table].entries)
+        else {
+            return Some(if is_missing {
+                Item::Missing
+            } else {
+                Item::Unknown
+            });
         };
-        Some(match entries.iter().rfind(|entry| entry.key.as_ref().and_then(Expr::as_str) == Some(name)) {
-            Some(entry) => {
-                self.note_texts(&entry.value, frame);
-                Item::Found(&entry.value, frame)
-            }
-            None if is_missing => Item::Missing,
-            None => Item::Unknown,
-        })
+        Some(
+            match entries
+                .iter()
+                .rfind(|entry| entry.key.as_ref().and_then(Expr::as_str) == Some(name))
+            {
+                Some(entry) => {
+                    self.note_texts(&entry.value, frame);
+                    Item::Found(&entry.value, frame)
+                }
+                None if is_missing => Item::Missing,
+                None => Item::Unknown,
+            },
+        )
     }
 
     fn note_texts(&mut self, item: &Expr, frame: Frame) {
@@ -277,18 +340,27 @@ impl<'l, 'd> Call<'l, 'd> {
             ExprKind::Sequence(parts) => &parts[..],
             _ => std::slice::from_ref(item),
         };
-        self.texts.extend(parts.iter().map(|part| tree::text(part, frame.source)));
+        self.texts
+            .extend(parts.iter().map(|part| tree::text(part, frame.source)));
     }
 
     /// False if the statement takes an item that is missing, and so raises.
     fn read_items(&mut self, statement: &'d Stmt) -> bool {
-        let is_read = |part: &&Expr| matches!(part.kind, ExprKind::Subscript(_) | ExprKind::Call(_));
+        let is_read =
+            |part: &&Expr| matches!(part.kind, ExprKind::Subscript(_) | ExprKind::Call(_));
         let expressions = match statement.kind() {
             StmtKind::Assign { value, .. } => value.iter().collect(),
             _ => statement.expressions(),
         };
-        for part in expressions.into_iter().flat_map(Expr::descendants).filter(is_read) {
-            if matches!((self.item(part), &part.kind), (Some(Item::Missing), ExprKind::Subscript(_))) {
+        for part in expressions
+            .into_iter()
+            .flat_map(Expr::descendants)
+            .filter(is_read)
+        {
+            if matches!(
+                (self.item(part), &part.kind),
+                (Some(Item::Missing), ExprKind::Subscript(_))
+            ) {
                 return false;
             }
         }

@@ -28,8 +28,14 @@ impl<'d> Library<'d> {
     fn directory(&self, module: Id) -> Names {
         let module = &self.heap[module];
         let is_complete = matches!(module.nature, Nature::Module) && !module.is_open;
-        let bound = module.members.keys().filter(|name| !module.served.contains(*name));
-        Names { known: bound.cloned().collect(), is_complete }
+        let bound = module
+            .members
+            .keys()
+            .filter(|name| !module.served.contains(*name));
+        Names {
+            known: bound.cloned().collect(),
+            is_complete,
+        }
     }
 
     /// The strings that a collection holds. Nothing is known of any other expression.
@@ -44,7 +50,9 @@ impl<'d> Library<'d> {
                 for item in items {
                     // The lowering has two forms of `*more`, and each has the collection as its only part.
                     names.extend(match &item.children()[..] {
-                        [more] if frame.source.source(item.span).starts_with('*') => self.names(more, frame),
+                        [more] if frame.source.source(item.span).starts_with('*') => {
+                            self.names(more, frame)
+                        }
                         _ => self.one_name(item, frame),
                     });
                 }
@@ -62,14 +70,19 @@ impl<'d> Library<'d> {
                 let mut keys = Names::exactly([]);
                 for entry in entries {
                     keys.extend(match &entry.key {
-                        Some(key) => key.as_str().map(|key| Names::exactly([key.into()])).unwrap_or_default(),
+                        Some(key) => key
+                            .as_str()
+                            .map(|key| Names::exactly([key.into()]))
+                            .unwrap_or_default(),
                         None => self.names(&entry.value, frame),
                     });
                 }
                 keys
             }
             ExprKind::Call(call) => self.names_of_call(call, frame).unwrap_or_default(),
-            ExprKind::Comprehension(comprehension) => self.filtered(comprehension, frame).unwrap_or_default(),
+            ExprKind::Comprehension(comprehension) => {
+                self.filtered(comprehension, frame).unwrap_or_default()
+            }
             _ => Names::default(),
         }
     }
@@ -80,7 +93,10 @@ impl<'d> Library<'d> {
             && frame.source.source(*name) == "__name__"
         {
             let owner = self.evaluate(owner, frame);
-            if matches!(self.heap[owner].nature, Nature::Class(_) | Nature::Function(_)) {
+            if matches!(
+                self.heap[owner].nature,
+                Nature::Class(_) | Nature::Function(_)
+            ) {
                 return Names::exactly(self.heap[owner].path.rsplit('.').next().map(String::from));
             }
         }
@@ -90,33 +106,49 @@ impl<'d> Library<'d> {
                 return values.clone();
             }
         }
-        expression.as_str().map(|name| Names::exactly([name.into()])).unwrap_or_default()
+        expression
+            .as_str()
+            .map(|name| Names::exactly([name.into()]))
+            .unwrap_or_default()
     }
 
     fn names_of_call(&mut self, call: &'d Call, frame: Frame<'d>) -> Option<Names> {
         let first = call.arguments.first().map(|argument| &argument.value);
-        Some(match (&call.callee.kind, frame.source.source(call.callee.span), first) {
-            (_, "dir" | "globals" | "locals" | "vars", None) => self.directory(frame.scope),
-            (_, "dir" | "vars", Some(module)) => {
-                let module = self.evaluate(module, frame);
-                self.directory(module)
-            }
-            (_, "list" | "tuple" | "set", None) => Names::exactly([]),
-            (_, "list" | "tuple" | "set" | "frozenset" | "sorted", Some(inner)) => self.names(inner, frame),
-            (ExprKind::Attribute(owner, method), _, None) => match frame.source.source(*method) {
-                "copy" | "keys" => self.names(owner, frame),
-                "split" => Names::exactly(owner.as_str()?.split_whitespace().map(String::from)),
+        Some(
+            match (
+                &call.callee.kind,
+                frame.source.source(call.callee.span),
+                first,
+            ) {
+                (_, "dir" | "globals" | "locals" | "vars", None) => self.directory(frame.scope),
+                (_, "dir" | "vars", Some(module)) => {
+                    let module = self.evaluate(module, frame);
+                    self.directory(module)
+                }
+                (_, "list" | "tuple" | "set", None) => Names::exactly([]),
+                (_, "list" | "tuple" | "set" | "frozenset" | "sorted", Some(inner)) => {
+                    self.names(inner, frame)
+                }
+                (ExprKind::Attribute(owner, method), _, None) => match frame.source.source(*method)
+                {
+                    "copy" | "keys" => self.names(owner, frame),
+                    "split" => Names::exactly(owner.as_str()?.split_whitespace().map(String::from)),
+                    _ => return None,
+                },
                 _ => return None,
             },
-            _ => return None,
-        })
+        )
     }
 
     /// `[name for name in names if test]`.
     fn filtered(&mut self, comprehension: &'d Comprehension, frame: Frame<'d>) -> Option<Names> {
-        let [(Some(target), source), tests @ ..] = &comprehension.clauses[..] else { return None };
+        let [(Some(target), source), tests @ ..] = &comprehension.clauses[..] else {
+            return None;
+        };
         let variable = frame.source.source(target.span);
-        if frame.source.source(comprehension.result.span) != variable || tests.iter().any(|test| test.0.is_some()) {
+        if frame.source.source(comprehension.result.span) != variable
+            || tests.iter().any(|test| test.0.is_some())
+        {
             return None;
         }
         let mut names = self.names(source, frame);
@@ -137,8 +169,13 @@ impl<'d> Library<'d> {
             ExprKind::Not(inner) => self.holds(inner, binding, frame).map(|holds| !holds),
             ExprKind::And(sides) | ExprKind::Or(sides) => {
                 let decisive = Some(matches!(test.kind, ExprKind::Or(_)));
-                let [left, right] = [&sides[0], &sides[1]].map(|side| self.holds(side, binding, frame));
-                if left == decisive || right == decisive { decisive } else { left.and(right) }
+                let [left, right] =
+                    [&sides[0], &sides[1]].map(|side| self.holds(side, binding, frame));
+                if left == decisive || right == decisive {
+                    decisive
+                } else {
+                    left.and(right)
+                }
             }
             ExprKind::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual), sides) => {
                 Some((text(&sides[0])? == text(&sides[1])?) == (*comparison == Comparison::Equal))
@@ -146,10 +183,13 @@ impl<'d> Library<'d> {
             ExprKind::Compare(comparison, sides) => {
                 let names = self.names(&sides[1], frame);
                 let is_listed = names.known.contains(text(&sides[0])?);
-                (is_listed || names.is_complete).then_some(is_listed == (*comparison == Comparison::In))
+                (is_listed || names.is_complete)
+                    .then_some(is_listed == (*comparison == Comparison::In))
             }
             ExprKind::Call(call) => {
-                let (ExprKind::Attribute(owner, method), [affix]) = (&call.callee.kind, &call.arguments[..]) else {
+                let (ExprKind::Attribute(owner, method), [affix]) =
+                    (&call.callee.kind, &call.arguments[..])
+                else {
                     return None;
                 };
                 match frame.source.source(*method) {

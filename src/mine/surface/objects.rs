@@ -46,7 +46,10 @@ pub struct Names {
 
 impl Names {
     pub fn exactly(names: impl IntoIterator<Item = String>) -> Self {
-        Self { known: names.into_iter().collect(), is_complete: true }
+        Self {
+            known: names.into_iter().collect(),
+            is_complete: true,
+        }
     }
 
     pub fn extend(&mut self, more: Names) {
@@ -116,7 +119,14 @@ pub struct Heap<'d>(Vec<Object<'d>>);
 impl<'d> Heap<'d> {
     pub fn add(&mut self, path: String, nature: Nature<'d>) -> Id {
         let (members, served) = (Namespace::new(), BTreeSet::new());
-        self.0.push(Object { path, nature, members, is_open: false, served, entries: None });
+        self.0.push(Object {
+            path,
+            nature,
+            members,
+            is_open: false,
+            served,
+            entries: None,
+        });
         Id(self.0.len() - 1)
     }
 
@@ -147,7 +157,10 @@ impl<'d> Heap<'d> {
 
 impl Object<'_> {
     pub fn is_module(&self) -> bool {
-        matches!(self.nature, Nature::Module | Nature::Compiled | Nature::Missing)
+        matches!(
+            self.nature,
+            Nature::Module | Nature::Compiled | Nature::Missing
+        )
     }
 
     pub fn as_class(&self) -> Option<&Class> {

@@ -13,7 +13,11 @@ use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 /// None if Python would refuse the order of the parameters, which the grammar lets through.
 pub fn signature(function: &Function, text: &str) -> Option<Signature> {
     let header = Span::new(function.span.start(), block_span(&function.body).start()).of(text);
-    let mut signature = if header.contains(['*', '/']) { with_separators(header)? } else { plain(function, text) };
+    let mut signature = if header.contains(['*', '/']) {
+        with_separators(header)?
+    } else {
+        plain(function, text)
+    };
     for (parameter, written) in signature.parameters.iter_mut().zip(&function.parameters) {
         parameter.default = written.default.as_ref().map(|value| default(value, text));
     }
@@ -23,7 +27,11 @@ pub fn signature(function: &Function, text: &str) -> Option<Signature> {
 fn plain(function: &Function, text: &str) -> Signature {
     let mut parameters = Vec::new();
     for parameter in &function.parameters {
-        parameters.push(Parameter { name: parameter.name.of(text).into(), kind: ParameterKind::Either, default: None });
+        parameters.push(Parameter {
+            name: parameter.name.of(text).into(),
+            kind: ParameterKind::Either,
+            default: None,
+        });
     }
     Signature { parameters }
 }
@@ -31,8 +39,11 @@ fn plain(function: &Function, text: &str) -> Signature {
 /// The typed tree keeps no bare `*` or `/`, so such a header is parsed again.
 fn with_separators(header: &str) -> Option<Signature> {
     let is_lambda = header.starts_with("lambda");
-    let python =
-        if is_lambda { format!("({} 0)", header.trim_end().trim_end_matches('(')) } else { format!("{header}0") };
+    let python = if is_lambda {
+        format!("({} 0)", header.trim_end().trim_end_matches('('))
+    } else {
+        format!("{header}0")
+    };
     let syntax = Syntax::parse(&python).ok()?;
     let mut function = *syntax.root().parts().first()?;
     if is_lambda {
@@ -43,13 +54,18 @@ fn with_separators(header: &str) -> Option<Signature> {
 
 pub fn without_receiver(signature: &Signature) -> Signature {
     let has_receiver = signature.parameters.first().is_some_and(is_positional);
-    Signature { parameters: signature.parameters[usize::from(has_receiver)..].to_vec() }
+    Signature {
+        parameters: signature.parameters[usize::from(has_receiver)..].to_vec(),
+    }
 }
 
 /// Whether no name is repeated.
 pub fn is_valid(Signature { parameters }: &Signature) -> bool {
     for (position, parameter) in parameters.iter().enumerate() {
-        if parameters[..position].iter().any(|earlier| earlier.name == parameter.name) {
+        if parameters[..position]
+            .iter()
+            .any(|earlier| earlier.name == parameter.name)
+        {
             return false;
         }
     }
@@ -60,22 +76,35 @@ pub fn is_valid(Signature { parameters }: &Signature) -> bool {
 pub fn default(value: &Expr, text: &str) -> String {
     let source = value.span.of(text);
     let written = match value.as_literal() {
-        Some(Literal::Str(content)) if content.contains('"') && content.contains('\'') => respaced(source),
+        Some(Literal::Str(content)) if content.contains('"') && content.contains('\'') => {
+            respaced(source)
+        }
         Some(Literal::Float(bits)) if f64::from_bits(*bits).is_infinite() => respaced(source),
         Some(literal) => literal.to_string(),
         None => respaced(source),
     };
-    let line = written.replace("\r\n", "\n").replace(['\n', '\r'], "\\n").replace('\t', "\\t");
+    let line = written
+        .replace("\r\n", "\n")
+        .replace(['\n', '\r'], "\\n")
+        .replace('\t', "\\t");
     let is_plain = value.as_literal().is_some() || value.dotted().is_some();
-    if is_plain || Signature::parse(&format!("(_={line})")).is_ok() { line } else { "...".into() }
+    if is_plain || Signature::parse(&format!("(_={line})")).is_ok() {
+        line
+    } else {
+        "...".into()
+    }
 }
 
 fn respaced(source: &str) -> String {
     let python = format!("({source}\n)");
-    let Ok(syntax) = Syntax::parse(&python) else { return "...".into() };
+    let Ok(syntax) = Syntax::parse(&python) else {
+        return "...".into();
+    };
     let mut tokens = Vec::new();
     push_tokens(syntax.root(), &python, &mut tokens);
-    let ["(", tokens @ .., ")"] = &tokens[..] else { return "...".into() };
+    let ["(", tokens @ .., ")"] = &tokens[..] else {
+        return "...".into();
+    };
 
     let mut line = String::new();
     // For each open bracket, whether a last comma in it changes nothing.
@@ -91,10 +120,15 @@ fn respaced(source: &str) -> String {
             (",", Some(is_optional)) => *is_optional = true,
             _ => {}
         }
-        if (line.ends_with([',', ':']) && token != ")") || (follows_operand && token.starts_with(is_word_edge)) {
+        if (line.ends_with([',', ':']) && token != ")")
+            || (follows_operand && token.starts_with(is_word_edge))
+        {
             line.push(' ');
         }
-        match token.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        match token
+            .strip_prefix('\'')
+            .and_then(|rest| rest.strip_suffix('\''))
+        {
             Some(content) if !content.contains(['"', '\'']) => line.extend(["\"", content, "\""]),
             _ => line.push_str(token),
         }

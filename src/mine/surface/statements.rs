@@ -17,15 +17,23 @@ impl<'d> Library<'d> {
     }
 
     fn run_statement(&mut self, statement: &'d Stmt, frame: Frame<'d>) {
-        let conditional = Frame { is_conditional: true, ..frame };
+        let conditional = Frame {
+            is_conditional: true,
+            ..frame
+        };
         match statement.kind() {
             StmtKind::Import(import) => self.run_import(import, frame),
             StmtKind::Function(function) => {
                 let object = self.define_function(function, frame);
-                self.heap.bind(frame.scope, frame.source.source(function.name), object);
+                self.heap
+                    .bind(frame.scope, frame.source.source(function.name), object);
             }
             StmtKind::Class(class) => self.define_class(class, frame),
-            StmtKind::Assign { targets, value: Some(value), .. } => {
+            StmtKind::Assign {
+                targets,
+                value: Some(value),
+                ..
+            } => {
                 let object = self.evaluate(value, frame);
                 for target in targets {
                     self.assign_parts(target, value, object, frame);
@@ -38,7 +46,11 @@ impl<'d> Library<'d> {
             }
             StmtKind::Update { target, value } => {
                 let (object, mut more) = (self.evaluate(target, frame), self.names(value, frame));
-                let operator = frame.source.text.get(target.span.end()..value.span.start()).unwrap_or_default();
+                let operator = frame
+                    .source
+                    .text
+                    .get(target.span.end()..value.span.start())
+                    .unwrap_or_default();
                 if !operator.contains(['+', '|']) {
                     more = Default::default();
                 }
@@ -53,17 +65,31 @@ impl<'d> Library<'d> {
             }
             StmtKind::If(arms) => self.run_alternatives(&possible_arms(arms, frame), frame),
             StmtKind::Match { cases, .. } => {
-                let arms: Vec<_> = cases.iter().map(|case| Some(&case.body)).chain([None]).collect();
+                let arms: Vec<_> = cases
+                    .iter()
+                    .map(|case| Some(&case.body))
+                    .chain([None])
+                    .collect();
                 self.run_alternatives(&arms, frame);
             }
-            StmtKind::Loop { target, head, body, otherwise } => {
+            StmtKind::Loop {
+                target,
+                head,
+                body,
+                otherwise,
+            } => {
                 if let Some(target) = target {
                     self.assign_items(target, head, frame);
                 }
                 self.run(body, conditional);
                 self.run(otherwise, conditional);
             }
-            StmtKind::Try { body, handlers, otherwise, finally } => {
+            StmtKind::Try {
+                body,
+                handlers,
+                otherwise,
+                finally,
+            } => {
                 self.run(body, conditional);
                 self.run(otherwise, conditional);
                 for handler in handlers {
@@ -79,7 +105,11 @@ impl<'d> Library<'d> {
             }
             // `type Name = …`
             StmtKind::Other(parts) if frame.source.source(statement.span).starts_with("type ") => {
-                if let Some(name) = parts.iter().flat_map(Expr::descendants).find(|part| part.dotted().is_some()) {
+                if let Some(name) = parts
+                    .iter()
+                    .flat_map(Expr::descendants)
+                    .find(|part| part.dotted().is_some())
+                {
                     self.assign_values(name, frame);
                 }
             }
@@ -90,9 +120,13 @@ impl<'d> Library<'d> {
     fn assign_parts(&mut self, target: &'d Expr, value: &'d Expr, object: Id, frame: Frame<'d>) {
         match (&target.kind, &value.kind) {
             (ExprKind::Sequence(targets), ExprKind::Sequence(values))
-                if targets.len() == values.len() && targets.iter().all(|target| target.dotted().is_some()) =>
+                if targets.len() == values.len()
+                    && targets.iter().all(|target| target.dotted().is_some()) =>
             {
-                let objects: Vec<Id> = values.iter().map(|value| self.evaluate(value, frame)).collect();
+                let objects: Vec<Id> = values
+                    .iter()
+                    .map(|value| self.evaluate(value, frame))
+                    .collect();
                 for (target, object) in targets.iter().zip(objects) {
                     self.assign(target, object, frame);
                 }
@@ -103,7 +137,9 @@ impl<'d> Library<'d> {
 
     /// The variable of a loop.
     fn assign_items(&mut self, target: &'d Expr, collection: &'d Expr, frame: Frame<'d>) {
-        let Some(name) = tree::name(target, frame.source) else { return self.assign_values(target, frame) };
+        let Some(name) = tree::name(target, frame.source) else {
+            return self.assign_values(target, frame);
+        };
         let values = self.names(collection, frame);
         let item = self.heap.unnamed(Nature::Text(values));
         self.heap.bind(frame.scope, name, item);
@@ -116,7 +152,9 @@ impl<'d> Library<'d> {
 
     fn assign(&mut self, target: &'d Expr, object: Id, frame: Frame<'d>) {
         match &target.kind {
-            ExprKind::Name => self.heap.bind(frame.scope, frame.source.source(target.span), object),
+            ExprKind::Name => self
+                .heap
+                .bind(frame.scope, frame.source.source(target.span), object),
             ExprKind::Attribute(owner, name) => {
                 let owner = self.evaluate(owner, frame);
                 if self.heap[owner].is_namespace() {
@@ -134,7 +172,11 @@ impl<'d> Library<'d> {
 
     fn delete(&mut self, target: &'d Expr, frame: Frame<'d>) {
         match &target.kind {
-            ExprKind::Name => drop(self.heap[frame.scope].members.remove(frame.source.source(target.span))),
+            ExprKind::Name => drop(
+                self.heap[frame.scope]
+                    .members
+                    .remove(frame.source.source(target.span)),
+            ),
             ExprKind::Attribute(owner, name) => {
                 let owner = self.evaluate(owner, frame);
                 self.heap[owner].members.remove(frame.source.source(*name));
@@ -150,14 +192,19 @@ impl<'d> Library<'d> {
 
     /// A name that any arm binds is present. `None` is the way past all arms.
     fn run_alternatives(&mut self, arms: &[Option<&'d Block>], frame: Frame<'d>) {
-        let frame = Frame { is_conditional: frame.is_conditional || arms.len() > 1, ..frame };
+        let frame = Frame {
+            is_conditional: frame.is_conditional || arms.len() > 1,
+            ..frame
+        };
         let before = self.heap[frame.scope].members.clone();
         let mut merged = Namespace::new();
         for arm in arms {
             self.heap[frame.scope].members.clone_from(&before);
             self.run(arm.map_or(&[], Vec::as_slice), frame);
             for (name, object) in std::mem::take(&mut self.heap[frame.scope].members) {
-                let either = merged.get(&name).map_or(object, |&earlier| self.either(earlier, object));
+                let either = merged
+                    .get(&name)
+                    .map_or(object, |&earlier| self.either(earlier, object));
                 merged.insert(name, either);
             }
         }
@@ -179,7 +226,11 @@ impl<'d> Library<'d> {
             return first;
         }
         let nature = match (&self.heap[first].nature, &self.heap[second].nature) {
-            (Nature::Function(one), Nature::Function(other)) if one.signature == other.signature => return first,
+            (Nature::Function(one), Nature::Function(other))
+                if one.signature == other.signature =>
+            {
+                return first;
+            }
             (Nature::Outside, Nature::Outside) => return first,
             (Nature::Unknown, _) | (_, Nature::Unknown) => Nature::Unknown,
             _ => {
@@ -196,7 +247,10 @@ impl<'d> Library<'d> {
 fn possible_arms<'a>(arms: &'a [Arm], frame: Frame) -> Vec<Option<&'a Block>> {
     let mut possible = Vec::new();
     for arm in arms {
-        let verdict = arm.test.as_ref().map_or(Some(true), |test| verdict_on_import(test, frame));
+        let verdict = arm
+            .test
+            .as_ref()
+            .map_or(Some(true), |test| verdict_on_import(test, frame));
         if verdict != Some(false) {
             possible.push(Some(&arm.body));
         }
@@ -213,8 +267,14 @@ fn verdict_on_import(test: &Expr, frame: Frame) -> Option<bool> {
     match &test.kind {
         ExprKind::Literal(Literal::Bool(value)) => Some(*value),
         ExprKind::Not(inner) => verdict_on_import(inner, frame).map(|holds| !holds),
-        ExprKind::Name | ExprKind::Attribute(..) if source.rsplit('.').next() == Some("TYPE_CHECKING") => Some(false),
-        ExprKind::Compare(_, sides) if source.starts_with("__name__") && sides[1].as_str() == Some("__main__") => {
+        ExprKind::Name | ExprKind::Attribute(..)
+            if source.rsplit('.').next() == Some("TYPE_CHECKING") =>
+        {
+            Some(false)
+        }
+        ExprKind::Compare(_, sides)
+            if source.starts_with("__name__") && sides[1].as_str() == Some("__main__") =>
+        {
             Some(!source.contains("=="))
         }
         _ => None,

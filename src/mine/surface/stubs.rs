@@ -7,7 +7,10 @@ use crate::syntax::ast::{Stmt, StmtKind};
 
 impl Library<'_> {
     pub(super) fn complete_from_stub(&mut self, stub: &ParsedFile) {
-        let (Some(source), Some(module)) = (&stub.module, self.modules.get(&stub.place.dotted)) else { return };
+        let (Some(source), Some(module)) = (&stub.module, self.modules.get(&stub.place.dotted))
+        else {
+            return;
+        };
         let module = module.object;
         if !self.heap[module].is_open {
             return;
@@ -28,11 +31,17 @@ fn declared<'m>(statement: &Stmt, stub: &'m Module) -> Vec<&'m str> {
     match statement.kind() {
         StmtKind::Function(function) => names.push(stub.source(function.name)),
         StmtKind::Class(class) => names.push(stub.source(class.name)),
-        StmtKind::Assign { targets, .. } => names.extend(targets.iter().filter_map(|target| tree::name(target, stub))),
+        StmtKind::Assign { targets, .. } => {
+            names.extend(targets.iter().filter_map(|target| tree::name(target, stub)))
+        }
         // A stub offers an import only in the form `name as name`.
         StmtKind::Import(import) => {
             for name in &import.names {
-                names.extend(name.alias.map(|alias| stub.source(alias)).filter(|alias| *alias == name.dotted));
+                names.extend(
+                    name.alias
+                        .map(|alias| stub.source(alias))
+                        .filter(|alias| *alias == name.dotted),
+                );
             }
         }
         _ => {}

@@ -10,7 +10,9 @@ use crate::pack::pattern::{Code, MATCH};
 use crate::pack::spelling::is_dotted_name;
 use crate::syntax::literal::Literal;
 
-const BUILTINS: [&str; 8] = ["int", "float", "bool", "str", "list", "tuple", "dict", "set"];
+const BUILTINS: [&str; 8] = [
+    "int", "float", "bool", "str", "list", "tuple", "dict", "set",
+];
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a pattern with `$match`, or { match, in }")]
@@ -32,7 +34,10 @@ pub(super) fn nearby(items: &[Spanned<NearbyItem>]) -> Result<Vec<Nearby>, Fault
         };
         let code = Code::parse(source).map_err(|cause| Fault::at(item, cause))?;
         if code.has_hole(MATCH) != (reach == Reach::Site) {
-            return Err(Fault::at(item, "a pattern here has either `$match` or an `in`"));
+            return Err(Fault::at(
+                item,
+                "a pattern here has either `$match` or an `in`",
+            ));
         }
         Ok(Nearby { code, reach })
     })
@@ -42,7 +47,10 @@ pub(super) fn nearby(items: &[Spanned<NearbyItem>]) -> Result<Vec<Nearby>, Fault
 pub(super) fn followed_by(attributes: &[Text]) -> Result<Condition, Fault> {
     let items = each(attributes, |attribute| {
         let code = Code::parse(&format!("${MATCH}.{}", name(attribute)?));
-        Ok(Nearby { code: code.map_err(|cause| Fault::at(attribute, cause))?, reach: Reach::Site })
+        Ok(Nearby {
+            code: code.map_err(|cause| Fault::at(attribute, cause))?,
+            reach: Reach::Site,
+        })
     })?;
     Ok(Condition::Needs(items))
 }
@@ -53,9 +61,16 @@ pub(super) fn is(hole: &str, text: &Text) -> Result<Condition, Fault> {
     let alternatives = source.strip_prefix("not ").unwrap_or(source);
     let mut types = Vec::new();
     for alternative in alternatives.split('|') {
-        types.push(one_type(&Spanned::new(text.span(), alternative.trim().to_owned()))?);
+        types.push(one_type(&Spanned::new(
+            text.span(),
+            alternative.trim().to_owned(),
+        ))?);
     }
-    Ok(Condition::Is { hole: hole.into(), types, is_negated: alternatives != source })
+    Ok(Condition::Is {
+        hole: hole.into(),
+        types,
+        is_negated: alternatives != source,
+    })
 }
 
 fn one_type(text: &Text) -> Result<Type, Fault> {
@@ -76,7 +91,9 @@ fn one_type(text: &Text) -> Result<Type, Fault> {
 
 fn plain_type(source: &str) -> Option<Type> {
     let (name, detail) = match source.strip_suffix(']') {
-        Some(open) => open.split_once('[').map(|(name, detail)| (name, Some(detail)))?,
+        Some(open) => open
+            .split_once('[')
+            .map(|(name, detail)| (name, Some(detail)))?,
         None => (source, None),
     };
     Some(match (name, detail) {
@@ -89,7 +106,9 @@ fn plain_type(source: &str) -> Option<Type> {
         ("function", None) => Type::Function(None),
         (_, None) if BUILTINS.contains(&name) => Type::Builtin(name.into(), None),
         ("list" | "tuple", Some(length)) => Type::Builtin(name.into(), Some(length.parse().ok()?)),
-        _ if name.contains('.') && is_dotted_name(name) => Type::Named(name.into(), detail.map(String::from)),
+        _ if name.contains('.') && is_dotted_name(name) => {
+            Type::Named(name.into(), detail.map(String::from))
+        }
         _ => Type::Constant(Literal::parse(source)?),
     })
 }

@@ -24,30 +24,53 @@ pub struct Context<'p> {
 }
 
 /// Reads a file whose type has a field `format`.
-pub fn document<T: DeserializeOwned>(text: &str, version_of: fn(&T) -> &Spanned<u32>) -> Result<T, Fault> {
+pub fn document<T: DeserializeOwned>(
+    text: &str,
+    version_of: fn(&T) -> &Spanned<u32>,
+) -> Result<T, Fault> {
     #[derive(Deserialize)]
     struct Versioned {
         format: Option<Spanned<toml::Value>>,
     }
-    let check = |version: &Spanned<u32>| check_version(*version.get_ref()).map_err(|cause| Fault::at(version, cause));
+    let check = |version: &Spanned<u32>| {
+        check_version(*version.get_ref()).map_err(|cause| Fault::at(version, cause))
+    };
     let error = match toml::from_str(text) {
         Ok(document) => return check(version_of(&document)).map(|()| document),
         Err(error) => error,
     };
     // A newer format has keys that we do not know, and then its number is the real cause.
     match toml::from_str(text) {
-        Ok(Versioned { format: Some(version) }) => {
-            let number = version.get_ref().as_integer().and_then(|number| number.try_into().ok());
-            let is_no_number =
-                || Fault::at(&version, format!("`format` takes a whole number, as in `format = {VERSION}`"));
-            check(&Spanned::new(version.span(), number.ok_or_else(is_no_number)?))?
+        Ok(Versioned {
+            format: Some(version),
+        }) => {
+            let number = version
+                .get_ref()
+                .as_integer()
+                .and_then(|number| number.try_into().ok());
+            let is_no_number = || {
+                Fault::at(
+                    &version,
+                    format!("`format` takes a whole number, as in `format = {VERSION}`"),
+                )
+            };
+            check(&Spanned::new(
+                version.span(),
+                number.ok_or_else(is_no_number)?,
+            ))?
         }
         Ok(Versioned { format: None }) => {
-            return Err(Fault::new(0, format!("the file must start with `format = {VERSION}`")));
+            return Err(Fault::new(
+                0,
+                format!("the file must start with `format = {VERSION}`"),
+            ));
         }
         Err(_) => {}
     }
-    Err(Fault::new(error.span().map_or(0, |span| span.start), error.message()))
+    Err(Fault::new(
+        error.span().map_or(0, |span| span.start),
+        error.message(),
+    ))
 }
 
 /// Makes a parser's complaint a fault at the text that it was given.
@@ -55,8 +78,18 @@ pub fn parsed<T>(text: &Text, parse: impl FnOnce(&str) -> Result<T, String>) -> 
     parse(text.get_ref()).map_err(|cause| Fault::at(text, cause))
 }
 
-pub fn checked(text: &Text, is_valid: impl Fn(&str) -> bool, expected: &str) -> Result<String, Fault> {
-    parsed(text, |text| if is_valid(text) { Ok(text.into()) } else { Err(format!("`{text}` is not {expected}")) })
+pub fn checked(
+    text: &Text,
+    is_valid: impl Fn(&str) -> bool,
+    expected: &str,
+) -> Result<String, Fault> {
+    parsed(text, |text| {
+        if is_valid(text) {
+            Ok(text.into())
+        } else {
+            Err(format!("`{text}` is not {expected}"))
+        }
+    })
 }
 
 pub fn name(text: &Text) -> Result<String, Fault> {
@@ -68,18 +101,34 @@ pub fn dotted_name(text: &Text) -> Result<String, Fault> {
 }
 
 pub fn id(text: &Text) -> Result<String, Fault> {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-    checked(text, |id| id.split('-').all(is_word), "an id: write lower-case words with hyphens between")
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
+    };
+    checked(
+        text,
+        |id| id.split('-').all(is_word),
+        "an id: write lower-case words with hyphens between",
+    )
 }
 
 pub fn prose(text: &Text) -> Result<String, Fault> {
-    parsed(text, |text| if text.trim().is_empty() { Err("this text is empty".into()) } else { Ok(text.trim().into()) })
+    parsed(text, |text| {
+        if text.trim().is_empty() {
+            Err("this text is empty".into())
+        } else {
+            Ok(text.trim().into())
+        }
+    })
 }
 
 pub fn literal(text: &Text) -> Result<Literal, Fault> {
     parsed(text, |source| {
-        Literal::parse(source)
-            .ok_or_else(|| format!("`{source}` is not a Python constant; a string needs its own quotes"))
+        Literal::parse(source).ok_or_else(|| {
+            format!("`{source}` is not a Python constant; a string needs its own quotes")
+        })
     })
 }
 
@@ -89,8 +138,15 @@ pub fn template(text: &Text, holes: Option<&[&str]>) -> Result<Template, Fault> 
     if let Some(known) = holes
         && let Some(hole) = template.holes().find(|hole| !known.contains(hole))
     {
-        let known = if known.is_empty() { "no hole".into() } else { format!("${}", known.join(", $")) };
-        return Err(Fault::at(text, format!("unknown hole `${hole}`; this template can use {known}")));
+        let known = if known.is_empty() {
+            "no hole".into()
+        } else {
+            format!("${}", known.join(", $"))
+        };
+        return Err(Fault::at(
+            text,
+            format!("unknown hole `${hole}`; this template can use {known}"),
+        ));
     }
     Ok(template)
 }
@@ -107,7 +163,10 @@ pub fn pattern(text: &Text) -> Result<NamePattern, Fault> {
     let source = text.get_ref().as_str();
     let (path, make): (_, fn(String) -> NamePattern) = match source.rsplit_once('.') {
         Some((prefix, names)) if names.starts_with('{') && names.ends_with('}') => {
-            let names: Vec<String> = names[1..names.len() - 1].split(',').map(|name| name.trim().into()).collect();
+            let names: Vec<String> = names[1..names.len() - 1]
+                .split(',')
+                .map(|name| name.trim().into())
+                .collect();
             let is_valid = is_dotted_name(prefix) && names.iter().all(|name| is_name(name));
             return checked(text, |_| is_valid, "a pattern such as `a.{b, c}`")
                 .map(|_| NamePattern::AnyOf(prefix.into(), names));
@@ -116,15 +175,22 @@ pub fn pattern(text: &Text) -> Result<NamePattern, Fault> {
         Some((prefix, "[A-Z]*")) => (prefix, NamePattern::ClassBelow),
         _ => (source, NamePattern::Exact),
     };
-    checked(text, |_| is_dotted_name(path), "a pattern such as `a.b`, `a.b.*` or `a.b.[A-Z]*`")
-        .map(|_| make(path.into()))
+    checked(
+        text,
+        |_| is_dotted_name(path),
+        "a pattern such as `a.b`, `a.b.*` or `a.b.[A-Z]*`",
+    )
+    .map(|_| make(path.into()))
 }
 
 pub fn each<S, T>(items: &[S], read: impl FnMut(&S) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
     items.iter().map(read).collect()
 }
 
-pub fn optional<S, T>(item: &Option<S>, read: impl FnOnce(&S) -> Result<T, Fault>) -> Result<Option<T>, Fault> {
+pub fn optional<S, T>(
+    item: &Option<S>,
+    read: impl FnOnce(&S) -> Result<T, Fault>,
+) -> Result<Option<T>, Fault> {
     item.as_ref().map(read).transpose()
 }
 

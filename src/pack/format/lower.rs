@@ -20,7 +20,9 @@ pub(super) struct Core {
 pub(super) fn lower(table: &RuleTable, shared: &Shared, subject: &Subject) -> Result<Core, Fault> {
     let written = written_pattern(table, subject)?;
     let holes = holes(written.as_ref(), subject);
-    let holes: Option<Vec<&str>> = holes.as_ref().map(|holes| holes.iter().map(String::as_str).collect());
+    let holes: Option<Vec<&str>> = holes
+        .as_ref()
+        .map(|holes| holes.iter().map(String::as_str).collect());
     let action = action::read(table, shared, subject, holes.as_deref())?;
     let conditions = conditions(table, subject, holes.as_deref())?;
     let is_about_arguments = matches!(action, Action::Arguments { .. } | Action::Called(_));
@@ -32,27 +34,55 @@ pub(super) fn lower(table: &RuleTable, shared: &Shared, subject: &Subject) -> Re
         ));
     }
     if !takes_conditions && !conditions.is_empty() {
-        return Err(Fault::at(&table.id, "a `rename` alone and a `setting` take no conditions"));
+        return Err(Fault::at(
+            &table.id,
+            "a `rename` alone and a `setting` take no conditions",
+        ));
     }
-    let is_about_name = matches!(action, Action::Rename { .. } | Action::Report) && conditions.is_empty();
-    let pattern = written.unwrap_or(if is_about_name { Pattern::Name } else { Pattern::Call });
-    Ok(Core { pattern, conditions, action })
+    let is_about_name =
+        matches!(action, Action::Rename { .. } | Action::Report) && conditions.is_empty();
+    let pattern = written.unwrap_or(if is_about_name {
+        Pattern::Name
+    } else {
+        Pattern::Call
+    });
+    Ok(Core {
+        pattern,
+        conditions,
+        action,
+    })
 }
 
 fn written_pattern(table: &RuleTable, subject: &Subject) -> Result<Option<Pattern>, Fault> {
     let Some(code) = &table.code else {
-        return table.query.as_ref().map(|source| query(source, subject)).transpose();
+        return table
+            .query
+            .as_ref()
+            .map(|source| query(source, subject))
+            .transpose();
     };
     if table.query.is_some() {
-        return Err(Fault::at(code, "a rule has one pattern, and this one has both `match` and `query`"));
+        return Err(Fault::at(
+            code,
+            "a rule has one pattern, and this one has both `match` and `query`",
+        ));
     }
     let sources = match code.get_ref() {
         OneOrMore::One(source) => std::slice::from_ref(source),
         OneOrMore::More(sources) => sources,
     };
-    let all = each(sources, |source| Code::parse(source).map_err(|cause| Fault::at(code, cause)))?;
-    if table.when.is_empty() && all.iter().any(|one| !one.has_hole(API) && !one.source.contains(subject.api)) {
-        return Err(Fault::at(code, "a pattern with no `$api` needs a `when` that says which values it is about"));
+    let all = each(sources, |source| {
+        Code::parse(source).map_err(|cause| Fault::at(code, cause))
+    })?;
+    if table.when.is_empty()
+        && all
+            .iter()
+            .any(|one| !one.has_hole(API) && !one.source.contains(subject.api))
+    {
+        return Err(Fault::at(
+            code,
+            "a pattern with no `$api` needs a `when` that says which values it is about",
+        ));
     }
     Ok(Some(Pattern::Code(all)))
 }
@@ -61,7 +91,9 @@ fn query(source: &Text, subject: &Subject) -> Result<Pattern, Fault> {
     parsed(source, |source| {
         let query = RuleQuery::new(source);
         if !subject.context.pack.is_trusted {
-            query.compiled().map_err(|error| format!("bad tree-sitter query: {error}"))?;
+            query
+                .compiled()
+                .map_err(|error| format!("bad tree-sitter query: {error}"))?;
         }
         for needed in ["api", "site"] {
             if !query.capture_names().contains(&needed) {
@@ -78,7 +110,12 @@ fn holes(pattern: Option<&Pattern>, subject: &Subject) -> Option<Vec<String>> {
     match pattern {
         Some(Pattern::Query(query)) => {
             let captures = query.capture_names().into_iter();
-            return Some(captures.filter(|name| !matches!(*name, "api" | "site")).map(String::from).collect());
+            return Some(
+                captures
+                    .filter(|name| !matches!(*name, "api" | "site"))
+                    .map(String::from)
+                    .collect(),
+            );
         }
         Some(Pattern::Code(all)) => {
             holes.extend(all.first()?.holes().into_iter().map(String::from));
@@ -86,14 +123,28 @@ fn holes(pattern: Option<&Pattern>, subject: &Subject) -> Option<Vec<String>> {
         }
         _ => {
             let signature = subject.signature(subject.api, subject.old)?;
-            if signature.parameters.iter().any(|parameter| parameter.kind == ParameterKind::VarKeyword) {
+            if signature
+                .parameters
+                .iter()
+                .any(|parameter| parameter.kind == ParameterKind::VarKeyword)
+            {
                 return None;
             }
-            holes.extend(signature.parameters.into_iter().map(|parameter| parameter.name));
+            holes.extend(
+                signature
+                    .parameters
+                    .into_iter()
+                    .map(|parameter| parameter.name),
+            );
             holes.push(API.into());
         }
     }
-    if subject.context.pack.index.is_member(subject.api, subject.old) {
+    if subject
+        .context
+        .pack
+        .index
+        .is_member(subject.api, subject.old)
+    {
         holes.push(RECEIVER.into());
     }
     holes.push(MATCH.into());
@@ -101,7 +152,11 @@ fn holes(pattern: Option<&Pattern>, subject: &Subject) -> Option<Vec<String>> {
 }
 
 /// The cheap ones come first.
-fn conditions(table: &RuleTable, subject: &Subject, holes: Option<&[&str]>) -> Result<Vec<Condition>, Fault> {
+fn conditions(
+    table: &RuleTable,
+    subject: &Subject,
+    holes: Option<&[&str]>,
+) -> Result<Vec<Condition>, Fault> {
     let mut conditions = Vec::new();
     if !table.needs_text.is_empty() && (table.query.is_some() || table.code.is_some()) {
         conditions.push(Condition::FileHas(table.needs_text.clone()));
@@ -114,7 +169,11 @@ fn conditions(table: &RuleTable, subject: &Subject, holes: Option<&[&str]>) -> R
     }
     if let Some(argument) = &table.argument {
         let hole = subject.old_argument(argument)?;
-        conditions.push(Condition::Is { hole, types: vec![Type::Any], is_negated: false });
+        conditions.push(Condition::Is {
+            hole,
+            types: vec![Type::Any],
+            is_negated: false,
+        });
     }
     for (hole, types) in &table.when {
         action::check_hole(hole, types, holes)?;

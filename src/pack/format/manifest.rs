@@ -59,7 +59,10 @@ struct NoteTable {
 
 impl NoteTable {
     fn read(&self) -> Result<Note, Fault> {
-        Ok(Note { changed: self.changed, text: prose(&self.text)? })
+        Ok(Note {
+            changed: self.changed,
+            text: prose(&self.text)?,
+        })
     }
 }
 
@@ -79,9 +82,21 @@ impl DistributionTable {
     fn read(&self, library: &Text) -> Result<Distribution, Fault> {
         Ok(Distribution {
             name: Distribution::normal(&prose(self.name.as_ref().unwrap_or(library))?),
-            former: self.former.iter().map(|(name, last)| (Distribution::normal(name), *last)).collect(),
-            nightly: self.nightly.iter().map(|name| Distribution::normal(name)).collect(),
-            requires: self.requires.iter().map(|(name, ranges)| (Distribution::normal(name), ranges.clone())).collect(),
+            former: self
+                .former
+                .iter()
+                .map(|(name, last)| (Distribution::normal(name), *last))
+                .collect(),
+            nightly: self
+                .nightly
+                .iter()
+                .map(|name| Distribution::normal(name))
+                .collect(),
+            requires: self
+                .requires
+                .iter()
+                .map(|(name, ranges)| (Distribution::normal(name), ranges.clone()))
+                .collect(),
         })
     }
 }
@@ -193,14 +208,25 @@ pub fn manifest(text: &str, extended: Option<&Pack>) -> Result<Manifest, Fault> 
     if let Some(pack) = extended.filter(|pack| pack.library != library) {
         return Err(Fault::at(
             &file.library,
-            format!("rules for `{library}` cannot extend the pack for `{}`", pack.library),
+            format!(
+                "rules for `{library}` cannot extend the pack for `{}`",
+                pack.library
+            ),
         ));
     }
     let mut milestones: Vec<Milestone> = Vec::new();
     for table in &file.milestone {
         let id = id(&table.id)?;
-        if extended.into_iter().flat_map(|pack| &pack.milestones).chain(&milestones).any(|other| other.id == id) {
-            return Err(Fault::at(&table.id, format!("another milestone has the id `{id}`")));
+        if extended
+            .into_iter()
+            .flat_map(|pack| &pack.milestones)
+            .chain(&milestones)
+            .any(|other| other.id == id)
+        {
+            return Err(Fault::at(
+                &table.id,
+                format!("another milestone has the id `{id}`"),
+            ));
         }
         milestones.push(Milestone {
             id,

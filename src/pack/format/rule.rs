@@ -4,7 +4,9 @@ use super::fields::{Context, Text, document, dotted_name, each, id, offset, pros
 use super::hazard::HazardTable;
 use super::lower::{Core, lower};
 use super::subject::Subject;
-use super::tables::{EvidenceTable, ExampleTable, RuleFile, RuleTable, SafetyWord, Shared, UnknownWord};
+use super::tables::{
+    EvidenceTable, ExampleTable, RuleFile, RuleTable, SafetyWord, Shared, UnknownWord,
+};
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 
@@ -21,25 +23,53 @@ pub fn rule_file(text: &str) -> Result<RuleFile, Fault> {
 
 pub fn rules(file: &RuleFile, context: Context) -> Result<Vec<(Rule, Place)>, Fault> {
     each(&file.rule, |table| {
-        let host = table.setting.as_ref().and_then(|setting| offset(&setting.joins));
-        Ok((table.read(&file.shared, context)?, Place { id: table.id.span().start, host }))
+        let host = table
+            .setting
+            .as_ref()
+            .and_then(|setting| offset(&setting.joins));
+        Ok((
+            table.read(&file.shared, context)?,
+            Place {
+                id: table.id.span().start,
+                host,
+            },
+        ))
     })
 }
 
-pub fn check_links(rule: &Rule, place: Place, earlier: &[&Rule], all: &[&Rule]) -> Result<(), Fault> {
+pub fn check_links(
+    rule: &Rule,
+    place: Place,
+    earlier: &[&Rule],
+    all: &[&Rule],
+) -> Result<(), Fault> {
     if earlier.iter().any(|other| other.id == rule.id) {
-        return Err(Fault::new(place.id, format!("another rule has the id `{}`", rule.id)));
+        return Err(Fault::new(
+            place.id,
+            format!("another rule has the id `{}`", rule.id),
+        ));
     }
-    if let Some(after) = rule.conversion().and_then(|conversion| conversion.after.as_ref())
-        && !all.iter().any(|other| other.id == *after && other.setting().is_some())
+    if let Some(after) = rule
+        .conversion()
+        .and_then(|conversion| conversion.after.as_ref())
+        && !all
+            .iter()
+            .any(|other| other.id == *after && other.setting().is_some())
     {
-        return Err(Fault::new(place.id, format!("`after` names `{after}`, which is not the id of a setting")));
+        return Err(Fault::new(
+            place.id,
+            format!("`after` names `{after}`, which is not the id of a setting"),
+        ));
     }
-    let Some(host_id) = rule.host() else { return Ok(()) };
+    let Some(host_id) = rule.host() else {
+        return Ok(());
+    };
     let cause = match all.iter().find(|other| other.id == host_id) {
         None => format!("unknown host: no rule has the id `{host_id}`"),
         Some(host) if host.conversion().is_none() || host.host().is_some() => {
-            format!("`{host_id}` cannot be a host, since it is not a setting with a statement of its own")
+            format!(
+                "`{host_id}` cannot be a host, since it is not a setting with a statement of its own"
+            )
         }
         Some(_) => return Ok(()),
     };
@@ -52,8 +82,14 @@ impl RuleTable {
         if is_engine_id(&id) {
             return Err(self.fault("has an id that msmigrate keeps for its own findings"));
         }
-        let written_summary = self.summary.as_ref().ok_or_else(|| self.fault("has no `summary`"))?;
-        let advice = self.advice.as_ref().ok_or_else(|| self.fault("has no `advice`"))?;
+        let written_summary = self
+            .summary
+            .as_ref()
+            .ok_or_else(|| self.fault("has no `summary`"))?;
+        let advice = self
+            .advice
+            .as_ref()
+            .ok_or_else(|| self.fault("has no `advice`"))?;
         let summary = prose(written_summary)?;
         if summary.contains('\n') {
             return Err(Fault::at(written_summary, "a summary is one line"));
@@ -66,14 +102,27 @@ impl RuleTable {
         if self.last_seen.is_some_and(|last| last >= change.release()) {
             return Err(self.fault("must be `last_seen` before the release that changes it"));
         }
-        if self.restored.is_some_and(|restored| restored <= change.release()) {
+        if self
+            .restored
+            .is_some_and(|restored| restored <= change.release())
+        {
             return Err(self.fault("must be `restored` after the release that changes it"));
         }
         if self.impact.is_some() && !matches!(change, Change::Meaning(_)) {
             return Err(self.fault("can have an `impact` only beside `changed`"));
         }
-        let lowered = |api: &str| lower(self, shared, &Subject::new(api, change, self.last_seen, context));
-        let Core { pattern, conditions, action } = lowered(&api)?;
+        let lowered = |api: &str| {
+            lower(
+                self,
+                shared,
+                &Subject::new(api, change, self.last_seen, context),
+            )
+        };
+        let Core {
+            pattern,
+            conditions,
+            action,
+        } = lowered(&api)?;
         let also = each(&self.also, |text| {
             let other = library_name(text, &context.pack.library)?;
             if self.setting.is_some() {
@@ -84,10 +133,26 @@ impl RuleTable {
             }
             lowered(&other).map(|_| other.clone())
         })?;
-        let evidence = self.evidence.as_ref().unwrap_or(&shared.evidence).iter().map(EvidenceTable::read).collect();
-        let examples: Vec<Example> = self.example.iter().map(|example| example.read(shared)).collect();
+        let evidence = self
+            .evidence
+            .as_ref()
+            .unwrap_or(&shared.evidence)
+            .iter()
+            .map(EvidenceTable::read)
+            .collect();
+        let examples: Vec<Example> = self
+            .example
+            .iter()
+            .map(|example| example.read(shared))
+            .collect();
         let is_run = examples.iter().any(|example| example.run.is_some());
-        let not_run = self.not_run.as_ref().or(shared.not_run.as_ref()).filter(|_| !is_run).map(prose).transpose()?;
+        let not_run = self
+            .not_run
+            .as_ref()
+            .or(shared.not_run.as_ref())
+            .filter(|_| !is_run)
+            .map(prose)
+            .transpose()?;
         Ok(Rule {
             id,
             topic: context.topic.into(),
@@ -110,7 +175,11 @@ impl RuleTable {
             pattern,
             conditions,
             reports_unknown: matches!(self.unknown, Some(UnknownWord::Report)),
-            unsafe_beside: self.unsafe_beside.as_ref().map(HazardTable::read).transpose()?,
+            unsafe_beside: self
+                .unsafe_beside
+                .as_ref()
+                .map(HazardTable::read)
+                .transpose()?,
             action,
             evidence,
             examples,
@@ -118,7 +187,11 @@ impl RuleTable {
     }
 
     fn api(&self, shared: &Shared, library: &str) -> Result<String, Fault> {
-        let text = self.api.as_ref().or(shared.api.as_ref()).ok_or_else(|| self.fault("has no `api`"))?;
+        let text = self
+            .api
+            .as_ref()
+            .or(shared.api.as_ref())
+            .ok_or_else(|| self.fault("has no `api`"))?;
         library_name(text, library)
     }
 
@@ -134,15 +207,22 @@ impl RuleTable {
             (Some(since), removed, None) => Ok(Change::Deprecated { since, removed }),
             (None, Some(removed), None) => Ok(Change::Removed(removed)),
             (None, None, Some(changed)) => Ok(Change::Meaning(changed)),
-            (None, None, None) => Err(self.fault("names no release; give `deprecated`, `removed` or `changed`")),
-            (_, _, Some(_)) => Err(self.fault("cannot have `changed` beside `deprecated` or `removed`")),
+            (None, None, None) => {
+                Err(self.fault("names no release; give `deprecated`, `removed` or `changed`"))
+            }
+            (_, _, Some(_)) => {
+                Err(self.fault("cannot have `changed` beside `deprecated` or `removed`"))
+            }
         }
     }
 
     fn safety(&self) -> Result<Safety, Fault> {
         match (self.safety.unwrap_or_default(), &self.risk) {
             (SafetyWord::Safe, None) => Ok(Safety::Safe),
-            (SafetyWord::Safe, Some(risk)) => Err(Fault::at(risk, "a rule with a `risk` needs `safety = \"unsafe\"`")),
+            (SafetyWord::Safe, Some(risk)) => Err(Fault::at(
+                risk,
+                "a rule with a `risk` needs `safety = \"unsafe\"`",
+            )),
             (SafetyWord::Unsafe, Some(risk)) => Ok(Safety::Unsafe { risk: prose(risk)? }),
             (SafetyWord::Unsafe, None) => {
                 Err(self.fault("is unsafe, so it needs a `risk` that says what could differ"))
@@ -151,21 +231,33 @@ impl RuleTable {
     }
 
     fn fault(&self, predicate: &str) -> Fault {
-        Fault::at(&self.id, format!("rule `{}` {predicate}", self.id.get_ref()))
+        Fault::at(
+            &self.id,
+            format!("rule `{}` {predicate}", self.id.get_ref()),
+        )
     }
 }
 
 fn library_name(text: &Text, library: &str) -> Result<String, Fault> {
     let api = dotted_name(text)?;
     if api.split('.').next() != Some(library) {
-        return Err(Fault::at(text, format!("`{api}` is not a full dotted name that starts with `{library}`")));
+        return Err(Fault::at(
+            text,
+            format!("`{api}` is not a full dotted name that starts with `{library}`"),
+        ));
     }
     Ok(api)
 }
 
 impl EvidenceTable {
     fn read(&self) -> Evidence {
-        let Self { release, file, signal, symbol, hunks } = self;
+        let Self {
+            release,
+            file,
+            signal,
+            symbol,
+            hunks,
+        } = self;
         Evidence {
             release: *release,
             file: file.clone(),
@@ -178,7 +270,14 @@ impl EvidenceTable {
 
 impl ExampleTable {
     fn read(&self, shared: &Shared) -> Example {
-        let run = self.result.clone().map(|result| Run { given: format!("{}\n{}", shared.given, self.given), result });
-        Example { before: self.before.clone(), after: self.after.clone(), run }
+        let run = self.result.clone().map(|result| Run {
+            given: format!("{}\n{}", shared.given, self.given),
+            result,
+        });
+        Example {
+            before: self.before.clone(),
+            after: self.after.clone(),
+            run,
+        }
     }
 }

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::fields::{
-    Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional, pattern, prose,
-    value_template,
+    Context, Text, constant_template, dotted_name, each, id, literal, name, offset, optional,
+    pattern, prose, value_template,
 };
 use super::subject::Subject;
 use crate::pack::error::Fault;
@@ -80,9 +80,16 @@ impl SettingTable {
         Ok(Setting {
             keyword: subject.old_argument(&self.keyword)?,
             entry: self.entry.clone(),
-            reader: self.reader.as_ref().or(shared.reader).map(dotted_name).transpose()?,
+            reader: self
+                .reader
+                .as_ref()
+                .or(shared.reader)
+                .map(dotted_name)
+                .transpose()?,
             redundant: self.redundant()?,
-            conversion: optional(&self.replace, |replace| self.conversion(replace, shared, subject.context))?,
+            conversion: optional(&self.replace, |replace| {
+                self.conversion(replace, shared, subject.context)
+            })?,
         })
     }
 
@@ -99,10 +106,14 @@ impl SettingTable {
             ("leads", offset(&self.leads)),
             ("joins", offset(&self.joins)),
         ];
-        match keys.into_iter().find_map(|(key, offset)| Some((key, offset?))) {
-            Some((key, offset)) => {
-                Err(Fault::new(offset, format!("`{key}` means nothing in a setting with no `replace`")))
-            }
+        match keys
+            .into_iter()
+            .find_map(|(key, offset)| Some((key, offset?)))
+        {
+            Some((key, offset)) => Err(Fault::new(
+                offset,
+                format!("`{key}` means nothing in a setting with no `replace`"),
+            )),
             None => Ok(()),
         }
     }
@@ -111,14 +122,23 @@ impl SettingTable {
         match (self.ignored, self.default.first().or(self.replace.as_ref())) {
             (false, _) => Ok(Redundant::Default(each(&self.default, constant_template)?)),
             (true, None) => Ok(Redundant::Always),
-            (true, Some(extra)) => {
-                Err(Fault::at(extra, "an `ignored` keyword always goes, so it has no `default` or `replace`"))
-            }
+            (true, Some(extra)) => Err(Fault::at(
+                extra,
+                "an `ignored` keyword always goes, so it has no `default` or `replace`",
+            )),
         }
     }
 
-    fn conversion(&self, replace: &Text, shared: Inherited, context: Context) -> Result<Conversion, Fault> {
-        let cases = each(self.cases.as_ref().map_or(&[][..], |cases| cases.get_ref()), CaseTable::read)?;
+    fn conversion(
+        &self,
+        replace: &Text,
+        shared: Inherited,
+        context: Context,
+    ) -> Result<Conversion, Fault> {
+        let cases = each(
+            self.cases.as_ref().map_or(&[][..], |cases| cases.get_ref()),
+            CaseTable::read,
+        )?;
         let otherwise = match &self.otherwise {
             Some(text) => Some(value_template(text)?),
             None if cases.is_empty() => Template::parse("$value").ok(),
@@ -144,7 +164,12 @@ impl SettingTable {
             after: optional(&self.after, id)?,
             read_back: self.read_back.as_ref().is_some_and(|flag| *flag.get_ref()),
             before: optional(&self.before, |text| milestone(text, context))?,
-            blockers: each(self.blockers.as_ref().map_or(shared.blockers, |own| own.get_ref()), BlockerTable::read)?,
+            blockers: each(
+                self.blockers
+                    .as_ref()
+                    .map_or(shared.blockers, |own| own.get_ref()),
+                BlockerTable::read,
+            )?,
             role: self.role()?,
         })
     }
@@ -152,17 +177,31 @@ impl SettingTable {
     fn role(&self) -> Result<Role, Fault> {
         match (&self.leads, &self.joins) {
             (None, None) => Ok(Role::Plain),
-            (Some(leads), None) => Ok(Role::Leads { independent: each(&leads.get_ref().independent, name)? }),
+            (Some(leads), None) => Ok(Role::Leads {
+                independent: each(&leads.get_ref().independent, name)?,
+            }),
             (None, Some(host)) => Ok(Role::Joins { host: id(host)? }),
-            (Some(_), Some(host)) => Err(Fault::at(host, "a setting cannot have both `leads` and `joins`")),
+            (Some(_), Some(host)) => Err(Fault::at(
+                host,
+                "a setting cannot have both `leads` and `joins`",
+            )),
         }
     }
 }
 
 fn milestone(text: &Text, context: Context) -> Result<String, Fault> {
     let id = text.get_ref();
-    if context.pack.milestones.iter().chain(context.new_milestones).all(|milestone| milestone.id != *id) {
-        return Err(Fault::at(text, format!("unknown milestone `{id}`; pack.toml declares them")));
+    if context
+        .pack
+        .milestones
+        .iter()
+        .chain(context.new_milestones)
+        .all(|milestone| milestone.id != *id)
+    {
+        return Err(Fault::at(
+            text,
+            format!("unknown milestone `{id}`; pack.toml declares them"),
+        ));
     }
     Ok(id.clone())
 }
@@ -173,7 +212,12 @@ impl CaseTable {
         let value = match (&self.value, &self.no_fix) {
             (value, None) => Ok(constant_template(value.as_ref().unwrap_or(&self.when))?),
             (None, Some(reason)) => Err(prose(reason)?),
-            (Some(_), Some(reason)) => return Err(Fault::at(reason, "a case cannot have both `value` and `no_fix`")),
+            (Some(_), Some(reason)) => {
+                return Err(Fault::at(
+                    reason,
+                    "a case cannot have both `value` and `no_fix`",
+                ));
+            }
         };
         Ok(Case { when, value })
     }
@@ -181,6 +225,9 @@ impl CaseTable {
 
 impl BlockerTable {
     pub fn read(&self) -> Result<Blocker, Fault> {
-        Ok(Blocker { calls: each(&self.calls, pattern)?, reason: prose(&self.reason)? })
+        Ok(Blocker {
+            calls: each(&self.calls, pattern)?,
+            reason: prose(&self.reason)?,
+        })
     }
 }

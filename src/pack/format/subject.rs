@@ -16,9 +16,19 @@ pub(super) struct Subject<'p> {
 }
 
 impl<'p> Subject<'p> {
-    pub fn new(api: &'p str, change: Change, last_seen: Option<Release>, context: Context<'p>) -> Self {
+    pub fn new(
+        api: &'p str,
+        change: Change,
+        last_seen: Option<Release>,
+        context: Context<'p>,
+    ) -> Self {
         let releases = context.pack.index.releases();
-        Self { context, api, old: last_seen.unwrap_or(change.old_release(releases)), new: change.new_release(releases) }
+        Self {
+            context,
+            api,
+            old: last_seen.unwrap_or(change.old_release(releases)),
+            new: change.new_release(releases),
+        }
     }
 
     pub fn old_argument(&self, text: &Text) -> Result<String, Fault> {
@@ -28,9 +38,10 @@ impl<'p> Subject<'p> {
     pub fn argument(&self, text: &Text, api: &str, release: Release) -> Result<String, Fault> {
         let name = name(text)?;
         match self.signature(api, release) {
-            Some(signature) if !signature.accepts(&name) => {
-                Err(Fault::at(text, format!("in {release}, `{api}{signature}` has no parameter `{name}`")))
-            }
+            Some(signature) if !signature.accepts(&name) => Err(Fault::at(
+                text,
+                format!("in {release}, `{api}{signature}` has no parameter `{name}`"),
+            )),
             _ => Ok(name),
         }
     }

@@ -43,14 +43,16 @@ pub enum Meaning<'i> {
 impl<'i> Row<'i> {
     pub fn parse(line: &'i str) -> Result<Self, String> {
         let mut columns = line.split('\t');
-        let [path, range, kind, flags, detail, bases] = std::array::from_fn(|_| columns.next().unwrap_or_default());
+        let [path, range, kind, flags, detail, bases] =
+            std::array::from_fn(|_| columns.next().unwrap_or_default());
         if kind.is_empty() || columns.next().is_some() {
             return Err(
                 "a line has three to six columns, with tabs between: path, releases, kind, flags, detail, bases".into(),
             );
         }
-        let (since, until) = parse_range(range)
-            .ok_or_else(|| format!("`{range}` is not a range of releases such as `2.4.0..` or `2.4.0..2.5.0`"))?;
+        let (since, until) = parse_range(range).ok_or_else(|| {
+            format!("`{range}` is not a range of releases such as `2.4.0..` or `2.4.0..2.5.0`")
+        })?;
         let (meaning, signature) = match kind {
             "module" => (Meaning::Object(Kind::Module), detail),
             "class" => (Meaning::Object(Kind::Class), detail),
@@ -58,7 +60,11 @@ impl<'i> Row<'i> {
             "value" => (Meaning::Object(Kind::Value), detail),
             "alias" => (Meaning::Alias(detail), ""),
             "unknown" => (Meaning::Unknown, detail),
-            _ => return Err(format!("unknown kind `{kind}`; write module, class, function, value, alias or unknown")),
+            _ => {
+                return Err(format!(
+                    "unknown kind `{kind}`; write module, class, function, value, alias or unknown"
+                ));
+            }
         };
         let mut row = Self {
             path,
@@ -79,15 +85,34 @@ impl<'i> Row<'i> {
                 "hides" => row.hides = true,
                 "tracked" => row.tracked = true,
                 "-" | "" => {}
-                _ => return Err(format!("unknown flag `{flag}`; write star, partial, hides, tracked or -")),
+                _ => {
+                    return Err(format!(
+                        "unknown flag `{flag}`; write star, partial, hides, tracked or -"
+                    ));
+                }
             }
         }
         Ok(row)
     }
 
     pub fn columns(&self) -> Columns<'i> {
-        let Self { meaning, starred, partial, hides, signature, bases, .. } = *self;
-        Columns { meaning, starred, partial, hides, signature, bases }
+        let Self {
+            meaning,
+            starred,
+            partial,
+            hides,
+            signature,
+            bases,
+            ..
+        } = *self;
+        Columns {
+            meaning,
+            starred,
+            partial,
+            hides,
+            signature,
+            bases,
+        }
     }
 
     pub fn is_importable(&self) -> bool {
@@ -114,9 +139,32 @@ impl Located {
             Meaning::Alias(target) => (Meaning::Alias(""), target),
             Meaning::Unknown => (Meaning::Unknown, ""),
         };
-        let Row { since, until, starred, partial, hides, tracked, .. } = row;
-        let bare = Row { path: "", since, until, meaning, starred, partial, hides, tracked, signature: "", bases: "" };
-        Self { bare, texts: [row.path, target, row.signature, row.bases].map(|part| Span::of_part(index, part)) }
+        let Row {
+            since,
+            until,
+            starred,
+            partial,
+            hides,
+            tracked,
+            ..
+        } = row;
+        let bare = Row {
+            path: "",
+            since,
+            until,
+            meaning,
+            starred,
+            partial,
+            hides,
+            tracked,
+            signature: "",
+            bases: "",
+        };
+        Self {
+            bare,
+            texts: [row.path, target, row.signature, row.bases]
+                .map(|part| Span::of_part(index, part)),
+        }
     }
 
     pub fn covers(&self, release: Release) -> bool {
@@ -125,9 +173,18 @@ impl Located {
 
     pub fn in_text<'i>(&self, index: &'i str) -> Row<'i> {
         let [path, target, signature, bases] = self.texts.map(|span| span.of(index));
-        let meaning =
-            if let Meaning::Alias(_) = self.bare.meaning { Meaning::Alias(target) } else { self.bare.meaning };
-        Row { path, meaning, signature, bases, ..self.bare }
+        let meaning = if let Meaning::Alias(_) = self.bare.meaning {
+            Meaning::Alias(target)
+        } else {
+            self.bare.meaning
+        };
+        Row {
+            path,
+            meaning,
+            signature,
+            bases,
+            ..self.bare
+        }
     }
 }
 
@@ -151,19 +208,42 @@ impl fmt::Display for Columns<'_> {
             Meaning::Alias(target) => ("alias", target),
             Meaning::Unknown => ("unknown", ""),
         };
-        let flags = [("star", self.starred), ("partial", self.partial), ("hides", self.hides)];
-        let flags: Vec<&str> = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag).collect();
-        let flags = if flags.is_empty() { "-".into() } else { flags.join(",") };
-        out.write_str([kind, &flags, detail, self.bases].join("\t").trim_end_matches(['\t', '-']))
+        let flags = [
+            ("star", self.starred),
+            ("partial", self.partial),
+            ("hides", self.hides),
+        ];
+        let flags: Vec<&str> = flags
+            .into_iter()
+            .filter(|(_, is_set)| *is_set)
+            .map(|(flag, _)| flag)
+            .collect();
+        let flags = if flags.is_empty() {
+            "-".into()
+        } else {
+            flags.join(",")
+        };
+        out.write_str(
+            [kind, &flags, detail, self.bases]
+                .join("\t")
+                .trim_end_matches(['\t', '-']),
+        )
     }
 }
 
 fn parse_range(range: &str) -> Option<(Release, Option<Release>)> {
     let (since, until) = range.split_once("..")?;
-    let until = if until.is_empty() { None } else { Some(until.parse().ok()?) };
+    let until = if until.is_empty() {
+        None
+    } else {
+        Some(until.parse().ok()?)
+    };
     Some((since.parse().ok()?, until))
 }
 
 pub fn path_of(line: &str) -> &str {
-    &line[..line.bytes().position(|byte| byte == b'\t').unwrap_or(line.len())]
+    &line[..line
+        .bytes()
+        .position(|byte| byte == b'\t')
+        .unwrap_or(line.len())]
 }

@@ -16,7 +16,11 @@ pub struct Table {
 
 impl Table {
     pub fn new(text: Cow<'static, str>, body_start: usize) -> Self {
-        Self { text, body_start, known: Memo::default() }
+        Self {
+            text,
+            body_start,
+            known: Memo::default(),
+        }
     }
 
     pub fn body(&self) -> &str {
@@ -30,13 +34,21 @@ impl Table {
 
     /// The row of a path for one release.
     pub fn row(&self, path: &str, release: Release) -> Option<Row<'_>> {
-        self.located(path).iter().find(|row| row.covers(release)).map(|row| row.in_text(&self.text))
+        self.located(path)
+            .iter()
+            .find(|row| row.covers(release))
+            .map(|row| row.in_text(&self.text))
     }
 
     fn located(&self, path: &str) -> &[Located] {
         self.known.get(path, || {
-            let lines = self.lines_from(path).take_while(|line| row::path_of(line) == path);
-            lines.flat_map(Row::parse).map(|row| Located::new(row, &self.text)).collect()
+            let lines = self
+                .lines_from(path)
+                .take_while(|line| row::path_of(line) == path);
+            lines
+                .flat_map(Row::parse)
+                .map(|row| Located::new(row, &self.text))
+                .collect()
         })
     }
 
@@ -50,7 +62,8 @@ impl Table {
             let start = memchr::memrchr(b'\n', &body.as_bytes()[..middle]).map_or(0, |at| at + 1);
             // The tab that ends a path sorts before any character of one.
             if body[start..] < *path {
-                low = memchr::memchr(b'\n', &body.as_bytes()[middle..]).map_or(body.len(), |at| middle + at + 1);
+                low = memchr::memchr(b'\n', &body.as_bytes()[middle..])
+                    .map_or(body.len(), |at| middle + at + 1);
             } else {
                 high = start;
             }

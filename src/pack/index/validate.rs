@@ -31,23 +31,39 @@ impl Index {
     }
 
     fn check_range(&self, row: &Row) -> Result<(), String> {
-        if let Some(stranger) = [row.since].into_iter().chain(row.until).find(|end| !self.releases.contains(*end)) {
+        if let Some(stranger) = [row.since]
+            .into_iter()
+            .chain(row.until)
+            .find(|end| !self.releases.contains(*end))
+        {
             return Err(format!("release {stranger} is not in the header"));
         }
         if !row.covers(row.since) {
-            return Err("the range is empty; its end is the first release for which the line does not hold".into());
+            return Err(
+                "the range is empty; its end is the first release for which the line does not hold"
+                    .into(),
+            );
         }
         Ok(())
     }
 }
 
 fn check_columns(row: &Row) -> Result<(), String> {
-    let target = if let Meaning::Alias(target) = row.meaning { Some(target) } else { None };
-    let mut names = [row.path].into_iter().chain(target).chain(row.bases.split_whitespace());
+    let target = if let Meaning::Alias(target) = row.meaning {
+        Some(target)
+    } else {
+        None
+    };
+    let mut names = [row.path]
+        .into_iter()
+        .chain(target)
+        .chain(row.bases.split_whitespace());
     if let Some(name) = names.find(|name| !is_dotted_name(name)) {
         return Err(format!("`{name}` is not a dotted name"));
     }
-    if !row.signature.is_empty() && !matches!(row.meaning, Meaning::Object(Kind::Class | Kind::Function)) {
+    if !row.signature.is_empty()
+        && !matches!(row.meaning, Meaning::Object(Kind::Class | Kind::Function))
+    {
         return Err("only a class or a function has a signature".into());
     }
     if !row.bases.is_empty() && row.meaning != Meaning::Object(Kind::Class) {
@@ -64,7 +80,10 @@ fn check_order(previous: &Row, row: &Row) -> Result<(), String> {
         ));
     }
     if row.path == previous.path && previous.until.is_none_or(|until| row.since < until) {
-        return Err(format!("the ranges of `{}` overlap, or are not listed oldest first", row.path));
+        return Err(format!(
+            "the ranges of `{}` overlap, or are not listed oldest first",
+            row.path
+        ));
     }
     Ok(())
 }

@@ -40,11 +40,19 @@ pub struct Walk<'i> {
 
 impl<'i> Walk<'i> {
     pub fn new(table: &'i Table, release: Release) -> Self {
-        Self { table, release, hops_left: MAX_HOPS, sees_hidden: false }
+        Self {
+            table,
+            release,
+            hops_left: MAX_HOPS,
+            sees_hidden: false,
+        }
     }
 
     pub fn through_hidden(self) -> Self {
-        Self { sees_hidden: true, ..self }
+        Self {
+            sees_hidden: true,
+            ..self
+        }
     }
 
     pub fn path(&mut self, path: &str) -> Result<Found<'i>, Stop> {
@@ -60,7 +68,11 @@ impl<'i> Walk<'i> {
         for part in module.split('.').skip(1) {
             end += 1 + part.len();
             let path = [found.row.path, ".", part].concat();
-            found = self.submodule(found.row, &path).map_err(|gap| Stop { gap, reached: path.clone(), end })?;
+            found = self.submodule(found.row, &path).map_err(|gap| Stop {
+                gap,
+                reached: path.clone(),
+                end,
+            })?;
         }
         self.attributes(found, end, rest)
     }
@@ -69,36 +81,66 @@ impl<'i> Walk<'i> {
         let row = self.row(path);
         match row.map(|row| (row, row.meaning)) {
             Some((_, Meaning::Unknown)) => Err(Gap::Unknown),
-            Some((row, Meaning::Object(Kind::Module))) => Ok(Found { row, starred: row.starred, hidden: None }),
+            Some((row, Meaning::Object(Kind::Module))) => Ok(Found {
+                row,
+                starred: row.starred,
+                hidden: None,
+            }),
             Some((row, _)) if row.hides => {
-                let row = Row { meaning: Meaning::Object(Kind::Module), signature: "", bases: "", ..row };
-                Ok(Found { row, starred: false, hidden: None })
+                let row = Row {
+                    meaning: Meaning::Object(Kind::Module),
+                    signature: "",
+                    bases: "",
+                    ..row
+                };
+                Ok(Found {
+                    row,
+                    starred: false,
+                    hidden: None,
+                })
             }
             // Compiled or computed code can register modules that have no file. One that has a file in another
             // release is not of that sort.
-            _ if package.partial && !self.table.rows(path).any(|row| row.is_importable()) => Err(Gap::Unknown),
+            _ if package.partial && !self.table.rows(path).any(|row| row.is_importable()) => {
+                Err(Gap::Unknown)
+            }
             _ => Err(Gap::Absent),
         }
     }
 
     fn root(&mut self, name: &str) -> Result<Found<'i>, Stop> {
         let end = name.len();
-        let row = self.row(name).ok_or_else(|| Stop { gap: Gap::Unknown, reached: name.into(), end })?;
+        let row = self.row(name).ok_or_else(|| Stop {
+            gap: Gap::Unknown,
+            reached: name.into(),
+            end,
+        })?;
         self.follow(row).map_err(|stop| Stop { end, ..stop })
     }
 
     /// `end` is where the path that led to `found` ends.
-    fn attributes(&mut self, mut found: Found<'i>, mut end: usize, names: &str) -> Result<Found<'i>, Stop> {
+    fn attributes(
+        &mut self,
+        mut found: Found<'i>,
+        mut end: usize,
+        names: &str,
+    ) -> Result<Found<'i>, Stop> {
         for part in names.split_terminator('.') {
             end += 1 + part.len();
             let owner = found.row;
-            let hidden = found.hidden.and_then(|module| self.row(&format!("{module}.{part}")));
+            let hidden = found
+                .hidden
+                .and_then(|module| self.row(&format!("{module}.{part}")));
             let row = match (hidden, owner.meaning) {
                 (Some(row), _) if self.sees_hidden => Ok(row),
                 (Some(_), Meaning::Object(Kind::Function)) => Err(Gap::Absent),
                 _ => self.member(owner, part),
             };
-            let row = row.map_err(|gap| Stop { gap, reached: format!("{}.{part}", owner.path), end })?;
+            let row = row.map_err(|gap| Stop {
+                gap,
+                reached: format!("{}.{part}", owner.path),
+                end,
+            })?;
             found = self.follow(row).map_err(|stop| Stop { end, ..stop })?;
         }
         Ok(found)
@@ -112,19 +154,38 @@ impl<'i> Walk<'i> {
         let defined = match row.meaning {
             Meaning::Object(_) => row,
             Meaning::Alias(target) => self.hop(target)?,
-            Meaning::Unknown => return Err(Stop { gap: Gap::Unknown, reached: row.path.into(), end: 0 }),
+            Meaning::Unknown => {
+                return Err(Stop {
+                    gap: Gap::Unknown,
+                    reached: row.path.into(),
+                    end: 0,
+                });
+            }
         };
-        Ok(Found { row: defined, starred: row.starred, hidden: row.hides.then_some(row.path) })
+        Ok(Found {
+            row: defined,
+            starred: row.starred,
+            hidden: row.hides.then_some(row.path),
+        })
     }
 
     /// Goes to an alias's target or a base class. The name that points there exists, so a miss is never an absence.
     fn hop(&mut self, target: &str) -> Result<Row<'i>, Stop> {
-        let unknown = |reached| Stop { gap: Gap::Unknown, reached, end: 0 };
-        self.hops_left = self.hops_left.checked_sub(1).ok_or_else(|| unknown(target.into()))?;
+        let unknown = |reached| Stop {
+            gap: Gap::Unknown,
+            reached,
+            end: 0,
+        };
+        self.hops_left = self
+            .hops_left
+            .checked_sub(1)
+            .ok_or_else(|| unknown(target.into()))?;
         // The target's own row comes first, since a function may hide the module that defines it: `a.f` is `a.f.f`.
         let found = match self.row(target) {
             Some(row) => self.follow(row).map_err(|stop| stop.reached),
-            None => self.path(target).map_err(|stop| stop.reached + &target[stop.end..]),
+            None => self
+                .path(target)
+                .map_err(|stop| stop.reached + &target[stop.end..]),
         };
         found.map(|found| found.row).map_err(unknown)
     }
@@ -142,9 +203,14 @@ impl<'i> Walk<'i> {
             Meaning::Object(Kind::Class) => name.starts_with('_') || name == "mro",
             _ => name.starts_with("__") && name.ends_with("__"),
         };
-        let mut is_absent = !owner.partial && !is_special || self.table.rows(&path).any(|row| row.tracked);
+        let mut is_absent =
+            !owner.partial && !is_special || self.table.rows(&path).any(|row| row.tracked);
         for base in owner.bases.split_whitespace() {
-            match self.hop(base).map_err(|stop| stop.gap).and_then(|base| self.member(base, name)) {
+            match self
+                .hop(base)
+                .map_err(|stop| stop.gap)
+                .and_then(|base| self.member(base, name))
+            {
                 Ok(inherited) => return Ok(inherited),
                 Err(gap) => is_absent &= gap == Gap::Absent,
             }

@@ -47,11 +47,18 @@ garden.water | 1.2.0.. | function | - | (litres)
 ";
 
 fn file(name: &str, text: &str) -> PackFile {
-    PackFile { path: format!("pack/{name}"), text: text.replace(" | ", "\t").into() }
+    PackFile {
+        path: format!("pack/{name}"),
+        text: text.replace(" | ", "\t").into(),
+    }
 }
 
 fn load(rules: &str) -> Result<Pack, PackError> {
-    Pack::load(vec![file("pack.toml", MANIFEST), file("index.txt", INDEX), file("rules.toml", rules)])
+    Pack::load(vec![
+        file("pack.toml", MANIFEST),
+        file("index.txt", INDEX),
+        file("rules.toml", rules),
+    ])
 }
 
 fn rule_file(rules: &[(&str, &str)]) -> String {

@@ -15,7 +15,10 @@ const COMMENT: &str = "# Changes of behaviour that msmigrate left to you. Each i
 /// The file in `folder` that takes the entries. It need not exist.
 pub fn file_in(folder: &Path, working: &WorkingDirectory) -> PathBuf {
     let files = ConfigFile::all_in(folder, working, None).unwrap_or_default();
-    files.into_iter().next().map_or(folder.join(OWN_FILE), |file| file.path)
+    files
+        .into_iter()
+        .next()
+        .map_or(folder.join(OWN_FILE), |file| file.path)
 }
 
 /// None if the file is laid out in a way that does not take them.
@@ -23,7 +26,10 @@ pub fn edit(path: &Path, text: &str, rules: &BTreeMap<String, Release>) -> Optio
     let ending = line_ending(text, 0);
     let mut items = String::new();
     for (rule, from) in rules {
-        items += &format!("{ending}    {{ rule = {rule:?}, from = \"{}\" }},", from.short());
+        items += &format!(
+            "{ending}    {{ rule = {rule:?}, from = \"{}\" }},",
+            from.short()
+        );
     }
     let document = DeTable::parse(text).ok()?;
     let table = file::options(document.get_ref(), path)?;
@@ -38,15 +44,27 @@ pub fn edit(path: &Path, text: &str, rules: &BTreeMap<String, Release>) -> Optio
             if prefix.contains('{') {
                 Edit::insert(last_value.span().end, format!(", {key}"))
             } else {
-                Edit::insert(line_end(text, last_value.span().end), format!("{ending}{COMMENT}{ending}{prefix}{key}"))
+                Edit::insert(
+                    line_end(text, last_value.span().end),
+                    format!("{ending}{COMMENT}{ending}{prefix}{key}"),
+                )
             }
         }
-        (None, None) if path.ends_with(OWN_FILE) => {
-            Edit::insert(0, format!("format-version = {FORMAT}{ending}{COMMENT}{ending}{key}{ending}"))
-        }
+        (None, None) if path.ends_with(OWN_FILE) => Edit::insert(
+            0,
+            format!("format-version = {FORMAT}{ending}{COMMENT}{ending}{key}{ending}"),
+        ),
         (None, None) => {
-            let header = document.get_ref().get("tool")?.get_ref().get("msmigrate")?.span();
-            Edit::insert(line_end(text, header.start), format!("{ending}{COMMENT}{ending}{key}"))
+            let header = document
+                .get_ref()
+                .get("tool")?
+                .get_ref()
+                .get("msmigrate")?
+                .span();
+            Edit::insert(
+                line_end(text, header.start),
+                format!("{ending}{COMMENT}{ending}{key}"),
+            )
         }
     };
     let edited = apply(text, std::slice::from_ref(&edit));
@@ -55,5 +73,11 @@ pub fn edit(path: &Path, text: &str, rules: &BTreeMap<String, Release>) -> Optio
 
 fn count(path: &Path, text: &str) -> Option<usize> {
     let document = DeTable::parse(text).ok()?;
-    Some(file::options(document.get_ref(), path)?.get("left")?.get_ref().as_array()?.len())
+    Some(
+        file::options(document.get_ref(), path)?
+            .get("left")?
+            .get_ref()
+            .as_array()?
+            .len(),
+    )
 }

@@ -44,6 +44,9 @@ pub struct Config {
 
 impl Config {
     pub fn rule_folders(&self) -> impl Iterator<Item = &Path> {
-        self.rules.iter().chain(&self.extend_rules).map(PathBuf::as_path)
+        self.rules
+            .iter()
+            .chain(&self.extend_rules)
+            .map(PathBuf::as_path)
     }
 }

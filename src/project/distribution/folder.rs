@@ -20,7 +20,10 @@ pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
         for name in list(&parent.join(&folder))? {
             entries += 1;
             if entries > MAX_ENTRIES {
-                return Err(contents::too_large(path, &format!("more than {MAX_ENTRIES} entries")));
+                return Err(contents::too_large(
+                    path,
+                    &format!("more than {MAX_ENTRIES} entries"),
+                ));
             }
             let relative = format!("{folder}/{name}");
             let full = parent.join(&relative);
@@ -37,14 +40,22 @@ pub fn read(path: &Path) -> Result<(Contents, Option<Release>), Error> {
 /// The folder that holds the package, and the package's name.
 fn locate(shown: &Path, given: &Path) -> Result<(PathBuf, String), Error> {
     let own_name = given.file_name().unwrap_or_default().to_string_lossy();
-    if let Some(parent) = given.parent().filter(|_| is_package(given) && is_name(&own_name)) {
+    if let Some(parent) = given
+        .parent()
+        .filter(|_| is_package(given) && is_name(&own_name))
+    {
         return Ok((parent.into(), own_name.into()));
     }
     let packages_in = |folder: &Path| -> Result<BTreeSet<String>, Error> {
-        Ok(list(folder)?.into_iter().filter(|name| is_package(&folder.join(name))).collect())
+        Ok(list(folder)?
+            .into_iter()
+            .filter(|name| is_package(&folder.join(name)))
+            .collect())
     };
     let mut layouts = ["src", "lib"].into_iter().map(|name| given.join(name));
-    let parent = layouts.find(|folder| !is_package(folder) && packages_in(folder).is_ok_and(|found| !found.is_empty()));
+    let parent = layouts.find(|folder| {
+        !is_package(folder) && packages_in(folder).is_ok_and(|found| !found.is_empty())
+    });
     let parent = parent.unwrap_or_else(|| given.into());
     let library = contents::choose_library(shown, &packages_in(&parent)?, &own_name)?;
     Ok((parent, library))
@@ -55,17 +66,31 @@ fn stated_release(parent: &Path, library: &str) -> Option<Release> {
     let is_own = |name: &&String| {
         let project = name.split(['-', '.']).next().unwrap_or_default();
         project.eq_ignore_ascii_case(library)
-            || read_text(&parent.join(name).join("top_level.txt")).is_some_and(|top| top.lines().any(|n| n == library))
+            || read_text(&parent.join(name).join("top_level.txt"))
+                .is_some_and(|top| top.lines().any(|n| n == library))
     };
     let names = list(parent).ok()?;
-    let folders = names.iter().filter(|name| name.ends_with(".dist-info") || name.ends_with(".egg-info"));
-    let installed = folders.filter(is_own).flat_map(|name| ["METADATA", "PKG-INFO"].map(|f| parent.join(name).join(f)));
-    let root = if parent.ends_with("src") || parent.ends_with("lib") { parent.parent()? } else { parent };
-    installed.chain([root.join("PKG-INFO")]).find_map(|file| version::in_metadata(&read_text(&file)?))
+    let folders = names
+        .iter()
+        .filter(|name| name.ends_with(".dist-info") || name.ends_with(".egg-info"));
+    let installed = folders
+        .filter(is_own)
+        .flat_map(|name| ["METADATA", "PKG-INFO"].map(|f| parent.join(name).join(f)));
+    let root = if parent.ends_with("src") || parent.ends_with("lib") {
+        parent.parent()?
+    } else {
+        parent
+    };
+    installed
+        .chain([root.join("PKG-INFO")])
+        .find_map(|file| version::in_metadata(&read_text(&file)?))
 }
 
 fn read_text(file: &Path) -> Option<String> {
-    let bytes = file.is_file().then(|| contents::read_limited(file, "", || File::open(file)))?.ok()?;
+    let bytes = file
+        .is_file()
+        .then(|| contents::read_limited(file, "", || File::open(file)))?
+        .ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
@@ -74,7 +99,10 @@ fn is_package(folder: &Path) -> bool {
 }
 
 fn list(folder: &Path) -> Result<BTreeSet<String>, Error> {
-    let names = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect());
+    let names = fs::read_dir(folder).and_then(|entries| {
+        entries
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    });
     names.map_err(|error| Error::io("list", folder, &error))
 }

@@ -44,8 +44,15 @@ struct Metadata {
 
 impl Metadata {
     fn allows_python(&self) -> bool {
-        let names = [&self.kernelspec["language"], &self.language_info["name"], &self.vscode["languageId"]];
-        let language = names.into_iter().filter_map(Value::as_str).find(|name| !name.is_empty());
+        let names = [
+            &self.kernelspec["language"],
+            &self.language_info["name"],
+            &self.vscode["languageId"],
+        ];
+        let language = names
+            .into_iter()
+            .filter_map(Value::as_str)
+            .find(|name| !name.is_empty());
         language.is_none_or(|name| name.to_lowercase().contains("python"))
     }
 }
@@ -66,25 +73,50 @@ impl<'a> Notebook<'a> {
             offset,
         };
         let stored: Stored = serde_json::from_str(json).map_err(|error| {
-            let line = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let fault = if error.is_data() { "the file is not a notebook" } else { "the notebook is not valid JSON" };
+            let line = json
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
+            let fault = if error.is_data() {
+                "the file is not a notebook"
+            } else {
+                "the notebook is not valid JSON"
+            };
             refuse(format!("{fault}: {error}"), REPAIR, line)
         })?;
         if let Some(version) = stored.nbformat.filter(|&version| version != 4) {
-            let cause = format!("the notebook is in nbformat {version}, and msmigrate reads only nbformat 4");
-            return Err(refuse(cause, "convert it with `jupyter nbconvert --to notebook --inplace FILE`", 0));
+            let cause = format!(
+                "the notebook is in nbformat {version}, and msmigrate reads only nbformat 4"
+            );
+            return Err(refuse(
+                cause,
+                "convert it with `jupyter nbconvert --to notebook --inplace FILE`",
+                0,
+            ));
         }
-        let all = stored.cells.ok_or_else(|| refuse("the notebook has no list of cells".into(), REPAIR, 0))?;
-        let is_python = |metadata: &Option<Metadata>| metadata.as_ref().is_none_or(Metadata::allows_python);
+        let all = stored
+            .cells
+            .ok_or_else(|| refuse("the notebook has no list of cells".into(), REPAIR, 0))?;
+        let is_python =
+            |metadata: &Option<Metadata>| metadata.as_ref().is_none_or(Metadata::allows_python);
         let mut sources = BTreeMap::new();
         for (number, cell) in (1..).zip(all).filter(|_| is_python(&stored.metadata)) {
-            let Some(raw) = cell.source.filter(|_| cell.cell_type == "code" && is_python(&cell.metadata)) else {
+            let Some(raw) = cell
+                .source
+                .filter(|_| cell.cell_type == "code" && is_python(&cell.metadata))
+            else {
                 continue;
             };
-            let source = Source::parse(raw.get()).filter(|source| !cells::is_reserved_in(&source.text));
+            let source =
+                Source::parse(raw.get()).filter(|source| !cells::is_reserved_in(&source.text));
             let unusable = || {
                 let cause = format!("the source of cell {number} is not ordinary text");
-                refuse(cause, "type the cell again in Jupyter", span_in(json, raw.get()).start())
+                refuse(
+                    cause,
+                    "type the cell again in Jupyter",
+                    span_in(json, raw.get()).start(),
+                )
             };
             sources.insert(number, source.ok_or_else(unusable)?);
         }
@@ -92,7 +124,11 @@ impl<'a> Notebook<'a> {
     }
 
     pub fn python(&self) -> String {
-        cells::join(self.sources.iter().map(|(&number, source)| (number, source.text.as_str())))
+        cells::join(
+            self.sources
+                .iter()
+                .map(|(&number, source)| (number, source.text.as_str())),
+        )
     }
 
     /// The JSON with the cells of `edited`. None if the edits of `python` have not kept to the author's code.
@@ -100,7 +136,12 @@ impl<'a> Notebook<'a> {
         let (old, new) = (cells::split(python), cells::split(edited));
         // A pin in a magic may change, but no magic may come or go.
         let hidden = |text| cells::hidden_lines(text).map(|(kind, _)| kind);
-        if !old.iter().map(|cell| cell.0).eq(new.iter().map(|cell| cell.0)) || !hidden(python).eq(hidden(edited)) {
+        if !old
+            .iter()
+            .map(|cell| cell.0)
+            .eq(new.iter().map(|cell| cell.0))
+            || !hidden(python).eq(hidden(edited))
+        {
             return None;
         }
         let mut edits = Vec::new();
@@ -109,8 +150,14 @@ impl<'a> Notebook<'a> {
             if code.trim_start().starts_with("%%") && code.trim().lines().count() == 1 {
                 code = format!("{}\npass", code.trim_end());
             }
-            let source = self.sources.get(&number).filter(|_| !cells::is_reserved_in(&code))?;
-            edits.push(Edit::replace(span_in(self.json, source.raw), source.rewritten(&code)));
+            let source = self
+                .sources
+                .get(&number)
+                .filter(|_| !cells::is_reserved_in(&code))?;
+            edits.push(Edit::replace(
+                span_in(self.json, source.raw),
+                source.rewritten(&code),
+            ));
         }
         Some(text::apply(self.json, &edits))
     }

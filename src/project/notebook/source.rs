@@ -26,11 +26,21 @@ impl<'a> Source<'a> {
             Some(string) => lines(string),
             None => {
                 let items: Vec<&RawValue> = serde_json::from_str(raw).ok()?;
-                items.into_iter().map(|item| unquoted(item.get())).collect::<Option<_>>()?
+                items
+                    .into_iter()
+                    .map(|item| unquoted(item.get()))
+                    .collect::<Option<_>>()?
             }
         };
-        let pieces: Vec<_> = spelled.into_iter().map(|piece| Some((piece, decoded(piece)?))).collect::<Option<_>>()?;
-        Some(Self { raw, text: pieces.iter().map(|(_, text)| text.as_str()).collect(), pieces })
+        let pieces: Vec<_> = spelled
+            .into_iter()
+            .map(|piece| Some((piece, decoded(piece)?)))
+            .collect::<Option<_>>()?;
+        Some(Self {
+            raw,
+            text: pieces.iter().map(|(_, text)| text.as_str()).collect(),
+            pieces,
+        })
     }
 
     pub fn raw_lines(&self) -> impl Iterator<Item = &'a str> {
@@ -41,33 +51,61 @@ impl<'a> Source<'a> {
     pub fn rewritten(&self, text: &str) -> String {
         let old: Vec<&str> = self.pieces.iter().map(|(_, text)| text.as_str()).collect();
         let mut new: Vec<&str> = text.split_inclusive('\n').collect();
-        new.extend(old.last().filter(|last| last.is_empty() && text.ends_with('\n')));
-        let spellings: BTreeMap<char, &str> =
-            self.pieces.iter().flat_map(|(piece, text)| text.chars().zip(characters(piece))).collect();
+        new.extend(
+            old.last()
+                .filter(|last| last.is_empty() && text.ends_with('\n')),
+        );
+        let spellings: BTreeMap<char, &str> = self
+            .pieces
+            .iter()
+            .flat_map(|(piece, text)| text.chars().zip(characters(piece)))
+            .collect();
         let spell = |character: char| match spellings.get(&character) {
             Some(&spelling) => spelling.to_owned(),
-            None => unquoted(&serde_json::Value::from(character.to_string()).to_string()).unwrap_or_default().into(),
+            None => unquoted(&serde_json::Value::from(character.to_string()).to_string())
+                .unwrap_or_default()
+                .into(),
         };
         let mut pieces: Vec<String> = Vec::new();
         for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
             match operation.as_tag_tuple() {
-                (DiffTag::Equal, kept, _) => pieces.extend(self.pieces[kept].iter().map(|&(piece, _)| piece.into())),
-                (_, _, added) => pieces.extend(new[added].iter().map(|line| line.chars().map(spell).collect())),
+                (DiffTag::Equal, kept, _) => {
+                    pieces.extend(self.pieces[kept].iter().map(|&(piece, _)| piece.into()))
+                }
+                (_, _, added) => pieces.extend(
+                    new[added]
+                        .iter()
+                        .map(|line| line.chars().map(spell).collect()),
+                ),
             }
         }
-        if self.raw.starts_with('"') { format!("\"{}\"", pieces.concat()) } else { self.list(&pieces) }
+        if self.raw.starts_with('"') {
+            format!("\"{}\"", pieces.concat())
+        } else {
+            self.list(&pieces)
+        }
     }
 
     fn list(&self, items: &[String]) -> String {
-        let spans: Vec<_> = self.pieces.iter().map(|(piece, _)| span_in(self.raw, piece)).collect();
-        let (Some(first), Some(last), false) = (spans.first(), spans.last(), items.is_empty()) else {
+        let spans: Vec<_> = self
+            .pieces
+            .iter()
+            .map(|(piece, _)| span_in(self.raw, piece))
+            .collect();
+        let (Some(first), Some(last), false) = (spans.first(), spans.last(), items.is_empty())
+        else {
             return "[]".into();
         };
         let separator = match spans.get(1) {
             Some(second) => self.raw[first.end()..second.start()].to_owned(),
             None => format!("\",{}", &self.raw[1..first.start()]),
         };
-        [&self.raw[..first.start()], &items.join(&separator), &self.raw[last.end()..]].concat()
+        [
+            &self.raw[..first.start()],
+            &items.join(&separator),
+            &self.raw[last.end()..],
+        ]
+        .concat()
     }
 }
 
@@ -83,7 +121,13 @@ fn decoded(spelled: &str) -> Option<String> {
 fn characters(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let length = match rest.as_bytes() {
-            [b'\\', b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', ..] => 12,
+            [
+                b'\\',
+                b'u',
+                b'd' | b'D',
+                b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                ..,
+            ] => 12,
             [b'\\', b'u', ..] => 6,
             [b'\\', ..] => 2,
             _ => rest.chars().next()?.len_utf8(),
@@ -95,8 +139,13 @@ fn characters(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 fn lines(spelled: &str) -> Vec<&str> {
-    let ends = characters(spelled).filter(|&character| character == "\\n").map(|end| span_in(spelled, end).end());
+    let ends = characters(spelled)
+        .filter(|&character| character == "\\n")
+        .map(|end| span_in(spelled, end).end());
     let mut start = 0;
     let line = |end| &spelled[std::mem::replace(&mut start, end)..end];
-    ends.chain([spelled.len()]).map(line).filter(|line| !line.is_empty()).collect()
+    ends.chain([spelled.len()])
+        .map(line)
+        .filter(|line| !line.is_empty())
+        .collect()
 }

@@ -23,7 +23,9 @@ pub fn create(run: &Run, working: &WorkingDirectory) -> io::Result<()> {
 pub fn runs(working: &WorkingDirectory) -> Vec<Run> {
     let mut runs = Vec::new();
     for link in links(working) {
-        let Some(run) = follow(&link, working) else { continue };
+        let Some(run) = follow(&link, working) else {
+            continue;
+        };
         if is_genuine(&link, &run, working) {
             runs.push(run);
         }
@@ -53,7 +55,9 @@ fn follow(link: &Path, working: &WorkingDirectory) -> Option<Run> {
     let number: u128 = link.file_stem()?.to_str()?.parse().ok()?;
     let root: StoredPath = serde_json::from_slice(&store::read(link).ok()?).ok()?;
     let root = paths::real(&working.path().join(root.as_path())).ok()?;
-    Run::all_in(&root).into_iter().find(|run| run.number() == number)
+    Run::all_in(&root)
+        .into_iter()
+        .find(|run| run.number() == number)
 }
 
 /// A link that came with a clone must not turn `undo` on another project.

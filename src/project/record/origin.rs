@@ -21,12 +21,17 @@ pub struct Origin {
 
 impl Origin {
     pub fn new(witness: &Path, started_in: &Path) -> io::Result<Self> {
-        Ok(Self { version: FORMAT_VERSION, identity: identity(witness)?, started_in: StoredPath::new(started_in) })
+        Ok(Self {
+            version: FORMAT_VERSION,
+            identity: identity(witness)?,
+            started_in: StoredPath::new(started_in),
+        })
     }
 
     /// Whether `witness` is still the very file that the run wrote, and no copy of it.
     pub fn is_proven_by(&self, witness: &Path) -> bool {
-        self.version == FORMAT_VERSION && identity(witness).is_ok_and(|identity| identity == self.identity)
+        self.version == FORMAT_VERSION
+            && identity(witness).is_ok_and(|identity| identity == self.identity)
     }
 
     pub fn started_in(&self) -> &Path {
@@ -42,7 +47,12 @@ fn identity(file: &Path) -> io::Result<String> {
 #[cfg(unix)]
 fn describe(_: &Path, found: &Metadata) -> String {
     use std::os::unix::fs::MetadataExt;
-    format!("{} {}.{:09}", found.ino(), found.ctime(), found.ctime_nsec())
+    format!(
+        "{} {}.{:09}",
+        found.ino(),
+        found.ctime(),
+        found.ctime_nsec()
+    )
 }
 
 /// An archive can bring the time of creation, but not the place where it is unpacked.

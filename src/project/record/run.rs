@@ -39,7 +39,12 @@ struct Manifest<Files> {
 
 impl Run {
     /// Records changes that are about to be made below `root`. The entries are in the order of `changes`.
-    pub fn record(root: &Path, changes: &[&Change], patch: &[u8], started_in: &Path) -> io::Result<(Self, Vec<Entry>)> {
+    pub fn record(
+        root: &Path,
+        changes: &[&Change],
+        patch: &[u8],
+        started_in: &Path,
+    ) -> io::Result<(Self, Vec<Entry>)> {
         let run = Self::create(root).inspect_err(|_| store::remove_if_empty(root))?;
         let mut originals = Vec::new();
         let mut entries = Vec::new();
@@ -56,17 +61,29 @@ impl Run {
 
     fn create(root: &Path) -> io::Result<Self> {
         store::create(root)?;
-        let mut number = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let mut number = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_millis();
         // The clock may have been set back.
         if let Some(latest) = Self::all_in(root).last() {
             number = number.max(latest.number.saturating_add(1));
         }
-        let run = Self { number, root: root.into() };
+        let run = Self {
+            number,
+            root: root.into(),
+        };
         fs::create_dir(run.folder())?;
         Ok(run)
     }
 
-    fn fill(&self, patch: &[u8], originals: &[u8], entries: &[Entry], started_in: &Path) -> io::Result<()> {
+    fn fill(
+        &self,
+        patch: &[u8],
+        originals: &[u8],
+        entries: &[Entry],
+        started_in: &Path,
+    ) -> io::Result<()> {
         self.mark_unfinished()?;
         atomic::save(&self.patch(), patch)?;
         atomic::save(&self.file(ORIGINALS), originals)?;
@@ -83,7 +100,10 @@ impl Run {
         for folder in store::contents(root) {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
             let Ok(number) = name.parse() else { continue };
-            let run = Self { number, root: root.into() };
+            let run = Self {
+                number,
+                root: root.into(),
+            };
             if run.folder() == folder && store::is_real_folder(&folder) {
                 runs.push(run);
             }
@@ -127,7 +147,9 @@ impl Run {
     pub fn started_in(&self) -> Option<PathBuf> {
         let json = store::read(&self.file(ORIGIN)).ok()?;
         let origin: Origin = serde_json::from_slice(&json).ok()?;
-        origin.is_proven_by(&self.file(ORIGINALS)).then(|| origin.started_in().into())
+        origin
+            .is_proven_by(&self.file(ORIGINALS))
+            .then(|| origin.started_in().into())
     }
 
     pub fn is_from_here(&self) -> bool {
@@ -168,11 +190,15 @@ impl Run {
             Err(error) => return Err(Error::io("read", &path, &error)),
         };
         let damaged = |error: serde_json::Error| self.damaged(&error.to_string());
-        let manifest: Manifest<serde_json::Value> = serde_json::from_slice(&json).map_err(damaged)?;
+        let manifest: Manifest<serde_json::Value> =
+            serde_json::from_slice(&json).map_err(damaged)?;
         let version = manifest.version;
         if version != FORMAT_VERSION {
             return Err(Error::new(
-                format!("`{}` has format {version}, and this msmigrate reads {FORMAT_VERSION}", path.display()),
+                format!(
+                    "`{}` has format {version}, and this msmigrate reads {FORMAT_VERSION}",
+                    path.display()
+                ),
                 "undo that run with the version of msmigrate that made it",
             ));
         }
@@ -180,7 +206,10 @@ impl Run {
         if let Some(entry) = entries.iter().find(|entry| !store::may_hold(entry.path())) {
             let (folder, file) = (self.folder(), entry.path().display());
             return Err(Error::new(
-                format!("the record `{}` names `{file}`, which is no file of the project", folder.display()),
+                format!(
+                    "the record `{}` names `{file}`, which is no file of the project",
+                    folder.display()
+                ),
                 "no run writes such a record, so delete its folder",
             ));
         }
@@ -188,12 +217,16 @@ impl Run {
     }
 
     pub fn originals(&self) -> Result<Vec<u8>, Error> {
-        store::read(&self.file(ORIGINALS)).map_err(|error| self.damaged(&format!("`{ORIGINALS}`: {error}")))
+        store::read(&self.file(ORIGINALS))
+            .map_err(|error| self.damaged(&format!("`{ORIGINALS}`: {error}")))
     }
 
     pub fn damaged(&self, cause: &str) -> Error {
         Error::new(
-            format!("the record `{}` is damaged: {cause}", self.folder().display()),
+            format!(
+                "the record `{}` is damaged: {cause}",
+                self.folder().display()
+            ),
             format!(
                 "if that run was yours, reverse the {PATCH} in that folder with `git apply -R`; then delete the folder"
             ),
@@ -220,7 +253,10 @@ impl Run {
             store::remove_if_empty(&self.root);
             return Ok(());
         }
-        let manifest = Manifest { version: FORMAT_VERSION, files: entries };
+        let manifest = Manifest {
+            version: FORMAT_VERSION,
+            files: entries,
+        };
         atomic::save(&self.file(MANIFEST), &serde_json::to_vec_pretty(&manifest)?)
     }
 }

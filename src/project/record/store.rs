@@ -16,7 +16,9 @@ const RESERVED_FOLDERS: [&str; 5] = [FOLDER, ".git", ".hg", ".svn", ".bzr"];
 /// Whether a relative path stays in the project, and out of the folders of version control.
 pub fn may_hold(relative: &Path) -> bool {
     for part in relative.components() {
-        let Component::Normal(name) = part else { return false };
+        let Component::Normal(name) = part else {
+            return false;
+        };
         // Windows ignores case, and dots and spaces at the end.
         let name = name.to_string_lossy().to_lowercase();
         if RESERVED_FOLDERS.contains(&name.trim_end_matches(['.', ' '])) {
@@ -42,7 +44,9 @@ pub(super) fn contents(root: &Path) -> Vec<PathBuf> {
     if !is_real_folder(&store) {
         return Vec::new();
     }
-    let Ok(entries) = fs::read_dir(store) else { return Vec::new() };
+    let Ok(entries) = fs::read_dir(store) else {
+        return Vec::new();
+    };
     entries.flatten().map(|entry| entry.path()).collect()
 }
 
@@ -55,7 +59,11 @@ pub(super) fn remove_drafts(root: &Path) {
 
 pub(super) fn remove_if_empty(root: &Path) {
     let store = root.join(FOLDER);
-    if is_real_folder(&store) && contents(root).iter().all(|path| path.ends_with(IGNORE_FILE)) {
+    if is_real_folder(&store)
+        && contents(root)
+            .iter()
+            .all(|path| path.ends_with(IGNORE_FILE))
+    {
         // Only tidiness depends on these.
         let _ = fs::remove_file(store.join(IGNORE_FILE));
         let _ = fs::remove_dir(store);

@@ -65,18 +65,36 @@ impl Status {
     }
 
     fn label_after(self, count: usize) -> &'static str {
-        if self == Self::NeedsPerson && count != 1 { "need a person" } else { self.label() }
+        if self == Self::NeedsPerson && count != 1 {
+            "need a person"
+        } else {
+            self.label()
+        }
     }
 }
 
 impl<'a> Summary<'a> {
     pub fn new(to: &'a str, results: &'a [(&'a Entry, Outcome)]) -> Self {
-        let mut rows: Vec<_> =
-            results.iter().map(|(entry, outcome)| Row { entry, outcome, status: Status::of(outcome) }).collect();
+        let mut rows: Vec<_> = results
+            .iter()
+            .map(|(entry, outcome)| Row {
+                entry,
+                outcome,
+                status: Status::of(outcome),
+            })
+            .collect();
         rows.sort_by_key(|row| (row.status, &row.entry.name));
         let mut causes = BTreeMap::new();
-        for (cause, count) in results.iter().flat_map(|(_, outcome)| outcome).flat_map(|tally| &tally.causes) {
-            let common = causes.entry(cause).or_insert(CommonCause { cause, repositories: 0, findings: 0 });
+        for (cause, count) in results
+            .iter()
+            .flat_map(|(_, outcome)| outcome)
+            .flat_map(|tally| &tally.causes)
+        {
+            let common = causes.entry(cause).or_insert(CommonCause {
+                cause,
+                repositories: 0,
+                findings: 0,
+            });
             common.repositories += 1;
             common.findings += count;
         }
@@ -90,7 +108,15 @@ impl<'a> Summary<'a> {
     }
 
     fn repositories(&self) -> String {
-        format!("{} {}", self.rows.len(), if self.rows.len() == 1 { "repository" } else { "repositories" })
+        format!(
+            "{} {}",
+            self.rows.len(),
+            if self.rows.len() == 1 {
+                "repository"
+            } else {
+                "repositories"
+            }
+        )
     }
 }
 
@@ -99,7 +125,14 @@ impl Row<'_> {
 
     fn figures(&self) -> [String; 5] {
         match self.outcome {
-            Ok(it) => [it.files_checked, it.files_changed, it.fixed, it.left(), it.breaks()].map(|it| it.to_string()),
+            Ok(it) => [
+                it.files_checked,
+                it.files_changed,
+                it.fixed,
+                it.left(),
+                it.breaks(),
+            ]
+            .map(|it| it.to_string()),
             Err(_) => ["-"; 5].map(String::from),
         }
     }

@@ -24,7 +24,9 @@ pub fn render(report: &Report, totals: &Totals) -> Markup {
     }
     let is_open = totals.changed <= MAX_OPEN;
     let numbered = report.files.par_iter().enumerate();
-    let files: Vec<Markup> = numbered.filter_map(|(number, changed)| file(number, changed, is_open)).collect();
+    let files: Vec<Markup> = numbered
+        .filter_map(|(number, changed)| file(number, changed, is_open))
+        .collect();
     html! {
         section.good id="changes" {
             h2 { "Changes " span.faint { (summary::fixed_line(report, totals)) } }
@@ -58,7 +60,9 @@ fn rules(report: &Report, totals: &Totals, is_open: bool) -> Markup {
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     for site in report.sites().filter(|site| site.left().is_none()) {
         let finding = site.finding;
-        *counts.entry((finding.impact, &finding.rule, &finding.message)).or_default() += 1;
+        *counts
+            .entry((finding.impact, &finding.rule, &finding.message))
+            .or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&((impact, ..), count)| Reverse((impact, count)));
@@ -93,8 +97,15 @@ fn file(number: usize, file: &FileReport, is_open: bool) -> Option<Markup> {
     for site in file.sites() {
         let finding = site.finding;
         if site.left().is_none() {
-            let edited = fixes.entry((finding.rule.as_str(), &finding.message)).or_default();
-            edited.extend(finding.fix.iter().map(|edit| cells::locate(before, &lines, edit.span.start())));
+            let edited = fixes
+                .entry((finding.rule.as_str(), &finding.message))
+                .or_default();
+            edited.extend(
+                finding
+                    .fix
+                    .iter()
+                    .map(|edit| cells::locate(before, &lines, edit.span.start())),
+            );
         } else {
             *left_by_impact.entry(finding.impact).or_default() += 1;
             left.push(left_site(site, &site_anchor(number, site.number)));

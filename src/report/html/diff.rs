@@ -36,7 +36,10 @@ impl Diff {
         let before: Vec<&str> = lines(before).collect();
         let after: Vec<&str> = lines(after).collect();
         let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
-        for (index, hunk) in similar::group_diff_ops(operations, CONTEXT_LINES).iter().enumerate() {
+        for (index, hunk) in similar::group_diff_ops(operations, CONTEXT_LINES)
+            .iter()
+            .enumerate()
+        {
             if index > 0 {
                 self.rows.push(html! { hr; });
             }
@@ -51,7 +54,8 @@ impl Diff {
         if tag == DiffTag::Equal {
             for (old, new) in old.zip(new) {
                 let code = visible(before[old]);
-                self.rows.push(html! { div data-o=(old + 1) data-n=(new + 1) { (code) } });
+                self.rows
+                    .push(html! { div data-o=(old + 1) data-n=(new + 1) { (code) } });
             }
             return;
         }
@@ -80,7 +84,8 @@ impl Block {
             let start = if index == 0 { self.lines.pop() } else { None };
             let rest = if is_changed { code.trim_start() } else { "" };
             let plain = &code[..code.len() - rest.len()];
-            self.lines.push(html! { (start.unwrap_or_default()) (visible(plain)) (marked(rest)) });
+            self.lines
+                .push(html! { (start.unwrap_or_default()) (visible(plain)) (marked(rest)) });
         }
     }
 }
@@ -110,7 +115,11 @@ fn words(text: &str) -> Vec<&str> {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let joins = |next: char| (is_name(first) && is_name(next)) || (first == ' ' && next == ' ');
-        let end = rest.char_indices().skip(1).find(|&(_, next)| !joins(next)).map_or(rest.len(), |(at, _)| at);
+        let end = rest
+            .char_indices()
+            .skip(1)
+            .find(|&(_, next)| !joins(next))
+            .map_or(rest.len(), |(at, _)| at);
         words.push(&rest[..end]);
         rest = &rest[end..];
     }

@@ -13,7 +13,10 @@ const MAX_FURTHER_LINES: usize = 6;
 
 pub fn render(site: Site) -> Markup {
     let [before, found, after] = snippet::line_parts(site);
-    if [before, found, after].iter().all(|part| part.trim().is_empty()) {
+    if [before, found, after]
+        .iter()
+        .all(|part| part.trim().is_empty())
+    {
         return Markup::default();
     }
     let mut open = open_brackets(before).max(0) + open_brackets(found) + open_brackets(after);
@@ -61,5 +64,9 @@ fn lines_after(site: Site<'_>) -> impl Iterator<Item = &str> {
 
 /// Brackets in strings count too, which at worst shows a few lines more or less.
 fn open_brackets(code: &str) -> isize {
-    code.chars().map(|character| isize::from("([{".contains(character)) - isize::from(")]}".contains(character))).sum()
+    code.chars()
+        .map(|character| {
+            isize::from("([{".contains(character)) - isize::from(")]}".contains(character))
+        })
+        .sum()
 }

@@ -32,7 +32,12 @@ pub fn render<'a>(report: &'a Report, causes: &'a [CommonCause<'a>]) -> Markup {
         for site in file.sites() {
             if let Some(left) = site.left() {
                 let cause = held.cause_of(site).map(|number| (number, &causes[number]));
-                impacts.entry(site.finding.impact).or_default().push(Entry { site, left, file_number, cause });
+                impacts.entry(site.finding.impact).or_default().push(Entry {
+                    site,
+                    left,
+                    file_number,
+                    cause,
+                });
             }
         }
     }
@@ -44,8 +49,15 @@ pub fn render<'a>(report: &'a Report, causes: &'a [CommonCause<'a>]) -> Markup {
 }
 
 fn section(impact: Impact, entries: &[Entry], report: &Report) -> Markup {
-    let is_open = entries.len() <= if impact >= Impact::Unchecked { MAX_OPEN_GRAVE } else { MAX_OPEN_MILD };
-    let rules = commonest_first(entries.iter(), |entry| (&entry.site.finding.rule, &entry.site.finding.message));
+    let is_open = entries.len()
+        <= if impact >= Impact::Unchecked {
+            MAX_OPEN_GRAVE
+        } else {
+            MAX_OPEN_MILD
+        };
+    let rules = commonest_first(entries.iter(), |entry| {
+        (&entry.site.finding.rule, &entry.site.finding.message)
+    });
     let name = impact.as_str();
     html! {
         section.impact.(name) id=(name) data-group {
@@ -59,9 +71,16 @@ fn section(impact: Impact, entries: &[Entry], report: &Report) -> Markup {
 }
 
 fn rule(entries: &[&Entry], is_open: bool) -> Markup {
-    let Some(first) = entries.first() else { return Markup::default() };
-    let tasks = commonest_first(entries.iter().copied(), |entry| (entry.cause.map(|it| it.0), &entry.left.advice));
-    let is_open = is_open && !entries.iter().all(|entry| entry.cause.is_some() || entry.site.has_unknown_receiver());
+    let Some(first) = entries.first() else {
+        return Markup::default();
+    };
+    let tasks = commonest_first(entries.iter().copied(), |entry| {
+        (entry.cause.map(|it| it.0), &entry.left.advice)
+    });
+    let is_open = is_open
+        && !entries
+            .iter()
+            .all(|entry| entry.cause.is_some() || entry.site.has_unknown_receiver());
     html! {
         details data-group open[is_open] {
             summary {
@@ -76,8 +95,13 @@ fn rule(entries: &[&Entry], is_open: bool) -> Markup {
 
 /// Sites with one piece of advice. A reason that they all share is given once.
 fn task(entries: &[&Entry]) -> Markup {
-    let Some(first) = entries.first() else { return Markup::default() };
-    let shares_reason = first.cause.is_some() || entries.iter().all(|entry| entry.left.reason == first.left.reason);
+    let Some(first) = entries.first() else {
+        return Markup::default();
+    };
+    let shares_reason = first.cause.is_some()
+        || entries
+            .iter()
+            .all(|entry| entry.left.reason == first.left.reason);
     html! {
         div data-group {
             div.task {
@@ -113,11 +137,15 @@ fn reason(entry: &Entry) -> Markup {
     let Some((number, cause)) = entry.cause else {
         return note("reason", "Reason", &entry.left.reason);
     };
-    let place = html! { a.path href={ "#" (cause_anchor(number)) } { (causes::location(cause.place)) } };
+    let place =
+        html! { a.path href={ "#" (cause_anchor(number)) } { (causes::location(cause.place)) } };
     html! { p.reason { b { "Reason" } " " span { (place) " holds it back" } } }
 }
 
-fn commonest_first<T: Copy, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(T) -> K) -> Vec<Vec<T>> {
+fn commonest_first<T: Copy, K: Ord>(
+    items: impl Iterator<Item = T>,
+    key: impl Fn(T) -> K,
+) -> Vec<Vec<T>> {
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
     for item in items {
         groups.entry(key(item)).or_default().push(item);

@@ -8,11 +8,18 @@ use crate::report::summary::{self, Totals};
 use crate::report::words::counted;
 use crate::report::{Mode, Report};
 
-const IMPACTS: [Impact; 4] = [Impact::Breaks, Impact::Unchecked, Impact::Behaviour, Impact::Deprecated];
+const IMPACTS: [Impact; 4] = [
+    Impact::Breaks,
+    Impact::Unchecked,
+    Impact::Behaviour,
+    Impact::Deprecated,
+];
 
 pub fn render(title: &str, report: &Report, totals: &Totals) -> Markup {
     let state = match report.mode {
-        Mode::Write if totals.changed > 0 => "The fixes are written, and `msmigrate undo` takes them back.",
+        Mode::Write if totals.changed > 0 => {
+            "The fixes are written, and `msmigrate undo` takes them back."
+        }
         Mode::Write => "No file was changed.",
         Mode::DryRun | Mode::Check => "This is a preview: no file was changed.",
     };
@@ -49,26 +56,49 @@ fn verdict(report: &Report, totals: &Totals) -> Markup {
         return match (report.errors.is_empty(), totals.changed) {
             (false, _) => Markup::default(),
             (true, 0) => banner("good", "Nothing to change, and nothing is left.", ""),
-            (true, _) => banner("good", "The fixes leave nothing for you to edit.", "Review them, and run your tests."),
+            (true, _) => banner(
+                "good",
+                "The fixes leave nothing for you to edit.",
+                "Review them, and run your tests.",
+            ),
         };
     };
     let places = counted(count, "place");
     let after = if is_pending { " after the fixes" } else { "" };
     let (lead, step) = match gravest {
-        Impact::Breaks => (format!("{places} will still fail on {to}{after}."), "Edit what breaks first."),
-        Impact::Unchecked => (format!("{places} could not be checked."), "What is not checked may fail."),
-        Impact::Behaviour => (format!("No failure is known on {to}{after}, but results may differ."), ""),
-        Impact::Deprecated => (format!("No failure is known on {to}{after}."), "What is left only warns."),
+        Impact::Breaks => (
+            format!("{places} will still fail on {to}{after}."),
+            "Edit what breaks first.",
+        ),
+        Impact::Unchecked => (
+            format!("{places} could not be checked."),
+            "What is not checked may fail.",
+        ),
+        Impact::Behaviour => (
+            format!("No failure is known on {to}{after}, but results may differ."),
+            "",
+        ),
+        Impact::Deprecated => (
+            format!("No failure is known on {to}{after}."),
+            "What is left only warns.",
+        ),
     };
     let unsafe_fixes = match totals.unsafe_fixes {
         0 => String::new(),
-        count => format!("`--unsafe-fixes` would fix {count} of the {} left.", counted(totals.left(), "finding")),
+        count => format!(
+            "`--unsafe-fixes` would fix {count} of the {} left.",
+            counted(totals.left(), "finding")
+        ),
     };
     banner(gravest.as_str(), &lead, &format!("{step} {unsafe_fixes}"))
 }
 
 fn tiles(report: &Report, totals: &Totals) -> Markup {
-    let fixed = if report.mode == Mode::Write { "fixed" } else { "would be fixed" };
+    let fixed = if report.mode == Mode::Write {
+        "fixed"
+    } else {
+        "would be fixed"
+    };
     let files = format!("in {}", counted(totals.changed, "file"));
     html! {
         div.tiles {

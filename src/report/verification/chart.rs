@@ -17,8 +17,13 @@ const LABEL_HEIGHT: f64 = 110.0;
 const MAX_LABEL_CHARACTERS: usize = 22;
 /// The axis runs from this power of ten below the tolerance to the same above it.
 const DECADES: f64 = 4.0;
-const GRID: [(f64, &str); 5] =
-    [(1e-4, "1/10,000"), (1e-2, "1/100"), (1.0, "tolerance"), (1e2, "100 ×"), (1e4, "10,000 ×")];
+const GRID: [(f64, &str); 5] = [
+    (1e-4, "1/10,000"),
+    (1e-2, "1/100"),
+    (1.0, "tolerance"),
+    (1e2, "100 ×"),
+    (1e4, "10,000 ×"),
+];
 
 pub fn render(layers: &[Layer]) -> Markup {
     let slot = ((WIDTH - LEFT) / layers.len().max(1) as f64).min(WIDEST_SLOT);
@@ -40,12 +45,18 @@ pub fn render(layers: &[Layer]) -> Markup {
 
 fn bar(layer: &Layer, left: f64, slot: f64) -> Markup {
     let (colour, tall, remark) = match (layer.differs, layer.excess) {
-        (true, Some(excess)) if excess > 1.0 && excess.is_finite() => {
-            ("var(--red)", height(excess), format!("{excess:.1e} times the tolerance"))
-        }
+        (true, Some(excess)) if excess > 1.0 && excess.is_finite() => (
+            "var(--red)",
+            height(excess),
+            format!("{excess:.1e} times the tolerance"),
+        ),
         (true, _) => ("var(--red)", PLOT_HEIGHT, "differs".into()),
         (false, Some(0.0)) => ("var(--green)", 0.0, "exactly the same".into()),
-        (false, Some(excess)) => ("var(--green)", height(excess), format!("{excess:.1e} times the tolerance")),
+        (false, Some(excess)) => (
+            "var(--green)",
+            height(excess),
+            format!("{excess:.1e} times the tolerance"),
+        ),
         (false, None) => ("var(--faint)", 0.0, "no numbers compared".into()),
     };
     let tall = tall.max(3.0);

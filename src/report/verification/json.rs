@@ -38,7 +38,10 @@ struct Described<'a> {
 }
 
 pub fn render(verification: &Verification, library: &str) -> serde_json::Result<String> {
-    let described = |difference| Described { difference, message: sentences::what(difference) };
+    let described = |difference| Described {
+        difference,
+        message: sentences::what(difference),
+    };
     let document = Document {
         version: FORMAT_VERSION,
         library,
@@ -53,7 +56,11 @@ pub fn render(verification: &Verification, library: &str) -> serde_json::Result<
         failing_command: verification.command.as_ref(),
         networks: &verification.networks,
         notes: sentences::notes(verification),
-        errors: verification.obstacle.iter().map(|error| error.message.as_str()).collect(),
+        errors: verification
+            .obstacle
+            .iter()
+            .map(|error| error.message.as_str())
+            .collect(),
     };
     Ok(serde_json::to_string_pretty(&document)? + "\n")
 }

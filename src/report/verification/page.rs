@@ -81,7 +81,10 @@ fn row(difference: &Difference) -> Markup {
 
 fn pictures(networks: &[Network]) -> Markup {
     let differs = |network: &Network| network.layers.iter().any(|layer| layer.differs);
-    let mut shown: Vec<&Network> = networks.iter().filter(|network| network.layers.len() > 1).collect();
+    let mut shown: Vec<&Network> = networks
+        .iter()
+        .filter(|network| network.layers.len() > 1)
+        .collect();
     shown.sort_by_key(|network| !differs(network));
     let left_out = shown.len().saturating_sub(MAX_PICTURES);
     shown.truncate(MAX_PICTURES);

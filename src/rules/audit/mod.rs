@@ -41,7 +41,14 @@ pub fn findings<'p>(
     told: &[Finding],
 ) -> Vec<Finding> {
     let (covered_names, covered_calls, findings) = Default::default();
-    let mut audit = Audit { auditor, infer, file, covered_names, covered_calls, findings };
+    let mut audit = Audit {
+        auditor,
+        infer,
+        file,
+        covered_names,
+        covered_calls,
+        findings,
+    };
     audit.cover(matches, told);
     for site in sites {
         audit.site(site);
@@ -51,18 +58,28 @@ pub fn findings<'p>(
 
 impl<'p> Audit<'_, 'p> {
     fn cover(&mut self, matches: &[Match<'p>], told: &[Finding]) {
-        let breaking = told.iter().filter(|finding| finding.impact == Impact::Breaks);
-        self.covered_names.extend(breaking.map(|finding| finding.after.start()));
-        let told: FxHashSet<(Span, &str)> = told.iter().map(|finding| (finding.after, finding.rule.as_str())).collect();
+        let breaking = told
+            .iter()
+            .filter(|finding| finding.impact == Impact::Breaks);
+        self.covered_names
+            .extend(breaking.map(|finding| finding.after.start()));
+        let told: FxHashSet<(Span, &str)> = told
+            .iter()
+            .map(|finding| (finding.after, finding.rule.as_str()))
+            .collect();
         for Match { planned, name, .. } in matches {
             let rule = planned.rule;
             if !planned.selected && planned.impact == Impact::Breaks {
                 self.covered_names.insert(name.start());
             }
-            let is_about_arguments = matches!(rule.action, Action::Arguments { .. } | Action::Report)
-                && matches!(rule.pattern, Pattern::Name | Pattern::Call)
-                && !rule.pins_defaults();
-            if is_about_arguments && matches!(rule.change, Change::Meaning(_)) && told.contains(&(*name, &rule.id)) {
+            let is_about_arguments =
+                matches!(rule.action, Action::Arguments { .. } | Action::Report)
+                    && matches!(rule.pattern, Pattern::Name | Pattern::Call)
+                    && !rule.pins_defaults();
+            if is_about_arguments
+                && matches!(rule.change, Change::Meaning(_))
+                && told.contains(&(*name, &rule.id))
+            {
                 self.covered_calls.insert(name.start());
             }
         }
@@ -103,20 +120,39 @@ impl<'p> Audit<'_, 'p> {
 
     /// Whether the receiver may have a member all the same: from the project, or as an object of a similar class.
     fn may_have_member(&self, site: &Site<'p>) -> bool {
-        let Via::Member { receiver, .. } = site.via else { return false };
-        let receiver = InFile { file: self.file, node: receiver };
+        let Via::Member { receiver, .. } = site.via else {
+            return false;
+        };
+        let receiver = InFile {
+            file: self.file,
+            node: receiver,
+        };
         let name = self.infer.code(self.file, site.name);
         self.infer.sees_to_attribute(receiver, name)
-            || self.infer.values(receiver).iter().any(|it| self.is_alike(it, name))
+            || self
+                .infer
+                .values(receiver)
+                .iter()
+                .any(|it| self.is_alike(it, name))
     }
 
     /// Whether the value may be of a class that the pack treats as its own, and that has the member.
     fn is_alike(&self, value: &Value<'p>, name: &str) -> bool {
-        let Value::Object(Object { class, maker: None, .. }) = value else { return false };
+        let Value::Object(Object {
+            class, maker: None, ..
+        }) = value
+        else {
+            return false;
+        };
         let plan = self.auditor.plan;
-        let Some(known) = plan.pack.classes.iter().find(|known| known.name == **class) else { return false };
+        let Some(known) = plan.pack.classes.iter().find(|known| known.name == **class) else {
+            return false;
+        };
         let lookup = |other| plan.pack.index.lookup(&format!("{other}.{name}"), plan.to);
-        known.alike.iter().any(|other| matches!(lookup(other), Lookup::Present(_)))
+        known
+            .alike
+            .iter()
+            .any(|other| matches!(lookup(other), Lookup::Present(_)))
     }
 
     /// The arguments that a site gives its API, in a call or through `partial`.
@@ -124,31 +160,69 @@ impl<'p> Audit<'_, 'p> {
         let module = self.infer.program.module(self.file)?;
         if let Some(call) = site.call {
             let shape = CallShape::of(call, &module.text);
-            return Some(if matches!(site.via, Via::Partial) { shape.keywords_only() } else { shape });
+            return Some(if matches!(site.via, Via::Partial) {
+                shape.keywords_only()
+            } else {
+                shape
+            });
         }
         let outer = module.parent(site.name)?.as_call()?;
-        let is_partial = self.infer.use_at(self.file, outer.callee.span)?.path == "functools.partial";
+        let is_partial =
+            self.infer.use_at(self.file, outer.callee.span)?.path == "functools.partial";
         (is_partial && outer.arguments.first()?.span == site.name)
             .then(|| CallShape::of(outer, &module.text).keywords_only())
     }
 
     fn gone(&mut self, gone: &Gone, span: Span, is_certain: bool) {
         let reason = match gone.last_seen {
-            (last, true) => format!("it was last in {}, and {} removed it", last.short(), gone.since.short()),
-            (last, false) => format!("it was in {}, and is gone by {}", last.short(), gone.since.short()),
+            (last, true) => format!(
+                "it was last in {}, and {} removed it",
+                last.short(),
+                gone.since.short()
+            ),
+            (last, false) => format!(
+                "it was in {}, and is gone by {}",
+                last.short(),
+                gone.since.short()
+            ),
         };
         let advice = match self.auditor.successors(gone) {
             [] => "No surviving name is likely to replace it. Write what it did yourself, or do without it.".into(),
             names => format!("See whether a likely successor does the same: `{}`.", names.join("`, `")),
         };
-        let message = format!("`{}` does not exist in {}", gone.missing, self.auditor.plan.to.short());
-        let impact = if is_certain { Impact::Breaks } else { Impact::Unchecked };
-        let status = Status::Manual(Left { cause: "removed", reason, advice });
-        self.report(Finding::new(REMOVED_NAME, &gone.missing, message, impact, status, span), gone.since);
+        let message = format!(
+            "`{}` does not exist in {}",
+            gone.missing,
+            self.auditor.plan.to.short()
+        );
+        let impact = if is_certain {
+            Impact::Breaks
+        } else {
+            Impact::Unchecked
+        };
+        let status = Status::Manual(Left {
+            cause: "removed",
+            reason,
+            advice,
+        });
+        self.report(
+            Finding::new(REMOVED_NAME, &gone.missing, message, impact, status, span),
+            gone.since,
+        );
     }
 
-    fn call(&mut self, history: &History, path: &str, span: Span, shape: &CallShape, is_certain: bool) {
-        let Some(misfit) = history.misfit(shape, self.auditor.plan.start.earliest_for(CHANGED_ARGUMENTS)) else {
+    fn call(
+        &mut self,
+        history: &History,
+        path: &str,
+        span: Span,
+        shape: &CallShape,
+        is_certain: bool,
+    ) {
+        let Some(misfit) = history.misfit(
+            shape,
+            self.auditor.plan.start.earliest_for(CHANGED_ARGUMENTS),
+        ) else {
             return;
         };
         if misfit.impact == Impact::Behaviour && self.covered_calls.contains(&span.start()) {
@@ -157,20 +231,45 @@ impl<'p> Audit<'_, 'p> {
         let name = path.rsplit('.').next().unwrap_or_default();
         let left = Left {
             cause: "signature",
-            reason: format!("{} changed it from `{name}{}`", misfit.release.short(), misfit.old),
+            reason: format!(
+                "{} changed it from `{name}{}`",
+                misfit.release.short(),
+                misfit.old
+            ),
             advice: format!("{}Fit the call to `{name}{}`.", misfit.hint, history.now),
         };
-        let impact = if is_certain || misfit.impact != Impact::Breaks { misfit.impact } else { Impact::Unchecked };
+        let impact = if is_certain || misfit.impact != Impact::Breaks {
+            misfit.impact
+        } else {
+            Impact::Unchecked
+        };
         let message = format!("`{path}` {}", misfit.fault);
-        self.report(Finding::new(CHANGED_ARGUMENTS, path, message, impact, Status::Manual(left), span), misfit.release);
+        self.report(
+            Finding::new(
+                CHANGED_ARGUMENTS,
+                path,
+                message,
+                impact,
+                Status::Manual(left),
+                span,
+            ),
+            misfit.release,
+        );
     }
 
     fn report(&mut self, finding: Finding, since: Release) {
-        let at = At { file: self.file, span: finding.after };
+        let at = At {
+            file: self.file,
+            span: finding.after,
+        };
         let is_covered = self.covered_names.contains(&at.span.start());
         if is_covered || !self.auditor.plan.reports(&finding.rule) || self.infer.is_dead(at) {
             return;
         }
-        self.findings.push(Finding { before: self.infer.program.original(at), since: Some(since), ..finding });
+        self.findings.push(Finding {
+            before: self.infer.program.original(at),
+            since: Some(since),
+            ..finding
+        });
     }
 }

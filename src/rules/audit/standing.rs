@@ -47,16 +47,27 @@ pub struct Auditor<'p> {
 
 impl<'p> Auditor<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        Self { plan, standings: Memo::default(), changed_members: Memo::default(), own_changes: Memo::default() }
+        Self {
+            plan,
+            standings: Memo::default(),
+            changed_members: Memo::default(),
+            own_changes: Memo::default(),
+        }
     }
 
     /// Of `module`, as an import loads it, followed by the attributes `rest`.
     pub fn standing(&self, module: &str, rest: &str) -> &Standing {
         self.standings.get(&[module, " ", rest].concat(), || {
-            let path = if rest.is_empty() { module } else { &[module, ".", rest].concat() };
+            let path = if rest.is_empty() {
+                module
+            } else {
+                &[module, ".", rest].concat()
+            };
             match self.trace(module, rest, path) {
                 // Called through its class, a method takes one argument more than its signature shows.
-                Standing::Changed(_) if self.plan.pack.index.is_member(path, self.plan.to) => Standing::Unchanged,
+                Standing::Changed(_) if self.plan.pack.index.is_member(path, self.plan.to) => {
+                    Standing::Unchanged
+                }
                 standing => standing,
             }
         })
@@ -69,10 +80,11 @@ impl<'p> Auditor<'p> {
     /// Of a method that is called on an object. That its whole class is gone is told where the class is named.
     pub fn method_standing(&self, path: &str) -> &Standing {
         let (module, rest) = path.split_once('.').unwrap_or((path, ""));
-        self.standings.get(path, || match self.trace(module, rest, path) {
-            Standing::Gone(gone) if gone.missing != path => Standing::Unchanged,
-            standing => standing,
-        })
+        self.standings
+            .get(path, || match self.trace(module, rest, path) {
+                Standing::Gone(gone) if gone.missing != path => Standing::Unchanged,
+                standing => standing,
+            })
     }
 
     /// The names of the members that a class has or inherits, and that have gone or changed. None for other names.
@@ -83,31 +95,53 @@ impl<'p> Auditor<'p> {
                 return FxHashSet::default();
             }
             let earlier = index.releases().iter().filter(|&release| release < to);
-            let owners: FxHashSet<&str> = earlier.flat_map(|release| index.ancestors(class, release)).collect();
-            let own = |owner: &str| index.changed_members(owner, to).into_iter().map(String::from).collect();
-            owners.into_iter().flat_map(|owner| self.own_changes.get(owner, || own(owner))).cloned().collect()
+            let owners: FxHashSet<&str> = earlier
+                .flat_map(|release| index.ancestors(class, release))
+                .collect();
+            let own = |owner: &str| {
+                index
+                    .changed_members(owner, to)
+                    .into_iter()
+                    .map(String::from)
+                    .collect()
+            };
+            owners
+                .into_iter()
+                .flat_map(|owner| self.own_changes.get(owner, || own(owner)))
+                .cloned()
+                .collect()
         })
     }
 
     fn trace(&self, module: &str, rest: &str, path: &str) -> Standing {
         let (index, to) = (&self.plan.pack.index, self.plan.to);
-        let earlier = || index.releases().iter().rev().filter(|&release| release < to);
+        let earlier = || {
+            index
+                .releases()
+                .iter()
+                .rev()
+                .filter(|&release| release < to)
+        };
         let text = |release| index.imported_signature(module, rest, release);
         if text(to).is_some_and(|now| earlier().filter_map(text).all(|then| then == now)) {
             return Standing::Unchanged;
         }
         match index.lookup_imported(module, rest, to) {
             Lookup::Absent { missing } => {
-                let (module, rest) =
-                    (&missing[..module.len().min(missing.len())], missing.get(module.len() + 1..).unwrap_or_default());
+                let (module, rest) = (
+                    &missing[..module.len().min(missing.len())],
+                    missing.get(module.len() + 1..).unwrap_or_default(),
+                );
                 let (mut since, mut is_next) = (to, true);
                 for release in earlier() {
                     match index.lookup_imported(module, rest, release) {
                         Lookup::Absent { .. } => (since, is_next) = (release, true),
                         Lookup::Unknown => is_next = false,
                         Lookup::Present(_) => {
-                            let (beyond, last_seen) =
-                                (path.get(missing.len()..).unwrap_or_default().into(), (release, is_next));
+                            let (beyond, last_seen) = (
+                                path.get(missing.len()..).unwrap_or_default().into(),
+                                (release, is_next),
+                            );
                             return Standing::Gone(Gone {
                                 missing,
                                 beyond,
@@ -121,19 +155,44 @@ impl<'p> Auditor<'p> {
                 Standing::Unchanged
             }
             Lookup::Present(entry) => {
-                let Some(now) = entry.signature else { return Standing::Unchanged };
-                let reads_keywords = self.plan.pack.reads_keywords.iter().any(|it| it.matches(&entry.canonical));
-                let mut history = History { now, earlier: Vec::new(), reads_keywords };
+                let Some(now) = entry.signature else {
+                    return Standing::Unchanged;
+                };
+                let reads_keywords = self
+                    .plan
+                    .pack
+                    .reads_keywords
+                    .iter()
+                    .any(|it| it.matches(&entry.canonical));
+                let mut history = History {
+                    now,
+                    earlier: Vec::new(),
+                    reads_keywords,
+                };
                 let mut next = to;
                 for release in earlier() {
-                    let Lookup::Present(entry) = index.lookup_imported(module, rest, release) else { continue };
-                    let Some(signature) = entry.signature else { continue };
-                    if signature != *history.earlier.last().map_or(&history.now, |(known, _)| known) {
+                    let Lookup::Present(entry) = index.lookup_imported(module, rest, release)
+                    else {
+                        continue;
+                    };
+                    let Some(signature) = entry.signature else {
+                        continue;
+                    };
+                    if signature
+                        != *history
+                            .earlier
+                            .last()
+                            .map_or(&history.now, |(known, _)| known)
+                    {
                         history.earlier.push((signature, next));
                     }
                     next = release;
                 }
-                if history.suits_all_calls() { Standing::Unchanged } else { Standing::Changed(history) }
+                if history.suits_all_calls() {
+                    Standing::Unchanged
+                } else {
+                    Standing::Changed(history)
+                }
             }
             Lookup::Unknown => Standing::Unchanged,
         }
@@ -141,6 +200,7 @@ impl<'p> Auditor<'p> {
 
     pub fn successors<'g>(&self, gone: &'g Gone) -> &'g [String] {
         let member = gone.beyond.split('.').nth(1);
-        gone.successors.get_or_init(|| successors::of(self.plan, &gone.missing, member, gone.last_seen.0))
+        gone.successors
+            .get_or_init(|| successors::of(self.plan, &gone.missing, member, gone.last_seen.0))
     }
 }

@@ -9,14 +9,24 @@ const MOST: usize = 3;
 /// `missing` was last in `last_seen`. `member` is what the code takes from it, if anything.
 pub fn of(plan: &Plan, missing: &str, member: Option<&str>, last_seen: Release) -> Vec<String> {
     let index = &plan.pack.index;
-    let Some((parent, name)) = missing.rsplit_once('.') else { return Vec::new() };
+    let Some((parent, name)) = missing.rsplit_once('.') else {
+        return Vec::new();
+    };
     let homes = homes(plan, missing);
     // Each with the path that it would replace.
     let mut candidates = Vec::new();
     if let Some(member) = member.filter(|_| !index.is_class(missing, last_seen)) {
-        candidates.extend(homes.iter().map(|home| (format!("{home}.{member}"), format!("{missing}.{member}"))));
+        candidates.extend(
+            homes
+                .iter()
+                .map(|home| (format!("{home}.{member}"), format!("{missing}.{member}"))),
+        );
     }
-    candidates.extend(homes.iter().map(|home| (format!("{home}.{name}"), missing.to_owned())));
+    candidates.extend(
+        homes
+            .iter()
+            .map(|home| (format!("{home}.{name}"), missing.to_owned())),
+    );
     for other in index.members(parent, plan.to) {
         let path = format!("{parent}.{other}");
         let is_new = || matches!(index.lookup(&path, last_seen), Lookup::Absent { .. });
@@ -27,7 +37,9 @@ pub fn of(plan: &Plan, missing: &str, member: Option<&str>, last_seen: Release) 
 
     let (mut successors, mut objects) = (Vec::new(), Vec::new());
     for (path, old) in candidates {
-        let Lookup::Present(entry) = index.lookup(&path, plan.to) else { continue };
+        let Lookup::Present(entry) = index.lookup(&path, plan.to) else {
+            continue;
+        };
         let may_be_named = is_public(&path) || !is_public(missing);
         if may_be_named
             && !objects.contains(&entry.canonical)
@@ -44,7 +56,10 @@ pub fn of(plan: &Plan, missing: &str, member: Option<&str>, last_seen: Release) 
 /// The modules above a path, and the library's top modules.
 fn homes(plan: &Plan, path: &str) -> Vec<String> {
     let library = &plan.pack.library;
-    let mut homes: Vec<String> = path.rmatch_indices('.').map(|(at, _)| path[..at].to_owned()).collect();
+    let mut homes: Vec<String> = path
+        .rmatch_indices('.')
+        .map(|(at, _)| path[..at].to_owned())
+        .collect();
     for member in plan.pack.index.members(library, plan.to) {
         if member.starts_with(char::is_lowercase) {
             homes.push(format!("{library}.{member}"));
@@ -54,11 +69,20 @@ fn homes(plan: &Plan, path: &str) -> Vec<String> {
 }
 
 /// Code that can be called replaces such code, a value a value, and a module one that had mostly the same members.
-fn can_replace(index: &Index, (new, to): (&Entry, Release), (old, last_seen): (&str, Release)) -> bool {
-    let Lookup::Present(gone) = index.lookup_either_way(old, last_seen) else { return true };
+fn can_replace(
+    index: &Index,
+    (new, to): (&Entry, Release),
+    (old, last_seen): (&str, Release),
+) -> bool {
+    let Lookup::Present(gone) = index.lookup_either_way(old, last_seen) else {
+        return true;
+    };
     match (gone.kind, new.kind) {
         (Kind::Module, Kind::Module) => {
-            let (had, has) = (index.members(&gone.canonical, last_seen), index.members(&new.canonical, to));
+            let (had, has) = (
+                index.members(&gone.canonical, last_seen),
+                index.members(&new.canonical, to),
+            );
             2 * had.iter().filter(|member| has.contains(member)).count() > had.len()
         }
         (Kind::Module, _) | (_, Kind::Module) => false,
@@ -80,7 +104,11 @@ fn stem(name: &str) -> String {
 /// Whether one name is the other with a short ending, as `FlashAttentionScore` is.
 fn extends(one: &str, other: &str) -> bool {
     let (one, other) = (stem(one), stem(other));
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let (short, long) = if one.len() < other.len() {
+        (one, other)
+    } else {
+        (other, one)
+    };
     long.starts_with(&short) && 3 * short.len() >= 2 * long.len()
 }
 

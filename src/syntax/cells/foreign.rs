@@ -21,12 +21,20 @@ impl<'t> ForeignCell<'t> {
 
     /// The file that it writes.
     pub fn file(&self) -> Option<&'t str> {
-        let (_, arguments) = self.words.split_first().filter(|(name, _)| WRITERS.contains(name))?;
-        arguments.iter().rfind(|word| !word.starts_with('-')).map(|path| path.trim_matches(['"', '\'']))
+        let (_, arguments) = self
+            .words
+            .split_first()
+            .filter(|(name, _)| WRITERS.contains(name))?;
+        arguments
+            .iter()
+            .rfind(|word| !word.starts_with('-'))
+            .map(|path| path.trim_matches(['"', '\'']))
     }
 
     pub fn appends(&self) -> bool {
-        self.words.iter().any(|word| ["-a", "--append"].contains(word))
+        self.words
+            .iter()
+            .any(|word| ["-a", "--append"].contains(word))
     }
 }
 
@@ -52,9 +60,17 @@ pub fn foreign_cells(text: &str) -> Vec<ForeignCell<'_>> {
     let mut all = hidden.map(|(_, line)| line).peekable();
     let mut found = Vec::new();
     for cell in cells(text) {
-        let lines: Vec<Span> = std::iter::from_fn(|| all.next_if(|line| cell.code.contains(*line))).collect();
-        let Some(magic) = lines.iter().position(|line| !line.of(text).trim().is_empty()) else { continue };
-        let Some(words) = words(lines[magic].of(text)) else { continue };
+        let lines: Vec<Span> =
+            std::iter::from_fn(|| all.next_if(|line| cell.code.contains(*line))).collect();
+        let Some(magic) = lines
+            .iter()
+            .position(|line| !line.of(text).trim().is_empty())
+        else {
+            continue;
+        };
+        let Some(words) = words(lines[magic].of(text)) else {
+            continue;
+        };
         let lines = lines[magic + 1..].to_vec();
         found.push(ForeignCell { words, lines });
     }
@@ -62,7 +78,12 @@ pub fn foreign_cells(text: &str) -> Vec<ForeignCell<'_>> {
 }
 
 fn words(line: &str) -> Option<Vec<&str>> {
-    Some(line.trim_start().strip_prefix("%%")?.split_whitespace().collect())
+    Some(
+        line.trim_start()
+            .strip_prefix("%%")?
+            .split_whitespace()
+            .collect(),
+    )
 }
 
 fn is_shell(words: &[&str]) -> bool {

@@ -23,11 +23,22 @@ pub fn cells(text: &str) -> Vec<Cell> {
         return Vec::new();
     }
     let markers: Vec<usize> = text.match_indices(MARKER).map(|(at, _)| at).collect();
-    let ends = markers.iter().skip(1).map(|&next| line_start(text, next)).chain([text.len()]);
+    let ends = markers
+        .iter()
+        .skip(1)
+        .map(|&next| line_start(text, next))
+        .chain([text.len()]);
     let cell = |(&at, end): (&usize, usize)| {
         let start = next_line_start(text, at);
-        let number = Span::new(at + MARKER.len(), start).of(text).trim().parse().ok()?;
-        Some(Cell { number, code: Span::new(start, end) })
+        let number = Span::new(at + MARKER.len(), start)
+            .of(text)
+            .trim()
+            .parse()
+            .ok()?;
+        Some(Cell {
+            number,
+            code: Span::new(start, end),
+        })
     };
     markers.iter().zip(ends).filter_map(cell).collect()
 }

@@ -20,7 +20,11 @@ pub fn join<'a>(cells: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     let mut text = format!("{MARKER}\n");
     let mut last = String::new();
     for (number, source) in cells {
-        let ending = if source.contains("\r\n") { "\r\n" } else { "\n" };
+        let ending = if source.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         if let Some((opening, code)) = magics::as_python(&format!("{source}{ending}")) {
             text += &format!("{opening}{MARKER}{number}{ending}{code}");
         } else if let Some(comments) = foreign::as_comments(&format!("{source}{ending}")) {
@@ -35,8 +39,15 @@ pub fn split(text: &str) -> Vec<(usize, String)> {
     let text = apply(text, &removals(text));
     let source = |cell: Cell| {
         let code = cell.code.of(&text);
-        let ending = if Span::new(0, cell.code.start()).of(&text).ends_with("\r\n") { "\r\n" } else { "\n" };
-        let code = code.strip_suffix(ending).or(code.strip_suffix('\n')).unwrap_or(code);
+        let ending = if Span::new(0, cell.code.start()).of(&text).ends_with("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
+        let code = code
+            .strip_suffix(ending)
+            .or(code.strip_suffix('\n'))
+            .unwrap_or(code);
         (cell.number, code.to_owned())
     };
     cells(&text).into_iter().map(source).collect()
@@ -53,9 +64,15 @@ pub fn locate(text: &str, lines: &Lines, offset: usize) -> (Option<usize>, usize
 
 /// `path:line`, or `path:cell 3:line`.
 pub fn describe(path: &str, (cell, line): (Option<usize>, usize)) -> String {
-    cell.map_or_else(|| format!("{path}:{line}"), |cell| format!("{path}:cell {cell}:{line}"))
+    cell.map_or_else(
+        || format!("{path}:{line}"),
+        |cell| format!("{path}:cell {cell}:{line}"),
+    )
 }
 
 pub fn are_apart(text: &str, one: usize, other: usize) -> bool {
-    is_joined(text) && Span::new(one.min(other), one.max(other)).of(text).contains(MARKER)
+    is_joined(text)
+        && Span::new(one.min(other), one.max(other))
+            .of(text)
+            .contains(MARKER)
 }

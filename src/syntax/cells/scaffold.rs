@@ -25,25 +25,40 @@ pub enum Hidden {
     Foreign,
 }
 
-const LETTERS: [(Hidden, char); 5] =
-    [(Hidden::Magic, 'm'), (Hidden::Run, 'r'), (Hidden::Fault, 'f'), (Hidden::Invalid, 'i'), (Hidden::Foreign, 'x')];
+const LETTERS: [(Hidden, char); 5] = [
+    (Hidden::Magic, 'm'),
+    (Hidden::Run, 'r'),
+    (Hidden::Fault, 'f'),
+    (Hidden::Invalid, 'i'),
+    (Hidden::Foreign, 'x'),
+];
 
 /// What goes in front of a line, so that Python sees `stand_in` in its place.
 pub fn hider(kind: Hidden, stand_in: &str) -> String {
-    let letter: String = LETTERS.iter().filter(|(known, _)| *known == kind).map(|(_, letter)| letter).collect();
+    let letter: String = LETTERS
+        .iter()
+        .filter(|(known, _)| *known == kind)
+        .map(|(_, letter)| letter)
+        .collect();
     format!("{stand_in}{HIDER}{letter}{} ", stand_in.len())
 }
 
 pub fn is_reserved_in(source: &str) -> bool {
-    [MARKER, HIDER, UNKNOWN].iter().any(|reserved| source.contains(reserved))
+    [MARKER, HIDER, UNKNOWN]
+        .iter()
+        .any(|reserved| source.contains(reserved))
 }
 
 fn hiders(text: &str) -> impl Iterator<Item = (Hidden, Span)> {
     let searched = if is_joined(text) { text } else { "" };
     searched.match_indices(HIDER).filter_map(|(at, _)| {
         let (label, _) = text[at + HIDER.len()..].split_once(' ')?;
-        let (kind, length) = LETTERS.iter().find_map(|&(kind, letter)| Some((kind, label.strip_prefix(letter)?)))?;
-        let start = at.checked_sub(length.parse().ok()?).filter(|&start| start >= line_start(text, at))?;
+        let (kind, length) = LETTERS
+            .iter()
+            .find_map(|&(kind, letter)| Some((kind, label.strip_prefix(letter)?)))?;
+        let start = at
+            .checked_sub(length.parse().ok()?)
+            .filter(|&start| start >= line_start(text, at))?;
         Some((kind, Span::new(start, at + HIDER.len() + label.len() + 1)))
     })
 }
@@ -65,8 +80,15 @@ pub(super) fn all_hidden_lines(text: &str) -> impl Iterator<Item = (Hidden, Span
 /// The edits that take all scaffolding away, except the cells' markers.
 pub fn removals(text: &str) -> Vec<Edit> {
     let mut spans: Vec<Span> = hiders(text).map(|(_, span)| span).collect();
-    for piece in AROUND_STATEMENT.into_iter().chain(AROUND_VALUE).filter(|_| is_joined(text)) {
-        spans.extend(text.match_indices(piece).map(|(at, _)| Span::new(at, at + piece.len())));
+    for piece in AROUND_STATEMENT
+        .into_iter()
+        .chain(AROUND_VALUE)
+        .filter(|_| is_joined(text))
+    {
+        spans.extend(
+            text.match_indices(piece)
+                .map(|(at, _)| Span::new(at, at + piece.len())),
+        );
     }
     spans.sort();
     spans.dedup_by(|next, kept| next.start() < kept.end());

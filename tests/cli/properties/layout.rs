@@ -28,10 +28,18 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn of(code: &str, style: Style, word: &'a str, rng: &'a mut Rng) -> String {
-        let mut layout = Self { rng, word, style, comments: 0, text: String::new() };
+        let mut layout = Self {
+            rng,
+            word,
+            style,
+            comments: 0,
+            text: String::new(),
+        };
         layout.lines(code);
         if layout.rng.u8(..4) == 0 {
-            layout.text.truncate(layout.text.trim_end_matches('\n').len());
+            layout
+                .text
+                .truncate(layout.text.trim_end_matches('\n').len());
         }
         layout.text
     }
@@ -41,8 +49,15 @@ impl<'a> Layout<'a> {
     }
 
     fn lines(&mut self, code: &str) {
-        let lines: Vec<(usize, &str)> =
-            code.lines().map(|line| ((line.len() - line.trim_start().len()) / 4, line.trim_start())).collect();
+        let lines: Vec<(usize, &str)> = code
+            .lines()
+            .map(|line| {
+                (
+                    (line.len() - line.trim_start().len()) / 4,
+                    line.trim_start(),
+                )
+            })
+            .collect();
         let (mut is_joined, mut in_one_line_block) = (false, false);
         for (position, &(depth, line)) in lines.iter().enumerate() {
             if !is_joined {
@@ -52,10 +67,13 @@ impl<'a> Layout<'a> {
             let is_simple = |(_, line): &(usize, &str)| !line.ends_with(':');
             let rest = &lines[position + 1..];
             if line.ends_with(':') {
-                in_one_line_block = rest.iter().take_while(|next| next.0 > depth).all(is_simple) && self.is_odd();
+                in_one_line_block =
+                    rest.iter().take_while(|next| next.0 > depth).all(is_simple) && self.is_odd();
                 is_joined = in_one_line_block;
             } else {
-                let can_join = rest.first().is_some_and(|next| next.0 == depth && is_simple(next));
+                let can_join = rest
+                    .first()
+                    .is_some_and(|next| next.0 == depth && is_simple(next));
                 is_joined = can_join && (in_one_line_block || self.is_odd());
                 in_one_line_block &= is_joined;
                 if is_joined || self.is_odd() {
@@ -88,8 +106,22 @@ impl<'a> Layout<'a> {
 
     fn comment(&mut self) {
         self.comments += 1;
-        let content = self.rng.choice([self.word, self.word, "it's (", "a, b)", "x; y:", "\"", "c:\\", "import it"]);
-        self.text += &format!("{}# {} {}\n", " ".repeat(self.rng.usize(..3)), self.comments, content.unwrap());
+        let content = self.rng.choice([
+            self.word,
+            self.word,
+            "it's (",
+            "a, b)",
+            "x; y:",
+            "\"",
+            "c:\\",
+            "import it",
+        ]);
+        self.text += &format!(
+            "{}# {} {}\n",
+            " ".repeat(self.rng.usize(..3)),
+            self.comments,
+            content.unwrap()
+        );
     }
 
     fn gap(&mut self, in_brackets: bool, usual: &str) {
@@ -143,7 +175,8 @@ impl<'a> Layout<'a> {
             return tokens;
         }
         for start in (0..tokens.len()).rev() {
-            let starts_value = start == 0 || ["=", "(", "[", ",", "return", "if"].contains(&tokens[start - 1].1);
+            let starts_value =
+                start == 0 || ["=", "(", "[", ",", "return", "if"].contains(&tokens[start - 1].1);
             let ends = value_ends(&tokens, start);
             if starts_value && !ends.is_empty() && self.is_odd() && self.rng.bool() {
                 wrap(&mut tokens, start, self.rng.choice(ends).unwrap());
@@ -161,7 +194,8 @@ fn tokens(mut line: &str) -> Vec<Token<'_>> {
     while !line.is_empty() {
         let usual = if line.starts_with(' ') { " " } else { "" };
         line = line.trim_start();
-        let until = |is_part: &dyn Fn(char) -> bool| line.find(|next| !is_part(next)).unwrap_or(line.len());
+        let until =
+            |is_part: &dyn Fn(char) -> bool| line.find(|next| !is_part(next)).unwrap_or(line.len());
         let length = match line.chars().next().unwrap() {
             quote @ ('\'' | '"') => line[1..].find(quote).unwrap() + 2,
             '0'..='9' => until(&|next| next.is_ascii_digit() || next == '.'),

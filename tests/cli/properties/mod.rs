@@ -72,7 +72,10 @@ struct State {
 
 impl State {
     fn of(project: &Project) -> Self {
-        Self { files: project.snapshot(), by_cpython: project.python(&["-c", include_str!("describe.py")]).json() }
+        Self {
+            files: project.snapshot(),
+            by_cpython: project.python(&["-c", include_str!("describe.py")]).json(),
+        }
     }
 
     fn text(&self, path: &str) -> String {
@@ -87,12 +90,22 @@ fn migrate(project: &Project, arguments: &[&str]) -> Output {
 }
 
 fn findings<'r>(report: &'r Value, path: &str) -> Vec<&'r Value> {
-    report["findings"].as_array().unwrap().iter().filter(|finding| finding["path"] == path).collect()
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["path"] == path)
+        .collect()
 }
 
 /// Each finding without its file.
 fn places(report: &Value, path: &str) -> Vec<String> {
-    let place = |found: &Value| format!("{}:{} {} {}", found["line"], found["column"], found["rule"], found["status"]);
+    let place = |found: &Value| {
+        format!(
+            "{}:{} {} {}",
+            found["line"], found["column"], found["rule"], found["status"]
+        )
+    };
     findings(report, path).into_iter().map(place).collect()
 }
 
@@ -110,7 +123,10 @@ fn check_fixes(samples: &[Sample]) -> TestCaseResult {
     let second_report = migrate(&project, &["--check", "--format", "json"]).json();
     project.run(&["undo"]).exits(0);
     let undone = project.snapshot();
-    project.write("../up.patch", migrate(&project, &["--dry-run"]).stdout_bytes);
+    project.write(
+        "../up.patch",
+        migrate(&project, &["--dry-run"]).stdout_bytes,
+    );
     project.git(".", &["apply", "../up.patch"]);
     let patched = project.snapshot();
 
@@ -118,27 +134,54 @@ fn check_fixes(samples: &[Sample]) -> TestCaseResult {
         let paths = paths(number);
         let [plain, clean, saved] = &paths;
         let each = |holds: &dyn Fn(&str) -> bool| paths.iter().all(|path| holds(path));
-        let is_same = |one: &Files, other: &Files| each(&|path| one[Path::new(path)] == other[Path::new(path)]);
-        let has_one_tree =
-            |state: &State| each(&|path| state.by_cpython[path]["code"] == state.by_cpython[plain]["code"]);
-        let is_fixed = |path: &str| {
-            let fixed = findings(&report, path).into_iter().filter(|finding| finding["status"] == "fixed");
-            let fixed: Vec<&str> = fixed.filter_map(|finding| finding["rule"].as_str()).collect();
-            sample.program.rules().all(|rule| fixed.iter().any(|id| id.starts_with(rule)))
+        let is_same = |one: &Files, other: &Files| {
+            each(&|path| one[Path::new(path)] == other[Path::new(path)])
         };
-        let keeps_comments = |path: &str| before.by_cpython[path]["comments"] == after.by_cpython[path]["comments"];
-        let is_stable = |path: &str| !second_report["changed_files"].as_array().unwrap().contains(&path.into());
+        let has_one_tree = |state: &State| {
+            each(&|path| state.by_cpython[path]["code"] == state.by_cpython[plain]["code"])
+        };
+        let is_fixed = |path: &str| {
+            let fixed = findings(&report, path)
+                .into_iter()
+                .filter(|finding| finding["status"] == "fixed");
+            let fixed: Vec<&str> = fixed
+                .filter_map(|finding| finding["rule"].as_str())
+                .collect();
+            sample
+                .program
+                .rules()
+                .all(|rule| fixed.iter().any(|id| id.starts_with(rule)))
+        };
+        let keeps_comments =
+            |path: &str| before.by_cpython[path]["comments"] == after.by_cpython[path]["comments"];
+        let is_stable = |path: &str| {
+            !second_report["changed_files"]
+                .as_array()
+                .unwrap()
+                .contains(&path.into())
+        };
         let properties = [
             (
                 "the generator writes one valid program",
                 has_one_tree(&before) && before.by_cpython[plain]["error"].is_null(),
             ),
-            ("the result compiles", each(&|path| after.by_cpython[path]["error"].is_null())),
+            (
+                "the result compiles",
+                each(&|path| after.by_cpython[path]["error"].is_null()),
+            ),
             ("the fixes are made", each(&is_fixed)),
             ("the comments stay", each(&keeps_comments)),
             ("the layout does not change the fix", has_one_tree(&after)),
-            ("saving does not change the fix", sample.saving.holds(&after.files[Path::new(saved)], &after.text(clean))),
-            ("saving does not move a finding", places(&report, saved) == places(&report, clean)),
+            (
+                "saving does not change the fix",
+                sample
+                    .saving
+                    .holds(&after.files[Path::new(saved)], &after.text(clean)),
+            ),
+            (
+                "saving does not move a finding",
+                places(&report, saved) == places(&report, clean),
+            ),
             ("a second run changes nothing", each(&is_stable)),
             ("undo restores every byte", is_same(&undone, &before.files)),
             ("the patch gives the same", is_same(&patched, &after.files)),
@@ -146,7 +189,11 @@ fn check_fixes(samples: &[Sample]) -> TestCaseResult {
         let left = paths.iter().flat_map(|path| findings(&report, path));
         let left: BTreeSet<&str> = left.filter_map(|left| left["reason"].as_str()).collect();
         for (property, holds) in properties {
-            prop_assert!(holds, "not true that {property}; left: {left:?}; it became\n{}", after.text(clean));
+            prop_assert!(
+                holds,
+                "not true that {property}; left: {left:?}; it became\n{}",
+                after.text(clean)
+            );
         }
     }
     Ok(())
@@ -154,7 +201,10 @@ fn check_fixes(samples: &[Sample]) -> TestCaseResult {
 
 /// The project's scripts share a module. The files that are added are other programs, and modules that do nothing.
 fn check_independence(own: &[Sample], others: &[Sample], inert: usize) -> TestCaseResult {
-    let project = Project::new(&[("own/shared.py", "def peak(scores):\n    return scores.max(1)\n")]);
+    let project = Project::new(&[(
+        "own/shared.py",
+        "def peak(scores):\n    return scores.max(1)\n",
+    )]);
     for (number, sample) in own.iter().enumerate() {
         let call = "import mindspore, shared\nshared.peak(mindspore.Tensor(rows))\n";
         project.write(format!("own/run{number}.py"), sample.plain.clone() + call);
@@ -162,19 +212,33 @@ fn check_independence(own: &[Sample], others: &[Sample], inert: usize) -> TestCa
     let result = || {
         let report = migrate(&project, &["--dry-run", "--format", "json"]).json();
         let all = report["findings"].as_array().unwrap().iter();
-        let found: Vec<Value> =
-            all.filter(|found| found["path"].as_str().unwrap().starts_with("own/")).cloned().collect();
+        let found: Vec<Value> = all
+            .filter(|found| found["path"].as_str().unwrap().starts_with("own/"))
+            .cloned()
+            .collect();
         let patch = migrate(&project, &["--dry-run"]).stdout;
-        let files = patch.split("--- a/").filter(|part| part.starts_with("own/"));
+        let files = patch
+            .split("--- a/")
+            .filter(|part| part.starts_with("own/"));
         (found, files.collect::<String>())
     };
     let alone = result();
-    prop_assert!(alone.1.contains("scores.max(axis=1)"), "the shared module is not fixed:\n{}", alone.1);
+    prop_assert!(
+        alone.1.contains("scores.max(axis=1)"),
+        "the shared module is not fixed:\n{}",
+        alone.1
+    );
     for (number, sample) in others.iter().enumerate() {
-        project.write(format!("{}other{number}.py", ["", "away/"][number % 2]), &sample.saved);
+        project.write(
+            format!("{}other{number}.py", ["", "away/"][number % 2]),
+            &sample.saved,
+        );
     }
     for number in 0..inert {
-        project.write(format!("away/inert{number}.py"), "def peak(shared):\n    return shared.max(1)\n");
+        project.write(
+            format!("away/inert{number}.py"),
+            "def peak(shared):\n    return shared.max(1)\n",
+        );
     }
     prop_assert_eq!(result(), alone);
     Ok(())
@@ -188,14 +252,19 @@ fn check_faults(samples: &[(Sample, bool)]) -> TestCaseResult {
         let [.., path] = paths(number);
         let start = format!("{} = 1 ", sample.saving.word());
         let text = format!("{}\n{start}?", sample.clean);
-        let mut bytes = sample.saving.save(&text, &mut Rng::with_seed(number as u64));
+        let mut bytes = sample
+            .saving
+            .save(&text, &mut Rng::with_seed(number as u64));
         // Latin-1 has no undecodable byte.
         let is_undecodable = *wants_undecodable && sample.saving.word() != "café";
         if is_undecodable {
             *bytes.last_mut().unwrap() = 0xFF;
         }
         project.write(&path, bytes);
-        let (line, column) = (sample.clean.split('\n').count() + 1, start.chars().count() + 1);
+        let (line, column) = (
+            sample.clean.split('\n').count() + 1,
+            start.chars().count() + 1,
+        );
         expected.push((path, line, is_undecodable.then_some(column)));
     }
     let before = project.snapshot();
@@ -206,7 +275,11 @@ fn check_faults(samples: &[(Sample, bool)]) -> TestCaseResult {
             Some(column) => only["rule"] == "unreadable-file" && only["column"] == column,
             None => only["rule"] == "syntax-error",
         });
-        prop_assert!(is_placed, "{path}: not on line {line}: {:?}", places(&report, &path));
+        prop_assert!(
+            is_placed,
+            "{path}: not on line {line}: {:?}",
+            places(&report, &path)
+        );
     }
     Ok(())
 }

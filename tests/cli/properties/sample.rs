@@ -25,12 +25,21 @@ impl Sample {
     pub fn any() -> impl Strategy<Value = Self> {
         // It draws the spelling and each gap between tokens. A smaller seed is no simpler.
         let seed = any::<u64>().no_shrink();
-        (Program::any(), Style::any(), Saving::any(), seed).prop_map(|(program, style, saving, seed)| {
-            let rng = &mut Rng::with_seed(seed);
-            let plain = program.code(saving.word(), rng);
-            let clean = saving.clean_header().to_owned() + &Layout::of(&plain, style, saving.word(), rng);
-            Self { saved: saving.save(&clean, rng), program, saving, plain, clean }
-        })
+        (Program::any(), Style::any(), Saving::any(), seed).prop_map(
+            |(program, style, saving, seed)| {
+                let rng = &mut Rng::with_seed(seed);
+                let plain = program.code(saving.word(), rng);
+                let clean = saving.clean_header().to_owned()
+                    + &Layout::of(&plain, style, saving.word(), rng);
+                Self {
+                    saved: saving.save(&clean, rng),
+                    program,
+                    saving,
+                    plain,
+                    clean,
+                }
+            },
+        )
     }
 }
 

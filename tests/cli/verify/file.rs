@@ -7,7 +7,9 @@ fn it_moves_to_another_folder() {
     let elsewhere = project();
     elsewhere.write("run.rec", recorded().bytes("run.rec"));
     verify(&elsewhere, "", &[], TRAIN).exits(0);
-    verify(&elsewhere, "division", &[], TRAIN).exits(1).stdout_has("model.py:5");
+    verify(&elsewhere, "division", &[], TRAIN)
+        .exits(1)
+        .stdout_has("model.py:5");
 }
 
 #[cfg(unix)]
@@ -35,10 +37,21 @@ Large()(toy.noise(50_000))
 "#,
     );
     let command = &["python3", "large.py"];
-    record(&project, &["--max-size", "100kB"], command).exits(0).stderr_has("sampled to fit");
+    record(&project, &["--max-size", "100kB"], command)
+        .exits(0)
+        .stderr_has("sampled to fit");
     assert!(project.bytes("run.rec").len() <= 100_000);
-    verify(&project, "", &[], command).exits(0).stdout_has("sampled to fit");
-    verify(&project, "rounding", &["--tolerance", "float64=1e-7"], command).exits(1).stdout_has("`Large` differs");
+    verify(&project, "", &[], command)
+        .exits(0)
+        .stdout_has("sampled to fit");
+    verify(
+        &project,
+        "rounding",
+        &["--tolerance", "float64=1e-7"],
+        command,
+    )
+    .exits(1)
+    .stdout_has("`Large` differs");
 }
 
 #[test]
@@ -50,19 +63,28 @@ fn a_damaged_or_foreign_file_is_refused_before_the_command_runs() {
     flipped[200] ^= 0xff;
     for damaged in [&whole[..whole.len() / 2], &flipped] {
         project.write("run.rec", damaged);
-        verify(&project, "", &[], command).exits(2).stderr_has("`run.rec` is damaged");
+        verify(&project, "", &[], command)
+            .exits(2)
+            .stderr_has("`run.rec` is damaged");
     }
     for foreign in ["", "PK", "weights"] {
         project.write("run.rec", foreign);
-        verify(&project, "", &[], command).exits(2).stderr_has("`run.rec` is not a recording");
+        verify(&project, "", &[], command)
+            .exits(2)
+            .stderr_has("`run.rec` is not a recording");
     }
     project.write("run.rec", whole);
-    project.run(&["verify", "run.rec", "--", "python3"]).exits(2).stderr_has("a recording of `toy`");
+    project
+        .run(&["verify", "run.rec", "--", "python3"])
+        .exits(2)
+        .stderr_has("a recording of `toy`");
     project.python(&[
         "-c",
         "import zipfile; zipfile.ZipFile('run.rec', 'w').writestr('msmigrate-recording.json', '{\"format\": 9}')",
     ]);
-    verify(&project, "", &[], command).exits(2).stderr_has("has format 9");
+    verify(&project, "", &[], command)
+        .exits(2)
+        .stderr_has("has format 9");
     assert!(!project.path("ran").exists());
 }
 
@@ -70,6 +92,8 @@ fn a_damaged_or_foreign_file_is_refused_before_the_command_runs() {
 fn it_replaces_no_other_kind_of_file() {
     let project = project();
     project.write("run.rec", "notes");
-    record(&project, &[], TRAIN).exits(2).stderr_has("is not a recording");
+    record(&project, &[], TRAIN)
+        .exits(2)
+        .stderr_has("is not a recording");
     assert_eq!(project.read("run.rec"), "notes");
 }

@@ -25,7 +25,9 @@ fn project() -> Project {
 fn msmigrate(project: &Project, release: &str, arguments: &[&str]) -> Command {
     let mut command = project.command(".");
     command.env("PYTHONPATH", project.path("../site-packages"));
-    command.env("PYTHONDONTWRITEBYTECODE", "1").env("TOY_RELEASE", release);
+    command
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .env("TOY_RELEASE", release);
     command.args(arguments).args(["--rules", "pack"]);
     command
 }
@@ -43,7 +45,13 @@ fn record(project: &Project, options: &[&str], command: &[&str]) -> Output {
 /// On a release in which `change` behaves differently.
 fn verify(project: &Project, change: &str, options: &[&str], command: &[&str]) -> Output {
     let mut verifier = msmigrate(project, "2.0.0", &["verify", "run.rec"]);
-    Output::of(verifier.env("TOY_CHANGE", change).args(options).arg("--").args(command))
+    Output::of(
+        verifier
+            .env("TOY_CHANGE", change)
+            .args(options)
+            .arg("--")
+            .args(command),
+    )
 }
 
 fn recorded() -> Project {

@@ -10,7 +10,11 @@ const JSON: &[&str] = &["--format", "json"];
 fn difference(change: &str) -> Value {
     let result = verify(&recorded(), change, JSON, TRAIN).exits(1).json();
     assert_eq!(result["verdict"], "differs");
-    assert_eq!(result["differences"].as_array().unwrap().len(), 1, "{result:#}");
+    assert_eq!(
+        result["differences"].as_array().unwrap().len(),
+        1,
+        "{result:#}"
+    );
     result["differences"][0].clone()
 }
 
@@ -23,7 +27,10 @@ fn random_weights_inputs_and_dropout_are_no_difference() {
 fn the_innermost_cell_is_named_with_its_line() {
     let found = difference("division");
     assert_eq!(found["cell"], "Net.block.positions");
-    assert_eq!((&found["path"], &found["line"]), (&json!("model.py"), &json!(5)));
+    assert_eq!(
+        (&found["path"], &found["line"]),
+        (&json!("model.py"), &json!(5))
+    );
     assert_eq!(found["mismatch"]["kind"], "values");
     verify(&recorded(), "copy", &[], TRAIN).stdout_has("the cell is made at model.py:35");
 }
@@ -31,22 +38,34 @@ fn the_innermost_cell_is_named_with_its_line() {
 #[test]
 fn state_that_leaks_shows_in_the_second_call() {
     let found = difference("copy");
-    assert_eq!((&found["cell"], &found["call"]), (&json!("Net.memory"), &json!(2)));
+    assert_eq!(
+        (&found["cell"], &found["call"]),
+        (&json!("Net.memory"), &json!(2))
+    );
 }
 
 #[test]
 fn gradients_are_compared() {
     let result = verify(&recorded(), "gradient", JSON, TRAIN).exits(1).json();
     let found = &result["differences"][0];
-    assert_eq!((&found["cell"], &found["aspect"]), (&json!("Net.block.scale"), &json!("gradient")));
+    assert_eq!(
+        (&found["cell"], &found["aspect"]),
+        (&json!("Net.block.scale"), &json!("gradient"))
+    );
 }
 
 #[test]
 fn learning_rates_and_updates_are_compared() {
     let found = difference("schedule");
-    assert_eq!((&found["aspect"], &found["call"]), (&json!("learning_rate"), &json!(2)));
+    assert_eq!(
+        (&found["aspect"], &found["call"]),
+        (&json!("learning_rate"), &json!(2))
+    );
     let found = difference("update");
-    assert_eq!((&found["aspect"], &found["cell"]), (&json!("update"), &json!("SGD")));
+    assert_eq!(
+        (&found["aspect"], &found["cell"]),
+        (&json!("update"), &json!("SGD"))
+    );
 }
 
 #[test]
@@ -65,35 +84,68 @@ fn the_page_has_a_bar_for_each_layer() {
     let project = recorded();
     verify(&project, "division", &["--report", "page.html"], TRAIN).exits(1);
     let page = project.read("page.html");
-    assert!(page.contains("<title>Net.block.scale (Scale): exactly the same</title>"), "{page}");
+    assert!(
+        page.contains("<title>Net.block.scale (Scale): exactly the same</title>"),
+        "{page}"
+    );
     assert!(page.contains("times the tolerance</title>") && page.contains("model.py:5"));
 }
 
 #[test]
 fn a_tolerance_can_be_widened() {
     let project = recorded();
-    verify(&project, "rounding", &[], TRAIN).exits(1).stdout_has("tolerance 1e-6");
-    verify(&project, "rounding", &["--tolerance", "float64=2e-6"], TRAIN).exits(1).stdout_has("may be rounding");
-    verify(&project, "rounding", &["--tolerance", "float64=1e-4"], TRAIN).exits(0);
-    verify(&project, "", &["--tolerance", "int8=1"], TRAIN).exits(2).stderr_has("float32");
+    verify(&project, "rounding", &[], TRAIN)
+        .exits(1)
+        .stdout_has("tolerance 1e-6");
+    verify(
+        &project,
+        "rounding",
+        &["--tolerance", "float64=2e-6"],
+        TRAIN,
+    )
+    .exits(1)
+    .stdout_has("may be rounding");
+    verify(
+        &project,
+        "rounding",
+        &["--tolerance", "float64=1e-4"],
+        TRAIN,
+    )
+    .exits(0);
+    verify(&project, "", &["--tolerance", "int8=1"], TRAIN)
+        .exits(2)
+        .stderr_has("float32");
 }
 
 #[test]
 fn a_finding_in_the_cell_explains_its_difference() {
     let project = recorded();
-    let model = project.read("model.py").replace("index / 2", "index / 2 if x else toy.shifted()");
+    let model = project
+        .read("model.py")
+        .replace("index / 2", "index / 2 if x else toy.shifted()");
     project.write("model.py", model);
-    verify(&project, "division", &[], TRAIN).exits(1).stdout_has("model.py:6: [shifted]");
+    verify(&project, "division", &[], TRAIN)
+        .exits(1)
+        .stdout_has("model.py:6: [shifted]");
 }
 
 #[test]
 fn comparing_nothing_is_no_success() {
     let project = recorded();
     let idle = &["python3", "-c", "import toy"];
-    verify(&project, "", &[], idle).exits(2).stdout_has("Compared nothing").stderr_has("none of the recorded calls");
-    verify(&project, "", &[], &["python3", "-c", "pass"]).exits(2).stderr_has("has loaded Toy");
-    verify(&project, "", &[], &["python3", "-I", "-c", "pass"]).exits(2).stderr_has("PYTHONPATH");
-    record(&project, &[], idle).exits(0).stderr_has("will have nothing to compare");
+    verify(&project, "", &[], idle)
+        .exits(2)
+        .stdout_has("Compared nothing")
+        .stderr_has("none of the recorded calls");
+    verify(&project, "", &[], &["python3", "-c", "pass"])
+        .exits(2)
+        .stderr_has("has loaded Toy");
+    verify(&project, "", &[], &["python3", "-I", "-c", "pass"])
+        .exits(2)
+        .stderr_has("PYTHONPATH");
+    record(&project, &[], idle)
+        .exits(0)
+        .stderr_has("will have nothing to compare");
     verify(&project, "", &[], idle).exits(2);
 }
 
@@ -102,7 +154,9 @@ fn a_network_that_is_no_longer_called_is_told() {
     let project = project();
     project.write("both.py", "import toy, train\ntoy.Scale(2)(toy.noise(2))\n");
     record(&project, &[], &["python3", "both.py", "1"]).exits(0);
-    verify(&project, "", &[], TRAIN).stdout_has("Not compared, since this run did not call them").stdout_has("`Scale`");
+    verify(&project, "", &[], TRAIN)
+        .stdout_has("Not compared, since this run did not call them")
+        .stdout_has("`Scale`");
 }
 
 #[test]
@@ -128,10 +182,20 @@ class Cases(unittest.TestCase):
 "#,
     );
     let tests = &["python3", "-m", "unittest", "test_toy"];
-    record(&project, &[], tests).exits(0).stderr_has("4 tests").stderr_has("exited with 1");
+    record(&project, &[], tests)
+        .exits(0)
+        .stderr_has("4 tests")
+        .stderr_has("exited with 1");
     let result = verify(&project, "division", JSON, tests).exits(1).json();
-    let [failing] = &result["failing_tests"].as_array().unwrap()[..] else { panic!("{result:#}") };
+    let [failing] = &result["failing_tests"].as_array().unwrap()[..] else {
+        panic!("{result:#}")
+    };
     assert_eq!(failing["id"], "test_toy.Cases.test_breaks");
-    assert_eq!(failing["failure"]["place"], json!({"path": "test_toy.py", "line": 15}));
-    verify(&project, "", &[], tests).exits(0).stdout_has("2 tests");
+    assert_eq!(
+        failing["failure"]["place"],
+        json!({"path": "test_toy.py", "line": 15})
+    );
+    verify(&project, "", &[], tests)
+        .exits(0)
+        .stdout_has("2 tests");
 }
