@@ -17,8 +17,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from examples import makers_examples, own_examples, public_names
 from probe import Try, check_probe, definition_of, owner_of, probe
+from snippets import makers_examples, own_examples, public_names
 
 PACK = Path(__file__).resolve().parents[2] / "rules/mindspore/pack.toml"
 # Each of these is written as one pattern, which also covers the names of other releases. Its exceptions go to `loud`.
