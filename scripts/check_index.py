@@ -143,7 +143,9 @@ def attributes_of_objects() -> set[str]:
     weight = library.Parameter(library.Tensor([1.0]), name="weight")
     cells = [library.nn.Cell(), library.nn.Dense(1, 1), library.nn.Optimizer(0.1, [weight]), library.nn.LossBase()]
     objects = [*cells, library.Tensor([1.0]), library.ops.Primitive("own")]
-    return {f"{type(it).__module__}.{type(it).__name__}.{name}" for it in objects for name in vars(it)}
+    # `add_flags` sets attributes by computed names. No release has a row for these, so none is reported as lost.
+    flags = {name for cell in cells for name in cell.get_flags()}
+    return {f"{type(it).__module__}.{type(it).__name__}.{name}" for it in objects for name in vars(it).keys() - flags}
 
 
 def measure(release: str, index_file: Path, answer_file: Path) -> None:
