@@ -71,9 +71,10 @@ class CellReplay(Experiment):
 
     def _mark_unrepeatable(self, calls: list[Call], traces: list[Trace]) -> None:
         """A cell that gives something else the second time has a source of randomness that the hook does not know."""
-        again = self._trace(calls[:1], self.reference, with_buffers=False)[0]
+        # Every call is repeated, since a kernel with a race goes wrong only now and then.
+        again = self._trace(calls, self.reference, with_buffers=False)
         unrepeatable = set()
-        for observation in again.observations:
+        for observation in (each for trace in again for each in trace.observations):
             first = self.reference.get(*observation.key)
             if first is None or not (first.failure or observation.resembles(first)):
                 unrepeatable.add(_author(observation))
