@@ -14,7 +14,7 @@ mod mine;
 mod pack;
 mod project;
 #[cfg(any(test, fuzzing))]
-#[path = "../fuzz/readers.rs"]
+#[path = "../.fuzz/readers.rs"]
 pub mod readers;
 mod report;
 mod rules;

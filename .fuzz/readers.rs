@@ -240,7 +240,7 @@ mod tests {
         let mut refused = Vec::new();
         for (target, read) in readers {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("fuzz/seeds")
+                .join(".fuzz/seeds")
                 .join(target);
             for entry in fs::read_dir(folder).unwrap() {
                 let seed = entry.unwrap();
