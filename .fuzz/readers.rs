@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::base::release::Release;
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::{OneFile, SourceFile};
 use crate::base::text::{Edit, apply};
 use crate::engine::pins::Pins;
 use crate::engine::{docstrings, examples};
@@ -198,21 +198,6 @@ fn file(name: &str) -> SourceFile {
         path: format!("/project/{name}").into(),
         display: name.into(),
         selected: true,
-    }
-}
-
-struct OneFile<'t> {
-    file: [SourceFile; 1],
-    text: &'t str,
-}
-
-impl Sources for OneFile<'_> {
-    fn files(&self) -> &[SourceFile] {
-        &self.file
-    }
-
-    fn read(&self, _: FileId) -> Result<String, Unreadable> {
-        Ok(self.text.into())
     }
 }
 

@@ -99,3 +99,31 @@ pub trait Sources: Sync {
         false
     }
 }
+
+/// A project of one file, held in memory.
+pub struct OneFile<'t> {
+    pub file: [SourceFile; 1],
+    pub text: &'t str,
+}
+
+impl<'t> OneFile<'t> {
+    /// The example of a rule.
+    pub fn example(text: &'t str) -> Self {
+        let file = SourceFile {
+            path: "example.py".into(),
+            display: "example.py".into(),
+            selected: true,
+        };
+        Self { file: [file], text }
+    }
+}
+
+impl Sources for OneFile<'_> {
+    fn files(&self) -> &[SourceFile] {
+        &self.file
+    }
+
+    fn read(&self, _: FileId) -> Result<String, Unreadable> {
+        Ok(self.text.into())
+    }
+}

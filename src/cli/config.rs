@@ -1,5 +1,7 @@
 //! Joins a project's configuration to the command line, which wins.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 
 use crate::base::release::{Release, ReleaseError};
@@ -47,6 +49,15 @@ impl ConfigOptions {
             Reach::Anywhere
         };
         Ok((!self.no_config).then_some(Search::new(WorkingDirectory::current()?, reach)))
+    }
+
+    /// The configuration for these paths, with the search that found it.
+    pub fn load(&self, paths: &[PathBuf]) -> Result<(Option<Search>, Config), Error> {
+        let Some(mut search) = self.search()? else {
+            return Ok((None, Config::default()));
+        };
+        let config = search.load(paths)?;
+        Ok((Some(search), config))
     }
 
     /// The switches that were given, to pass on to another run.

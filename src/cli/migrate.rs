@@ -170,12 +170,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     if arguments.interactive {
         interactive::require_terminal()?;
     }
-    let mut search = arguments.config.search()?;
-    let config = search
-        .as_mut()
-        .map(|search| search.load(&arguments.paths))
-        .transpose()?
-        .unwrap_or_default();
+    let (mut search, config) = arguments.config.load(&arguments.paths)?;
     let fail_on = config::fail_on(arguments.fail_on, &config)?;
     let pack = arguments.packs.with(&config).load()?;
     let (plan, target) = arguments.plan(&pack, &config)?;

@@ -78,12 +78,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let options = ConfigOptions::unless(arguments.no_config);
-    let mut search = options.search()?;
-    let config = search
-        .as_mut()
-        .map(|search| search.load(&arguments.paths))
-        .transpose()?
-        .unwrap_or_default();
+    let (mut search, config) = options.load(&arguments.paths)?;
     let pack = arguments.packs.with(&config).load()?;
     let plan = arguments.plan(&pack, &options, &config)?;
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, false)?;

@@ -1,27 +1,12 @@
 //! Checks a rule against the index and its own examples.
 
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::OneFile;
 use crate::base::text::apply;
 use crate::pack::Pack;
 use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
 use crate::pack::rule::{Example, Rule};
 use crate::rules::finding::Status;
-
-struct OneFile<'t> {
-    file: [SourceFile; 1],
-    text: &'t str,
-}
-
-impl Sources for OneFile<'_> {
-    fn files(&self) -> &[SourceFile] {
-        &self.file
-    }
-
-    fn read(&self, _: FileId) -> Result<String, Unreadable> {
-        Ok(self.text.into())
-    }
-}
 
 /// What is wrong with the rule's names, and with each example that fails.
 pub fn check(pack: &Pack, rule: &Rule) -> Vec<String> {
@@ -73,12 +58,7 @@ fn wrong_names(pack: &Pack, rule: &Rule) -> Vec<String> {
 
 /// The migrated text, and the status of each of the rule's findings.
 fn run(plan: &Plan, rule: &Rule, text: &str) -> (String, Vec<Status>) {
-    let file = [SourceFile {
-        path: "example.py".into(),
-        display: "example.py".into(),
-        selected: true,
-    }];
-    let Some(outcome) = super::run::migrate(&OneFile { file, text }, plan).pop() else {
+    let Some(outcome) = super::run::migrate(&OneFile::example(text), plan).pop() else {
         return (text.into(), Vec::new());
     };
     let own = outcome

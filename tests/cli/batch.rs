@@ -8,23 +8,6 @@ use serde_json::{Value, json};
 
 use crate::support::{FIXABLE, FIXED, LEFT, Output, Project, RANGE};
 
-fn commit(project: &Project, folder: &str) {
-    project.git(folder, &["init", "-q", "-b", "main"]);
-    project.git(folder, &["add", "."]);
-    project.git(
-        folder,
-        &[
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@localhost",
-            "commit",
-            "-qm",
-            "Work",
-        ],
-    );
-}
-
 fn url(project: &Project, folder: &str) -> String {
     format!("file://{}", project.path(folder).display())
 }
@@ -86,7 +69,7 @@ fn each_repository_gets_a_status_and_none_changes() {
         ("left/x.py", LEFT),
         ("ok/x.py", ""),
     ]);
-    commit(&project, "b/net");
+    project.commit("b/net");
     let remote = url(&project, "b/net");
     project.write("list", format!("a/net\n{remote}\nleft\nok\n<b>gone\n"));
     let before = project.snapshot();
@@ -228,7 +211,7 @@ fn a_result_is_reused_only_while_it_holds() {
 fn a_branch_holds_the_fixes_of_head_and_leaves_the_checkout_alone() {
     let crlf = |text: &str| text.replace('\n', "\r\n");
     let project = Project::new(&[("a/x.py", &*crlf(FIXABLE)), ("list", "a")]);
-    commit(&project, "a");
+    project.commit("a");
     project.git("a", &["config", "core.autocrlf", "true"]);
     project.write("a/x.py", format!("{FIXABLE}unfinished = 1\n"));
     project.write("a/staged.py", FIXABLE);
@@ -274,7 +257,7 @@ fn folders_of_one_repository_share_a_branch() {
         ("all/模 b/x.py", FIXABLE),
         ("all/c/x.py", FIXABLE),
     ]);
-    commit(&project, "all");
+    project.commit("all");
     project.write("all/untracked/x.py", FIXED);
     project.write("list", "all/a\nall/模 b\nall/untracked");
     batch(&project, &["--branch=up"]).exits(0);
@@ -295,7 +278,7 @@ fn a_branch_needs_a_commit_only_if_there_is_something_to_fix() {
         .exits(2)
         .stderr_has("new: cannot make a branch: this folder is in no commit");
     assert_eq!(row(&project, "empty")["status"], "clean");
-    commit(&project, "new");
+    project.commit("new");
     batch(&project, &["--branch=up"]).exits(0);
 }
 
@@ -309,7 +292,7 @@ fn a_repository_whose_code_was_not_read_is_not_clean() {
         ("docs/notes.md", ""),
         ("shell/notes.md", ""),
     ]);
-    commit(&project, "origin");
+    project.commit("origin");
     project.git(".", &["clone", "-q", "--bare", "origin", "headless.git"]);
     project.git(
         "headless.git",
@@ -322,7 +305,7 @@ fn a_repository_whose_code_was_not_read_is_not_clean() {
     );
     project.git(".", &["clone", "-q", "--sparse", "origin", "sparse"]);
     project.git(".", &["clone", "-q", "origin", "shell/inner"]);
-    commit(&project, "shell");
+    project.commit("shell");
     fs::create_dir(project.path("void")).unwrap();
     let shell = url(&project, "shell");
     let unread = [
@@ -360,7 +343,7 @@ fn a_branch_has_the_fixes_of_a_file_that_git_stores_in_another_encoding() {
         "a/x.py",
         [b"# coding: gbk\n# \xC9\xE8\n", FIXABLE.as_bytes()].concat(),
     );
-    commit(&project, "a");
+    project.commit("a");
     batch(&project, &["--branch=up"]).exits(0);
     assert_eq!(
         project.git("a", &["show", "up:x.py"]).stdout,
@@ -371,7 +354,7 @@ fn a_branch_has_the_fixes_of_a_file_that_git_stores_in_another_encoding() {
 #[test]
 fn a_clone_is_kept_for_pushing_and_follows_its_origin() {
     let project = Project::new(&[("a/x.py", FIXABLE)]);
-    commit(&project, "a");
+    project.commit("a");
     let remote = url(&project, "a");
     project.write("list", &remote);
     batch(&project, &["--branch=up"]).exits(0);
@@ -382,7 +365,7 @@ fn a_clone_is_kept_for_pushing_and_follows_its_origin() {
 
     project.write("out/clones/a/notes", "mine");
     project.write("a/y.py", FIXABLE);
-    commit(&project, "a");
+    project.commit("a");
     batch(&project, &["--branch=up"])
         .exits(2)
         .stderr_has("`up` exists");

@@ -152,24 +152,15 @@ fn documented(header: &str, example: &str, body: &str) -> String {
     )
 }
 
-fn printed(project: &Project, release: &str) -> String {
-    project
-        .python(&[
-            "-c",
-            &format!("import sys; sys.path[:0] = ['{release}', 'app']; import main"),
-        ])
-        .stdout
-}
-
 #[track_caller]
 fn assert_repaired(project: &Project, before: &str, after: &str) {
     let program = |call| format!("import garden\nprint(garden.{call})\n");
     project.write("app/main.py", program(before));
-    let expected = printed(project, "old");
+    let expected = project.printed_on("old");
     migrate(project, &program(before), &[]).exits(1);
     migrate(project, &program(before), &["--unsafe-fixes"]).exits(0);
     assert_eq!(project.read("app/main.py"), program(after));
-    assert_eq!(printed(project, "new"), expected);
+    assert_eq!(project.printed_on("new"), expected);
 }
 
 fn assert_rules_hold(project: &Project) {

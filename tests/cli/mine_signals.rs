@@ -34,23 +34,14 @@ fn migrate(project: &Project, code: &str, options: &[&str]) -> Output {
     project.run(&[&range, options].concat())
 }
 
-fn printed(project: &Project, release: &str) -> String {
-    project
-        .python(&[
-            "-c",
-            &format!("import sys; sys.path[:0] = ['{release}', 'app']; import main"),
-        ])
-        .stdout
-}
-
 /// With unsafe fixes, the program becomes `after`, and prints on the new release what it did on the old.
 #[track_caller]
 fn assert_repaired(project: &Project, before: &str, after: &str) {
     project.write("app/main.py", before);
-    let expected = printed(project, "old");
+    let expected = project.printed_on("old");
     migrate(project, before, &["--unsafe-fixes"]).exits(0);
     assert_eq!(project.read("app/main.py"), after);
-    assert_eq!(printed(project, "new"), expected);
+    assert_eq!(project.printed_on("new"), expected);
 }
 
 #[track_caller]
@@ -223,7 +214,7 @@ fn a_successor_in_a_library_that_this_one_needs() {
     )
     .exits(0);
     assert!(project.read("app/main.py").contains("math.sqrt(4)"));
-    assert_eq!(printed(&project, "new"), "2.0\n");
+    assert_eq!(project.printed_on("new"), "2.0\n");
 }
 
 #[test]

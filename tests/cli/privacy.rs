@@ -78,20 +78,7 @@ fn a_batch_keeps_private_files_and_clones_private() {
         ("open/a.py", FIXABLE.into()),
     ]);
     for folder in ["own", "hosted"] {
-        project.git(folder, &["init", "-q"]);
-        project.git(folder, &["add", "."]);
-        project.git(
-            folder,
-            &[
-                "-c",
-                "user.name=test",
-                "-c",
-                "user.email=test@localhost",
-                "commit",
-                "-qm",
-                "Work",
-            ],
-        );
+        project.commit(folder);
     }
     project.set_mode("own/a.py", 0o600);
     project.set_mode("hosted", 0o700);

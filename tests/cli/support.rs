@@ -198,6 +198,20 @@ impl Project {
         Output::of(self.program("python3", ".").arg("-B").args(arguments)).exits(0)
     }
 
+    /// Makes a folder a repository, with all its files in one commit.
+    pub fn commit(&self, folder: &str) {
+        self.git(folder, &["init", "-q", "-b", "main"]);
+        self.git(folder, &["add", "."]);
+        let author = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+        self.git(folder, &[&author[..], &["commit", "-qm", "Work"]].concat());
+    }
+
+    /// What `app/main.py` prints with the release that lies in this folder.
+    pub fn printed_on(&self, release: &str) -> String {
+        let code = format!("import sys; sys.path[:0] = ['{release}', 'app']; import main");
+        self.python(&["-c", &code]).stdout
+    }
+
     /// Requires that CPython compiles the file.
     #[track_caller]
     pub fn assert_compiles(&self, path: &str) {

@@ -1,6 +1,6 @@
 //! A small program that a candidate matches, and what the engine makes of it.
 
-use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
+use crate::base::sources::OneFile;
 use crate::base::text::apply;
 use crate::engine::migrate;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal};
@@ -152,30 +152,10 @@ pub fn completed(pack: &Pack, rule: &Rule, example: Example) -> Option<Example> 
 
 /// None if the rule finds nothing.
 fn migrated(text: &str, plan: &Plan, rule: &Rule) -> Option<String> {
-    let file = SourceFile {
-        path: "example.py".into(),
-        display: "example.py".into(),
-        selected: true,
-    };
-    let outcome = migrate(&Program { file: [file], text }, plan).pop()?;
+    let outcome = migrate(&OneFile::example(text), plan).pop()?;
     outcome
         .findings
         .iter()
         .any(|finding| finding.rule == rule.id)
         .then(|| apply(text, &outcome.edits))
-}
-
-struct Program<'t> {
-    file: [SourceFile; 1],
-    text: &'t str,
-}
-
-impl Sources for Program<'_> {
-    fn files(&self) -> &[SourceFile] {
-        &self.file
-    }
-
-    fn read(&self, _: FileId) -> Result<String, Unreadable> {
-        Ok(self.text.into())
-    }
 }
