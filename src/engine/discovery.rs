@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::parallel;
 use crate::base::sources::FileId;
 use crate::infer::program::Program;
 use crate::infer::project::Project;
@@ -97,8 +97,6 @@ impl<'a> Discovery<'a> {
 }
 
 pub fn load(project: &Project, files: &[FileId]) -> FxHashMap<FileId, Arc<Source>> {
-    files
-        .par_iter()
-        .map(|&file| (file, Arc::new(Source::load(project, file))))
-        .collect()
+    let load = |&file: &FileId| (file, Arc::new(Source::load(project, file)));
+    parallel::map(files, load).into_iter().collect()
 }

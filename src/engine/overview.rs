@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::parallel;
 use super::Migrate;
 use super::pins::{Groups, Pins, groups};
 use crate::base::release::Release;
@@ -49,10 +49,7 @@ pub fn overview(
     let later: Vec<Release> = known
         .filter(|&it| Some(it) > start && Some(it) >= pins.plan.compatible)
         .collect();
-    let rows = later
-        .par_iter()
-        .map(|&release| row(pins, release, &groups, &outcomes, sources))
-        .collect();
+    let rows = parallel::map(&later, |&release| row(pins, release, &groups, &outcomes, sources));
     Overview { start, rows }
 }
 

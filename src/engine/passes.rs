@@ -3,9 +3,10 @@
 //! Each pass judges the text that the last one left. So rules chain, what is reported is what a second run
 //! would report, and every edit has been parsed again before it leaves the engine.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use crate::base::blame;
 use crate::base::sources::FileId;
 use crate::infer::context::Infer;
 use crate::infer::program::Program;
@@ -16,7 +17,7 @@ use crate::rules::audit::Auditor;
 use crate::rules::files::{Checker, FilePass};
 use crate::rules::finding::Finding;
 use crate::rules::pass::{Fixed, Pass};
-use crate::settings::judge::judge;
+use crate::rules::settings::ready_sites;
 use crate::settings::watch::Watch;
 
 const MAX_PASSES: usize = 24;
@@ -78,44 +79,56 @@ impl<'p> Prepared<'p> {
         None
     }
 
-    /// Checks the files that were just edited, and all others only if these need nothing more.
+    /// Ends with the first of three steps that edits: the rules in the files that were just edited, the settings, and
+    /// the rules in all other files. Judging settings costs most, so it waits until the code around them is settled.
     fn pass(
         &self,
         progress: &Progress,
         edited: &[FileId],
         declined: &Declined,
         may_fix: bool,
-    ) -> Option<Vec<(FileId, FilePass)>> {
+    ) -> Option<BTreeMap<FileId, FilePass>> {
         let program = &progress.program;
         let infer = Infer::new(program, self.plan);
         let refusals = Refusals { program, declined };
-        let judgement = judge(&infer, &self.watch, &refusals);
         let misreadings = infer.guards.misreadings();
         let pass = Pass {
             infer: &infer,
             watch: &self.watch,
-            judgement: &judgement,
+            judgement: OnceCell::new(),
             refusals: &refusals,
             misreadings,
             may_fix,
         };
         let checker = Checker::new(&pass, &self.apis, &self.auditor);
 
-        // A program's settings are converted all in one pass.
-        let (first, rest): (Vec<FileId>, Vec<FileId>) =
-            program.checked_files().partition(|&file| {
-                edited.is_empty()
-                    || edited.binary_search(&file).is_ok()
-                    || checker.has_settings(file)
-            });
-        let mut results: Vec<(FileId, FilePass)> = Vec::new();
-        for files in [first, rest] {
-            if results.iter().any(|(_, result)| !result.edits.is_empty()) {
-                break;
+        let mut results: BTreeMap<FileId, FilePass> = BTreeMap::new();
+        let earlier = |file| progress.fixed.get(&file).map_or(&[][..], Vec::as_slice);
+        let has_edits = |results: &BTreeMap<FileId, FilePass>| {
+            results.values().any(|result| !result.edits.is_empty())
+        };
+
+        for file in program.checked_files() {
+            if edited.is_empty() || edited.binary_search(&file).is_ok() {
+                results.insert(file, checker.file(file, earlier(file), None)?);
             }
-            for file in files {
-                let earlier = progress.fixed.get(&file).map_or(&[][..], Vec::as_slice);
-                results.push((file, blame::on(file, || checker.file(file, earlier))?));
+        }
+        if has_edits(&results) {
+            return Some(results);
+        }
+        // A program's settings are converted all in one pass.
+        let settings = ready_sites(&pass);
+        for file in program.checked_files() {
+            if let Some(sites) = settings.get(&file) {
+                results.insert(file, checker.file(file, earlier(file), Some(sites))?);
+            }
+        }
+        if has_edits(&results) {
+            return Some(results);
+        }
+        for file in program.checked_files() {
+            if let Entry::Vacant(entry) = results.entry(file) {
+                entry.insert(checker.file(file, earlier(file), None)?);
             }
         }
         Some(results)

@@ -1,7 +1,7 @@
 //! Migrates all clusters of a project.
 
-use rayon::prelude::*;
 
+use crate::base::parallel;
 use super::cluster::Engine;
 use super::discovery::Discovery;
 use super::review::{Ask, Review};
@@ -14,7 +14,7 @@ use crate::pack::plan::Plan;
 use crate::rules::finding::FileOutcome;
 
 /// How many files' clusters are in memory together.
-const WAVE: usize = 512;
+const WAVE: usize = 192;
 
 /// [`migrate_attended`], or a function that does more in the same way.
 pub type Migrate =
@@ -74,9 +74,9 @@ pub(super) fn analyse(
     advance(others.len());
 
     let engine = Engine::new(plan, project);
-    let migrate = |cluster: Program| {
+    let migrate = |cluster: &Program| {
         let files = cluster.files.clone();
-        let outcomes = engine.migrate(cluster, &Declined::new());
+        let outcomes = engine.migrate(cluster.clone(), &Declined::new());
         advance(
             files
                 .iter()
@@ -88,13 +88,7 @@ pub(super) fn analyse(
     let mut discovery = Discovery::new(project);
     let mut proposed = Vec::new();
     for wave in seeds.chunks(WAVE) {
-        proposed.par_extend(
-            discovery
-                .clusters(wave)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(migrate),
-        );
+        proposed.extend(parallel::map(&discovery.clusters(wave), migrate));
     }
 
     let mut review = ask.map(|ask| {

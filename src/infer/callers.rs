@@ -5,7 +5,7 @@ use super::value::{InFile, Object, Value, Values};
 use crate::base::sources::FileId;
 use crate::base::text::Span;
 use crate::semantic::module::Module;
-use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Passed};
+use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Passed, block_span};
 
 /// A method with more namesakes than this among the attributes of a program counts as called by unknown code.
 const MAX_NAMESAKES: usize = 200;
@@ -237,10 +237,10 @@ impl<'p> Infer<'p> {
                     }
                 }
             }
-            let body = crate::syntax::ast::block_span(&member.node.body);
-            for name in module
-                .occurrences("__init__")
-                .filter(|&name| member != class && body.contains(name))
+            if member == class {
+continue;
+}
+for name in module.occurrences_in("__init__", block_span(&member.node.body))
             {
                 if let Some(attribute) = module.expressions_at(name).pop() {
                     self.add_method_use(constructor, member.with(attribute), callers);

@@ -296,7 +296,7 @@ impl<'p> Infer<'p> {
             };
             let body = block_span(&class.node.body);
             let mut found = Vec::new();
-            for span in module.occurrences(name).filter(|&span| body.contains(span)) {
+            for span in module.occurrences_in(name, body) {
                 let Some(attribute) = module.expressions_at(span).pop() else {
                     continue;
                 };

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::base::parallel;
 use super::layout::NodeId;
 use super::loads::{self, Load};
 use super::project::Project;
@@ -67,7 +67,7 @@ impl<'a> Program<'a> {
         };
         let mut next = self.clone();
         next.sources
-            .extend(edits.par_iter().filter_map(edit).collect::<Vec<_>>());
+            .extend(parallel::map(edits, edit).into_iter().flatten());
         next
     }
 

@@ -3,9 +3,9 @@
 //! A file can only import a module if it has that module's name as a word. So the words give too many imports and
 //! never too few, and the parser then tells which are real.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::base::parallel;
 use super::layout::Layout;
 use super::loads::LOADERS_BY_NAME;
 use crate::base::blame;
@@ -33,10 +33,7 @@ struct Hits {
 impl Search {
     pub fn new(sources: &dyn Sources, layout: &Layout, libraries: &[&str]) -> Self {
         let count = sources.files().len();
-        let all_hits: Vec<Hits> = (0..count)
-            .into_par_iter()
-            .map(|file| search_file(sources, layout, libraries, file))
-            .collect();
+        let all_hits = parallel::times(count, |file| search_file(sources, layout, libraries, file));
         let mut importers = vec![Vec::new(); count];
         for (file, hits) in all_hits.iter().enumerate() {
             for &imported in &hits.imports {

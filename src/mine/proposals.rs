@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
 
+use crate::base::parallel;
 use super::accepted::Accepted;
 use super::curation::Curation;
 use super::draft::{self, Draft};
@@ -129,13 +129,13 @@ enum Source {
 
 impl Source {
     /// None if the rule fails its example.
-    fn text(self, pack: &Pack, rule: &Rule) -> Option<String> {
+    fn text(&self, pack: &Pack, rule: &Rule) -> Option<String> {
         match self {
             Self::Draft(draft) => {
-                let example = example::completed(pack, rule, example::of(&draft, &pack.index))?;
-                Some(render::rule(&rule.id, &draft, &example))
+                let example = example::completed(pack, rule, example::of(draft, &pack.index))?;
+                Some(render::rule(&rule.id, draft, &example))
             }
-            Self::Text(text) => examples::check(pack, rule).is_empty().then_some(text),
+            Self::Text(text) => examples::check(pack, rule).is_empty().then(|| text.clone()),
         }
     }
 }
@@ -156,10 +156,7 @@ fn earlier_rules(pack: &mut Pack, file: &str) -> BTreeMap<String, (Rule, String)
 fn tried(mut pack: Pack, rules: Vec<Rule>, sources: Vec<Source>) -> Vec<(Rule, Option<String>)> {
     let first = pack.rules.len();
     pack.rules.extend(rules);
-    let pairs = pack.rules[first..].par_iter().zip(sources);
-    let texts: Vec<Option<String>> = pairs
-        .map(|(rule, source)| source.text(&pack, rule))
-        .collect();
+    let texts = parallel::times(sources.len(), |at| sources[at].text(&pack, &pack.rules[first + at]));
     let mut tried: Vec<_> = pack.rules.drain(first..).zip(texts).collect();
     tried.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));
     tried

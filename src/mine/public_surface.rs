@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::base::parallel;
 use super::code::{Definition, Fingerprint};
 use super::dotted::{is_public, is_within, last_part, parent};
 use super::reading::Reading;
@@ -34,10 +34,8 @@ pub struct Object {
 impl<'a> Surface<'a> {
     pub fn new(index: &'a Index, release: Release, reading: Option<&'a Reading>) -> Self {
         let listed: Vec<&str> = index.paths(release).collect();
-        let found: Vec<(&str, Entry)> = listed
-            .into_par_iter()
-            .filter_map(|path| Some((path, entry(index, path, release)?)))
-            .collect();
+        let found = parallel::map(&listed, |&path| Some((path, entry(index, path, release)?)));
+let found: Vec<(&str, Entry)> = found.into_iter().flatten().collect();
         let (modules, packages) = (FxHashSet::default(), FxHashSet::default());
         let mut surface = Self {
             index,

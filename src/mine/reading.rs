@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 
+use crate::base::parallel;
 use super::code::{self, Definitions};
 use super::distribution::{Distribution, ModulePath};
 use super::dotted::{first_part, owners};
@@ -64,14 +64,10 @@ impl Reader {
             .iter()
             .map(|parsed| parsed.place.file.as_str())
             .collect();
-        let changed = source
-            .files
-            .par_iter()
-            .filter(|(file, _)| !kept.contains(file.as_str()));
-        let parsed: Vec<ParsedFile> = changed
-            .filter_map(|(file, text)| parse(file, text))
-            .collect();
-        self.files.extend(parsed);
+        let mut changed: Vec<(&String, &String)> = source.files.iter().collect();
+        changed.retain(|(file, _)| !kept.contains(file.as_str()));
+        let parsed = parallel::map(&changed, |(file, text)| parse(file, text));
+        self.files.extend(parsed.into_iter().flatten());
         self.files
             .sort_by(|one, other| one.place.file.cmp(&other.place.file));
     }

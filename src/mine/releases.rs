@@ -1,7 +1,7 @@
 //! Runs every signal over some releases.
 
-use rayon::prelude::*;
 
+use crate::base::parallel;
 use super::draft::{self, Draft};
 use super::public_surface::Surface;
 use super::reading::Reading;
@@ -23,13 +23,13 @@ pub fn drafts(index: &Index, readings: &[Reading]) -> Vec<Draft> {
             surfaces.push(Surface::new(index, release, reading));
         }
     }
-    let changes = surfaces
-        .par_windows(2)
-        .flat_map(|pair| changes::between(&pair[0], &pair[1]));
-    let edits = readings
-        .par_windows(2)
-        .flat_map(|pair| diff::edits(&pair[0].source, &pair[1].source, index));
+    let mut found = parallel::times(surfaces.len().saturating_sub(1), |old| {
+        changes::between(&surfaces[old], &surfaces[old + 1])
+    });
+    for pair in readings.windows(2) {
+        found.push(diff::edits(&pair[0].source, &pair[1].source, index));
+    }
     let mut drafts = markers::drafts(&surfaces);
-    drafts.par_extend(changes.chain(edits).map(Draft::from));
+    drafts.extend(found.into_iter().flatten().map(Draft::from));
     draft::merge(drafts, index)
 }

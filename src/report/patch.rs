@@ -4,13 +4,12 @@
 //! skips the files in silence.
 
 use rayon::prelude::*;
-use similar::{Algorithm, ChangeTag, DiffOp};
 
+use crate::base::diff::{self, Run};
 use super::style::{self, paint};
 use super::words::visible;
 use crate::project::change::Change;
 
-const CONTEXT_LINES: usize = 3;
 
 pub fn render(changes: &[&Change]) -> Vec<u8> {
     let parts: Vec<Vec<u8>> = changes.par_iter().map(|change| of_file(change)).collect();
@@ -90,41 +89,36 @@ fn quoted(name: &[u8]) -> Vec<u8> {
 }
 
 pub(super) fn hunks(before: &[u8], after: &[u8]) -> Vec<u8> {
-    let (before, after) = (lines(before), lines(after));
-    let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
+    let (before, after) = (diff::lines(before), diff::lines(after));
     let mut out = Vec::new();
-    for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
-        let (old, new) = (
-            range(&hunk, DiffOp::old_range),
-            range(&hunk, DiffOp::new_range),
-        );
+    for hunk in diff::hunks(&diff::runs_of_bytes(&before, &after)) {
+        let (old, new) = (range(&hunk, |run| &run.old), range(&hunk, |run| &run.new));
         out.extend_from_slice(format!("@@ -{old} +{new} @@\n").as_bytes());
-        for line in hunk
-            .iter()
-            .flat_map(|operation| operation.iter_changes(&before, &after))
-        {
-            out.push(match line.tag() {
-                ChangeTag::Equal => b' ',
-                ChangeTag::Delete => b'-',
-                ChangeTag::Insert => b'+',
-            });
-            out.extend_from_slice(line.value());
-            if !line.value().ends_with(b"\n") {
-                out.extend_from_slice(b"\n\\ No newline at end of file\n");
+        for run in hunk {
+            if run.is_equal {
+                add_lines(&mut out, b' ', &before[run.old]);
+            } else {
+                add_lines(&mut out, b'-', &before[run.old]);
+                add_lines(&mut out, b'+', &after[run.new]);
             }
         }
     }
     out
 }
 
-/// For git only LF ends a line, and a CR is content.
-fn lines(bytes: &[u8]) -> Vec<&[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+fn add_lines(out: &mut Vec<u8>, mark: u8, lines: &[&[u8]]) {
+    for line in lines {
+        out.push(mark);
+        out.extend_from_slice(line);
+        if !line.ends_with(b"\n") {
+            out.extend_from_slice(b"\n\\ No newline at end of file\n");
+        }
+    }
 }
 
-fn range(hunk: &[DiffOp], side: fn(&DiffOp) -> std::ops::Range<usize>) -> String {
+fn range(hunk: &[Run], side: fn(&Run) -> &std::ops::Range<usize>) -> String {
     let start = hunk.first().map_or(0, |first| side(first).start);
-    match hunk.iter().map(|operation| side(operation).len()).sum() {
+    match hunk.iter().map(|run| side(run).len()).sum() {
         0 => format!("{start},0"),
         1 => format!("{}", start + 1),
         length => format!("{},{length}", start + 1),

@@ -1,5 +1,6 @@
 //! All rules as one page of Markdown.
 
+use crate::base::diff;
 use super::rules::{change, fix_in_full, proof};
 use super::words::{counted, one_line, visible_lines};
 use crate::pack::Pack;
@@ -103,13 +104,21 @@ fn example(example: &Example) -> String {
     };
     let after = visible_lines(after);
     let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-    let diff = similar::TextDiff::from_slices(&old, &new);
-    let lines = diff.iter_all_changes().map(|line| {
-        format!("{}{}", line.tag(), line.value())
-            .trim_end()
-            .to_owned()
-    });
-    fenced("diff", &lines.collect::<Vec<_>>().join("\n"))
+    let mut lines = Vec::new();
+    let mut add = |mark: char, code: &[&str]| {
+        for line in code {
+            lines.push(format!("{mark}{line}").trim_end().to_owned());
+        }
+    };
+    for run in diff::runs(&old, &new) {
+        if run.is_equal {
+            add(' ', &old[run.old]);
+        } else {
+            add('-', &old[run.old]);
+            add('+', &new[run.new]);
+        }
+    }
+    fenced("diff", &lines.join("\n"))
 }
 
 fn fenced(language: &str, code: &str) -> String {

@@ -10,7 +10,6 @@ use crate::edit::render::Filler;
 use crate::infer::value::{InFile, Value};
 use crate::pack::pattern::{API, Code, MATCH, RECEIVER};
 use crate::pack::rule::{Action, ArgumentEdit, Change};
-use crate::settings::effects::Effect;
 use crate::syntax::arguments::Bound;
 use crate::syntax::ast::{Argument, Call, Expr, ExprKind, Passed};
 use crate::syntax::literal::Literal;
@@ -371,9 +370,7 @@ impl<'p> Work<'_, 'p> {
             .filter_map(|(it, fate)| Some((it, fate.then?)))
             .collect();
         moved.retain(|(argument, then)| !self.is_followed_by(found, call, &argument.value, then));
-        let loses_effect = dropped().any(|value| {
-            !value.is_plain() && self.pass.judgement.effects.of(self.file, value) != Effect::None
-        });
+        let loses_effect = dropped().any(|value| !self.pass.is_pure(self.file, value));
         let doubt = loses_effect.then(|| {
             Cause::EvaluationOrder.doubts("an argument that would be dropped calls something")
         });

@@ -11,9 +11,10 @@ use super::finding::Finding;
 use super::matcher::Matcher;
 use super::neighbours::Neighbours;
 use super::pass::{Fixed, Pass, Work};
-use super::settings::{SitesByFile, ready_sites};
+use super::settings::Judged;
 use super::sites::{self, Wanted};
 use super::{ignores, notebooks};
+use crate::base::blame;
 use crate::base::sources::FileId;
 use crate::base::text::Edit;
 use crate::edit::Rewrite;
@@ -39,7 +40,6 @@ pub struct Checker<'a, 'p> {
     auditor: &'a Auditor<'p>,
     wanted: Wanted<'a>,
     free_rules: Vec<&'p Planned<'p>>,
-    settings: SitesByFile<'a, 'p>,
     program_has: ProgramHas,
 }
 
@@ -53,17 +53,18 @@ impl<'a, 'p> Checker<'a, 'p> {
             auditor,
             wanted,
             free_rules,
-            settings: ready_sites(pass),
             program_has: ProgramHas::default(),
         }
     }
 
-    pub fn has_settings(&self, file: FileId) -> bool {
-        self.settings.contains_key(&file)
-    }
+
 
     /// None if the edits overlap. `earlier` is what earlier passes have fixed in the file.
-    pub fn file(&self, file: FileId, earlier: &[Fixed]) -> Option<FilePass> {
+    pub fn file(&self, file: FileId, earlier: &[Fixed], settings: Option<&[&Judged<'p>]>) -> Option<FilePass> {
+        blame::on(file, || self.check(file, earlier, settings))
+    }
+
+    fn check(&self, file: FileId, earlier: &[Fixed], settings: Option<&[&Judged<'p>]>) -> Option<FilePass> {
         let infer = self.pass.infer;
         let Some(module) = infer.program.module(file) else {
             return Some(FilePass::default());
@@ -83,12 +84,14 @@ impl<'a, 'p> Checker<'a, 'p> {
 
         let neighbours = Neighbours {
             infer,
-            effects: &self.pass.judgement.effects,
+            pass: self.pass,
             file,
         };
         let mut work = Work::new(self.pass, file, module, Rewrite::new(module, &neighbours));
-        work.settings(self.settings.get(&file).map_or(&[], Vec::as_slice));
-        work.reads_and_unpacking();
+        if let Some(sites) = settings {
+            work.settings(sites);
+            work.reads_and_unpacking();
+        }
         work.misreadings();
         work.rules(&matches, earlier);
 

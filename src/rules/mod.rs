@@ -23,7 +23,7 @@ mod neighbours;
 mod notebooks;
 pub mod pass;
 mod renames;
-mod settings;
+pub mod settings;
 pub mod sites;
 mod types;
 mod versions;

@@ -1,16 +1,16 @@
 //! What the rest of the project means for the edits of one file.
 
+use super::pass::Pass;
 use crate::base::sources::FileId;
 use crate::edit::Surroundings;
 use crate::infer::context::Infer;
 use crate::pack::index::Lookup;
 use crate::semantic::scopes::{Binding, BindingKind, Scope};
-use crate::settings::effects::{Effect, Effects};
 use crate::syntax::ast::{self, Expr, ModuleName, StmtKind};
 
 pub struct Neighbours<'a, 'p> {
     pub infer: &'a Infer<'p>,
-    pub effects: &'a Effects,
+    pub pass: &'a Pass<'a, 'p>,
     pub file: FileId,
 }
 
@@ -99,7 +99,7 @@ impl Surroundings for Neighbours<'_, '_> {
     }
 
     fn is_pure(&self, expression: &Expr) -> bool {
-        self.effects.of(self.file, expression) == Effect::None
+        self.pass.is_pure(self.file, expression)
     }
 
     fn is_same(&self, path: &str, other: &str) -> bool {

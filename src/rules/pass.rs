@@ -1,6 +1,6 @@
 //! The state of one pass over one file: its findings, and the edits of those that are fixed.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{Finding, Left, Related, Status};
@@ -13,14 +13,16 @@ use crate::infer::context::Infer;
 use crate::infer::refusals::Refusals;
 use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
-use crate::settings::judge::{Judgement, Verdict};
+use crate::settings::effects::Effect;
+use crate::settings::judge::{Judgement, Verdict, judge};
 use crate::settings::watch::Watch;
+use crate::syntax::ast::Expr;
 
 /// What all files of a pass share.
 pub struct Pass<'a, 'p> {
     pub infer: &'a Infer<'p>,
     pub watch: &'p Watch<'p>,
-    pub judgement: &'a Judgement<'p>,
+    pub judgement: OnceCell<Judgement<'p>>,
     pub refusals: &'a Refusals<'a>,
     pub misreadings: Misreadings,
     pub may_fix: bool,
@@ -60,7 +62,16 @@ pub enum Attempt {
     Deferred,
 }
 
-impl Pass<'_, '_> {
+impl<'p> Pass<'_, 'p> {
+    pub fn judgement(&self) -> &Judgement<'p> {
+        self.judgement.get_or_init(|| judge(self.infer, self.watch, self.refusals))
+    }
+
+    /// Whether it makes no difference that an expression is evaluated.
+    pub fn is_pure(&self, file: FileId, expression: &Expr) -> bool {
+        expression.is_plain() || self.judgement().effects.of(file, expression) == Effect::None
+    }
+
     /// What keeps a fix with this doubt from being made in this run.
     pub fn withholds(&self, doubt: Option<&Obstacle>) -> Option<Obstacle> {
         match doubt {

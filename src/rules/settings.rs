@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::finding::Finding;
 use super::pass::{Pass, Work};
 use crate::base::obstacle::Cause;
@@ -18,21 +20,28 @@ use crate::settings::watch::SettingId;
 use crate::syntax::ast::{ExprKind, Passed, Stmt, StmtKind};
 use crate::syntax::template::Template;
 
-pub type SitesByFile<'a, 'p> = BTreeMap<FileId, Vec<&'a (Site<'p>, Verdict<'p>)>>;
+pub type Judged<'p> = (Site<'p>, Verdict<'p>);
+pub type SitesByFile<'a, 'p> = FxHashMap<FileId, Vec<&'a Judged<'p>>>;
 
+/// Has an entry for each file of which the judgement says something.
 /// A joining setting waits until the calls that it could join are there.
-pub fn ready_sites<'a, 'p>(pass: &Pass<'a, 'p>) -> SitesByFile<'a, 'p> {
+pub fn ready_sites<'a, 'p>(pass: &'a Pass<'_, 'p>) -> SitesByFile<'a, 'p> {
     let settings = &pass.watch.settings;
     let is_host = |site: &Site| {
         settings
             .iter()
             .any(|other| other.host == Some(site.key.setting))
     };
-    let all = &pass.judgement.sites;
+    let judgement = pass.judgement();
+    let all = &judgement.sites;
     let adds_hosts = all
         .iter()
         .any(|(site, verdict)| is_host(site) && pass.obstacle_to(verdict).is_none());
-    let mut ready = SitesByFile::new();
+    let mut ready = SitesByFile::default();
+    let reads = judgement.reads.keys().map(|read| &read.at);
+    for at in reads.chain(judgement.unchecked.keys()) {
+        ready.entry(at.file).or_default();
+    }
     for judged @ (site, _) in all {
         if !adds_hosts || settings[site.key.setting].host.is_none() {
             ready.entry(site.key.call.file).or_default().push(judged);
@@ -55,7 +64,7 @@ struct Joiner<'m> {
 }
 
 impl<'m> Work<'m, '_> {
-    pub fn settings(&mut self, sites: &[&'m (Site<'m>, Verdict<'m>)]) {
+    pub fn settings(&mut self, sites: &[&'m Judged<'m>]) {
         let (pass, module) = (self.pass, self.rewrite.module());
         let mut changes = Vec::new();
         for (site, verdict) in sites.iter().copied() {
@@ -296,7 +305,7 @@ impl<'m> Work<'m, '_> {
         let (pass, file) = (self.pass, self.file);
         let is_here = |at: At| at.file == file && !pass.infer.is_dead(at);
         for (read, &impact) in pass
-            .judgement
+            .judgement()
             .reads
             .iter()
             .filter(|(read, _)| is_here(read.at))
@@ -323,7 +332,7 @@ impl<'m> Work<'m, '_> {
             return;
         }
         for (at, &setting) in pass
-            .judgement
+            .judgement()
             .unchecked
             .iter()
             .filter(|(at, _)| is_here(**at))

@@ -22,6 +22,8 @@ pub(super) struct Names {
     pub bound: Vec<Span>,
     pub has_star: bool,
     pub references: Vec<Reference>,
+    /// Where the root of each starts. A search in these touches far less memory.
+    pub reference_starts: Vec<u32>,
     /// The names after dots, and those that `from` imports.
     pub members: Vec<Span>,
     pub strings: Vec<Span>,
@@ -57,6 +59,8 @@ pub(super) fn collect(text: &str, body: &Block) -> Names {
     collector.block(body);
     let mut found = collector.found;
     found.references.sort_by_key(Reference::root);
+    let roots = found.references.iter().map(Reference::root);
+    found.reference_starts = roots.map(|root| root.start() as u32).collect();
     found.bound = found.bindings.iter().map(|binding| binding.name).collect();
     found.bound.sort_unstable();
     found.bindings.sort_by_cached_key(|binding| {

@@ -35,6 +35,11 @@ impl<'m> Place<'m> {
         &self.block[self.index]
     }
 
+    fn inner(self, span: Span) -> Option<Self> {
+        let mut blocks = self.statement().blocks();
+        blocks.find_map(|block| Self::find(block, span))
+    }
+
     fn find(block: &'m [Stmt], span: Span) -> Option<Self> {
         let index = block
             .partition_point(|statement| statement.span.start() <= span.start())
@@ -88,16 +93,18 @@ impl Module {
         let mut next = Place::find(&self.body, span);
         while let Some(place) = next {
             places.push(place);
-            next = place
-                .statement()
-                .blocks()
-                .find_map(|block| Place::find(block, span));
+            next = place.inner(span);
         }
         places
     }
 
+    /// The innermost of them.
     pub fn place(&self, span: Span) -> Option<Place<'_>> {
-        self.enclosing(span).pop()
+        let mut place = Place::find(&self.body, span)?;
+        while let Some(inner) = place.inner(span) {
+            place = inner;
+        }
+        Some(place)
     }
 
     /// The innermost `def` whose body holds a place.
@@ -112,16 +119,11 @@ impl Module {
 
     /// The expressions that contain `span`, outermost first.
     pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
-        fn narrowest(candidates: Few<&Expr>, span: Span) -> Option<&Expr> {
-            candidates
-                .into_iter()
-                .filter(|found| found.span.contains(span))
-                .max_by_key(|found| found.span.start())
-        }
+
         let mut found = Few::new();
         let mut next = self
             .place(span)
-            .and_then(|place| narrowest(place.statement().expressions(), span));
+            .and_then(|place| ast::narrowest(&place.statement().expressions(), span));
         while let Some(expression) = next {
             found.push(expression);
             next = expression.child_at(span);
@@ -178,10 +180,10 @@ impl Module {
 
     /// The references that start inside `span`.
     pub fn references_in(&self, span: Span) -> &[Reference] {
-        let all = self.references();
-        let first = all.partition_point(|reference| reference.root().start() < span.start());
-        let end = all.partition_point(|reference| reference.root().start() < span.end());
-        &all[first..end]
+        let starts = &self.names.reference_starts;
+        let first = starts.partition_point(|&start| (start as usize) < span.start());
+        let end = starts.partition_point(|&start| (start as usize) < span.end());
+        &self.references()[first..end]
     }
 
     /// The reference that a dotted expression is, or starts with.

@@ -387,6 +387,12 @@ pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
     })
 }
 
+/// The last of these expressions that contains a span.
+pub fn narrowest<'e>(candidates: &[&'e Expr], span: Span) -> Option<&'e Expr> {
+    let around = candidates.iter().filter(|found| found.span.contains(span));
+    around.max_by_key(|found| found.span.start()).copied()
+}
+
 pub fn block_span(block: &[Stmt]) -> Span {
     block
         .first()
@@ -528,17 +534,22 @@ impl Expr {
 
     /// The part that contains a span.
     pub fn child_at(&self, span: Span) -> Option<&Expr> {
-        // A display can have thousands of items.
-        if let ExprKind::Sequence(items) = &self.kind {
-            let before = items.partition_point(|item| item.span.start() <= span.start());
-            return items[..before]
-                .last()
-                .filter(|item| item.span.contains(span));
-        }
-        self.children()
-            .into_iter()
-            .filter(|child| child.span.contains(span))
-            .max_by_key(|child| child.span.start())
+        let candidate = match &self.kind {
+            ExprKind::Name | ExprKind::Literal(_) => return None,
+            ExprKind::Attribute(owner, _) => owner,
+            ExprKind::Call(call) => {
+                let mut values = call.arguments.iter().map(|argument| &argument.value);
+                let argument = values.rfind(|value| value.span.start() <= span.start());
+                argument.unwrap_or(&call.callee)
+            }
+            // A display can have thousands of items.
+            ExprKind::Sequence(items) => {
+                let before = items.partition_point(|item| item.span.start() <= span.start());
+                items[..before].last()?
+            }
+            _ => return narrowest(&self.children(), span),
+        };
+        candidate.span.contains(span).then_some(candidate)
     }
 
     /// The owner and the name of `owner.name`.

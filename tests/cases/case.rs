@@ -124,7 +124,7 @@ impl Case {
 
 impl Outcome {
     pub fn diff(&self, other: &Self) -> String {
-        TextDiff::from_lines(self.render(), other.render())
+        TextDiff::from_lines(&self.render(), &other.render())
             .unified_diff()
             .context_radius(20)
             .to_string()

@@ -10,9 +10,9 @@ mod session;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-use similar::{DiffTag, TextDiff};
 
+use crate::base::parallel;
+use crate::base::diff;
 use super::review::{Answer, Ask, Question};
 use super::run::{analyse, project};
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
@@ -49,10 +49,9 @@ pub fn migrate(
         .into_iter()
         .map(|outcome| (outcome.file, outcome))
         .collect();
-    let documented: Vec<Documented> = (0..sources.files().len())
-        .into_par_iter()
-        .filter_map(|file| Documented::read(sources, plan.pack, file))
-        .collect();
+    let read = |file| Documented::read(sources, plan.pack, file);
+let documented = parallel::times(sources.files().len(), read);
+let documented: Vec<Documented> = documented.into_iter().flatten().collect();
     if documented.is_empty() {
         return code.into_values().collect();
     }
@@ -194,20 +193,14 @@ fn line_edits(old: &str, new: &str) -> Vec<Edit> {
         new.split_inclusive('\n').collect(),
     );
     let offset = |line: usize| old_lines.iter().take(line).map(|line| line.len()).sum();
-    let diff = TextDiff::from_lines(old, new);
-    let changes = diff
-        .ops()
-        .iter()
-        .map(|op| op.as_tag_tuple())
-        .filter(|(tag, ..)| *tag != DiffTag::Equal);
-    changes
-        .map(|(_, old, new)| {
-            Edit::replace(
-                Span::new(offset(old.start), offset(old.end)),
-                new_lines.get(new).unwrap_or_default().concat(),
-            )
-        })
-        .collect()
+    let mut edits = Vec::new();
+    for run in diff::runs(&old_lines, &new_lines) {
+        if !run.is_equal {
+            let span = Span::new(offset(run.old.start), offset(run.old.end));
+            edits.push(Edit::replace(span, new_lines[run.new].concat()));
+        }
+    }
+    edits
 }
 
 impl Sources for WithExamples<'_> {

@@ -1,7 +1,7 @@
 //! Python that stands in another file, where each line may have a margin or a prompt before it.
 
-use similar::{DiffTag, TextDiff};
 
+use crate::base::diff;
 use crate::base::text::{Edit, Span, line_ending, line_start, next_line_start};
 use crate::engine::docstrings::{narrowed, statement_starts};
 
@@ -91,12 +91,11 @@ impl Block {
         let [old_texts, new_texts] =
             [&old, &new].map(|lines| lines.iter().map(|line| line.code).collect::<Vec<_>>());
         let mut edits = Vec::new();
-        for change in TextDiff::from_slices(&old_texts, &new_texts).ops() {
-            let (tag, gone, come) = change.as_tag_tuple();
-            if tag == DiffTag::Equal {
+        for run in diff::runs(&old_texts, &new_texts) {
+            if run.is_equal {
                 continue;
             }
-            let mut come = &new[come];
+            let (gone, mut come) = (run.old, &new[run.new]);
             if gone.is_empty() {
                 edits.push(self.insertion(host, gone.start, come));
             }

@@ -9,10 +9,7 @@ use super::candidate::Candidate;
 use super::public_surface::Surface;
 
 pub fn between(old: &Surface, new: &Surface) -> Vec<Candidate> {
-    let (mut candidates, signatures) = rayon::join(
-        || moves::between(old, new),
-        || signatures::between(old, new),
-    );
-    candidates.extend(signatures);
+    let mut candidates = moves::between(old, new);
+    candidates.extend(signatures::between(old, new));
     candidates
 }

@@ -5,12 +5,12 @@ mod fingerprint;
 pub mod forward;
 pub mod special_values;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::fingerprint::Fingerprint;
 use self::forward::Forward;
 use self::special_values::SpecialValue;
+use crate::base::parallel;
 use super::distribution::ModulePath;
 use super::tree::{self, ParsedFile};
 use crate::base::text::Span;
@@ -30,7 +30,7 @@ pub struct Definition {
 }
 
 pub fn definitions(files: &[ParsedFile]) -> Definitions {
-    files.par_iter().flat_map_iter(in_file).collect()
+    parallel::map(files, in_file).into_iter().flatten().collect()
 }
 
 fn in_file(file: &ParsedFile) -> Definitions {

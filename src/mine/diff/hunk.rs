@@ -29,7 +29,7 @@ pub struct Extent {
 }
 
 /// The unchanged lines that a diff usually shows after a change.
-pub const CONTEXT_LINES: usize = 3;
+const CONTEXT_LINES: usize = 3;
 
 impl Extent {
     fn parse(text: &str) -> Option<Self> {

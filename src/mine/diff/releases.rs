@@ -1,13 +1,12 @@
 //! The library's own edits between two whole releases.
 
-use rayon::prelude::*;
-use similar::{Algorithm, DiffTag};
 
+use crate::base::{diff, parallel};
 use super::aliases::{Aliases, FileAliases, Resolver};
 use super::call_sites::{self, SiteEdit};
 use super::facts::Facts;
 use super::fragment::Fragment;
-use super::hunk::{CONTEXT_LINES, Hunk, Tag};
+use super::hunk::{Hunk, Tag};
 use super::listing::Listing;
 use super::patterns::Tally;
 use crate::mine::candidate::Candidate;
@@ -23,10 +22,7 @@ pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candi
             changed.push((file, before, after));
         }
     }
-    let by_file: Vec<_> = changed
-        .par_iter()
-        .map(|(file, before, after)| (file, file_edits(&new.library, file, before, after)))
-        .collect();
+    let by_file = parallel::map(&changed, |(file, before, after)| (file, file_edits(&new.library, file, before, after)));
     let mut tally = Tally::default();
     for (file, edits) in by_file {
         for (hunk, edit) in edits {
@@ -83,28 +79,22 @@ fn file_edits(library: &str, file: &str, before: &str, after: &str) -> Vec<(usiz
 
 /// The hunks that both remove and add lines. No other can show an edit.
 fn replacing_hunks<'t>(before: &[&'t str], after: &[&'t str]) -> Vec<Hunk<'t>> {
-    let operations = similar::capture_diff_slices(Algorithm::Patience, before, after);
+    let replaces = |run: &diff::Run| !run.is_equal && !run.old.is_empty() && !run.new.is_empty();
     let mut hunks = Vec::new();
-    for group in similar::group_diff_ops(operations, CONTEXT_LINES) {
-        if group
-            .iter()
-            .all(|operation| operation.tag() != DiffTag::Replace)
-        {
+    for group in diff::hunks(&diff::runs(before, after)) {
+        if !group.iter().any(replaces) {
             continue;
         }
+        let starts_file = group.first().is_some_and(|first| first.old.start == 0);
         let mut lines = Vec::new();
-        for operation in &group {
-            let (tag, old, new) = operation.as_tag_tuple();
-            if tag == DiffTag::Equal {
+        for diff::Run { old, new, is_equal } in group {
+            if is_equal {
                 lines.extend(before[old].iter().map(|line| (Tag::Kept, *line)));
             } else {
                 lines.extend(before[old].iter().map(|line| (Tag::Removed, *line)));
                 lines.extend(after[new].iter().map(|line| (Tag::Added, *line)));
             }
         }
-        let starts_file = group
-            .first()
-            .is_some_and(|first| first.old_range().start == 0);
         hunks.push(Hunk {
             heading: "",
             starts_file,

@@ -1,8 +1,8 @@
 //! Finds the deprecation markers in the source of one release.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::parallel;
 use super::marker::{Marker, Subject};
 use super::prose::{self, says_deprecated};
 use super::tables::{self, Table};
@@ -43,10 +43,8 @@ pub fn markers(files: &[ParsedFile]) -> Vec<Marker> {
             marked.push((&file.place, module));
         }
     }
-    marked
-        .into_par_iter()
-        .flat_map_iter(|(place, module)| in_file(place, module, &presets))
-        .collect()
+    let found = parallel::map(&marked, |(place, module)| in_file(place, module, &presets));
+    found.into_iter().flatten().collect()
 }
 
 fn in_file(place: &ModulePath, module: &Module, presets: &Presets) -> Vec<Marker> {

@@ -51,7 +51,6 @@ pub struct Entry {
 
 impl Index {
     /// Reads and checks the text of an `index.txt`.
-    #[cfg(any(test, fuzzing))]
     pub fn parse(text: String) -> Result<Self, super::error::PackError> {
         let text = if text.contains('\r') {
             text.replace("\r\n", "\n")

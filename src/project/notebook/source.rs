@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
-use similar::{Algorithm, DiffTag};
 
+use crate::base::diff;
 use crate::base::text::Span;
 
 /// `part` is a slice of `whole`.
@@ -67,16 +67,11 @@ impl<'a> Source<'a> {
                 .into(),
         };
         let mut pieces: Vec<String> = Vec::new();
-        for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-            match operation.as_tag_tuple() {
-                (DiffTag::Equal, kept, _) => {
-                    pieces.extend(self.pieces[kept].iter().map(|&(piece, _)| piece.into()))
-                }
-                (_, _, added) => pieces.extend(
-                    new[added]
-                        .iter()
-                        .map(|line| line.chars().map(spell).collect()),
-                ),
+        for run in diff::runs(&old, &new) {
+            if run.is_equal {
+                pieces.extend(self.pieces[run.old].iter().map(|&(piece, _)| piece.into()));
+            } else {
+                pieces.extend(new[run.new].iter().map(|line| line.chars().map(spell).collect()));
             }
         }
         if self.raw.starts_with('"') {

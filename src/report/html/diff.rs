@@ -1,14 +1,13 @@
 //! One file's diff, with line numbers and the changed words marked.
 
 use maud::{Markup, html};
-use similar::{Algorithm, DiffOp, DiffTag};
 
+use crate::base::diff::{self, Run};
 use super::markup::marked;
 use crate::base::text::lines;
 use crate::report::notebook;
 use crate::report::words::visible;
 
-const CONTEXT_LINES: usize = 3;
 /// Comparing words takes quadratic time at worst, so larger blocks get no marks.
 const MAX_WORDS: usize = 2000;
 
@@ -35,23 +34,18 @@ impl Diff {
     fn add_hunks(&mut self, before: &str, after: &str) {
         let before: Vec<&str> = lines(before).collect();
         let after: Vec<&str> = lines(after).collect();
-        let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
-        for (index, hunk) in similar::group_diff_ops(operations, CONTEXT_LINES)
-            .iter()
-            .enumerate()
-        {
+        for (index, hunk) in diff::hunks(&diff::runs(&before, &after)).into_iter().enumerate() {
             if index > 0 {
                 self.rows.push(html! { hr; });
             }
-            for operation in hunk {
-                self.add_rows(operation, &before, &after);
+            for run in hunk {
+                self.add_rows(run, &before, &after);
             }
         }
     }
 
-    fn add_rows(&mut self, operation: &DiffOp, before: &[&str], after: &[&str]) {
-        let (tag, old, new) = operation.as_tag_tuple();
-        if tag == DiffTag::Equal {
+    fn add_rows(&mut self, Run { old, new, is_equal }: Run, before: &[&str], after: &[&str]) {
+        if is_equal {
             for (old, new) in old.zip(new) {
                 let code = visible(before[old]);
                 self.rows
@@ -100,10 +94,9 @@ fn compared(old: &[&str], new: &[&str]) -> [Block; 2] {
         added.push(&new_text, false);
         return [removed, added];
     }
-    for operation in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
-        let is_changed = operation.tag() != DiffTag::Equal;
-        removed.push(&old[operation.old_range()].concat(), is_changed);
-        added.push(&new[operation.new_range()].concat(), is_changed);
+    for run in diff::runs(&old, &new) {
+        removed.push(&old[run.old].concat(), !run.is_equal);
+        added.push(&new[run.new].concat(), !run.is_equal);
     }
     [removed, added]
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
-const PACKS: &str = "rules";
+const PACKS: &str = "../rules";
 /// The other packs are for the packages that this one's library needs.
 const MAIN: &str = "mindspore";
 /// What `msmigrate mine` proposes. A rule ships once it has a review.
@@ -32,9 +32,9 @@ fn embedded(pack: &str) -> Result<String, Box<dyn Error>> {
         if name != UNREVIEWED
             && (name.ends_with(".toml") || name == "index.txt" || name == "hook.py")
         {
-            let path = format!("{PACKS}/{pack}/{name}");
+            let (path, file) = (format!("rules/{pack}/{name}"), format!("/{PACKS}/{pack}/{name}"));
             entries += &format!(
-                "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))),\n"
+                "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {file:?}))),\n"
             );
         }
     }
