@@ -91,7 +91,7 @@ impl<'p> Prepared<'p> {
         let program = &progress.program;
         let infer = Infer::new(program, self.plan);
         let refusals = Refusals { program, declined };
-        let misreadings = infer.guards.misreadings();
+        let misreadings = infer.misreadings();
         let pass = Pass {
             infer: &infer,
             watch: &self.watch,

@@ -1,27 +1,16 @@
 //! Follows a parameter back to the visible callers of its function.
 
-use super::context::Infer;
+use std::rc::Rc;
+
+use super::context::{Caller, Callers, Infer};
 use super::value::{InFile, Object, Value, Values};
 use crate::base::sources::FileId;
 use crate::base::text::Span;
 use crate::semantic::module::Module;
-use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Passed, block_span};
+use crate::syntax::ast::{Class, Expr, ExprKind, Function, Passed, block_span};
 
 /// A method with more namesakes than this among the attributes of a program counts as called by unknown code.
 const MAX_NAMESAKES: usize = 200;
-
-pub struct Caller<'p> {
-    pub call: InFile<'p, Call>,
-    /// The first parameter is bound, and takes no argument.
-    pub is_bound: bool,
-}
-
-#[derive(Default)]
-pub struct Callers<'p> {
-    pub calls: Vec<Caller<'p>>,
-    /// Code that is not among the calls may call it too.
-    pub is_open: bool,
-}
 
 impl<'p> Infer<'p> {
     pub(super) fn parameter(
@@ -124,7 +113,11 @@ impl<'p> Infer<'p> {
         Some(values)
     }
 
-    pub fn callers(&self, function: InFile<'p, Function>) -> Callers<'p> {
+    pub fn callers(&self, function: InFile<'p, Function>) -> Rc<Callers<'p>> {
+        self.callers.get_final(function, &self.solver, || self.find_callers(function).into())
+    }
+
+    fn find_callers(&self, function: InFile<'p, Function>) -> Callers<'p> {
         let mut callers = Callers::default();
         let Some(module) = self.program.module(function.file) else {
             return callers;
@@ -150,7 +143,7 @@ impl<'p> Infer<'p> {
                 if namesakes.len() > MAX_NAMESAKES {
                     callers.is_open = true;
                 } else {
-                    namesakes.into_iter().for_each(|attribute| {
+                    namesakes.iter().for_each(|&attribute| {
                         self.add_method_use(function, attribute, &mut callers)
                     });
                 }
@@ -296,7 +289,7 @@ for name in module.occurrences_in("__init__", block_span(&member.node.body))
             return None;
         }
         let mut found = Vec::new();
-        for Caller { call, .. } in callers.calls {
+        for &Caller { call, .. } in &callers.calls {
             for argument in &call.node.arguments {
                 match argument.passed {
                     Passed::Keyword(name) => {

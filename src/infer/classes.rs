@@ -185,16 +185,19 @@ impl<'p> Infer<'p> {
     }
 
     /// The classes whose methods can run on an object.
-    pub fn family(&self, class: InFile<'p, Class>, is_exact: bool) -> Vec<InFile<'p, Class>> {
-        let mut family = self.lineage(class).own.clone();
-        if !is_exact {
+    pub fn family(&self, class: InFile<'p, Class>, is_exact: bool) -> Rc<[InFile<'p, Class>]> {
+        if is_exact {
+            return self.lineage(class).own[..].into();
+        }
+        self.families.get(class, || {
+            let mut family = self.lineage(class).own.clone();
             for &heir in self.subclasses(class).iter() {
                 for &member in &self.lineage(heir).own {
                     family.extend((!family.contains(&member)).then_some(member));
                 }
             }
-        }
-        family
+            family.into()
+        })
     }
 
     /// Whether a class of the project gives an object its own member by this name.
@@ -211,13 +214,18 @@ impl<'p> Infer<'p> {
         name: &'p str,
         is_called: bool,
     ) -> Values<'p> {
+        let question = Question::Member { class: class.at(class.node.name), is_exact, name, is_called };
+        self.solver.solve(question, &|| self.find_member(class, is_exact, name, is_called))
+    }
+
+    fn find_member(&self, class: InFile<'p, Class>, is_exact: bool, name: &'p str, is_called: bool) -> Values<'p> {
         let lineage = self.lineage(class);
         let family = self.family(class, is_exact);
         let mut values = Values::default();
         let defined = self.first_defined(&lineage.own, name);
         let mut is_found = defined.is_some();
         values.join(self.through_object(&defined.unwrap_or_default()));
-        for &member in &family {
+        for &member in family.iter() {
             if !lineage.own.contains(&member)
                 && let Some(defined) = self.first_defined(&[member], name)
             {

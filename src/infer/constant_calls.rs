@@ -14,6 +14,12 @@ use crate::syntax::lexical::{last_name, top_level};
 const VERSION_MODULES: [&str; 4] = ["packaging", "pkg_resources", "distutils", "setuptools"];
 const METADATA_MODULES: [&str; 3] = ["importlib", "importlib_metadata", "pkg_resources"];
 
+/// Whether a function gives the version of an installed distribution.
+pub(super) fn gets_version(path: &str) -> bool {
+    METADATA_MODULES.contains(&top_level(path))
+        && matches!(last_name(path), "version" | "distribution" | "get_distribution")
+}
+
 impl<'p> Guards<'p> {
     pub(super) fn call(&self, frame: &mut Frame<'p>, call: &'p Call) -> Option<Constant> {
         let text = self.program.text(frame.file);
@@ -140,8 +146,7 @@ impl<'p> Guards<'p> {
             {
                 Constant::version(text.as_str()?)
             }
-            ("version" | "distribution" | "get_distribution", [name])
-                if METADATA_MODULES.contains(&module) =>
+            (_, [name]) if gets_version(path) =>
             {
                 (Distribution::normal(name.as_str()?) == self.plan.pack.distribution.name)
                     .then(|| self.release())

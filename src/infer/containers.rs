@@ -331,7 +331,7 @@ impl<'p> Infer<'p> {
         };
         let holders = match (target.as_attribute(), module.binding_at(target.span)) {
             (Some((_, name)), _) => {
-                let mut attributes = self.attributes_named(module.source(name));
+                let mut attributes = self.attributes_named(module.source(name)).to_vec();
                 // Another file's `self` is most often of an unrelated class with the same attribute.
                 attributes.retain(|other| {
                     other.file == made.file

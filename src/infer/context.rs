@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use super::guards::Guards;
 use super::program::Program;
 use super::solver::Solver;
-use super::value::InFile;
+use super::value::{InFile, Values};
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::pack::class::KnownClass;
 use crate::pack::plan::Plan;
 use crate::semantic::scopes::Reference;
-use crate::syntax::ast::{Class, Expr, Few, Function};
+use crate::syntax::ast::{Call, Class, Expr, Few, Function};
 
 pub struct Infer<'p> {
     pub program: &'p Program<'p>,
@@ -35,9 +35,12 @@ pub struct Infer<'p> {
     pub(super) outside_stores: OnceCell<FxHashMap<&'p str, Rc<[InFile<'p, Expr>]>>>,
     pub(super) assigned_attributes: Cache<&'p str, bool>,
     pub(super) known_classes: Cache<Rc<str>, Option<&'p KnownClass>>,
-    pub(super) are_classes: Cache<Rc<str>, bool>,
     pub(super) likely: Cache<InFile<'p, Function>, Option<&'p KnownClass>>,
+    pub(super) attributes: Cache<&'p str, Rc<[InFile<'p, Expr>]>>,
+    pub(super) families: Cache<InFile<'p, Class>, Rc<[InFile<'p, Class>]>>,
     pub(super) dead_helpers: Cache<At, bool>,
+    pub(super) values: Cache<InFile<'p, Expr>, Values<'p>>,
+    pub(super) callers: Cache<InFile<'p, Function>, Rc<Callers<'p>>>,
     pub(super) patches: OnceCell<FxHashMap<Patched, At>>,
 }
 
@@ -53,6 +56,19 @@ pub struct Use<'p> {
     pub is_certain: bool,
     /// It means this through another file of the project.
     pub is_reexported: bool,
+}
+
+pub struct Caller<'p> {
+    pub call: InFile<'p, Call>,
+    /// The first parameter is bound, and takes no argument.
+    pub is_bound: bool,
+}
+
+#[derive(Default)]
+pub struct Callers<'p> {
+    pub calls: Vec<Caller<'p>>,
+    /// Code that is not among the calls may call it too.
+    pub is_open: bool,
 }
 
 /// The classes in which Python looks for a member of a project class.
@@ -95,6 +111,18 @@ impl<K: Hash + Eq + Clone, V: Clone + Default> Cache<K, V> {
         self.0.borrow_mut().insert(key, value.clone());
         value
     }
+
+    /// For what is worked out from the solver's answers. It is kept only once those are final.
+    pub fn get_final(&self, key: K, solver: &Solver, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let (value, is_final) = solver.watch(compute);
+        if is_final {
+            self.0.borrow_mut().insert(key, value.clone());
+        }
+        value
+    }
 }
 
 impl<'p> Infer<'p> {
@@ -114,9 +142,12 @@ impl<'p> Infer<'p> {
             outside_stores: OnceCell::new(),
             assigned_attributes: Cache::default(),
             known_classes: Cache::default(),
-            are_classes: Cache::default(),
             likely: Cache::default(),
+            attributes: Cache::default(),
+            families: Cache::default(),
             dead_helpers: Cache::default(),
+            values: Cache::default(),
+callers: Cache::default(),
             patches: OnceCell::new(),
         }
     }

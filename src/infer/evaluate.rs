@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::constant::{Constant, Misreading, Misreadings};
+use super::constant::{Constant, Misreading};
 use super::guards::Guards;
 use super::names::Target;
 use crate::base::sources::{At, FileId};
@@ -57,35 +57,6 @@ impl<'p> Guards<'p> {
                 value.filter(|_| reads_release).map(|value| value.is_true())
             }
         }
-    }
-
-    /// The places at which the project misreads the target's version string.
-    pub fn misreadings(&self) -> Misreadings {
-        let reads_version = |(_, module): &(FileId, &'p crate::semantic::module::Module)| {
-            module.occurrences("__version__").next().is_some()
-                || module.text.contains("metadata")
-                || module.text.contains("get_distribution")
-        };
-        let readers = self
-            .program
-            .modules()
-            .filter(reads_version)
-            .map(|(file, _)| file);
-        for file in self.program.with_importers(readers) {
-            let Some((source, module)) = self.program.source(file).zip(self.program.module(file))
-            else {
-                continue;
-            };
-            for &span in source.nodes.operations.iter().chain(&source.nodes.calls) {
-                if let Some(expression) = module.expression(span) {
-                    self.apart(|| self.evaluate(&mut Frame::new(file), expression));
-                }
-            }
-        }
-        let mut found = self.misreadings.borrow().clone();
-        found.sort_by_key(|(at, _)| *at);
-        found.dedup_by_key(|(at, _)| *at);
-        found
     }
 
     pub(super) fn misread(&self, frame: &Frame, span: Span, misreading: Misreading) {

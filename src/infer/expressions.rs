@@ -21,7 +21,11 @@ impl<'p> Infer<'p> {
             return Values::unknown();
         }
         self.depth.set(self.depth.get() + 1);
-        let values = self.values_by_kind(expression);
+        let compute = || self.values_by_kind(expression);
+        let values = match expression.node.kind {
+            ExprKind::Literal(_) => compute(),
+            _ => self.values.get_final(expression, &self.solver, compute),
+        };
         self.depth.set(self.depth.get() - 1);
         values
     }

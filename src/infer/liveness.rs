@@ -99,7 +99,7 @@ impl<'p> Infer<'p> {
         }
         let mut uses = self.mentions(file, binding).to_vec();
         if is_method {
-            uses.extend(self.attributes_named(self.code(file, name)));
+            uses.extend(self.attributes_named(self.code(file, name)).iter());
         }
         uses.retain(|used| used.file != file || !definition.contains(used.node.span));
         !uses.is_empty()

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::context::Infer;
-use super::names::{Target, listed_in_all};
+use super::names::Target;
 use super::value::InFile;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
@@ -35,16 +35,16 @@ impl<'p> Infer<'p> {
     }
 
     /// Every `owner.name` of the program.
-    pub fn attributes_named(&self, name: &str) -> Vec<InFile<'p, Expr>> {
-        let mut found = Vec::new();
-        for (file, module, span) in self.occurrences(name) {
-            let attribute = module
-                .expressions_at(span)
-                .pop()
-                .filter(|inner| inner.as_attribute().is_some());
-            found.extend(attribute.map(|node| InFile { file, node }));
-        }
-        found
+    pub fn attributes_named(&self, name: &'p str) -> Rc<[InFile<'p, Expr>]> {
+        self.attributes.get(name, || {
+            let mut found = Vec::new();
+            for (file, module, span) in self.occurrences(name) {
+                let innermost = module.expressions_at(span).pop();
+                let attribute = innermost.filter(|inner| inner.as_attribute().is_some());
+                found.extend(attribute.map(|node| InFile { file, node }));
+            }
+            found.into()
+        })
     }
 
     /// The expressions that mean a binding, in any file and under any name that an import gives it.
@@ -176,8 +176,8 @@ impl<'p> Infer<'p> {
             || self
                 .program
                 .module(file)
-                .and_then(listed_in_all)
-                .is_some_and(|all| all.contains(&name))
+                .and_then(Module::listed_in_all)
+                .is_some_and(|all| all.contains(name))
         {
             return true;
         }

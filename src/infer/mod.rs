@@ -18,6 +18,7 @@ mod layout;
 mod liveness;
 pub mod loads;
 mod mentions;
+mod misreadings;
 pub mod names;
 mod objects;
 mod observed;

@@ -11,9 +11,8 @@ use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::pack::index::Lookup;
 use crate::pack::plan::Plan;
-use crate::semantic::module::Module;
 use crate::semantic::scopes::{Binding, BindingKind, Reference, Scope};
-use crate::syntax::ast::{Expr, Few, ModuleName};
+use crate::syntax::ast::{Few, ModuleName};
 
 /// A longer chain of aliases and re-exports means something unknown.
 const MAX_STEPS: usize = 200;
@@ -288,8 +287,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let Some(module) = self.program.module(source) else {
             return false;
         };
-        if let Some(listed) = listed_in_all(module) {
-            return listed.contains(&name);
+        if let Some(listed) = module.listed_in_all() {
+            return listed.contains(name);
         }
         if name.starts_with('_') {
             return false;
@@ -303,24 +302,4 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 }
 
-/// The names in `__all__`, where it is one plain list that nothing extends.
-pub fn listed_in_all(module: &Module) -> Option<Vec<&str>> {
-    let [
-        Binding {
-            kind: BindingKind::Value(value),
-            ..
-        },
-    ] = module.bindings_of(&Scope::MODULE, "__all__")
-    else {
-        return None;
-    };
-    if module.references_named("__all__").next().is_some() {
-        return None;
-    }
-    module
-        .expression(*value)?
-        .children()
-        .into_iter()
-        .map(Expr::as_str)
-        .collect()
-}
+

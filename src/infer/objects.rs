@@ -13,23 +13,11 @@ use crate::syntax::literal::Literal;
 
 impl<'p> Infer<'p> {
     pub fn is_library_class(&self, path: &Rc<str>) -> bool {
-        self.is_library(path)
-            && self
-                .are_classes
-                .get(path.clone(), || self.kind_of(path) == Some(Kind::Class))
-    }
-
-    /// What a name of the library is in the newest release, up to the target, that has it.
-    pub fn kind_of(&self, path: &str) -> Option<Kind> {
-        self.plan
-            .pack
-            .index
-            .last_seen(path, self.plan.to)
-            .map(|(kind, _)| kind)
+        self.is_library(path) && self.plan.kind_of(path) == Some(Kind::Class)
     }
 
     pub fn is_callable(&self, path: &str) -> bool {
-        matches!(self.kind_of(path), Some(Kind::Class | Kind::Function))
+        matches!(self.plan.kind_of(path), Some(Kind::Class | Kind::Function))
     }
 
     /// What the pack says of a class or of one of its bases.
@@ -75,7 +63,7 @@ impl<'p> Infer<'p> {
     }
 
     pub(super) fn object_attribute(&self, object: &Object, name: &'p str) -> Values<'p> {
-        if self.kind_of(&format!("{}.{name}", object.class)) == Some(Kind::Function) {
+        if self.plan.kind_of(&format!("{}.{name}", object.class)) == Some(Kind::Function) {
             return Value::Member(object.clone(), name).into();
         }
         match self.known_class(&object.class) {

@@ -17,6 +17,13 @@ pub enum Question<'p> {
     Result(At),
     /// What is assigned to an attribute of `self` in the class with this name.
     Attribute(At, &'p str),
+    /// A member of the objects of the class with this name.
+    Member {
+        class: At,
+        is_exact: bool,
+        name: &'p str,
+        is_called: bool,
+    },
     /// What the container that this expression makes can hold.
     Items(At),
     /// What calling the result of this `partial` gives.
@@ -62,6 +69,16 @@ impl<'p> Solver<'p> {
         }
         self.is_busy.set(false);
         values
+    }
+
+    /// The result of some work, and whether all the answers that it used are final.
+    pub fn watch<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let outer = self.is_provisional.replace(false);
+        let result = work();
+        // Outside a question, each answer has been iterated to its end.
+        let is_provisional = self.is_provisional.get() && self.is_busy.get();
+        self.is_provisional.set(outer || is_provisional);
+        (result, !is_provisional)
     }
 
     fn visit(&self, question: Question<'p>, compute: &dyn Fn() -> Values<'p>) -> Values<'p> {

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use super::index::Lookup;
+use super::index::{Kind, Lookup};
 use super::rule::{
     Action, CHANGED_ARGUMENTS, Change, ENGINE_RULES, IGNORE_COMMENT, Impact, MISREAD_VERSION,
     PINNED_RELEASE, REMOVED_NAME, RENAMED_DISTRIBUTION, Rule, is_engine_id,
 };
 use super::start::{Start, StartRange};
 use super::{Note, Pack};
+use crate::base::memo::Memo;
 use crate::base::release::Release;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
@@ -49,6 +50,7 @@ pub struct Plan<'p> {
     pub companions: Vec<Plan<'p>>,
     reported_engine_ids: Vec<&'static str>,
     selection: Selection,
+    kinds: Memo<Option<Kind>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -211,6 +213,12 @@ impl<'p> Plan<'p> {
             .map(|companion| companion.selecting(selection))
             .collect();
         plan
+    }
+
+    /// What a name of the library is in the newest release, up to the target, that has it.
+    pub fn kind_of(&self, path: &str) -> Option<Kind> {
+        let last_seen = || self.pack.index.last_seen(path, self.to);
+        *self.kinds.get(path, || last_seen().map(|(kind, _)| kind))
     }
 
     /// Why the code may already be written for this rule's change. Then no fix may keep the old meaning.
@@ -393,6 +401,7 @@ impl<'p> Plan<'p> {
             pack,
             from: start.earliest(),
             to,
+            kinds: Memo::default(),
             compatible: selection.compatible,
             unsafe_fixes: selection.unsafe_fixes,
             keep_defaults: selection.keep_defaults,

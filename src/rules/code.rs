@@ -10,7 +10,7 @@ use crate::pack::pattern::{ANYTHING, API, Code, FUNCTION, MATCH};
 use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
-use crate::syntax::ast::{Call, Expr, ExprKind, Stmt, StmtKind};
+use crate::syntax::ast::{Call, Expr, ExprKind, Passed, Stmt, StmtKind};
 use crate::syntax::signature::Signature;
 
 #[derive(Clone, Copy)]
@@ -87,6 +87,8 @@ impl<'p> Search<'_, 'p> {
             .filter_map(|&span| self.expression(self.module.expression(span)?, given))
             .collect()
     }
+
+
 
     pub fn expression(self, node: &'p Expr, given: &Holes<'p>) -> Option<Found<'p>> {
         let mut holes = given.clone();
@@ -245,7 +247,12 @@ impl<'p> Search<'_, 'p> {
         if count == 0 || !is_open && (call.arguments.len() != count || call.unpacks()) {
             return is_open || count == 0 && call.arguments.is_empty();
         }
-        let signature = self.signature(wanted, call);
+        // Among positions alone, the signature changes nothing.
+        let mut all = wanted.arguments.iter().chain(&call.arguments);
+        let signature = match all.all(|argument| argument.passed == Passed::Position) {
+            true => None,
+            false => self.signature(wanted, call),
+        };
         let asked = Bound::new(wanted, &self.code.source, signature.as_ref());
         let given = Bound::new(call, &self.module.text, signature.as_ref());
         for (position, argument) in wanted.arguments[..count].iter().enumerate() {

@@ -159,13 +159,14 @@ impl<'p> Conditions<'_, 'p> {
     /// Also in its bases and subclasses. None outside a class.
     fn finds_in_class(&self, search: Search<'_, 'p>, site: Span) -> Option<bool> {
         let (node, _) = self.module.method_at(site)?;
-        for class in self.infer.family(
+        let family = self.infer.family(
             InFile {
                 file: self.file,
                 node,
             },
             false,
-        ) {
+        );
+for class in family.iter() {
             let module = self.infer.program.module(class.file)?;
             let body = crate::syntax::ast::block_span(&class.node.body);
             if !(Search {

@@ -208,5 +208,5 @@ fn may_matter(infer: &Infer, apis: &Apis, auditor: &Auditor, used: &Use) -> bool
     let (module, rest) = used.split();
     apis.hits(&used.path).next().is_some()
         || auditor.has_changed(module, rest)
-        || infer.kind_of(&used.path) == Some(Kind::Module)
+        || infer.plan.kind_of(&used.path) == Some(Kind::Module)
 }

@@ -155,7 +155,7 @@ impl<'p> Search<'_, 'p> {
         Ok(())
     }
 
-    fn attribute(&mut self, class: &'p Class, name: &str) -> Result<(), Obstacle> {
+    fn attribute(&mut self, class: &'p Class, name: &'p str) -> Result<(), Obstacle> {
         let family = self.infer.family(
             InFile {
                 file: self.file,
@@ -163,7 +163,7 @@ impl<'p> Search<'_, 'p> {
             },
             false,
         );
-        for attribute in self.infer.attributes_named(name) {
+        for &attribute in self.infer.attributes_named(name).iter() {
             let Some((owner, _)) = attribute.node.as_attribute() else {
                 continue;
             };

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::collect::{Names, collect};
 use super::scopes::{Binding, BindingKind, Reference, STAR, Scope};
@@ -21,6 +21,7 @@ pub struct Module {
     pub(super) names: Names,
     /// Each name that is read, taken as an attribute or imported, under its [`name_hash`]; sorted.
     by_hash: OnceLock<Vec<(u64, Span)>>,
+    listed: OnceLock<Option<FxHashSet<Box<str>>>>,
 }
 
 /// A statement, with its neighbours.
@@ -68,6 +69,7 @@ impl Module {
             body,
             names,
             by_hash: OnceLock::new(),
+listed: OnceLock::new(),
         })
     }
 
@@ -259,6 +261,24 @@ impl Module {
                 BindingKind::Star(module) => Some(module),
                 _ => None,
             })
+    }
+
+    /// The names in `__all__`, where it is one plain list that nothing extends.
+    pub fn listed_in_all(&self) -> Option<&FxHashSet<Box<str>>> {
+        let read = || {
+            let [binding] = self.bindings_of(&Scope::MODULE, "__all__") else {
+                return None;
+            };
+            let BindingKind::Value(value) = binding.kind else {
+                return None;
+            };
+            if self.references_named("__all__").next().is_some() {
+                return None;
+            }
+            let items = self.expression(value)?.children();
+            items.iter().map(|item| item.as_str().map(Box::from)).collect()
+        };
+        self.listed.get_or_init(read).as_ref()
     }
 
     /// Whether an expression is assigned to, alone or as a part of a tuple.
