@@ -32,7 +32,10 @@ fn embedded(pack: &str) -> Result<String, Box<dyn Error>> {
         if name != UNREVIEWED
             && (name.ends_with(".toml") || name == "index.txt" || name == "hook.py")
         {
-            let (path, file) = (format!("rules/{pack}/{name}"), format!("/{PACKS}/{pack}/{name}"));
+            let (path, file) = (
+                format!("rules/{pack}/{name}"),
+                format!("/{PACKS}/{pack}/{name}"),
+            );
             entries += &format!(
                 "({path:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {file:?}))),\n"
             );

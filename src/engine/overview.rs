@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::parallel;
 use super::Migrate;
 use super::pins::{Groups, Pins, groups};
+use crate::base::parallel;
 use crate::base::release::Release;
 use crate::base::sources::Sources;
 use crate::manifests::target::Target;
@@ -49,7 +49,9 @@ pub fn overview(
     let later: Vec<Release> = known
         .filter(|&it| Some(it) > start && Some(it) >= pins.plan.compatible)
         .collect();
-    let rows = parallel::map(&later, |&release| row(pins, release, &groups, &outcomes, sources));
+    let rows = parallel::map(&later, |&release| {
+        row(pins, release, &groups, &outcomes, sources)
+    });
     Overview { start, rows }
 }
 

@@ -1,11 +1,10 @@
 //! Migrates all clusters of a project.
 
-
-use crate::base::parallel;
 use super::cluster::Engine;
 use super::discovery::Discovery;
 use super::review::{Ask, Review};
 use super::{compatible, defaults};
+use crate::base::parallel;
 use crate::base::sources::{FileId, Sources};
 use crate::infer::program::Program;
 use crate::infer::project::Project;

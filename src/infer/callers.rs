@@ -114,7 +114,9 @@ impl<'p> Infer<'p> {
     }
 
     pub fn callers(&self, function: InFile<'p, Function>) -> Rc<Callers<'p>> {
-        self.callers.get_final(function, &self.solver, || self.find_callers(function).into())
+        self.callers.get_final(function, &self.solver, || {
+            self.find_callers(function).into()
+        })
     }
 
     fn find_callers(&self, function: InFile<'p, Function>) -> Callers<'p> {
@@ -231,10 +233,9 @@ impl<'p> Infer<'p> {
                 }
             }
             if member == class {
-continue;
-}
-for name in module.occurrences_in("__init__", block_span(&member.node.body))
-            {
+                continue;
+            }
+            for name in module.occurrences_in("__init__", block_span(&member.node.body)) {
                 if let Some(attribute) = module.expressions_at(name).pop() {
                     self.add_method_use(constructor, member.with(attribute), callers);
                 }

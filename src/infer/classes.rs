@@ -214,11 +214,24 @@ impl<'p> Infer<'p> {
         name: &'p str,
         is_called: bool,
     ) -> Values<'p> {
-        let question = Question::Member { class: class.at(class.node.name), is_exact, name, is_called };
-        self.solver.solve(question, &|| self.find_member(class, is_exact, name, is_called))
+        let question = Question::Member {
+            class: class.at(class.node.name),
+            is_exact,
+            name,
+            is_called,
+        };
+        self.solver.solve(question, &|| {
+            self.find_member(class, is_exact, name, is_called)
+        })
     }
 
-    fn find_member(&self, class: InFile<'p, Class>, is_exact: bool, name: &'p str, is_called: bool) -> Values<'p> {
+    fn find_member(
+        &self,
+        class: InFile<'p, Class>,
+        is_exact: bool,
+        name: &'p str,
+        is_called: bool,
+    ) -> Values<'p> {
         let lineage = self.lineage(class);
         let family = self.family(class, is_exact);
         let mut values = Values::default();

@@ -17,7 +17,10 @@ const METADATA_MODULES: [&str; 3] = ["importlib", "importlib_metadata", "pkg_res
 /// Whether a function gives the version of an installed distribution.
 pub(super) fn gets_version(path: &str) -> bool {
     METADATA_MODULES.contains(&top_level(path))
-        && matches!(last_name(path), "version" | "distribution" | "get_distribution")
+        && matches!(
+            last_name(path),
+            "version" | "distribution" | "get_distribution"
+        )
 }
 
 impl<'p> Guards<'p> {
@@ -146,11 +149,9 @@ impl<'p> Guards<'p> {
             {
                 Constant::version(text.as_str()?)
             }
-            (_, [name]) if gets_version(path) =>
-            {
-                (Distribution::normal(name.as_str()?) == self.plan.pack.distribution.name)
-                    .then(|| self.release())
-            }
+            (_, [name]) if gets_version(path) => (Distribution::normal(name.as_str()?)
+                == self.plan.pack.distribution.name)
+                .then(|| self.release()),
             _ if module == path => self.call_builtin(name, arguments),
             _ => None,
         }

@@ -147,7 +147,7 @@ impl<'p> Infer<'p> {
             families: Cache::default(),
             dead_helpers: Cache::default(),
             values: Cache::default(),
-callers: Cache::default(),
+            callers: Cache::default(),
             patches: OnceCell::new(),
         }
     }

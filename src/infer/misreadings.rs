@@ -46,7 +46,8 @@ impl Infer<'_> {
         let mut found = Vec::new();
         for (file, module) in self.program.modules() {
             let mut spans: Vec<Span> = module.occurrences(VERSION).collect();
-            let is_name = |string: &&Span| module.source(**string).trim_matches(['"', '\'']) == VERSION;
+            let is_name =
+                |string: &&Span| module.source(**string).trim_matches(['"', '\'']) == VERSION;
             spans.extend(module.strings().iter().filter(is_name));
             if self.program.reaches_library(file) {
                 for used in self.uses(file).iter() {

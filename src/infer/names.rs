@@ -301,5 +301,3 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .any(|inner| self.star_brings_unseen(source, inner, name, seen))
     }
 }
-
-

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::parallel;
 use super::layout::NodeId;
 use super::loads::{self, Load};
 use super::project::Project;
 use super::source::Source;
 use crate::base::blame;
+use crate::base::parallel;
 use crate::base::sources::{At, FileId};
 use crate::base::text::{Edit, Lines, Span};
 use crate::semantic::module::Module;

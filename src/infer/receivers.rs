@@ -69,7 +69,9 @@ impl<'p> Infer<'p> {
     /// The library's class whose constructor runs when this class of the project is called.
     pub fn inherited_constructor(&self, callee: InFile<'p, Expr>) -> Option<Receiver> {
         callee.node.dotted()?;
-        let targets = self.guards.resolve(|resolver| resolver.dotted(callee.file, callee.node.span));
+        let targets = self
+            .guards
+            .resolve(|resolver| resolver.dotted(callee.file, callee.node.span));
         let [Target::Local(file, binding)] = targets[..] else {
             return None;
         };

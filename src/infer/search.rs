@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::parallel;
 use super::layout::Layout;
 use super::loads::LOADERS_BY_NAME;
 use crate::base::blame;
+use crate::base::parallel;
 use crate::base::sources::{FileId, Sources};
 use crate::syntax::lexical::words;
 

@@ -15,7 +15,9 @@ use crate::syntax::lexical::{last_name, top_level};
 impl<'p> Infer<'p> {
     pub(super) fn variable(&self, name: InFile<'p, Expr>) -> Values<'p> {
         let code = self.code(name.file, name.node.span);
-        let targets = self.guards.resolve(|resolver| resolver.dotted(name.file, name.node.span));
+        let targets = self
+            .guards
+            .resolve(|resolver| resolver.dotted(name.file, name.node.span));
         match &targets[..] {
             [] if is_builtin(code) => Value::Outside(format!("builtins.{code}").into()).into(),
             [] if code.starts_with("__") => Value::Plain("object").into(),
@@ -23,8 +25,6 @@ impl<'p> Infer<'p> {
             _ => self.targets(&targets),
         }
     }
-
-
 
     pub(super) fn targets(&self, targets: &[Target<'p>]) -> Values<'p> {
         let mut all = Values::default();

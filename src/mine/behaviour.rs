@@ -1,6 +1,7 @@
 //! A call that gives another result under the same name, and the usual ways to get the old one back.
 
 use super::candidate::{ArgumentProposal, Candidate, Proposal, Signal};
+use super::changes::parameters;
 use super::dotted::{first_part, last_part};
 use super::draft::{Draft, Observation};
 use super::experiment::{Argument, Experiment};
@@ -27,6 +28,8 @@ pub struct ChangedCall<'e> {
     pub experiment: &'e Experiment,
     pub old: &'e Surface<'e>,
     pub new: Release,
+    /// What the new release's docstring states, where the index has no signature.
+    pub stated: Option<&'e Signature>,
     pub symptom: Symptom,
     /// What was seen, as a clause.
     pub difference: String,
@@ -40,6 +43,7 @@ impl ChangedCall<'_> {
     /// The likeliest first. None of them has been tried.
     pub fn repairs(&self) -> Vec<Draft> {
         let mut actions = self.keywords();
+        actions.extend(self.restated());
         if self.experiment.is_direct {
             actions.extend(
                 self.wrappers()
@@ -105,6 +109,14 @@ impl ChangedCall<'_> {
             }
         }
         actions
+    }
+
+    fn restated(&self) -> Vec<Proposal> {
+        let (Some(old), Some(new)) = (self.signature(self.old.release), self.stated) else {
+            return Vec::new();
+        };
+        let changes = parameters::changes(&old, new, self.new);
+        changes.into_iter().map(|(_, action)| action).collect()
     }
 
     fn wrappers(&self) -> Vec<String> {

@@ -61,16 +61,7 @@ pub enum Proposal {
         rename: Option<String>,
         edits: Vec<ArgumentProposal>,
     },
-    /// Lifts a keyword to a statement of its own, in which its value is `$value`.
-    Setting {
-        keyword: String,
-        replace: String,
-    },
-    /// Lifts a keyword to an assignment of an environment variable.
-    Variable {
-        keyword: String,
-        variable: String,
-    },
+    Setting(Setting),
     /// Replaces a whole call. The holes are its parameters.
     Call {
         replace: String,
@@ -87,12 +78,60 @@ pub enum Proposal {
     },
 }
 
+/// A keyword that configures the process, or one key of its dict.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Setting {
+    pub keyword: String,
+    pub entry: Option<String>,
+    /// As a docstring states it.
+    pub default: Option<String>,
+    pub lifted: Lifted,
+}
+
+/// What takes the place of a setting.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lifted {
+    Nothing,
+    /// The library skips it, so it can simply go.
+    Ignored,
+    /// A statement with `$value`. Where there are cases, each gives an old constant and the new one.
+    Call {
+        replace: String,
+        cases: Vec<(String, String)>,
+    },
+    /// A statement that stands for `True`.
+    Switch(String),
+    /// An environment variable.
+    Variable(String),
+}
+
+impl Setting {
+    pub fn call(keyword: &str, replace: String) -> Self {
+        Self {
+            keyword: keyword.into(),
+            entry: None,
+            default: None,
+            lifted: Lifted::Call {
+                replace,
+                cases: Vec::new(),
+            },
+        }
+    }
+
+    pub fn statement(&self) -> Option<&str> {
+        match &self.lifted {
+            Lifted::Call { replace, .. } | Lifted::Switch(replace) => Some(replace),
+            Lifted::Nothing | Lifted::Ignored | Lifted::Variable(_) => None,
+        }
+    }
+}
+
 impl Proposal {
     /// The one keyword that the action is about.
     pub fn keyword(&self) -> Option<&str> {
         match self {
             Self::Advice { argument } => argument.as_deref(),
-            Self::Setting { keyword, .. } | Self::Variable { keyword, .. } => Some(keyword),
+            Self::Setting(setting) => Some(&setting.keyword),
             _ => None,
         }
     }

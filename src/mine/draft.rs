@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
+use super::candidate::{
+    ArgumentProposal, Candidate, Confidence, Lifted, Proposal, Setting, Signal,
+};
 use super::dotted::{is_public, last_part};
 use super::experiment::Experiment;
 use crate::base::release::Release;
@@ -52,6 +54,18 @@ impl Draft {
             is_repeatable: true,
         });
         self.note(Signal::ProvenFix, release);
+    }
+
+    /// The same rule, but it writes the old body in place of a call.
+    pub fn inlined(&self, replace: String, release: Release) -> Self {
+        let mut inlined = Self::from(Candidate {
+            change: Change::Meaning(release),
+            action: Proposal::Call { replace },
+            confidence: Confidence::Risk(super::inline::RISK.into()),
+            ..self.candidate.clone()
+        });
+        inlined.note(Signal::Forwarding, release);
+        inlined
     }
 
     /// The change is still real, so the rule stays and reports.
@@ -104,6 +118,14 @@ pub enum Aspect {
 impl Candidate {
     pub fn aspect(&self, index: &Index) -> Aspect {
         let release = self.change.release();
+        if let Proposal::Setting(Setting {
+            keyword,
+            entry: Some(key),
+            ..
+        }) = &self.action
+        {
+            return Aspect::Keyword(format!("{keyword} {key}"));
+        }
         if let Some(keyword) = self.action.keyword() {
             return Aspect::Keyword(keyword.into());
         }
@@ -145,15 +167,20 @@ impl Candidate {
             | Proposal::Arguments {
                 rename: Some(to), ..
             } => Some(to),
-            Proposal::Setting { replace, .. } | Proposal::Call { replace } => {
-                replace.split('(').next()
-            }
+            Proposal::Setting(setting) => setting.statement()?.split('(').next(),
+            Proposal::Call { replace } => replace.split('(').next(),
             _ => None,
         }
     }
 
     pub fn has_fix(&self) -> bool {
-        !matches!(self.action, Proposal::Advice { .. })
+        match &self.action {
+            Proposal::Advice { .. } => false,
+            Proposal::Setting(setting) => {
+                setting.lifted != Lifted::Nothing || setting.default.is_some()
+            }
+            _ => true,
+        }
     }
 
     /// Whether the fix would take a user of a public name to a private one.

@@ -6,18 +6,18 @@ use serde::Deserialize;
 
 use super::dotted::{last_part, mentions};
 use super::public_surface::Surface;
-use super::reading::Reading;
-use crate::pack::index::Index;
+use crate::syntax::signature::{ParameterKind, Signature};
 
 /// The variable in which a program leaves the result of its call.
 pub const RESULT: &str = "result";
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Experiment {
     pub api: String,
     /// The statements that the call needs.
     setup: Vec<String>,
     call: String,
+    callee: String,
     /// The API itself is called, and not an object that it made.
     pub is_direct: bool,
     pub arguments: Vec<Argument>,
@@ -27,7 +27,7 @@ pub struct Experiment {
     pub classes: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Argument {
     pub keyword: Option<String>,
     /// The type of a number, a list or a tuple that is written out.
@@ -69,6 +69,24 @@ impl Experiment {
         program(&kept, &format!("len([{}])", inputs.join(", ")))
     }
 
+    /// The same call with a keyword for each argument, which shows whether their names still hold.
+    pub fn by_keyword(&self, signature: &Signature) -> Option<Self> {
+        let mut named = self.clone();
+        let mut written = Vec::new();
+        for (position, (argument, value)) in
+            named.arguments.iter_mut().zip(&self.inputs).enumerate()
+        {
+            if argument.keyword.is_none() {
+                let parameter = signature.parameters.get(position);
+                let parameter = parameter.filter(|it| it.kind == ParameterKind::Either)?;
+                argument.keyword = Some(parameter.name.clone());
+            }
+            written.push(format!("{}={value}", argument.keyword.as_ref()?));
+        }
+        named.call = format!("{}({})", self.callee, written.join(", "));
+        self.is_direct.then_some(named)
+    }
+
     /// Releases may draw other numbers from one seed.
     pub fn sets_seed(&self) -> bool {
         self.program().to_lowercase().contains("seed")
@@ -84,8 +102,7 @@ fn program(setup: &[String], result: &str) -> String {
 }
 
 /// The usual path of each public object, and whether its source has an example, which is worth an import.
-pub fn documented(index: &Index, reading: &Reading) -> BTreeMap<String, bool> {
-    let surface = Surface::new(index, reading.source.release, Some(reading));
+pub fn documented(surface: &Surface) -> BTreeMap<String, bool> {
     let mut apis = BTreeMap::new();
     for (canonical, object) in &surface.objects {
         let definition = surface.definition(canonical);

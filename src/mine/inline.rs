@@ -2,12 +2,12 @@
 
 use super::candidate::{ArgumentProposal, Confidence, Proposal};
 use super::code::forward::{Callee, Forward, ForwardedArgument, Piece};
-use super::dotted::{is_public, last_part, parent};
+use super::dotted::{is_public, last_part, mentions, parent};
 use super::parameter::is_named;
 use super::public_surface::{Object, Surface};
 use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
-const RISK: &str = "the old code only called the new name, but that may have changed, be overridden, or be wrapped";
+pub(super) const RISK: &str = "the old code only called the new name, but that may have changed, be overridden, or be wrapped";
 
 pub struct Inliner<'s> {
     pub api: &'s str,
@@ -30,6 +30,27 @@ struct Target {
 
 impl Inliner<'_> {
     pub fn fix(&self) -> Option<(Proposal, Confidence)> {
+        self.forwarded().or_else(|| {
+            // A longer body is no fix unless the library points to it, or a run shows that it holds.
+            let replace = self.body()?;
+            let mut recommended = self.recommended.iter().map(|name| last_part(name));
+            let is_recommended = recommended.any(|name| mentions(&replace, name));
+            is_recommended.then(|| (Proposal::Call { replace }, Confidence::Risk(RISK.into())))
+        })
+    }
+
+    /// The old body as a template, if all that it names is still public.
+    pub fn body(&self) -> Option<String> {
+        let definition = self.old.definition(&self.object.entry.canonical)?;
+        let pieces = definition.body.as_ref()?;
+        let mut parameters = self.object.entry.signature.as_ref()?.parameters.iter();
+        let is_used =
+            |it: &Parameter| is_named(it) && pieces.contains(&Piece::Parameter(it.name.clone()));
+        parameters.all(is_used).then_some(())?;
+        self.template("", pieces)
+    }
+
+    fn forwarded(&self) -> Option<(Proposal, Confidence)> {
         let forward = self
             .old
             .definition(&self.object.entry.canonical)?
@@ -93,7 +114,7 @@ impl Inliner<'_> {
         }
         let mut written = Vec::new();
         for argument in arguments {
-            written.push(self.template(argument)?);
+            written.push(self.template(&argument.prefix, &argument.value)?);
         }
         let callee = if is_member {
             format!("$self.{}", last_part(&target.path))
@@ -154,9 +175,9 @@ impl Inliner<'_> {
         Some(edits)
     }
 
-    fn template(&self, argument: &ForwardedArgument) -> Option<String> {
-        let mut text = argument.prefix.clone();
-        for piece in &argument.value {
+    fn template(&self, prefix: &str, pieces: &[Piece]) -> Option<String> {
+        let mut text = prefix.to_owned();
+        for piece in pieces {
             match piece {
                 Piece::Code(code) => text += code,
                 Piece::Parameter(name) => text.extend(["$", name]),

@@ -13,7 +13,7 @@ pub mod draft;
 pub mod experiment;
 pub mod index_merge;
 pub mod index_writer;
-mod inline;
+pub mod inline;
 pub mod inspection;
 mod markers;
 mod notices;

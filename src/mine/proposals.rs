@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-
-use crate::base::parallel;
 use super::accepted::Accepted;
 use super::curation::Curation;
 use super::draft::{self, Draft};
 use super::render::{self, RULE_HEADER, example};
+use crate::base::parallel;
 use crate::base::release::Release;
 use crate::engine::examples;
 use crate::pack::rule::{Example, Rule};
@@ -156,7 +155,9 @@ fn earlier_rules(pack: &mut Pack, file: &str) -> BTreeMap<String, (Rule, String)
 fn tried(mut pack: Pack, rules: Vec<Rule>, sources: Vec<Source>) -> Vec<(Rule, Option<String>)> {
     let first = pack.rules.len();
     pack.rules.extend(rules);
-    let texts = parallel::times(sources.len(), |at| sources[at].text(&pack, &pack.rules[first + at]));
+    let texts = parallel::times(sources.len(), |at| {
+        sources[at].text(&pack, &pack.rules[first + at])
+    });
     let mut tried: Vec<_> = pack.rules.drain(first..).zip(texts).collect();
     tried.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));
     tried

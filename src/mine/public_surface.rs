@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::base::parallel;
 use super::code::{Definition, Fingerprint};
-use super::dotted::{is_public, is_within, last_part, parent};
+use super::dotted::{is_public, is_within, last_part, mentions, parent};
 use super::reading::Reading;
+use crate::base::parallel;
 use crate::base::release::Release;
 use crate::pack::index::{Entry, Index, Kind, Lookup};
 
@@ -35,7 +35,7 @@ impl<'a> Surface<'a> {
     pub fn new(index: &'a Index, release: Release, reading: Option<&'a Reading>) -> Self {
         let listed: Vec<&str> = index.paths(release).collect();
         let found = parallel::map(&listed, |&path| Some((path, entry(index, path, release)?)));
-let found: Vec<(&str, Entry)> = found.into_iter().flatten().collect();
+        let found: Vec<(&str, Entry)> = found.into_iter().flatten().collect();
         let (modules, packages) = (FxHashSet::default(), FxHashSet::default());
         let mut surface = Self {
             index,
@@ -88,7 +88,9 @@ let found: Vec<(&str, Entry)> = found.into_iter().flatten().collect();
     fn add_name(&mut self, path: &str, entry: Entry) {
         // A name from a file that the release lacks is listed as a value, in any one module that imports it.
         let is_defined = entry.canonical == path && (entry.kind != Kind::Value || entry.starred);
-        let is_offered = is_public(path) && (is_defined || self.packages.contains(parent(path)));
+        let is_offered = is_public(path)
+            && (is_defined || self.packages.contains(parent(path)))
+            && matches!(self.index.lookup(path, self.release), Lookup::Present(_));
         let object = Object {
             entry,
             paths: Vec::new(),
@@ -160,6 +162,15 @@ let found: Vec<(&str, Entry)> = found.into_iter().flatten().collect();
         file.map_or("", |text| definition.span.of(text))
     }
 
+    /// False if the file that defines an object has no such word.
+    pub fn may_mention(&self, path: &str, word: &str) -> bool {
+        let definition = self
+            .object(path)
+            .and_then(|object| self.definition(&object.entry.canonical));
+        let text = definition.and_then(|it| self.reading?.source.files.get(&it.file));
+        text.is_none_or(|text| mentions(text, word))
+    }
+
     pub fn fingerprint(&self, object: &Object) -> Option<Fingerprint> {
         Some(self.definition(&object.entry.canonical)?.fingerprint)
     }
@@ -210,7 +221,7 @@ impl Object {
 }
 
 pub fn entry(index: &Index, path: &str, release: Release) -> Option<Entry> {
-    match index.lookup(path, release) {
+    match index.lookup_defined(path, release) {
         Lookup::Present(entry) => Some(entry),
         _ => None,
     }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-
-use crate::base::parallel;
 use super::code::{self, Definitions};
 use super::distribution::{Distribution, ModulePath};
 use super::dotted::{first_part, owners};
@@ -11,6 +9,7 @@ use super::inspection::Inspection;
 use super::notices::{self, Marker};
 use super::surface::{self, Rows};
 use super::tree::ParsedFile;
+use crate::base::parallel;
 use crate::semantic::module::Module;
 use crate::syntax::ast::StmtKind;
 

@@ -1,11 +1,10 @@
 //! Runs every signal over some releases.
 
-
-use crate::base::parallel;
 use super::draft::{self, Draft};
 use super::public_surface::Surface;
 use super::reading::Reading;
 use super::{changes, diff, markers};
+use crate::base::parallel;
 use crate::pack::index::Index;
 
 /// `readings` are in order, and all in `index`.

@@ -358,7 +358,16 @@ impl<'p> Plan<'p> {
         let planned = |(rule, api): (&'p Rule, &'p str)| {
             let is_absent =
                 |name: &str| matches!(pack.index.lookup(name, to), Lookup::Absent { .. });
-            let old = rule.old_release(pack.index.releases());
+            let mut old = rule.old_release(pack.index.releases());
+            // A name can be deprecated already in the first known release that has it.
+            if matches!(rule.change, Change::Deprecated { .. })
+                && matches!(pack.index.lookup(api, old), Lookup::Absent { .. })
+            {
+                let mut later = pack.index.releases().iter().filter(|&it| it > old);
+                let has_it =
+                    |it: &Release| matches!(pack.index.lookup(api, *it), Lookup::Present(_));
+                old = later.next().filter(has_it).unwrap_or(old);
+            }
             // A target after the last release seen without the change may have it.
             let reached = if rule.last_seen.is_some_and(|last| last < to) {
                 to.max(rule.change.release())

@@ -11,6 +11,8 @@ pub struct Setting {
     /// The function that reads a setting back, given the keyword as its first argument.
     pub reader: Option<String>,
     pub redundant: Redundant,
+    /// Makes it unsafe to drop a default.
+    pub default_risk: Option<String>,
     pub conversion: Option<Conversion>,
 }
 

@@ -5,11 +5,10 @@
 
 use rayon::prelude::*;
 
-use crate::base::diff::{self, Run};
 use super::style::{self, paint};
 use super::words::visible;
+use crate::base::diff::{self, Run};
 use crate::project::change::Change;
-
 
 pub fn render(changes: &[&Change]) -> Vec<u8> {
     let parts: Vec<Vec<u8>> = changes.par_iter().map(|change| of_file(change)).collect();

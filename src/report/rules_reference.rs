@@ -1,8 +1,8 @@
 //! All rules as one page of Markdown.
 
-use crate::base::diff;
 use super::rules::{change, fix_in_full, proof};
 use super::words::{counted, one_line, visible_lines};
+use crate::base::diff;
 use crate::pack::Pack;
 use crate::pack::rule::{ENGINE_RULES, Example, Proof, Rule, Safety};
 

@@ -88,8 +88,6 @@ impl<'p> Search<'_, 'p> {
             .collect()
     }
 
-
-
     pub fn expression(self, node: &'p Expr, given: &Holes<'p>) -> Option<Found<'p>> {
         let mut holes = given.clone();
         self.fits(self.code.expression()?, node, &mut holes)

@@ -166,7 +166,7 @@ impl<'p> Conditions<'_, 'p> {
             },
             false,
         );
-for class in family.iter() {
+        for class in family.iter() {
             let module = self.infer.program.module(class.file)?;
             let body = crate::syntax::ast::block_span(&class.node.body);
             if !(Search {

@@ -57,14 +57,22 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
     }
 
-
-
     /// None if the edits overlap. `earlier` is what earlier passes have fixed in the file.
-    pub fn file(&self, file: FileId, earlier: &[Fixed], settings: Option<&[&Judged<'p>]>) -> Option<FilePass> {
+    pub fn file(
+        &self,
+        file: FileId,
+        earlier: &[Fixed],
+        settings: Option<&[&Judged<'p>]>,
+    ) -> Option<FilePass> {
         blame::on(file, || self.check(file, earlier, settings))
     }
 
-    fn check(&self, file: FileId, earlier: &[Fixed], settings: Option<&[&Judged<'p>]>) -> Option<FilePass> {
+    fn check(
+        &self,
+        file: FileId,
+        earlier: &[Fixed],
+        settings: Option<&[&Judged<'p>]>,
+    ) -> Option<FilePass> {
         let infer = self.pass.infer;
         let Some(module) = infer.program.module(file) else {
             return Some(FilePass::default());

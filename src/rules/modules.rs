@@ -107,7 +107,9 @@ impl<'p> Work<'_, 'p> {
     ) -> Option<Obstacle> {
         let infer = self.pass.infer;
         let old = &found.path[..found.api_length];
-        if (infer.plan.kind_of(old), infer.plan.kind_of(to)) != (Some(Kind::Value), Some(Kind::Function)) {
+        if (infer.plan.kind_of(old), infer.plan.kind_of(to))
+            != (Some(Kind::Value), Some(Kind::Function))
+        {
             return None;
         }
         let is_same_name = |other: &&Match| other.path[..other.api_length] == *old;

@@ -64,7 +64,8 @@ pub enum Attempt {
 
 impl<'p> Pass<'_, 'p> {
     pub fn judgement(&self) -> &Judgement<'p> {
-        self.judgement.get_or_init(|| judge(self.infer, self.watch, self.refusals))
+        self.judgement
+            .get_or_init(|| judge(self.infer, self.watch, self.refusals))
     }
 
     /// Whether it makes no difference that an expression is evaluated.
@@ -86,8 +87,9 @@ impl<'p> Pass<'_, 'p> {
 
     pub fn obstacle_to(&self, verdict: &Verdict) -> Option<Obstacle> {
         match verdict {
-            Verdict::Drop => self.withholds(None),
-            Verdict::Convert { doubt, .. } => self.withholds(doubt.as_ref()),
+            Verdict::Drop { doubt } | Verdict::Convert { doubt, .. } => {
+                self.withholds(doubt.as_ref())
+            }
             Verdict::Leave(obstacle) => Some(Obstacle {
                 is_final: true,
                 ..obstacle.clone()

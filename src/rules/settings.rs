@@ -201,7 +201,7 @@ impl<'m> Work<'m, '_> {
         let site = changes[0].site;
         for change in changes
             .iter()
-            .filter(|change| matches!(change.verdict, Verdict::Drop))
+            .filter(|change| matches!(change.verdict, Verdict::Drop { .. }))
         {
             self.rewrite.discard(change.slot.value);
         }

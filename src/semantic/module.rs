@@ -69,7 +69,7 @@ impl Module {
             body,
             names,
             by_hash: OnceLock::new(),
-listed: OnceLock::new(),
+            listed: OnceLock::new(),
         })
     }
 
@@ -121,7 +121,6 @@ listed: OnceLock::new(),
 
     /// The expressions that contain `span`, outermost first.
     pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
-
         let mut found = Few::new();
         let mut next = self
             .place(span)
@@ -276,7 +275,10 @@ listed: OnceLock::new(),
                 return None;
             }
             let items = self.expression(value)?.children();
-            items.iter().map(|item| item.as_str().map(Box::from)).collect()
+            items
+                .iter()
+                .map(|item| item.as_str().map(Box::from))
+                .collect()
         };
         self.listed.get_or_init(read).as_ref()
     }

@@ -499,6 +499,13 @@ impl<'p> Walker<'_, '_, 'p> {
                     }
                     continue;
                 }
+                // Most of a library's facts are known by now, and need no condition of their own.
+                Kind::Fact(fact)
+                    if !matches!(fact, Fact::Touches(_) | Fact::HandsParameter(..))
+                        && self.events.is_told(terms, *fact, self.when) =>
+                {
+                    continue;
+                }
                 kind => substitution.kind(terms, &context, kind),
             };
             events.push(Event {

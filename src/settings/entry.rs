@@ -187,7 +187,9 @@ impl<'p> OutsideCallers<'_, 'p> {
                 return Some(function.at(node.name));
             }
             let callers = self.infer.callers(function);
-let calls = callers.calls.iter()
+            let calls = callers
+                .calls
+                .iter()
                 .map(|caller| caller.call.at(caller.call.node.span));
             pending.extend(calls.filter(|&call| !self.infer.is_dead(call)));
         }

@@ -465,7 +465,8 @@ impl<'p> Expansion<'_, '_, 'p> {
         let base = class.and_then(|class| infer.lineage(method.with(class)).library.clone());
         let overrides = base.is_some_and(|base| {
             infer
-                .plan.kind_of(&format!(
+                .plan
+                .kind_of(&format!(
                     "{base}.{}",
                     infer.code(method.file, method.node.name)
                 ))

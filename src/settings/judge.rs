@@ -33,8 +33,10 @@ const NO_CALL_TO_JOIN: &str =
     "it can only go into the new call, and there is none near enough to merge it with";
 
 pub enum Verdict<'p> {
-    Drop,
-    /// The doubt, if there is one, makes it an unsafe fix.
+    /// Here and in a conversion, a doubt makes it an unsafe fix.
+    Drop {
+        doubt: Option<Obstacle>,
+    },
     Convert {
         value: &'p Template,
         route: Option<Route<'p>>,
@@ -430,7 +432,10 @@ impl<'p> Judge<'_, 'p> {
             && !is_better_kept
             && !(watched.conversion().is_some() && site.reads_a_knob())
         {
-            return Verdict::Drop;
+            let risk = watched.setting.default_risk.as_ref();
+            return Verdict::Drop {
+                doubt: risk.map(|risk| Cause::Risk.doubts(risk)),
+            };
         }
         let is_final = obstacles.iter().any(|obstacle| obstacle.is_final);
         match (

@@ -10,11 +10,10 @@ mod session;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-
-use crate::base::parallel;
-use crate::base::diff;
 use super::review::{Answer, Ask, Question};
 use super::run::{analyse, project};
+use crate::base::diff;
+use crate::base::parallel;
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
 use crate::pack::plan::Plan;
@@ -50,8 +49,8 @@ pub fn migrate(
         .map(|outcome| (outcome.file, outcome))
         .collect();
     let read = |file| Documented::read(sources, plan.pack, file);
-let documented = parallel::times(sources.files().len(), read);
-let documented: Vec<Documented> = documented.into_iter().flatten().collect();
+    let documented = parallel::times(sources.files().len(), read);
+    let documented: Vec<Documented> = documented.into_iter().flatten().collect();
     if documented.is_empty() {
         return code.into_values().collect();
     }

@@ -1,6 +1,5 @@
 //! Python that stands in another file, where each line may have a margin or a prompt before it.
 
-
 use crate::base::diff;
 use crate::base::text::{Edit, Span, line_ending, line_start, next_line_start};
 use crate::engine::docstrings::{narrowed, statement_starts};

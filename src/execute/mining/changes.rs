@@ -1,5 +1,7 @@
 //! Runs the examples of one release on the next, and proposes a rule where a result has changed.
 
+use std::collections::BTreeMap;
+
 use super::expected::{Expected, reseeded};
 use super::installed::Installed;
 use crate::base::release::Release;
@@ -10,12 +12,15 @@ use crate::mine::proposals;
 use crate::mine::public_surface::Surface;
 use crate::pack::Pack;
 use crate::project::error::Error;
+use crate::syntax::signature::Signature;
 
 /// From one release that can be run to the next.
 pub struct Step<'s> {
     pub installed: &'s mut Installed,
     pub old: &'s Surface<'s>,
-    pub new: Release,
+    pub new: &'s Surface<'s>,
+    /// What the docstrings of the new release state, where the index has lost a function's signature.
+    pub stated: BTreeMap<String, Signature>,
     /// Where rules are tried out.
     pub pack: &'s mut Pack,
 }
@@ -76,7 +81,9 @@ impl Step<'_> {
         if !self.has_same_inputs(experiment, &expected)? {
             return Ok(None);
         }
-        let outcome = self.installed.outcome(self.new, reseeded(experiment))?;
+        let outcome = self
+            .installed
+            .outcome(self.new.release, reseeded(experiment))?;
         if expected.is_met_by(&outcome) {
             return Ok(None);
         }
@@ -84,7 +91,8 @@ impl Step<'_> {
         let changed = ChangedCall {
             experiment,
             old: self.old,
-            new: self.new,
+            new: self.new.release,
+            stated: self.stated.get(&experiment.api),
             symptom,
             difference,
         };
@@ -92,11 +100,37 @@ impl Step<'_> {
             let Some(program) = proposals::fixed(self.pack, &repair, &experiment.program()) else {
                 continue;
             };
-            if expected.is_met_by(&self.installed.outcome(self.new, program)?) {
+            if expected.is_met_by(&self.installed.outcome(self.new.release, program)?) {
                 return Ok(Some(repair.shown_by(experiment, !expected.is_random)));
             }
         }
         Ok(Some(changed.report().shown_by(experiment, true)))
+    }
+
+    /// A function that has become a compiled one may have other keywords, which most examples do not use.
+    pub fn examine_keywords(&mut self, experiments: &[&Experiment]) -> Result<Vec<Draft>, Error> {
+        let mut named = Vec::new();
+        for experiment in experiments
+            .iter()
+            .filter(|it| self.stated.contains_key(&it.api))
+        {
+            let signature = self.old.index.signature(&experiment.api, self.old.release);
+            named.extend(signature.and_then(|signature| experiment.by_keyword(&signature)));
+        }
+        let working = self.working(&named.iter().collect::<Vec<_>>())?;
+        let mut drafts: Vec<Draft> = Vec::new();
+        for experiment in self.differing(&working, self.new.release)? {
+            if drafts
+                .iter()
+                .all(|draft| draft.candidate.api != experiment.api)
+            {
+                drafts.extend(
+                    self.examine(experiment)?
+                        .filter(|draft| draft.candidate.has_fix()),
+                );
+            }
+        }
+        Ok(drafts)
     }
 
     fn has_same_inputs(
@@ -112,7 +146,7 @@ impl Step<'_> {
         };
         let new = self
             .installed
-            .outcome(self.new, experiment.input_program())?;
+            .outcome(self.new.release, experiment.input_program())?;
         Ok(new.is_ok_and(|new| expected.agree(&old, &new)))
     }
 }

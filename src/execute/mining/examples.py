@@ -197,6 +197,7 @@ def experiment(api: str, call: ast.Call, earlier: list[ast.stmt], usual: dict[st
         "api": api,
         "setup": setup,
         "call": ast.unparse(call),
+        "callee": ast.unparse(call.func),
         "is_direct": is_call_of(call, name),
         "arguments": arguments,
         "inputs": [ast.unparse(value) for value in inputs],

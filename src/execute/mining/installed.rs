@@ -9,6 +9,7 @@ use crate::mine::distribution::Distribution;
 use crate::mine::experiment::{Experiment, RESULT};
 use crate::mine::inspection::Inspection;
 use crate::project::error::Error;
+use crate::syntax::signature::Signature;
 
 /// How many elements of an array are compared.
 const SAMPLE: usize = 500;
@@ -74,6 +75,21 @@ impl Installed {
             }
             None => Ok(Vec::new()),
         }
+    }
+
+    /// The signatures that the docstrings of these functions state.
+    pub(super) fn signatures(
+        &mut self,
+        release: Release,
+        apis: Vec<&str>,
+    ) -> Result<BTreeMap<String, Signature>, Error> {
+        let Some(interpreter) = self.interpreters.get_mut(&release) else {
+            return Ok(BTreeMap::new());
+        };
+        let texts: BTreeMap<String, String> =
+            interpreter.ask(include_str!("signatures.py"), apis.into())?;
+        let read = |(api, text): (String, String)| Some((api, Signature::parse(&text).ok()?));
+        Ok(texts.into_iter().filter_map(read).collect())
     }
 
     /// Runs, side by side, those programs that have not run on this release.

@@ -90,6 +90,13 @@ impl<'s> Step<'s> {
                     .find(is_lost)
                     .map(|path| Loss { object, path }),
             );
+            // People import from a private module what has no other home, and lose it when it becomes public.
+            let path = &object.entry.canonical;
+            let is_hidden =
+                object.paths.is_empty() && object.entry.kind == Kind::Class && !object.is_member;
+            if is_hidden && !last_part(path).starts_with('_') && new.lacks(path) {
+                losses.push(Loss { object, path });
+            }
         }
         let mut arrivals = Vec::new();
         for object in new.objects.values() {

@@ -6,7 +6,7 @@ use crate::mine::distribution::ModulePath;
 use crate::mine::notices::{is_warning, says_deprecated};
 use crate::mine::tree;
 use crate::semantic::module::Module;
-use crate::syntax::ast::{Argument, Expr, ExprKind, Function, Passed, StmtKind};
+use crate::syntax::ast::{Argument, Expr, ExprKind, Function, Passed, Stmt, StmtKind};
 
 /// ```python
 /// def sow(seed):
@@ -49,42 +49,19 @@ impl Forward {
         module: &Module,
         place: &ModulePath,
     ) -> Option<Self> {
-        // Calling a coroutine function runs nothing yet.
-        if module.source(function.span).starts_with("async") {
-            return None;
-        }
         let (last, before) = function.body.split_last()?;
         let (result, mut is_exact) = match last.kind() {
             StmtKind::Return(Some(result)) => (result, true),
             StmtKind::Expr(result) if !is_warning(result, module) => (result, false),
             _ => return None,
         };
-        let mut scope = Scope {
-            function,
-            has_receiver: is_member,
-            imports: BTreeMap::new(),
-            module,
-            place,
-        };
-        for statement in before {
-            match statement.kind() {
-                StmtKind::Import(import) => {
-                    scope.imports.extend(tree::imported(import, module, place))
-                }
-                StmtKind::Expr(value) if is_warning(value, module) => {}
-                _ if tree::documentation(statement, module).is_some() => {}
-                _ => return None,
-            }
+        let (mut scope, is_undecorated) = Scope::of(function, is_member, module, place)?;
+        is_exact &= is_undecorated;
+        if !before.iter().all(|statement| scope.skips(statement)) {
+            return None;
         }
-        let mut is_property = false;
-        for decorator in &function.decorators {
-            match tree::called_name(decorator, module) {
-                "staticmethod" => scope.has_receiver = false,
-                name if name.ends_with("property") => is_property = true,
-                name => is_exact &= says_deprecated(name),
-            }
-        }
-        if is_property {
+        let mut decorators = function.decorators.iter();
+        if decorators.any(|it| tree::called_name(it, module).ends_with("property")) {
             return Some(Self {
                 callee: scope.callee(result)?,
                 arguments: None,
@@ -105,7 +82,7 @@ impl Forward {
 }
 
 /// What the names in a function's last statement mean.
-struct Scope<'m> {
+pub(super) struct Scope<'m> {
     function: &'m Function,
     has_receiver: bool,
     imports: BTreeMap<String, String>,
@@ -113,7 +90,63 @@ struct Scope<'m> {
     place: &'m ModulePath,
 }
 
-impl Scope<'_> {
+impl<'m> Scope<'m> {
+    /// With whether no decorator does more than warn. None for a coroutine, whose call runs nothing yet.
+    pub fn of(
+        function: &'m Function,
+        is_member: bool,
+        module: &'m Module,
+        place: &'m ModulePath,
+    ) -> Option<(Self, bool)> {
+        if function.is_deferred(&module.text) {
+            return None;
+        }
+        let mut scope = Self {
+            function,
+            has_receiver: is_member,
+            imports: BTreeMap::new(),
+            module,
+            place,
+        };
+        let mut is_undecorated = true;
+        for decorator in &function.decorators {
+            match tree::called_name(decorator, module) {
+                "staticmethod" => scope.has_receiver = false,
+                name if name.ends_with("property") => {}
+                name => is_undecorated &= says_deprecated(name),
+            }
+        }
+        Some((scope, is_undecorated))
+    }
+
+    /// Whether a statement only imports, warns or documents.
+    pub fn skips(&mut self, statement: &Stmt) -> bool {
+        match statement.kind() {
+            StmtKind::Import(import) => {
+                self.imports
+                    .extend(tree::imported(import, self.module, self.place));
+                true
+            }
+            StmtKind::Expr(value) if is_warning(value, self.module) => true,
+            _ => tree::documentation(statement, self.module).is_some(),
+        }
+    }
+
+    /// False if the expression has a scope or a meaning of its own.
+    pub fn can_move(&self, expression: &Expr) -> bool {
+        match &expression.kind {
+            ExprKind::Lambda(_)
+            | ExprKind::Comprehension(_)
+            | ExprKind::Walrus(..)
+            | ExprKind::Other(_) => false,
+            ExprKind::Operation(operator, _) => !operator.suspends(),
+            // Only one arm is evaluated here, while a caller evaluates every argument.
+            ExprKind::Conditional(_) | ExprKind::And(_) | ExprKind::Or(_) => false,
+            ExprKind::Attribute(_, name) => !self.module.source(*name).starts_with('_'),
+            _ => true,
+        }
+    }
+
     fn callee(&self, callee: &Expr) -> Option<Callee> {
         if let ExprKind::Attribute(owner, member) = &callee.kind
             && self.meaning(owner) == Some(Piece::Receiver)
@@ -147,7 +180,7 @@ impl Scope<'_> {
         })
     }
 
-    /// Adds each name of the expression, and the code before it. None if it has a scope or a meaning of its own.
+    /// Adds each name of the expression, and the code before it.
     fn split(&self, expression: &Expr, copied: &mut usize, pieces: &mut Vec<Piece>) -> Option<()> {
         if let Some(piece) = self.meaning(expression) {
             self.copy(*copied, expression.span.start(), pieces);
@@ -155,21 +188,7 @@ impl Scope<'_> {
             *copied = expression.span.end();
             return Some(());
         }
-        match &expression.kind {
-            ExprKind::Lambda(_)
-            | ExprKind::Comprehension(_)
-            | ExprKind::Walrus(..)
-            | ExprKind::Other(_) => {
-                return None;
-            }
-            ExprKind::Operation(operator, _) if operator.suspends() => return None,
-            // Only one arm is evaluated here, while a caller evaluates every argument.
-            ExprKind::Conditional(_) | ExprKind::And(_) | ExprKind::Or(_) => return None,
-            ExprKind::Attribute(_, name) if self.module.source(*name).starts_with('_') => {
-                return None;
-            }
-            _ => {}
-        }
+        self.can_move(expression).then_some(())?;
         for part in expression.children() {
             self.split(part, copied, pieces)?;
         }
@@ -188,7 +207,7 @@ impl Scope<'_> {
     }
 
     /// Of a parameter, or of a chain of attributes that starts with any other name.
-    fn meaning(&self, expression: &Expr) -> Option<Piece> {
+    pub fn meaning(&self, expression: &Expr) -> Option<Piece> {
         let parts = expression.dotted()?;
         let (root, rest) = parts.split_first()?;
         let root = self.module.source(*root);

@@ -1,6 +1,7 @@
 //! What the code of each definition shows: whether it is the same as another, what it forwards to, and which values of
 //! its parameters it treats apart.
 
+mod body;
 mod fingerprint;
 pub mod forward;
 pub mod special_values;
@@ -8,11 +9,11 @@ pub mod special_values;
 use rustc_hash::FxHashMap;
 
 pub use self::fingerprint::Fingerprint;
-use self::forward::Forward;
+use self::forward::{Forward, Piece};
 use self::special_values::SpecialValue;
-use crate::base::parallel;
 use super::distribution::ModulePath;
 use super::tree::{self, ParsedFile};
+use crate::base::parallel;
 use crate::base::text::Span;
 use crate::semantic::module::Module;
 use crate::syntax::ast::{Function, Stmt, StmtKind};
@@ -25,12 +26,17 @@ pub struct Definition {
     pub span: Span,
     pub fingerprint: Fingerprint,
     pub forward: Option<Forward>,
+    /// The whole body, where it is one expression.
+    pub body: Option<Vec<Piece>>,
     /// For a class, those of its constructor.
     pub special_values: Vec<SpecialValue>,
 }
 
 pub fn definitions(files: &[ParsedFile]) -> Definitions {
-    parallel::map(files, in_file).into_iter().flatten().collect()
+    parallel::map(files, in_file)
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn in_file(file: &ParsedFile) -> Definitions {
@@ -96,12 +102,9 @@ impl Collector<'_> {
         }
         let name = self.module.source(function.name);
         let mut definition = self.definition(statement, name);
-        definition.forward = Forward::of(
-            function,
-            owner != self.place.dotted,
-            self.module,
-            self.place,
-        );
+        let is_member = owner != self.place.dotted;
+        definition.forward = Forward::of(function, is_member, self.module, self.place);
+        definition.body = body::of(function, is_member, self.module, self.place);
         definition.special_values = special_values::of(function, self.module);
         self.add(format!("{owner}.{name}"), definition);
     }
@@ -112,6 +115,7 @@ impl Collector<'_> {
             span: statement.span,
             fingerprint: Fingerprint::of(statement, name, self.module),
             forward: None,
+            body: None,
             special_values: Vec::new(),
         }
     }
@@ -120,7 +124,7 @@ impl Collector<'_> {
     fn add(&mut self, path: String, mut definition: Definition) {
         if let Some(earlier) = self.found.get(&path) {
             definition.fingerprint = definition.fingerprint.joined(earlier.fingerprint);
-            definition.forward = None;
+            (definition.forward, definition.body) = (None, None);
         }
         self.found.insert(path, definition);
     }

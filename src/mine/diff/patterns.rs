@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::call_sites::{Lift, SiteEdit};
 use super::facts::Facts;
-use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
+use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Setting, Signal};
 use crate::mine::dotted;
 use crate::pack::rule::Change;
 
@@ -82,10 +82,8 @@ impl Tally {
                     .as_ref()
                     .map(|keyword| format!("{keyword}="))
                     .unwrap_or_default();
-                let action = Proposal::Setting {
-                    keyword: keyword.clone(),
-                    replace: format!("{callee}({passed}$value)"),
-                };
+                let replace = format!("{callee}({passed}$value)");
+                let action = Proposal::Setting(Setting::call(keyword, replace));
                 let is_gone = accepts(api, keyword, facts) == Some(false);
                 let risk = "the new call may differ in when and how often it can be made";
                 candidate(api, is_gone, action, risk, support, facts)

@@ -1,7 +1,5 @@
 //! The library's own edits between two whole releases.
 
-
-use crate::base::{diff, parallel};
 use super::aliases::{Aliases, FileAliases, Resolver};
 use super::call_sites::{self, SiteEdit};
 use super::facts::Facts;
@@ -9,6 +7,7 @@ use super::fragment::Fragment;
 use super::hunk::{Hunk, Tag};
 use super::listing::Listing;
 use super::patterns::Tally;
+use crate::base::{diff, parallel};
 use crate::mine::candidate::Candidate;
 use crate::mine::distribution::{Distribution, ModulePath};
 use crate::pack::index::Index;
@@ -22,7 +21,9 @@ pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candi
             changed.push((file, before, after));
         }
     }
-    let by_file = parallel::map(&changed, |(file, before, after)| (file, file_edits(&new.library, file, before, after)));
+    let by_file = parallel::map(&changed, |(file, before, after)| {
+        (file, file_edits(&new.library, file, before, after))
+    });
     let mut tally = Tally::default();
     for (file, edits) in by_file {
         for (hunk, edit) in edits {

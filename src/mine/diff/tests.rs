@@ -48,7 +48,7 @@ fn describe(candidate: &Candidate) -> String {
         Proposal::Advice { .. } => String::new(),
         Proposal::Rename { to } => format!(" -> {to}"),
         Proposal::Arguments { edits, .. } => format!(" {edits:?}").replace(['"', '\\'], ""),
-        Proposal::Setting { keyword, replace } => format!(" {keyword} -> {replace}"),
+        Proposal::Setting(it) => format!(" {} -> {}", it.keyword, it.statement().unwrap()),
         other => format!(" {other:?}"),
     };
     let safety = if candidate.confidence == Confidence::Shown {

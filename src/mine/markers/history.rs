@@ -2,18 +2,18 @@
 
 use super::substitute::{self, Search};
 use crate::base::release::Release;
-use crate::mine::candidate::{Candidate, Confidence, Proposal, Signal};
+use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Signal};
 use crate::mine::dotted::last_part;
 use crate::mine::draft::Draft;
 use crate::mine::inline::Inliner;
 use crate::mine::notices::{Marker, Subject};
 use crate::mine::public_surface::{Object, Surface};
+use crate::pack::index::Kind;
 use crate::pack::rule::{Change, Evidence};
+use crate::syntax::literal::Literal;
 
 const RISK: &str =
     "the library recommends the substitute, but it may take other values or give other results";
-const VARIABLE_RISK: &str =
-    "the variable may take other values, and may be read before this statement runs";
 
 pub struct Sighting<'s> {
     pub marker: &'s Marker,
@@ -59,7 +59,8 @@ impl<'s> History<'s> {
         // The index reports what it shows to be gone, so a rule must add a successor or a time of warning.
         let warns_in_range = warned.is_some()
             && (removed.is_none() || change.release() > self.surfaces.first()?.release);
-        let is_hidden_from_index = removal.is_some_and(|surface| !self.is_gone(surface));
+        let is_hidden_from_index =
+            removal.is_some_and(|surface| !self.is_gone(surface) || self.configures());
         if fix.is_none() && successor.is_none() && !warns_in_range && !is_hidden_from_index {
             return None;
         }
@@ -101,6 +102,11 @@ impl<'s> History<'s> {
             .object(self.api)
             .and_then(|object| object.entry.signature.as_ref());
         match (self.argument, signature) {
+            (Some(name), Some(signature))
+                if signature.parameter(name).is_none() && self.configures() =>
+            {
+                !signature.accepts(name) || !surface.may_mention(self.api, name)
+            }
             (Some(name), Some(signature)) => !signature.accepts(name),
             _ => surface.lacks(self.api),
         }
@@ -140,7 +146,7 @@ impl<'s> History<'s> {
             let found = search.substitute();
             if remedy.fix.is_none() {
                 remedy.fix = match self.argument {
-                    Some(keyword) => keyword_fix(&search, keyword, found.as_ref()),
+                    Some(keyword) => self.keyword_fix(&search, keyword),
                     None => found.as_ref().and_then(|found| rename(&search, found)),
                 };
             }
@@ -151,6 +157,49 @@ impl<'s> History<'s> {
             }
         }
         remedy
+    }
+
+    /// Another keyword takes the old values only if it has the default that the old one had.
+    fn keyword_fix(&self, search: &Search, keyword: &str) -> Option<(Proposal, Confidence)> {
+        let new = search.other_keyword(keyword)?;
+        let mut signatures = self
+            .surfaces
+            .iter()
+            .filter_map(|surface| surface.object(self.api)?.entry.signature.as_ref());
+        let before = signatures
+            .rfind(|it| it.parameter(&new.name).is_none())
+            .and_then(|it| it.parameter(keyword));
+        let edit = match before.and_then(|before| before.default.clone()) {
+            Some(default) if new.default.as_ref() != Some(&default) => {
+                Literal::parse(&default)?;
+                ArgumentProposal::Drop {
+                    name: keyword.into(),
+                    when: vec![default],
+                }
+            }
+            _ => ArgumentProposal::Rename {
+                from: keyword.into(),
+                to: new.name.clone(),
+            },
+        };
+        let action = Proposal::Arguments {
+            rename: None,
+            edits: vec![edit],
+        };
+        Some((action, Confidence::Risk(RISK.into())))
+    }
+
+    /// Only a function that configures the process has a table of its deprecated keywords.
+    pub fn configures(&self) -> bool {
+        self.sightings.iter().any(|sighting| {
+            let is_function =
+                sighting.object.entry.kind == Kind::Function && !sighting.object.is_member;
+            let readings = self.surfaces.iter().filter_map(|surface| surface.reading);
+            let mut markers = readings.flat_map(|reading| &reading.markers);
+            is_function
+                && markers
+                    .any(|it| it.signal == Signal::KeywordTable && it.path == sighting.marker.path)
+        })
     }
 
     fn inlined(&self, last: &Sighting, at: &Surface) -> Option<(Proposal, Confidence)> {
@@ -206,43 +255,18 @@ impl Sighting<'_> {
 }
 
 fn rename(search: &Search, found: &substitute::Substitute) -> Option<(Proposal, Confidence)> {
-    let action = Proposal::Rename {
-        to: found.path.clone(),
-    };
+    let to = found.path.clone();
     let current = search.surface.object(search.api);
     if current.is_some_and(|current| current.entry.canonical == found.object.entry.canonical) {
-        return Some((action, Confidence::Shown));
+        return Some((Proposal::Rename { to }, Confidence::Shown));
     }
-    search
-        .can_take_its_place(found)
-        .then(|| (action, Confidence::Risk(RISK.into())))
-}
-
-fn keyword_fix(
-    search: &Search,
-    keyword: &str,
-    found: Option<&substitute::Substitute>,
-) -> Option<(Proposal, Confidence)> {
-    let marker = search.marker;
-    if let Some(action) = search.other_keyword(keyword) {
-        return Some((action, Confidence::Risk(RISK.into())));
-    }
-    // Only a function that configures the process has such a table.
-    if marker.signal != Signal::KeywordTable || !search.is_plain_function() {
-        return None;
-    }
-    if let Some(variable) = &marker.variable {
-        let action = Proposal::Variable {
-            keyword: keyword.into(),
-            variable: variable.clone(),
-        };
-        return Some((action, Confidence::Risk(VARIABLE_RISK.into())));
-    }
-    if marker.substitutes.len() != 1 {
-        return None;
-    }
-    Some((
-        substitute::own_call(keyword, found?)?,
-        Confidence::Risk(RISK.into()),
-    ))
+    let edits = search.edits_for(found)?;
+    let action = match edits.is_empty() {
+        true => Proposal::Rename { to },
+        false => Proposal::Arguments {
+            rename: Some(to),
+            edits,
+        },
+    };
+    Some((action, Confidence::Risk(RISK.into())))
 }

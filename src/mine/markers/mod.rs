@@ -1,12 +1,14 @@
 //! The second signal: what the library itself marks as deprecated, followed from release to release.
 
 mod history;
+mod settings;
 mod substitute;
 
 use std::collections::BTreeMap;
 
 use self::history::{History, Sighting};
-use super::dotted::is_public;
+use super::candidate::Signal;
+use super::dotted::{is_public, last_part};
 use super::draft::Draft;
 use super::notices::{Marker, Subject};
 use super::public_surface::{Object, Surface};
@@ -17,29 +19,29 @@ pub fn drafts(surfaces: &[Surface]) -> Vec<Draft> {
     let mut histories: BTreeMap<(String, Option<&str>), Vec<Sighting>> = BTreeMap::new();
     for (position, surface) in surfaces.iter().enumerate() {
         for marker in surface.reading.iter().flat_map(|reading| &reading.markers) {
-            let Some((api, object)) = marked(marker, surface, &surfaces[..position]) else {
-                continue;
-            };
-            histories
-                .entry((api, marker.argument()))
-                .or_default()
-                .push(Sighting {
+            if let Some((api, object)) = marked(marker, surface, &surfaces[..position]) {
+                let history = histories.entry((api, marker.argument())).or_default();
+                history.push(Sighting {
                     marker,
                     surface,
                     object,
                 });
+            }
         }
     }
     let mut drafts = Vec::new();
     for ((api, argument), sightings) in &histories {
+        let history = History {
+            api,
+            argument: *argument,
+            sightings,
+            surfaces,
+        };
         drafts.extend(
-            History {
-                api,
-                argument: *argument,
-                sightings,
-                surfaces,
-            }
-            .draft(),
+            history
+                .draft()
+                .into_iter()
+                .flat_map(|draft| settings::refine(draft, &history)),
         );
     }
     drafts
@@ -48,26 +50,42 @@ pub fn drafts(surfaces: &[Surface]) -> Vec<Draft> {
 /// The object that a marker is about, and the path by which users know it.
 fn marked(marker: &Marker, surface: &Surface, earlier: &[Surface]) -> Option<(String, Object)> {
     let path = &marker.path;
-    let holder = match marker.subject {
-        Subject::Object | Subject::Argument(_) => {
-            let object = surface.objects.get(path)?;
-            let is_own_path = object.entry.kind == Kind::Module && is_public(path);
-            let api = if is_own_path {
-                path
-            } else {
-                object.paths.first()?
-            };
-            return Some((api.clone(), object.clone()));
+    match marker.subject {
+        Subject::Object | Subject::Argument(_) | Subject::IgnoredArgument(_) => {
+            defined(path, surface)
         }
-        Subject::DeprecatedPath => surface,
-        Subject::ExpiredPath => earlier.last()?,
+        Subject::DeprecatedPath if marker.signal == Signal::MovedModule => moved(path, surface),
+        Subject::DeprecatedPath => reached(path, surface),
+        Subject::ExpiredPath => earlier.last().and_then(|holder| reached(path, holder)),
+    }
+}
+
+fn defined(path: &str, surface: &Surface) -> Option<(String, Object)> {
+    let object = surface.objects.get(path)?;
+    let is_own_path = object.entry.kind == Kind::Module && is_public(path);
+    let api = if is_own_path {
+        path
+    } else {
+        object.paths.first()?
     };
+    Some((api.into(), object.clone()))
+}
+
+fn reached(path: &str, holder: &Surface) -> Option<(String, Object)> {
     if !is_public(path) || holder.lacks(path) {
         return None;
     }
-    let object = holder
-        .object(path)
-        .cloned()
-        .unwrap_or_else(|| Object::unknown(path));
-    Some((path.clone(), object))
+    let object = holder.object(path).cloned();
+    Some((path.into(), object.unwrap_or_else(|| Object::unknown(path))))
+}
+
+/// Even a private module counts, since the library has left it behind for its users.
+/// Where a member has the module's own name and hides it, only imports reach the module, and so that member counts.
+fn moved(path: &str, surface: &Surface) -> Option<(String, Object)> {
+    let member = format!("{path}.{}", last_part(path));
+    let api = match surface.object(path) {
+        Some(object) if object.entry.kind == Kind::Module => path,
+        _ => &member,
+    };
+    Some((api.into(), surface.object(api)?.clone()))
 }

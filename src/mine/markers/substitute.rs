@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::mine::candidate::{ArgumentProposal, Proposal};
+use crate::mine::candidate::ArgumentProposal;
 use crate::mine::dotted::{
     abbreviates, first_part, is_public, is_within, last_part, owners, parent,
 };
 use crate::mine::notices::{Marker, Subject, Wording};
 use crate::mine::only::only;
-use crate::mine::parameter::{is_named, is_positional, is_required};
+use crate::mine::parameter::{is_named, is_required};
 use crate::mine::public_surface::{Object, Surface};
 use crate::pack::index::Kind;
-use crate::syntax::signature::{ParameterKind, Signature};
+use crate::syntax::literal::Literal;
+use crate::syntax::signature::{Parameter, ParameterKind, Signature};
 
 /// A public name of the library, or a name from one that it needs.
 pub struct Substitute {
@@ -84,7 +85,7 @@ impl Search<'_> {
         paths
     }
 
-    fn in_scope(&self, name: &str) -> Option<Substitute> {
+    pub fn in_scope(&self, name: &str) -> Option<Substitute> {
         let mut found = self
             .readings(name)
             .iter()
@@ -101,6 +102,18 @@ impl Search<'_> {
         Some(found)
     }
 
+    /// For a full name that does not exist: its one namesake in a neighbouring module.
+    pub fn misplaced(&self, name: &str) -> Option<Substitute> {
+        let (index, release) = (self.surface.index, self.surface.release);
+        let package = parent(parent(name));
+        self.surface.object(package)?;
+        let modules = index.members(package, release);
+        let paths = modules
+            .iter()
+            .map(|module| format!("{package}.{module}.{}", last_part(name)));
+        only(paths.filter_map(|path| self.exactly(&path)))
+    }
+
     fn exactly(&self, path: &str) -> Option<Substitute> {
         let object = self.surface.object(path)?;
         let is_about_path = matches!(
@@ -112,7 +125,7 @@ impl Search<'_> {
         {
             return None;
         }
-        let path = if is_public(path) {
+        let path = if is_public(path) || !is_public(self.api) {
             path
         } else {
             object.paths.iter().find(|other| *other != self.api)?
@@ -151,8 +164,16 @@ impl Search<'_> {
         (is_module && self.is_foreign(name)).then(|| name.clone())
     }
 
-    /// Whether the substitute can be used as the old object was.
-    pub fn can_take_its_place(&self, new: &Substitute) -> bool {
+    /// What has to change in a call for the substitute to take it. None if that cannot be told.
+    pub fn edits_for(&self, new: &Substitute) -> Option<Vec<ArgumentProposal>> {
+        self.can_take_its_place(new).then_some(())?;
+        match (&self.old.entry.signature, &new.object.entry.signature) {
+            (Some(old), Some(new)) => edits_between(old, new),
+            _ => Some(Vec::new()),
+        }
+    }
+
+    fn can_take_its_place(&self, new: &Substitute) -> bool {
         let (before, after) = (&self.old.entry, &new.object.entry);
         if self.marker.wording == Wording::Qualified || self.old.is_member != new.object.is_member {
             return false;
@@ -167,40 +188,28 @@ impl Search<'_> {
                 return false;
             }
         }
-        match (before.kind, after.kind, &before.signature, &after.signature) {
-            (Kind::Value, ..) => self.marker.wording == Wording::Plain,
+        match (before.kind, after.kind) {
+            (Kind::Value, _) => self.marker.wording == Wording::Plain,
             // Where the index cannot see a definition, the capital letter tells a class from a function.
-            (_, Kind::Value, ..) => is_capitalised(&before.canonical) == is_capitalised(&new.path),
-            (old, new, ..) if old != new => false,
-            (_, _, Some(old), Some(new)) => takes_same_calls(old, new),
-            _ => true,
+            (_, Kind::Value) => is_capitalised(&before.canonical) == is_capitalised(&new.path),
+            (old, new) => old == new,
         }
-    }
-
-    pub fn is_plain_function(&self) -> bool {
-        self.old.entry.kind == Kind::Function && !self.old.is_member
     }
 
     /// Another keyword of the same function.
-    pub fn other_keyword(&self, keyword: &str) -> Option<Proposal> {
-        let to = only(
-            self.marker
-                .substitutes
-                .iter()
-                .filter(|name| *name != keyword),
-        )?;
-        self.old.entry.signature.as_ref()?.parameter(to)?;
-        if self.marker.wording == Wording::Qualified {
-            return None;
-        }
-        let edits = vec![ArgumentProposal::Rename {
-            from: keyword.into(),
-            to: to.clone(),
-        }];
-        Some(Proposal::Arguments {
-            rename: None,
-            edits,
-        })
+    pub fn other_keyword(&self, keyword: &str) -> Option<&Parameter> {
+        let others = self
+            .marker
+            .substitutes
+            .iter()
+            .filter(|name| *name != keyword);
+        let other = self
+            .old
+            .entry
+            .signature
+            .as_ref()?
+            .parameter(only(others)?)?;
+        (self.marker.wording != Wording::Qualified).then_some(other)
     }
 }
 
@@ -208,27 +217,42 @@ fn is_capitalised(path: &str) -> bool {
     last_part(path).starts_with(char::is_uppercase)
 }
 
-fn takes_same_calls(old: &Signature, new: &Signature) -> bool {
+fn edits_between(old: &Signature, new: &Signature) -> Option<Vec<ArgumentProposal>> {
+    let mut edits = Vec::new();
     if takes_anything(old) || takes_anything(new) {
-        return true;
+        return Some(edits);
     }
     for (position, parameter) in old.parameters.iter().enumerate() {
-        let is_kept = match new.parameters.get(position) {
-            _ if !is_named(parameter) => new
-                .parameters
-                .iter()
-                .any(|other| other.kind == parameter.kind),
-            _ if parameter.kind == ParameterKind::KeywordOnly => new.accepts(&parameter.name),
-            Some(there) if there.name == parameter.name => true,
-            // A required argument is usually passed by position, so its name may differ.
-            Some(there) => is_required(parameter) && old.parameter(&there.name).is_none(),
-            None => false,
-        };
-        if !is_kept {
-            return false;
+        let name = parameter.name.clone();
+        let is_last = position + 1 == old.parameters.len();
+        let constant = parameter
+            .default
+            .clone()
+            .filter(|it| Literal::parse(it).is_some());
+        match new.parameters.get(position) {
+            _ if !is_named(parameter) => {
+                new.parameters
+                    .iter()
+                    .find(|other| other.kind == parameter.kind)?;
+            }
+            _ if parameter.kind == ParameterKind::KeywordOnly => new.accepts(&name).then_some(())?,
+            Some(there) if there.name == name => {}
+            Some(there) if is_required(parameter) && old.parameter(&there.name).is_none() => {
+                if parameter.kind == ParameterKind::Either && there.kind == ParameterKind::Either {
+                    edits.push(ArgumentProposal::Rename {
+                        from: name,
+                        to: there.name.clone(),
+                    });
+                }
+            }
+            _ if is_last && !new.accepts(&name) => edits.push(ArgumentProposal::Drop {
+                name,
+                when: vec![constant?],
+            }),
+            _ => return None,
         }
     }
-    required_count(new) <= required_count(old)
+    (required_count(new) <= required_count(old)).then_some(edits)
 }
 
 fn takes_anything(signature: &Signature) -> bool {
@@ -241,33 +265,4 @@ fn required_count(signature: &Signature) -> usize {
         .iter()
         .filter(|parameter| is_required(parameter))
         .count()
-}
-
-/// A call of its own, if the substitute is a function that needs the keyword's value and nothing else.
-pub fn own_call(keyword: &str, new: &Substitute) -> Option<Proposal> {
-    if new.object.entry.kind != Kind::Function || new.object.is_member {
-        return None;
-    }
-    let signature = new.object.entry.signature.as_ref()?;
-    let receiver = signature
-        .parameter(keyword)
-        .or_else(|| only(&signature.parameters))?;
-    if !is_named(receiver)
-        || signature
-            .parameters
-            .iter()
-            .any(|other| other != receiver && is_required(other))
-    {
-        return None;
-    }
-    let is_first = signature.parameters.first() == Some(receiver) && is_positional(receiver);
-    let prefix = if is_first {
-        String::new()
-    } else {
-        format!("{}=", receiver.name)
-    };
-    Some(Proposal::Setting {
-        keyword: keyword.into(),
-        replace: format!("{}({prefix}$value)", new.path),
-    })
 }

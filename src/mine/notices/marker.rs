@@ -9,7 +9,9 @@ pub enum Subject {
     /// The module, class, function or member that is defined at the path, under all of its names.
     Object,
     Argument(String),
-    /// Only this path, which the module's `__getattr__` serves with a warning.
+    /// A keyword that the function skips, once it has warned.
+    IgnoredArgument(String),
+    /// Only this path, such as one that a module's `__getattr__` serves with a warning.
     DeprecatedPath,
     /// Only this path, which the module's `__getattr__` refuses.
     ExpiredPath,
@@ -63,7 +65,7 @@ impl Marker {
 
     pub fn argument(&self) -> Option<&str> {
         match &self.subject {
-            Subject::Argument(name) => Some(name),
+            Subject::Argument(name) | Subject::IgnoredArgument(name) => Some(name),
             _ => None,
         }
     }

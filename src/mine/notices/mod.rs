@@ -1,5 +1,6 @@
 //! What the source of one release says is deprecated, gone or moved.
 
+pub mod documented;
 mod marker;
 mod prose;
 mod scan;

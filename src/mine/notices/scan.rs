@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::parallel;
 use super::marker::{Marker, Subject};
 use super::prose::{self, says_deprecated};
 use super::tables::{self, Table};
 use super::warnings::Body;
+use crate::base::parallel;
 use crate::base::release::Release;
 use crate::mine::candidate::Signal;
 use crate::mine::distribution::ModulePath;
@@ -106,7 +106,7 @@ impl Scan<'_> {
             .iter()
             .find_map(|statement| self.moved_to(statement))
         {
-            let mut marker = self.marker(path, Subject::Object, Signal::MovedModule);
+            let mut marker = self.marker(path, Subject::DeprecatedPath, Signal::MovedModule);
             marker.read(successor);
             return self.markers.push(marker);
         }

@@ -11,7 +11,9 @@ use crate::syntax::ast::{Call, Comparison, Expr, ExprKind, Function, Stmt, StmtK
 /// A call that only warns, as its name tells.
 pub fn is_warning(expression: &Expr, module: &Module) -> bool {
     let name = tree::called_name(expression, module);
-    expression.as_call().is_some() && (name.contains("warn") || says_deprecated(name))
+    let prints_notice = name == "print" && says_deprecated(module.source(expression.span));
+    expression.as_call().is_some()
+        && (name.contains("warn") || says_deprecated(name) || prints_notice)
 }
 
 /// The code that may warn.
@@ -60,13 +62,38 @@ impl Body<'_> {
                     {
                         continue;
                     }
+                    // A helper that is only handed a keyword decides for itself whether to warn.
+                    if notice.is_empty()
+                        && call
+                            .arguments
+                            .iter()
+                            .any(|it| self.is_loop_variable(&it.value))
+                    {
+                        continue;
+                    }
+                    let is_skipped =
+                        matches!(block, [_, last] if matches!(last.kind(), StmtKind::Continue));
                     for subject in self.subjects(&notice, test) {
+                        let subject = match subject {
+                            Subject::Argument(name) if is_skipped => Subject::IgnoredArgument(name),
+                            other => other,
+                        };
                         found.push((subject, notice.clone()));
                     }
                 }
                 _ => {}
             }
         }
+    }
+
+    fn is_loop_variable(&self, value: &Expr) -> bool {
+        let Some(name) = tree::name(value, self.module) else {
+            return false;
+        };
+        let around = self.module.enclosing(value.span);
+        around.iter().any(|place| {
+            matches!(place.statement().kind(), StmtKind::Loop { target: Some(target), .. } if mentions(self.module.source(target.span), name))
+        })
     }
 
     fn message(&self, call: &Call) -> String {

@@ -3,7 +3,7 @@
 use crate::base::sources::OneFile;
 use crate::base::text::apply;
 use crate::engine::migrate;
-use crate::mine::candidate::{ArgumentProposal, Candidate, Proposal};
+use crate::mine::candidate::{ArgumentProposal, Candidate, Lifted, Proposal, Setting};
 use crate::mine::dotted::{last_part, parent};
 use crate::mine::draft::Draft;
 use crate::mine::experiment::RESULT;
@@ -107,9 +107,28 @@ fn arguments(
         }
     }
     for name in shown {
-        written.push(format!("{name}={}", value(name, edits)));
+        let value = match &candidate.action {
+            Proposal::Setting(setting) => setting_value(setting),
+            _ => value(name, edits).into(),
+        };
+        written.push(format!("{name}={value}"));
     }
     written
+}
+
+/// A value for which the setting has a fix.
+fn setting_value(setting: &Setting) -> String {
+    let name = setting.entry.as_ref().unwrap_or(&setting.keyword);
+    let value = match &setting.lifted {
+        Lifted::Call { cases, .. } => cases.first().map_or(name, |(when, _)| when),
+        Lifted::Switch(_) => "True",
+        Lifted::Nothing => setting.default.as_ref().unwrap_or(name),
+        Lifted::Ignored | Lifted::Variable(_) => name,
+    };
+    match &setting.entry {
+        Some(key) => format!("{{\"{key}\": {value}}}"),
+        None => value.into(),
+    }
 }
 
 /// The engine fills a hole from a default only if that is a constant.

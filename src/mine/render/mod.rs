@@ -4,7 +4,7 @@ pub mod example;
 pub mod id;
 mod wording;
 
-use super::candidate::{ArgumentProposal, Confidence, Proposal};
+use super::candidate::{ArgumentProposal, Confidence, Lifted, Proposal, Setting};
 use super::draft::Draft;
 use crate::pack::rule::{Change, Evidence, Example};
 
@@ -35,8 +35,10 @@ pub fn rule(id: &str, draft: &Draft, example: &Example) -> String {
         );
         lines.extend(observation.raises.then(|| key("impact", "breaks")));
     }
+    let only_drops = matches!(&candidate.action, Proposal::Setting(it) if matches!(it.lifted, Lifted::Nothing | Lifted::Ignored));
     if let Confidence::Risk(risk) = &candidate.confidence
         && candidate.has_fix()
+        && !only_drops
     {
         lines.push(key("safety", "unsafe"));
         lines.push(key("risk", risk));
@@ -81,31 +83,53 @@ fn action(action: &Proposal) -> Vec<String> {
             ),
             format!("convert = {{ {} }}", key(&quoted(parameter), value)),
         ],
-        // Nothing shows how often the new call may run, so the strictest reading holds.
-        Proposal::Setting { keyword, replace } => setting(keyword, replace, "never"),
-        Proposal::Variable { keyword, variable } => {
-            let mut lines = setting(
-                keyword,
-                &format!("os.environ[\"{variable}\"] = $value"),
-                "freely",
-            );
-            lines.push(
-                r#"cases = [{ when = "True", value = '"1"' }, { when = "False", value = '"0"' }]"#
-                    .into(),
-            );
-            lines.push(key("otherwise", "str($value)"));
-            lines
-        }
+        Proposal::Setting(own) => setting(own),
     }
 }
 
-fn setting(keyword: &str, replace: &str, repeat: &str) -> Vec<String> {
-    vec![
-        "\n[rule.setting]".into(),
-        key("keyword", keyword),
-        key("replace", replace),
-        key("repeat", repeat),
-    ]
+fn setting(setting: &Setting) -> Vec<String> {
+    let mut lines = vec!["\n[rule.setting]".into(), key("keyword", &setting.keyword)];
+    lines.extend(setting.entry.iter().map(|entry| key("entry", entry)));
+    if let Some(default) = &setting.default {
+        lines.push(format!("default = [{}]", quoted(default)));
+        lines.push(key(
+            "default_risk",
+            "only a docstring says that this is the default",
+        ));
+    }
+    // Nothing shows how often a new call may run, so the strictest reading holds.
+    let once = key("repeat", "never");
+    let case = |when: &str, value: &str| vec![key("when", when), key("value", value)];
+    match &setting.lifted {
+        Lifted::Nothing => {}
+        Lifted::Ignored => lines.push("ignored = true".into()),
+        Lifted::Call { replace, cases } => {
+            lines.extend([key("replace", replace), once]);
+            if !cases.is_empty() {
+                lines.push(list(
+                    "cases",
+                    cases.iter().map(|(when, value)| case(when, value)),
+                ));
+            }
+        }
+        Lifted::Switch(replace) => {
+            lines.extend([
+                key("replace", replace),
+                once,
+                r#"cases = [{ when = "True" }]"#.into(),
+            ]);
+        }
+        Lifted::Variable(variable) => lines.extend([
+            key("replace", &format!("os.environ[\"{variable}\"] = $value")),
+            key("repeat", "freely"),
+            list(
+                "cases",
+                [case("True", "\"1\""), case("False", "\"0\"")].into_iter(),
+            ),
+            key("otherwise", "str($value)"),
+        ]),
+    }
+    lines
 }
 
 fn edit(edit: &ArgumentProposal) -> Vec<String> {

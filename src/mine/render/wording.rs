@@ -1,8 +1,10 @@
 //! The summary and advice of a mined rule. They hold the library's names, and never its sentences.
 
-use crate::mine::candidate::{ArgumentProposal, Proposal};
+use crate::mine::candidate::{ArgumentProposal, Lifted, Proposal, Setting};
 use crate::mine::draft::Draft;
 use crate::pack::rule::Change;
+
+const NO_REPLACEMENT: &str = "No replacement is known; see the library's release notes.";
 
 pub fn summary_and_advice(
     Draft {
@@ -31,36 +33,41 @@ pub fn summary_and_advice(
             repair(&candidate.action),
         );
     }
-    let subject = match candidate.action.keyword() {
+    let mut subject = match candidate.action.keyword() {
         Some(keyword) => format!("the argument `{keyword}` of `{api}`"),
         None => format!("`{api}`"),
     };
+    if let Proposal::Setting(Setting {
+        entry: Some(key), ..
+    }) = &candidate.action
+    {
+        subject = format!("the key `{key}` in {subject}");
+    }
     let (new, advice) = match (&candidate.action, successor) {
         (Proposal::Arguments { rename, edits }, _) => {
             return arguments(api, rename.as_deref(), edits);
         }
-        (Proposal::Advice { .. }, None) => (
-            None,
-            "No replacement is known; see the library's release notes.".into(),
-        ),
+        (Proposal::Advice { .. }, None) => (None, NO_REPLACEMENT.into()),
         (Proposal::Advice { .. }, Some(new)) => (
             Some(new.as_str()),
             format!("Rewrite the code with `{new}`, which may not be called in the same way."),
         ),
         (Proposal::Rename { to }, _) => (Some(to.as_str()), format!("Use `{to}`.")),
-        (Proposal::Call { replace }, _) => (
-            None,
-            format!("Write `{}`, as its body did.", replace.replace('$', "")),
-        ),
-        (Proposal::Wrap { .. } | Proposal::Convert { .. }, _) => (None, repair(&candidate.action)),
-        (Proposal::Setting { replace, .. }, _) => (
-            candidate.target(),
-            format!("Take the argument out, and call `{replace}`."),
-        ),
-        (Proposal::Variable { variable, .. }, _) => (
-            Some(variable.as_str()),
-            format!("Take the argument out, and set the environment variable `{variable}`."),
-        ),
+        (Proposal::Call { .. } | Proposal::Wrap { .. } | Proposal::Convert { .. }, _) => {
+            (None, repair(&candidate.action))
+        }
+        (Proposal::Setting(setting), _) => match &setting.lifted {
+            Lifted::Nothing => (successor.as_deref(), NO_REPLACEMENT.into()),
+            Lifted::Ignored => (None, "Take it out; the library skips it.".into()),
+            Lifted::Call { replace, .. } | Lifted::Switch(replace) => (
+                candidate.target(),
+                format!("Take the argument out, and call `{replace}`."),
+            ),
+            Lifted::Variable(variable) => (
+                Some(variable.as_str()),
+                format!("Take the argument out, and set the environment variable `{variable}`."),
+            ),
+        },
     };
     match new {
         Some(new) => (
@@ -77,7 +84,9 @@ fn repair(action: &Proposal) -> String {
         (Proposal::Convert { parameter, value, .. }, _) => {
             format!("Pass `{}` for `{parameter}`.", value.replace('$', ""))
         }
+        (Proposal::Call { replace }, _) => format!("Write `{}`, as its body did.", replace.replace('$', "")),
         (_, [ArgumentProposal::Add { name, value }]) => format!("Pass `{name}={value}`."),
+        (Proposal::Arguments { .. }, edits) => arguments("", None, edits).1,
         _ => "None of the usual repairs gives the old result. Compare what this call gives on both releases.".into(),
     }
 }

@@ -22,6 +22,7 @@ pub(super) struct SettingTable {
     ignored: bool,
     #[serde(default)]
     default: Vec<Text>,
+    default_risk: Option<Text>,
     replace: Option<Text>,
     cases: Option<Spanned<Vec<CaseTable>>>,
     otherwise: Option<Text>,
@@ -87,6 +88,7 @@ impl SettingTable {
                 .map(dotted_name)
                 .transpose()?,
             redundant: self.redundant()?,
+            default_risk: optional(&self.default_risk, prose)?,
             conversion: optional(&self.replace, |replace| {
                 self.conversion(replace, shared, subject.context)
             })?,

@@ -148,6 +148,18 @@ impl Index {
         }
     }
 
+    /// `path` is read as the place of a definition, so a module counts even where a namesake hides it.
+    pub fn lookup_defined(&self, path: &str, release: Release) -> Lookup {
+        match self.lookup(path, release) {
+            found @ Lookup::Present(_) => found,
+            found if !self.releases.contains(release) => found,
+            _ => answer(
+                path,
+                Walk::new(&self.table, release).through_hidden().path(path),
+            ),
+        }
+    }
+
     /// The names directly below a module or class, sorted, without those that a class inherits.
     pub fn members(&self, path: &str, release: Release) -> Vec<String> {
         let Ok(owner) = self.walk(path, release) else {

@@ -71,7 +71,11 @@ impl<'a> Source<'a> {
             if run.is_equal {
                 pieces.extend(self.pieces[run.old].iter().map(|&(piece, _)| piece.into()));
             } else {
-                pieces.extend(new[run.new].iter().map(|line| line.chars().map(spell).collect()));
+                pieces.extend(
+                    new[run.new]
+                        .iter()
+                        .map(|line| line.chars().map(spell).collect()),
+                );
             }
         }
         if self.raw.starts_with('"') {

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use crate::base::diff::{self, Run};
 use super::markup::marked;
+use crate::base::diff::{self, Run};
 use crate::base::text::lines;
 use crate::report::notebook;
 use crate::report::words::visible;
@@ -34,7 +34,10 @@ impl Diff {
     fn add_hunks(&mut self, before: &str, after: &str) {
         let before: Vec<&str> = lines(before).collect();
         let after: Vec<&str> = lines(after).collect();
-        for (index, hunk) in diff::hunks(&diff::runs(&before, &after)).into_iter().enumerate() {
+        for (index, hunk) in diff::hunks(&diff::runs(&before, &after))
+            .into_iter()
+            .enumerate()
+        {
             if index > 0 {
                 self.rows.push(html! { hr; });
             }
