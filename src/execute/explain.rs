@@ -31,7 +31,10 @@ pub fn add_rules(
     let to = releases
         .start(verification.new_release.as_deref()?)
         .unwrap_or(releases.newest());
-    let selection = Selection::default();
+    let selection = Selection {
+        select: pack.rules.iter().map(|rule| rule.id.clone()).collect(),
+        ..Selection::default()
+    };
     let plan = Plan::new(pack, from, to, &selection).ok()?;
 
     let paths = files(&verification.differences);
@@ -56,8 +59,14 @@ pub fn add_rules(
                 line: lines.line(finding.before.start()),
             };
             let last_line = lines.line(finding.before.end());
+            // Such a rule matches every use of its layer, so it explains only that layer.
+            let is_broad = pack.any_rule(&finding.rule).is_some_and(|rule| rule.opt_in);
+            let lines = place.line..=last_line;
             for difference in &mut verification.differences {
-                if concerns(difference, &place, last_line) {
+                let made_at = difference.made_at.as_ref();
+                let makes_it =
+                    made_at.is_some_and(|at| at.path == place.path && lines.contains(&at.line));
+                if makes_it || !is_broad && concerns(difference, &place, last_line) {
                     difference.rules.push(explanation(finding, place.clone()));
                 }
             }

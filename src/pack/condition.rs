@@ -16,7 +16,7 @@ pub enum Condition {
     Needs(Vec<Nearby>),
     /// None of these is found.
     Unless(Vec<Nearby>),
-    /// The site is in a method with one of these names, or under one of these decorators.
+    /// The site is in a method with one of these names, or under one of these decorators, or in what such code calls.
     Inside(Vec<NamePattern>),
     /// The file has one of these texts.
     FileHas(Vec<String>),
@@ -35,6 +35,8 @@ pub enum Reach {
     /// Around the site, which is `$match`.
     #[serde(skip)]
     Site,
+    /// The heads of the `with` statements around the site.
+    With,
     Function,
     Class,
     File,

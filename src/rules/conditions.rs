@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::Search;
 use super::holes::Holes;
@@ -15,8 +15,8 @@ use crate::pack::condition::{Condition, Nearby, Reach, Type};
 use crate::pack::pattern::{API, MATCH};
 use crate::pack::plan::Planned;
 use crate::pack::setting::NamePattern;
-use crate::semantic::module::Module;
-use crate::syntax::ast::{Expr, Function};
+use crate::semantic::module::{Module, Place};
+use crate::syntax::ast::{Expr, Function, StmtKind, block_span};
 
 /// For each pattern that is looked for in a whole program, whether it is there.
 pub type ProgramHas = RefCell<FxHashMap<String, bool>>;
@@ -144,6 +144,15 @@ impl<'p> Conditions<'_, 'p> {
                 given.fill_written(MATCH, module.expression(site), site);
                 return search.around(site, &given).is_some();
             }
+            Reach::With => {
+                let mut around = module.enclosing(site).into_iter().map(Place::statement);
+                return around.any(|outer| match outer.kind() {
+                    StmtKind::With { items, body } if block_span(body).contains(site) => items
+                        .iter()
+                        .any(|(head, _)| search.expression(head, &Holes::default()).is_some()),
+                    _ => false,
+                });
+            }
             Reach::Function => function(),
             Reach::Class => {
                 return self
@@ -168,7 +177,7 @@ impl<'p> Conditions<'_, 'p> {
         );
         for class in family.iter() {
             let module = self.infer.program.module(class.file)?;
-            let body = crate::syntax::ast::block_span(&class.node.body);
+            let body = block_span(&class.node.body);
             if !(Search {
                 file: class.file,
                 module,
@@ -202,29 +211,54 @@ impl<'p> Conditions<'_, 'p> {
     }
 
     fn is_inside(&self, site: Span, names: &[NamePattern]) -> bool {
-        let places = self.module.enclosing(site);
-        let mut functions = places
-            .iter()
-            .filter_map(|place| place.statement().as_function());
-        functions.any(|function| self.is_one_of(function, names))
+        let mut pending = vec![(self.file, site)];
+        let mut seen = FxHashSet::default();
+        while let Some((file, span)) = pending.pop() {
+            let Some(module) = self.infer.program.module(file) else {
+                continue;
+            };
+            for place in module.enclosing(span) {
+                let function = place
+                    .statement()
+                    .as_function()
+                    .map(|node| InFile { file, node });
+                let Some(function) = function.filter(|&function| seen.insert(function)) else {
+                    continue;
+                };
+                if self.is_one_of(function, module, names) {
+                    return true;
+                }
+                let callers = self.infer.callers(function);
+                pending.extend(
+                    callers
+                        .calls
+                        .iter()
+                        .map(|it| (it.call.file, it.call.node.span)),
+                );
+            }
+        }
+        false
     }
 
-    fn is_one_of(&self, function: &'p Function, names: &[NamePattern]) -> bool {
+    fn is_one_of(
+        &self,
+        function: InFile<'p, Function>,
+        module: &'p Module,
+        names: &[NamePattern],
+    ) -> bool {
         let lists = |name: &str| names.iter().any(|pattern| pattern.matches(name));
-        let class = self.module.class_of(function).map(|node| InFile {
-            file: self.file,
-            node,
-        });
-        if lists(self.module.source(function.name))
+        let class = module
+            .class_of(function.node)
+            .map(|node| function.with(node));
+        if lists(module.source(function.node.name))
             && class.is_some_and(|class| self.infer.lineage(class).library.is_some())
         {
             return true;
         }
-        function.decorators.iter().any(|decorator| {
+        function.node.decorators.iter().any(|decorator| {
             let name = decorator.as_call().map_or(decorator, |call| &call.callee);
-            self.infer
-                .use_at(self.file, name.span)
-                .is_some_and(|used| lists(&used.path))
+            let used = self.infer.use_at(function.file, name.span);
+            used.is_some_and(|used| lists(&used.path))
         })
     }
 }

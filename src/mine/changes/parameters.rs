@@ -22,7 +22,15 @@ pub fn changes(old: &Signature, new: &Signature, release: Release) -> Vec<(Chang
         let mut name = &parameter.name;
         if new.parameter(name).is_none() {
             if may_still_take(new, parameter) {
-                return Vec::new();
+                let there = new.parameters.get(position);
+                if there.is_some_and(|it| it.kind != ParameterKind::VarKeyword)
+                    || takes_more_positions(new)
+                {
+                    return Vec::new();
+                }
+                // As a keyword it may still be taken, and by position it is not.
+                loses_slot |= is_positional(parameter);
+                continue;
             }
             if let Some(successor) = renamed(parameter, position, old, new) {
                 name = &successor.name;
@@ -97,6 +105,11 @@ fn may_still_take(new: &Signature, gone: &Parameter) -> bool {
     })
 }
 
+fn takes_more_positions(signature: &Signature) -> bool {
+    let mut kinds = signature.parameters.iter().map(|parameter| parameter.kind);
+    kinds.any(|kind| kind == ParameterKind::VarPositional)
+}
+
 /// The new parameter that stands in the place of one that is gone.
 fn renamed<'s>(
     gone: &Parameter,
@@ -104,12 +117,17 @@ fn renamed<'s>(
     old: &Signature,
     new: &'s Signature,
 ) -> Option<&'s Parameter> {
+    let plain = |name: &str| name.replace('_', "").trim_end_matches('s').to_owned();
+    let mut arrivals = new
+        .parameters
+        .iter()
+        .filter(|it| is_named(it) && old.parameter(&it.name).is_none());
+    if let Some(respelled) = arrivals.find(|it| plain(&it.name) == plain(&gone.name)) {
+        return Some(respelled);
+    }
     let there = new.parameters.get(position)?;
     if !is_named(there) || old.parameter(&there.name).is_some() {
         return None;
-    }
-    if gone.name.replace('_', "") == there.name.replace('_', "") {
-        return Some(there);
     }
     let is_alike = strsim::jaro_winkler(&gone.name, &there.name) > 0.8;
     let is_plausible = is_alike || old.parameters.len() == new.parameters.len();

@@ -7,6 +7,7 @@ use crate::mine::dotted::last_part;
 use crate::mine::draft::Draft;
 use crate::mine::inline::Inliner;
 use crate::mine::notices::{Marker, Subject};
+use crate::mine::parameter::is_named;
 use crate::mine::public_surface::{Object, Surface};
 use crate::pack::index::Kind;
 use crate::pack::rule::{Change, Evidence};
@@ -41,7 +42,9 @@ impl<'s> History<'s> {
         let removal = self.removal();
         let is_read_later =
             |surface: &Surface| surface.release > last.surface.release && surface.reading.is_some();
-        if removal.is_none() && self.surfaces.iter().any(is_read_later) {
+        // A keyword that leaves the table of deprecated ones is more likely refused than welcome again.
+        let is_setting = self.argument.is_some() && self.configures();
+        if removal.is_none() && !is_setting && self.surfaces.iter().any(is_read_later) {
             // The library took the deprecation back.
             return None;
         }
@@ -189,11 +192,18 @@ impl<'s> History<'s> {
         Some((action, Confidence::Risk(RISK.into())))
     }
 
-    /// Only a function that configures the process has a table of its deprecated keywords.
+    /// A function that configures the process takes only keywords, and has a table of the deprecated ones.
     pub fn configures(&self) -> bool {
         self.sightings.iter().any(|sighting| {
-            let is_function =
-                sighting.object.entry.kind == Kind::Function && !sighting.object.is_member;
+            let Object {
+                entry, is_member, ..
+            } = &sighting.object;
+            let has_named = entry
+                .signature
+                .iter()
+                .flat_map(|it| &it.parameters)
+                .any(is_named);
+            let is_function = entry.kind == Kind::Function && !is_member && !has_named;
             let readings = self.surfaces.iter().filter_map(|surface| surface.reading);
             let mut markers = readings.flat_map(|reading| &reading.markers);
             is_function

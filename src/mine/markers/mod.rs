@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use self::history::{History, Sighting};
 use super::candidate::Signal;
-use super::dotted::{is_public, last_part};
+use super::dotted::{is_public, last_part, owners};
 use super::draft::Draft;
 use super::notices::{Marker, Subject};
 use super::public_surface::{Object, Surface};
@@ -44,6 +44,32 @@ pub fn drafts(surfaces: &[Surface]) -> Vec<Draft> {
                 .flat_map(|draft| settings::refine(draft, &history)),
         );
     }
+    without_moved_along(drafts)
+}
+
+/// Where a package moves with all its modules, its own rule says it all.
+fn without_moved_along(mut drafts: Vec<Draft>) -> Vec<Draft> {
+    let mut moves = BTreeMap::new();
+    for Draft { candidate, .. } in &drafts {
+        if candidate
+            .evidence
+            .iter()
+            .any(|it| it.signal == Signal::MovedModule.as_str())
+        {
+            moves.extend(
+                candidate
+                    .target()
+                    .map(|to| (candidate.api.clone(), to.to_owned())),
+            );
+        }
+    }
+    drafts.retain(|Draft { candidate, .. }| {
+        let api = &candidate.api;
+        let along = |owner: &str| Some(format!("{}{}", moves.get(owner)?, &api[owner.len()..]));
+        !owners(api)
+            .filter_map(along)
+            .any(|to| moves.get(api) == Some(&to))
+    });
     drafts
 }
 

@@ -52,7 +52,7 @@ pub fn refine(draft: Draft, history: &History) -> Vec<Draft> {
 /// One for the keyword, and one for each key of its dict that has a successor.
 fn settings(history: &History, keyword: &str, at: &Surface) -> Vec<Setting> {
     let described = described(history);
-    let own = described.iter().find(|it| it.name == keyword);
+    let own = fullest(&described, keyword);
     let successors = successors(history, at);
     let mut setting = Setting {
         keyword: keyword.into(),
@@ -87,14 +87,19 @@ fn settings(history: &History, keyword: &str, at: &Surface) -> Vec<Setting> {
     vec![setting]
 }
 
-/// What the releases say of the function's parameters, the newest first. A deprecated one often loses its text.
+/// What all releases say of the function's parameters.
 fn described(history: &History) -> Vec<Documented> {
     let mut all = Vec::new();
-    for surface in history.surfaces.iter().rev() {
+    for surface in history.surfaces {
         all.extend(parameters_of(history.api, surface));
     }
-    all.sort_by_key(|it| it.owner.is_some());
     all
+}
+
+/// A deprecated parameter often loses its text. A keyword goes before a key of the same name.
+fn fullest<'d>(described: &'d [Documented], name: &str) -> Option<&'d Documented> {
+    let namesakes = described.iter().filter(|it| it.name == name);
+    namesakes.max_by_key(|it| (it.owner.is_none(), it.text.len()))
 }
 
 fn parameters_of(api: &str, surface: &Surface) -> Vec<Documented> {
@@ -159,7 +164,7 @@ fn entries(
         let Some(key) = closest(last_part(&successor.path), &keys) else {
             continue;
         };
-        let own = described.iter().find(|it| it.name == key);
+        let own = fullest(described, key);
         settings.extend(call(key, own, successor, at).map(|lifted| Setting {
             keyword: keyword.into(),
             entry: Some(key.into()),

@@ -60,20 +60,20 @@ fn heading(line: &str) -> Option<Documented> {
 }
 
 impl Documented {
-    /// None unless every statement of it gives one constant of the parameter's type.
+    /// None unless the text gives just one constant of the parameter's type.
     pub fn default(&self) -> Option<Literal> {
         let lower = self.text.to_ascii_lowercase();
-        let mut stated: Vec<Option<Literal>> = Vec::new();
+        let mut stated: Vec<Literal> = Vec::new();
         for (at, word) in lower.match_indices("default") {
             let rest = &self.text[at + word.len()..];
             let Some(rest) = DEFAULT_CUES.iter().find_map(|cue| rest.strip_prefix(cue)) else {
                 continue;
             };
             let value = rest.split_whitespace().next().unwrap_or_default();
-            stated.push(Literal::parse(value.trim_matches(['`', '.', ','])));
+            stated.extend(Literal::parse(value.trim_matches(['`', '.', ','])));
         }
         stated.dedup();
-        only(stated)?.filter(|value| self.kind.contains(value.type_name()))
+        only(stated).filter(|value| self.kind.contains(value.type_name()))
     }
 
     /// Whether the text names a string as one of the values.
