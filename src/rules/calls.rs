@@ -477,14 +477,17 @@ impl<'p> Work<'_, 'p> {
 
     /// Whether a value is a constant or a list, or a variable that is only given such values.
     fn is_written_out(&self, value: &Expr) -> bool {
-        let module = self.module;
-        let is_display = |value: &Expr| {
-            matches!(
-                &value.kind,
-                ExprKind::Sequence(_) | ExprKind::Literal(Literal::Str(_))
-            ) && value.is_plain()
-        };
-        let values = module.assigned_values(value);
+        fn is_display(value: &Expr) -> bool {
+            match &value.kind {
+                ExprKind::Sequence(_) | ExprKind::Literal(Literal::Str(_)) => value.is_plain(),
+                // What is added to a list is a list.
+                ExprKind::Operation(sign, sides) if sign.as_str() == "+" => {
+                    value.is_plain() && sides.iter().any(is_display)
+                }
+                _ => false,
+            }
+        }
+        let values = self.module.assigned_values(value);
         is_display(value) || values.is_some_and(|values| values.into_iter().all(is_display))
     }
 }

@@ -361,3 +361,24 @@ fn a_review_of_nothing_is_an_error() {
         .stderr_has("review.toml:4: `sow-retired` is not the id of a mined rule");
     assert!(!project.path("pack/index.txt").exists());
 }
+
+#[test]
+fn where_no_repair_holds_the_old_body_is_the_fix() {
+    let tools = "def _cached(kind): return kind\nclass Scale:\n    def __init__(self, unit): self.unit = unit\n    \
+                 def __call__(self, x): return x * self.unit\n";
+    let old = documented("weigh(x, unit=2)", "weigh(3)", "scale = _cached(Scale)(unit)\n    return scale(x)");
+    let project = releases(&format!("{tools}{old}"), &format!("{tools}def weigh(x, unit=2): return x + unit\n"));
+    mine(&project, &PYTHONS).exits(0);
+    assert_repaired(&project, "weigh(5)", "Scale(2)(5)");
+    assert_rules_hold(&project);
+}
+
+#[test]
+fn a_function_that_became_compiled_may_have_other_keywords() {
+    let old = documented("weigh(load)", "weigh(3)", "return load * 2");
+    let new = "exec('def weigh(cargo):\\n \"weigh(cargo) -> int\"\\n return cargo * 2', globals())\n";
+    let project = releases(&old, new);
+    mine(&project, &PYTHONS).exits(0);
+    assert_repaired(&project, "weigh(load=5)", "weigh(cargo=5)");
+    migrate(&project, "import garden\ngarden.weigh(5)\n", &[]).exits(0);
+}

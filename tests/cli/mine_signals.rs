@@ -287,3 +287,97 @@ fn a_module_that_is_imported_by_its_name_is_an_alias() {
             .contains("garden.tools\t1.0.0..\talias\tstar\tgarden.shed\n")
     );
 }
+
+const CONFIGURE: &str = r#"
+def configure(**options):
+    """
+    Args:
+        watering (str): 'ON' or 'OFF'. Default: ``'OFF'``.
+        shade (bool): Default: ``False``.
+        fence (bool): Default: ``True``.
+        soil (dict): What the bed is made of.
+
+            - sand_share (int): In percent.
+            - clay (bool): Whether it is heavy.
+    """
+    for key in options:
+        _warn_deprecated(key)
+        if key in ('gnome',):
+            warnings.warn(f"The '{key}' parameter is deprecated.")
+            continue
+
+def _warn_deprecated(key):
+    deprecated = {'watering': 'api garden.set_watering()', 'shade': 'api garden.draw_blinds()', 'fence': '',
+                  'soil': 'api garden.sand()'}
+
+def set_watering(is_on):
+    """
+    Args:
+        is_on (bool): Whether to water.
+    """
+def draw_blinds(): pass
+def sand(percent): pass
+"#;
+
+#[test]
+fn a_docstring_gives_the_values_keys_and_defaults_of_settings() {
+    let project = mined_root("def configure(**options): pass\n", CONFIGURE);
+    for (arguments, after) in [
+        ("watering='ON'", "garden.set_watering(True)\n"),
+        ("shade=True", "garden.draw_blinds()\n"),
+        ("soil={'sand_share': 3}", "garden.sand(3)\n"),
+        ("size=1, fence=True", "garden.configure(size=1)\n"),
+        ("size=1, gnome=2", "garden.configure(size=1)\n"),
+    ] {
+        let code = format!("import garden\ngarden.configure({arguments})\n");
+        migrate(&project, &code, &["--unsafe-fixes"]).exits(0);
+        assert_eq!(project.read("app/main.py"), format!("import garden\n{after}"));
+    }
+    let unsafe_fixes = &["--unsafe-fixes"];
+    assert_only_reported(&project, "import garden\ngarden.configure(soil={'clay': True})\n", unsafe_fixes);
+    assert_only_reported(&project, "import garden\ngarden.configure(fence=False)\n", unsafe_fixes);
+    // Only the docstring says that it is the default.
+    assert_only_reported(&project, "import garden\ngarden.configure(fence=True)\n", &[]);
+    assert_untouched(&project, "import garden\ngarden.configure(size=1)\n");
+}
+
+#[test]
+fn a_class_in_a_module_that_a_function_hides_has_rules_too() {
+    let pot = |parameter| format!("class Pot:\n    def fill(self, {parameter}): return {parameter}\ndef pot(): pass\n");
+    let root = "from .pot import Pot, pot\n";
+    let project = mined(
+        &[("__init__.py", root), ("pot.py", &pot("liters"))],
+        &[("__init__.py", root), ("pot.py", &pot("litres"))],
+    );
+    assert_repaired(
+        &project,
+        "import garden\nprint(garden.Pot().fill(liters=2))\n",
+        "import garden\nprint(garden.Pot().fill(litres=2))\n",
+    );
+}
+
+#[test]
+fn a_keyword_with_another_default_is_no_successor() {
+    let new = "def sow(way='by hand', mode=None):\n    if mode is not None:\n        \
+               warnings.warn(\"The parameter 'mode' is deprecated. Use 'way' instead.\")\n    return 1\n";
+    let project = mined_root("def sow(*, mode='HAND'): return 1\n", new);
+    assert_only_reported(&project, "import garden\ngarden.sow(mode='DRILL')\n", &["--unsafe-fixes"]);
+    assert_repaired(
+        &project,
+        "import garden\nprint(garden.sow(mode='HAND'))\n",
+        "import garden\nprint(garden.sow())\n",
+    );
+}
+
+#[test]
+fn a_position_that_only_kwargs_still_takes_gets_its_keyword() {
+    let project = mined_root(
+        "def sow(seed, depth=1): return depth\n",
+        "def sow(seed, **options): return options.get('depth', 1)\n",
+    );
+    assert_repaired(
+        &project,
+        "import garden\nprint(garden.sow('pea', 3))\n",
+        "import garden\nprint(garden.sow('pea', depth=3))\n",
+    );
+}
