@@ -240,7 +240,7 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
     let plan = start
         .map(|start| plan.starting(Start::exactly(Some(start))))
         .unwrap_or(plan);
-    notes.extend(plan.notes());
+    notes.extend(plan.notes(&project));
     let changes: Vec<&Change> = changes.iter().collect();
     if mode == Mode::DryRun {
         notes.extend(changes.iter().filter_map(|change| change.patch_caveat()));

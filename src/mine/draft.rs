@@ -234,8 +234,67 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
         .into_values()
         .filter_map(|group| best(group, index))
         .collect();
+    drop_retired_defaults(&mut merged);
+    skip_retired_targets(&mut merged, index);
     merged.sort_by(|a, b| a.candidate.api.cmp(&b.candidate.api));
     merged
+}
+
+/// A keyword often gets a new default just to tell whether it was passed. Passing the old one would only warn.
+fn drop_retired_defaults(drafts: &mut Vec<Draft>) {
+    let mut retired = Vec::new();
+    for Draft { candidate, .. } in drafts.iter() {
+        if let Change::Deprecated { since, .. } = candidate.change {
+            let edited = candidate
+                .action
+                .edits()
+                .iter()
+                .map(ArgumentProposal::subject);
+            let keywords = edited.chain(candidate.action.keyword());
+            retired.extend(keywords.map(|name| (candidate.api.clone(), name.to_owned(), since)));
+        }
+    }
+    drafts.retain_mut(|Draft { candidate, .. }| {
+        let (Change::Meaning(release), Proposal::Arguments { edits, .. }) =
+            (candidate.change, &mut candidate.action)
+        else {
+            return true;
+        };
+        let had_edits = !edits.is_empty();
+        edits.retain(|edit| match edit {
+            ArgumentProposal::Add { name, .. } => {
+                !retired.contains(&(candidate.api.clone(), name.clone(), release))
+            }
+            _ => true,
+        });
+        !(had_edits && edits.is_empty())
+    });
+}
+
+/// A doubtful rename to a name that is deprecated by then goes straight to that name's successor.
+fn skip_retired_targets(drafts: &mut [Draft], index: &Index) {
+    for position in 0..drafts.len() {
+        let own = &drafts[position].candidate;
+        let (Proposal::Rename { to }, Confidence::Risk(_)) = (&own.action, &own.confidence) else {
+            continue;
+        };
+        let release = own.change.new_release(index.releases());
+        let retires_it = |other: &&Candidate| {
+            last_part(&other.api) == last_part(to)
+                && other.api != own.api
+                && matches!(other.change, Change::Deprecated { since, .. } if since <= release)
+                && !other.opt_in
+                && other.aspect(index) == Aspect::Object
+                && matches!(
+                    other.action,
+                    Proposal::Rename { .. } | Proposal::Arguments { .. }
+                )
+                && index.canonical(&other.api, release) == index.canonical(to, release)
+        };
+        if let Some(next) = drafts.iter().map(|it| &it.candidate).find(retires_it) {
+            drafts[position].candidate.action = next.action.clone();
+        }
+    }
 }
 
 /// The best fix of a group, with the evidence and the releases of those that do not contradict it.

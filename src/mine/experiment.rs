@@ -39,6 +39,10 @@ impl Experiment {
         program(&self.setup, &self.call)
     }
 
+    pub fn repeating_program(&self) -> String {
+        self.program() + &program(&[], &self.call)
+    }
+
     /// Gives the arrays that go into the call. If it has other results in two releases, the call is not to blame.
     pub fn input_program(&self) -> String {
         let is_array = "hasattr(type(it), '__array__') or hasattr(type(it), 'asnumpy')";

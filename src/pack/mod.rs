@@ -62,11 +62,13 @@ pub struct Pack {
     is_trusted: bool,
 }
 
-/// A change that concerns any program and that no edit repairs, so that a run tells it once.
+/// A change that no site shows and no edit repairs, so that a run tells it once.
 #[derive(Debug)]
 pub struct Note {
     pub changed: Release,
     pub text: String,
+    /// If there are any, some file must have one of these texts.
+    pub needs_text: Vec<String>,
 }
 
 /// The names under which the library is installed, each in its [normal form](Distribution::normal).

@@ -11,6 +11,7 @@ use super::start::{Start, StartRange};
 use super::{Note, Pack};
 use crate::base::memo::Memo;
 use crate::base::release::Release;
+use crate::base::sources::Sources;
 
 /// The engine's ids that are selected as a rule is. The others tell what could not be checked.
 const LIKE_RULES: [&str; 5] = [
@@ -262,16 +263,14 @@ impl<'p> Plan<'p> {
     }
 
     /// The pack's notes on the changes that the range crosses.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        let is_crossed = |note: &&Note| {
+    pub fn notes(&self, sources: &dyn Sources) -> Vec<String> {
+        let mut notes: Vec<&Note> = self.pack.notes.iter().collect();
+        notes.retain(|note| {
             self.from
                 .is_some_and(|from| from < note.changed && note.changed <= self.to)
-        };
-        self.pack
-            .notes
-            .iter()
-            .filter(is_crossed)
-            .map(|note| note.text.clone())
+        });
+        notes.retain(|note| note.needs_text.is_empty() || has_text(sources, &note.needs_text));
+        notes.iter().map(|note| note.text.clone()).collect()
     }
 
     /// The companions, and then this plan.
@@ -482,6 +481,13 @@ impl Selection {
             .any(|id| is_engine_id(id) && !LIKE_RULES.contains(&id.as_str()));
         (!selects_engine_ids || lists(&self.select, id)) && !lists(&self.ignore, id)
     }
+}
+
+fn has_text(sources: &dyn Sources, texts: &[String]) -> bool {
+    let files = sources.files();
+    let selected = (0..files.len()).filter(|&file| files[file].selected);
+    let mut readable = selected.filter_map(|file| sources.read(file).ok());
+    readable.any(|code| texts.iter().any(|text| code.contains(text)))
 }
 
 fn lists(ids: &[String], id: &str) -> bool {

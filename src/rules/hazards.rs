@@ -268,7 +268,7 @@ impl<'m> Scan<'_, 'm> {
             }
             ExprKind::Attribute(_, name) => {
                 let all = self.infer.attributes_named(self.module.source(*name));
-                places.extend(all.into_iter().map(|other| other.at(other.node.span)));
+                places.extend(all.iter().map(|other| other.at(other.node.span)));
             }
             _ => return None,
         }

@@ -366,8 +366,15 @@ fn a_review_of_nothing_is_an_error() {
 fn where_no_repair_holds_the_old_body_is_the_fix() {
     let tools = "def _cached(kind): return kind\nclass Scale:\n    def __init__(self, unit): self.unit = unit\n    \
                  def __call__(self, x): return x * self.unit\n";
-    let old = documented("weigh(x, unit=2)", "weigh(3)", "scale = _cached(Scale)(unit)\n    return scale(x)");
-    let project = releases(&format!("{tools}{old}"), &format!("{tools}def weigh(x, unit=2): return x + unit\n"));
+    let old = documented(
+        "weigh(x, unit=2)",
+        "weigh(3)",
+        "scale = _cached(Scale)(unit)\n    return scale(x)",
+    );
+    let project = releases(
+        &format!("{tools}{old}"),
+        &format!("{tools}def weigh(x, unit=2): return x + unit\n"),
+    );
     mine(&project, &PYTHONS).exits(0);
     assert_repaired(&project, "weigh(5)", "Scale(2)(5)");
     assert_rules_hold(&project);
@@ -376,9 +383,34 @@ fn where_no_repair_holds_the_old_body_is_the_fix() {
 #[test]
 fn a_function_that_became_compiled_may_have_other_keywords() {
     let old = documented("weigh(load)", "weigh(3)", "return load * 2");
-    let new = "exec('def weigh(cargo):\\n \"weigh(cargo) -> int\"\\n return cargo * 2', globals())\n";
+    let new =
+        "exec('def weigh(cargo):\\n \"weigh(cargo) -> int\"\\n return cargo * 2', globals())\n";
     let project = releases(&old, new);
     mine(&project, &PYTHONS).exits(0);
     assert_repaired(&project, "weigh(load=5)", "weigh(cargo=5)");
     migrate(&project, "import garden\ngarden.weigh(5)\n", &[]).exits(0);
+}
+
+#[test]
+fn a_method_borrows_the_example_of_the_function_that_it_refers_to() {
+    let library = |result| {
+        let function = documented("weigh(pot, by)", "weigh(garden.Pot(), 3)", "return by");
+        format!(
+            "{function}class Pot:\n    def weigh(self, by):\n        'See `garden.weigh`.'\n        return {result}\n"
+        )
+    };
+    let project = releases(&library("by"), &library("by, 'kg'"));
+    mine(&project, &PYTHONS).exits(0);
+    assert_repaired(&project, "Pot().weigh(5)", "Pot().weigh(5)[0]");
+}
+
+#[test]
+fn other_numbers_from_a_fixed_seed_make_no_rule() {
+    let library = |seed| {
+        let function = documented("roll()", "roll()", "return next(_draws)");
+        format!("import itertools\n_draws = itertools.count({seed})\n{function}")
+    };
+    mine(&releases(&library(1), &library(7)), &PYTHONS)
+        .exits(0)
+        .stdout_has("with 0 changed");
 }

@@ -331,19 +331,38 @@ fn a_docstring_gives_the_values_keys_and_defaults_of_settings() {
     ] {
         let code = format!("import garden\ngarden.configure({arguments})\n");
         migrate(&project, &code, &["--unsafe-fixes"]).exits(0);
-        assert_eq!(project.read("app/main.py"), format!("import garden\n{after}"));
+        assert_eq!(
+            project.read("app/main.py"),
+            format!("import garden\n{after}")
+        );
     }
     let unsafe_fixes = &["--unsafe-fixes"];
-    assert_only_reported(&project, "import garden\ngarden.configure(soil={'clay': True})\n", unsafe_fixes);
-    assert_only_reported(&project, "import garden\ngarden.configure(fence=False)\n", unsafe_fixes);
+    assert_only_reported(
+        &project,
+        "import garden\ngarden.configure(soil={'clay': True})\n",
+        unsafe_fixes,
+    );
+    assert_only_reported(
+        &project,
+        "import garden\ngarden.configure(fence=False)\n",
+        unsafe_fixes,
+    );
     // Only the docstring says that it is the default.
-    assert_only_reported(&project, "import garden\ngarden.configure(fence=True)\n", &[]);
+    assert_only_reported(
+        &project,
+        "import garden\ngarden.configure(fence=True)\n",
+        &[],
+    );
     assert_untouched(&project, "import garden\ngarden.configure(size=1)\n");
 }
 
 #[test]
 fn a_class_in_a_module_that_a_function_hides_has_rules_too() {
-    let pot = |parameter| format!("class Pot:\n    def fill(self, {parameter}): return {parameter}\ndef pot(): pass\n");
+    let pot = |parameter| {
+        format!(
+            "class Pot:\n    def fill(self, {parameter}): return {parameter}\ndef pot(): pass\n"
+        )
+    };
     let root = "from .pot import Pot, pot\n";
     let project = mined(
         &[("__init__.py", root), ("pot.py", &pot("liters"))],
@@ -361,7 +380,11 @@ fn a_keyword_with_another_default_is_no_successor() {
     let new = "def sow(way='by hand', mode=None):\n    if mode is not None:\n        \
                warnings.warn(\"The parameter 'mode' is deprecated. Use 'way' instead.\")\n    return 1\n";
     let project = mined_root("def sow(*, mode='HAND'): return 1\n", new);
-    assert_only_reported(&project, "import garden\ngarden.sow(mode='DRILL')\n", &["--unsafe-fixes"]);
+    assert_only_reported(
+        &project,
+        "import garden\ngarden.sow(mode='DRILL')\n",
+        &["--unsafe-fixes"],
+    );
     assert_repaired(
         &project,
         "import garden\nprint(garden.sow(mode='HAND'))\n",
@@ -375,9 +398,11 @@ fn a_position_that_only_kwargs_still_takes_gets_its_keyword() {
         "def sow(seed, depth=1): return depth\n",
         "def sow(seed, **options): return options.get('depth', 1)\n",
     );
-    assert_repaired(
-        &project,
-        "import garden\nprint(garden.sow('pea', 3))\n",
-        "import garden\nprint(garden.sow('pea', depth=3))\n",
+    // Whether `options` still heeds it cannot be told, so that stays a finding.
+    let code = "import garden\ngarden.sow('pea', 3)\n";
+    migrate(&project, code, &["--unsafe-fixes"]).exits(1);
+    assert_eq!(
+        project.read("app/main.py"),
+        "import garden\ngarden.sow('pea', depth=3)\n"
     );
 }

@@ -515,3 +515,15 @@ fn an_indented_continued_line_is_read_to_its_end() {
     project.run(&TO).exits(1).stdout_has("hash");
     assert_eq!(project.read("requirements.txt"), pinned);
 }
+
+#[test]
+fn a_note_on_a_layer_is_only_for_a_project_that_has_one() {
+    let project = Project::new(&[(
+        "net.py",
+        "from mindspore import nn\nnorm = nn.BatchNorm2d(3)\n",
+    )]);
+    let notes = || project.migrate(&["--format", "json"]).exits(0).json()["notes"].to_string();
+    assert!(notes().contains("unbiased variance"));
+    project.write("net.py", UNTOUCHED);
+    assert_eq!(notes(), "[]");
+}

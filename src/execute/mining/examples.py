@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
+import copy
 import importlib
 import math
 import re
@@ -205,6 +206,21 @@ def experiment(api: str, call: ast.Call, earlier: list[ast.stmt], usual: dict[st
     }
 
 
+def as_method(api: str, examples: dict[str, list[ast.stmt]]) -> list[ast.stmt]:
+    """For a method that only refers to a function of its name: that one's example, with `f(x, y)` as `x.f(y)`."""
+    owner, _, name = api.rpartition(".")
+    with contextlib.suppress(Exception):
+        if not isinstance(resolve(owner, False), type):
+            return []
+        for function in re.findall(rf"[\w.]+\.{name}\b", f"{resolve(api, False).__doc__}"):
+            statements = copy.deepcopy(examples.get(function, []))
+            for _, call in uses(name, statements):
+                call.func, call.args = ast.Attribute(call.args[0], name, ast.Load()), call.args[1:]
+            if statements:
+                return statements
+    return []
+
+
 def answer(apis: dict[str, bool]) -> list[dict[str, Any]]:
     """`apis` tells for each dotted name whether its module may be imported to find it."""
     examples = {
@@ -213,7 +229,8 @@ def answer(apis: dict[str, bool]) -> list[dict[str, Any]]:
     }
     usual = usual_imports(list(examples.values()))
     found = []
-    for api, statements in examples.items():
+    for api, own in examples.items():
+        statements = own or as_method(api, examples)
         calls = uses(api.rpartition(".")[2], statements)
         # The first is the plainest, and the last has the most options.
         for position, call in calls[:1] + calls[1:][-1:]:

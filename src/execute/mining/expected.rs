@@ -18,8 +18,9 @@ for _name, _module in list(sys.modules.items()):
 del contextlib, sys
 ";
 
+/// The call is made twice, since a library's own generator may start from a fixed seed.
 pub fn reseeded(experiment: &Experiment) -> String {
-    format!("{RESEED}{}", experiment.program())
+    format!("{RESEED}{}", experiment.repeating_program())
 }
 
 pub struct Expected {

@@ -55,6 +55,8 @@ struct ManifestFile {
 struct NoteTable {
     changed: Release,
     text: Text,
+    #[serde(default)]
+    needs_text: Vec<String>,
 }
 
 impl NoteTable {
@@ -62,6 +64,7 @@ impl NoteTable {
         Ok(Note {
             changed: self.changed,
             text: prose(&self.text)?,
+            needs_text: self.needs_text.clone(),
         })
     }
 }
