@@ -13,3 +13,8 @@ pub mod rules;
 pub mod semantic;
 mod settings;
 pub mod syntax;
+
+/// Parsing is mostly small allocations, and this also serves those of the parser's C code where it can.
+/// It is set here so that its entry points are optimised.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

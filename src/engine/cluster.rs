@@ -1,6 +1,6 @@
 //! Migrates one cluster, and turns what became of its files into outcomes.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::passes::{Prepared, Progress};
 use crate::base::blame;
@@ -69,8 +69,8 @@ impl<'a> Engine<'a> {
     ) -> Option<Vec<FileOutcome>> {
         let mut progress = Progress {
             program: program.clone(),
-            fixed: BTreeMap::new(),
-            left: BTreeMap::new(),
+            fixed: FxHashMap::default(),
+            left: FxHashMap::default(),
         };
         for prepared in &self.prepared {
             prepared.apply(&mut progress, declined, may_fix)?;

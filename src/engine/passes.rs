@@ -4,8 +4,9 @@
 //! would report, and every edit has been parsed again before it leaves the engine.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use crate::base::sources::FileId;
 use crate::infer::context::Infer;
@@ -33,8 +34,8 @@ pub struct Prepared<'p> {
 /// A cluster on its way.
 pub struct Progress<'a> {
     pub program: Program<'a>,
-    pub fixed: BTreeMap<FileId, Vec<Fixed>>,
-    pub left: BTreeMap<FileId, Vec<Finding>>,
+    pub fixed: FxHashMap<FileId, Vec<Fixed>>,
+    pub left: FxHashMap<FileId, Vec<Finding>>,
 }
 
 impl<'p> Prepared<'p> {
@@ -87,7 +88,7 @@ impl<'p> Prepared<'p> {
         edited: &[FileId],
         declined: &Declined,
         may_fix: bool,
-    ) -> Option<BTreeMap<FileId, FilePass>> {
+    ) -> Option<FxHashMap<FileId, FilePass>> {
         let program = &progress.program;
         let infer = Infer::new(program, self.plan);
         let refusals = Refusals { program, declined };
@@ -102,9 +103,9 @@ impl<'p> Prepared<'p> {
         };
         let checker = Checker::new(&pass, &self.apis, &self.auditor);
 
-        let mut results: BTreeMap<FileId, FilePass> = BTreeMap::new();
+        let mut results: FxHashMap<FileId, FilePass> = FxHashMap::default();
         let earlier = |file| progress.fixed.get(&file).map_or(&[][..], Vec::as_slice);
-        let has_edits = |results: &BTreeMap<FileId, FilePass>| {
+        let has_edits = |results: &FxHashMap<FileId, FilePass>| {
             results.values().any(|result| !result.edits.is_empty())
         };
 

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use super::formats;
 use super::left::NewEntries;
 use super::outcome::{self, Approve};
@@ -219,7 +221,7 @@ impl<'a> Upgrade<'a> {
     /// For each scope, the oldest release that has all that was written into its code.
     fn floors(&self, outcomes: &[FileOutcome]) -> BTreeMap<&'a Path, Release> {
         let mut floors = BTreeMap::new();
-        let mut of_rules = BTreeMap::new();
+        let mut of_rules = FxHashMap::default();
         for outcome in outcomes {
             let mut needed = self.plan.pack.index.releases().oldest();
             for fix in outcome

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::accepted::Accepted;
 use super::curation::Curation;
 use super::draft::{self, Draft};
@@ -140,8 +142,8 @@ impl Source {
 }
 
 /// The rules of an earlier `mined.toml` that still load, with their texts, by id.
-fn earlier_rules(pack: &mut Pack, file: &str) -> BTreeMap<String, (Rule, String)> {
-    let mut rules = BTreeMap::new();
+fn earlier_rules(pack: &mut Pack, file: &str) -> FxHashMap<String, (Rule, String)> {
+    let mut rules = FxHashMap::default();
     for block in file.replace("\r\n", "\n").split(RULE_HEADER).skip(1) {
         let text = format!("{RULE_HEADER}{}\n", block.trim_end());
         if let Some(rule) = load(pack, &text) {

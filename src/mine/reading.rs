@@ -1,8 +1,12 @@
 //! Parses one release, and keeps what the signals need of it. The trees of several releases would not fit in memory.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{self, Definitions};
+use super::diff::aliases::FileAliases;
 use super::distribution::{Distribution, ModulePath};
 use super::dotted::{first_part, owners};
 use super::inspection::Inspection;
@@ -18,6 +22,8 @@ pub struct Reading {
     pub rows: Rows,
     pub definitions: Definitions,
     pub markers: Vec<Marker>,
+    /// What the imports of each file bind.
+    pub aliases: FxHashMap<String, Arc<FileAliases>>,
     /// The modules of other libraries that this one cannot do without, so that its users have them too.
     pub dependencies: BTreeSet<String>,
 }
@@ -26,6 +32,7 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Reader {
     files: Vec<ParsedFile>,
+    aliases: FxHashMap<String, Arc<FileAliases>>,
 }
 
 impl Reader {
@@ -43,6 +50,7 @@ impl Reader {
             rows: description.rows,
             definitions,
             markers,
+            aliases: self.aliases.clone(),
             dependencies,
         }
     }
@@ -58,7 +66,7 @@ impl Reader {
             let text = parsed.module.as_ref().map(|module| &*module.text);
             text.is_some() && text == source.files.get(&parsed.place.file).map(String::as_str)
         });
-        let kept: BTreeSet<&str> = self
+        let kept: FxHashSet<&str> = self
             .files
             .iter()
             .map(|parsed| parsed.place.file.as_str())
@@ -66,17 +74,21 @@ impl Reader {
         let mut changed: Vec<(&String, &String)> = source.files.iter().collect();
         changed.retain(|(file, _)| !kept.contains(file.as_str()));
         let parsed = parallel::map(&changed, |(file, text)| parse(file, text));
-        self.files.extend(parsed.into_iter().flatten());
+        for (file, aliases) in parsed.into_iter().flatten() {
+            self.aliases.insert(file.place.file.clone(), aliases.into());
+            self.files.push(file);
+        }
         self.files
             .sort_by(|one, other| one.place.file.cmp(&other.place.file));
     }
 }
 
-fn parse(file: &str, text: &str) -> Option<ParsedFile> {
-    Some(ParsedFile {
-        place: ModulePath::of(file)?,
-        module: Module::parse(text).ok(),
-    })
+fn parse(file: &str, text: &str) -> Option<(ParsedFile, FileAliases)> {
+    let (place, module) = (ModulePath::of(file)?, Module::parse(text).ok());
+    let aliases = module
+        .as_ref()
+        .map(|module| FileAliases::of_whole_file(module, &place));
+    Some((ParsedFile { place, module }, aliases.unwrap_or_default()))
 }
 
 fn dependencies(library: &str, files: &[ParsedFile]) -> BTreeSet<String> {

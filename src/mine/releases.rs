@@ -26,9 +26,16 @@ pub fn drafts(index: &Index, readings: &[Reading]) -> Vec<Draft> {
         changes::between(&surfaces[old], &surfaces[old + 1])
     });
     for pair in readings.windows(2) {
-        found.push(diff::edits(&pair[0].source, &pair[1].source, index));
+        found.push(diff::edits(side(&pair[0]), side(&pair[1]), index));
     }
     let mut drafts = markers::drafts(&surfaces);
     drafts.extend(found.into_iter().flatten().map(Draft::from));
     draft::merge(drafts, index)
+}
+
+fn side(reading: &Reading) -> diff::Side<'_> {
+    diff::Side {
+        source: &reading.source,
+        aliases: &reading.aliases,
+    }
 }

@@ -1,7 +1,5 @@
 //! Which rules are about a dotted path.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use crate::base::memo::Memo;
@@ -16,14 +14,14 @@ pub type Hit<'p> = (&'p Planned<'p>, usize);
 pub struct Apis<'p> {
     pub plan: &'p Plan<'p>,
     /// Positions in the plan, by the release that the rule starts from and the canonical path of its API there.
-    rules: BTreeMap<Release, FxHashMap<String, Vec<usize>>>,
+    rules: FxHashMap<Release, FxHashMap<String, Vec<usize>>>,
     /// Each with the position of its rule in the plan.
     hits: Memo<Vec<(usize, usize)>>,
 }
 
 impl<'p> Apis<'p> {
     pub fn new(plan: &'p Plan<'p>) -> Self {
-        let mut rules: BTreeMap<Release, FxHashMap<String, Vec<usize>>> = BTreeMap::new();
+        let mut rules: FxHashMap<Release, FxHashMap<String, Vec<usize>>> = FxHashMap::default();
         for (position, planned) in plan.rules.iter().enumerate() {
             if planned.rule.setting().is_none() {
                 let canonical = identity(plan, planned.api, planned.old);

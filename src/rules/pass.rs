@@ -1,7 +1,8 @@
 //! The state of one pass over one file: its findings, and the edits of those that are fixed.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::{Finding, Left, Related, Status};
 use crate::base::obstacle::{Cause, Obstacle};
@@ -36,11 +37,11 @@ pub struct Work<'a, 'p> {
     /// The APIs whose fix is left, with the reason, or waits for the next pass.
     pub unsettled: Vec<(String, Option<Obstacle>)>,
     /// For each renamed API, what holds its rename up.
-    pub holds: BTreeMap<String, Option<Attempt>>,
+    pub holds: FxHashMap<String, Option<Attempt>>,
     /// For each rule, what makes its fix unsafe in this file.
-    pub hazards: RefCell<BTreeMap<String, Option<Obstacle>>>,
+    pub hazards: RefCell<FxHashMap<String, Option<Obstacle>>>,
     /// The constructor calls that were rewritten together with an earlier one.
-    pub rebuilt: BTreeSet<Span>,
+    pub rebuilt: FxHashSet<Span>,
     pub fixed: Vec<Fixed>,
     pub left: Vec<Finding>,
 }

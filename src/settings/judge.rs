@@ -377,7 +377,7 @@ impl<'p> Judge<'_, 'p> {
     fn finish(mut self, routes: &BTreeMap<SiteKey, Route<'p>>) -> Judgement<'p> {
         // A dict that is not written at the call has been followed to its keys, which have sites of their own.
         let keyword = |key: &SiteKey| (key.call, &self.watch.settings[key.setting].setting.keyword);
-        let followed: BTreeSet<_> = self.observed.keys().map(keyword).collect();
+        let followed: FxHashSet<_> = self.observed.keys().map(keyword).collect();
         self.sites
             .retain(|key, _| self.observed.contains_key(key) || !followed.contains(&keyword(key)));
         let mut verdicts: BTreeMap<SiteKey, Verdict> = self
@@ -505,7 +505,7 @@ impl Standing {
 
 /// A host takes at most one value on each path.
 fn share_hosts(verdicts: &mut BTreeMap<SiteKey, Verdict>) {
-    let mut taken: BTreeMap<At, (Route, Vec<Span>)> = BTreeMap::new();
+    let mut taken: FxHashMap<At, (Route, Vec<Span>)> = FxHashMap::default();
     for (key, verdict) in verdicts {
         let Verdict::Convert {
             route: Some(route), ..

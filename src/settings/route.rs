@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::effects::{Effect, Effects};
 use super::site::{Site, SiteKey};
 use super::watch::{Watch, Watched};
@@ -44,7 +46,7 @@ pub fn find<'m>(
     effects: &Effects,
     sites: &BTreeMap<SiteKey, Site<'m>>,
 ) -> BTreeMap<SiteKey, Route<'m>> {
-    let mut known = BTreeMap::new();
+    let mut known = FxHashMap::default();
     let route = |site: &Site<'m>| {
         let (file, host) = (
             site.key.call.file,

@@ -1,6 +1,8 @@
 //! The settings of a plan, and the part that each outside name plays in them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::memo::Memo;
 use crate::pack::index::Lookup;
@@ -242,13 +244,13 @@ impl<'p> Watch<'p> {
             is_library: top_level(path) == pack.library,
             ..Roles::default()
         };
-        let releases: BTreeSet<_> = self
+        let releases: FxHashSet<_> = self
             .settings
             .iter()
             .map(|it| it.planned.old)
             .chain([self.plan.to])
             .collect();
-        let canonical: BTreeMap<_, _> = releases
+        let canonical: FxHashMap<_, _> = releases
             .into_iter()
             .map(|it| (it, pack.index.canonical(path, it)))
             .collect();

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::documented::Documented;
 use super::example::{Example, Refusal};
 use super::prelude::Host;
@@ -207,7 +209,7 @@ pub fn merge(
     mut parts: Vec<Part>,
 ) {
     parts.retain(|part| !part.edits.is_empty() || !part.findings.is_empty());
-    let mut numberings = BTreeMap::new();
+    let mut numberings = FxHashMap::default();
     for part in &mut parts {
         let (file, text) = (part.host.file, &part.host.module.text);
         let empty = || FileOutcome {

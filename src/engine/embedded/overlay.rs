@@ -1,6 +1,6 @@
 //! A project in which some files have other texts, and some are added.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::program::Program;
 use crate::base::observations::Observations;
@@ -9,7 +9,7 @@ use crate::base::sources::{FileId, Packaging, SourceFile, Sources, Unreadable};
 pub struct Overlay<'a> {
     project: &'a dyn Sources,
     files: Vec<SourceFile>,
-    texts: BTreeMap<FileId, String>,
+    texts: FxHashMap<FileId, String>,
 }
 
 impl<'a> Overlay<'a> {
@@ -17,7 +17,7 @@ impl<'a> Overlay<'a> {
         Self {
             project,
             files: project.files().to_vec(),
-            texts: BTreeMap::new(),
+            texts: FxHashMap::default(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The strings of a `setup.py` that reach its lists of requirements. The file is never run.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use crate::manifests::pin::{Obstacle, Pin};
 use crate::pack::Pack;
@@ -37,7 +37,7 @@ pub fn pins(text: &str, pack: &Pack) -> Vec<Pin> {
         .flat_map(values)
         .map(|it| (it, false))
         .collect();
-    let (mut followed, mut pins) = (BTreeSet::new(), Vec::new());
+    let (mut followed, mut pins) = (FxHashSet::default(), Vec::new());
     pins.extend(
         values(PYTHON_KEYWORD)
             .iter()

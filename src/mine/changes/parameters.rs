@@ -3,6 +3,7 @@
 use super::defaults::equal;
 use crate::base::release::Release;
 use crate::mine::candidate::{ArgumentProposal, Proposal};
+use crate::mine::dotted::abbreviates;
 use crate::mine::parameter::{is_named, is_positional};
 use crate::pack::rule::Change;
 use crate::syntax::literal::Literal;
@@ -21,11 +22,10 @@ pub fn changes(old: &Signature, new: &Signature, release: Release) -> Vec<(Chang
         }
         let mut name = &parameter.name;
         if new.parameter(name).is_none() {
-            if may_still_take(new, parameter) {
-                let there = new.parameters.get(position);
-                if there.is_some_and(|it| it.kind != ParameterKind::VarKeyword)
-                    || takes_more_positions(new)
-                {
+            let there = new.parameters.get(position).filter(|it| is_positional(it));
+            let is_spelled_out = there.is_some_and(|it| abbreviates(name, &it.name));
+            if may_still_take(new, parameter) && !is_spelled_out {
+                if there.is_some() || takes_more_positions(new) {
                     return Vec::new();
                 }
                 // As a keyword it may still be taken, and by position it is not.
@@ -129,7 +129,8 @@ fn renamed<'s>(
     if !is_named(there) || old.parameter(&there.name).is_some() {
         return None;
     }
-    let is_alike = strsim::jaro_winkler(&gone.name, &there.name) > 0.8;
+    let is_alike =
+        strsim::jaro_winkler(&gone.name, &there.name) > 0.8 || abbreviates(&gone.name, &there.name);
     let is_plausible = is_alike || old.parameters.len() == new.parameters.len();
     let is_successor = match (&gone.default, &there.default) {
         (None, None) => true,

@@ -1,6 +1,6 @@
 //! A function's body as one expression, which can stand where the function was called.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::forward::{Piece, Scope};
 use crate::mine::distribution::ModulePath;
@@ -25,7 +25,7 @@ pub fn of(
         return None;
     };
     let (mut scope, is_exact) = Scope::of(function, is_member, module, place)?;
-    let mut locals = BTreeMap::new();
+    let mut locals = FxHashMap::default();
     for statement in before {
         if !scope.skips(statement) {
             let (target, value) = statement.as_assignment()?;
@@ -54,7 +54,7 @@ struct Inlining<'m> {
     scope: &'m Scope<'m>,
     module: &'m Module,
     /// Those that have not been read. One that is read twice is then taken for a name of the module, and is not found.
-    locals: BTreeMap<&'m str, &'m Expr>,
+    locals: FxHashMap<&'m str, &'m Expr>,
     pieces: Vec<Piece>,
 }
 

@@ -1,6 +1,6 @@
 //! Tells which dotted path a name in a hunk stands for.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::fragment::{Fragment, Statement};
 use crate::mine::distribution::ModulePath;
@@ -11,7 +11,7 @@ use crate::syntax::ast::{self, StmtKind};
 
 /// What imports bind. A name with two meanings has none.
 #[derive(Default)]
-pub struct Aliases(BTreeMap<String, Option<String>>);
+pub struct Aliases(FxHashMap<String, Option<String>>);
 
 /// The names that a statement binds, if it is an import.
 pub fn imported(statement: &Statement, place: &ModulePath) -> Vec<(String, String)> {

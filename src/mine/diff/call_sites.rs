@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use rustc_hash::FxHashMap;
+
 use super::aliases::Resolver;
 use super::fragment::{Fragment, Statement};
 use crate::base::text::Span;
@@ -30,7 +32,7 @@ pub enum SiteEdit {
 }
 
 /// A keyword of `api` becomes the only argument of a call of `callee`.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lift {
     pub api: String,
     pub keyword: String,
@@ -47,7 +49,7 @@ pub fn edits(old: (&Fragment, &Resolver), new: (&Fragment, &Resolver)) -> BTreeS
         };
         let (before, after) = (Site::all(before, old.1), Site::all(after, new.1));
         found.extend(lifts(&before, &after));
-        let mut by_skeleton: BTreeMap<&str, VecDeque<&Site>> = BTreeMap::new();
+        let mut by_skeleton: FxHashMap<&str, VecDeque<&Site>> = FxHashMap::default();
         after.iter().for_each(|site| {
             by_skeleton
                 .entry(&site.skeleton)

@@ -3,7 +3,7 @@
 //! A diff shows little of a library, and most of that is noise. So a rule needs a public name, and either a change
 //! of its definition or several hunks that agree.
 
-mod aliases;
+pub(super) mod aliases;
 mod call_sites;
 mod deprecations;
 mod error;
@@ -36,7 +36,7 @@ use package::Package;
 pub use patch::MAX_BYTES;
 use patch::Patch;
 use patterns::Tally;
-pub use releases::edits;
+pub use releases::{Side, edits};
 
 use super::candidate::Candidate;
 use super::candidate::Proposal::{Advice, Rename};

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::call_sites::{Lift, SiteEdit};
 use super::facts::Facts;
 use crate::mine::candidate::{ArgumentProposal, Candidate, Confidence, Proposal, Setting, Signal};
@@ -17,11 +19,11 @@ type Support = BTreeSet<(String, usize)>;
 
 #[derive(Default)]
 pub struct Tally {
-    names: BTreeMap<String, BTreeMap<String, Support>>,
-    keywords: BTreeMap<(String, String), BTreeMap<String, Support>>,
-    lifts: BTreeMap<(String, String), BTreeMap<Lift, Support>>,
+    names: FxHashMap<String, FxHashMap<String, Support>>,
+    keywords: FxHashMap<(String, String), FxHashMap<String, Support>>,
+    lifts: FxHashMap<(String, String), FxHashMap<Lift, Support>>,
     /// The lifts of which some hunk keeps the old call. The others may as well be renames.
-    splits: BTreeSet<Lift>,
+    splits: FxHashSet<Lift>,
 }
 
 impl Tally {
@@ -178,7 +180,7 @@ impl Tally {
 }
 
 /// The choice that more than half of the hunks make.
-fn majority<T>(choices: &BTreeMap<T, Support>) -> Option<(&T, &Support)> {
+fn majority<T>(choices: &FxHashMap<T, Support>) -> Option<(&T, &Support)> {
     let total: usize = choices.values().map(Support::len).sum();
     choices
         .iter()

@@ -1,5 +1,9 @@
 //! The library's own edits between two whole releases.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use super::aliases::{Aliases, FileAliases, Resolver};
 use super::call_sites::{self, SiteEdit};
 use super::facts::Facts;
@@ -11,62 +15,64 @@ use crate::base::{diff, parallel};
 use crate::mine::candidate::Candidate;
 use crate::mine::distribution::{Distribution, ModulePath};
 use crate::pack::index::Index;
-use crate::semantic::module::Module;
+
+/// A release, with what the imports of each file bind.
+#[derive(Clone, Copy)]
+pub struct Side<'r> {
+    pub source: &'r Distribution,
+    pub aliases: &'r FxHashMap<String, Arc<FileAliases>>,
+}
 
 /// The patterns on which several edits of examples and call sites agree.
-pub fn edits(old: &Distribution, new: &Distribution, index: &Index) -> Vec<Candidate> {
+pub fn edits(old: Side, new: Side, index: &Index) -> Vec<Candidate> {
     let mut changed = Vec::new();
-    for (file, after) in &new.files {
-        if let Some(before) = old.files.get(file).filter(|before| *before != after) {
-            changed.push((file, before, after));
+    for (file, after) in &new.source.files {
+        if old
+            .source
+            .files
+            .get(file)
+            .is_some_and(|before| before != after)
+        {
+            changed.push(file);
         }
     }
-    let by_file = parallel::map(&changed, |(file, before, after)| {
-        (file, file_edits(&new.library, file, before, after))
+    let by_file = parallel::map(&changed, |file| {
+        file_edits(old, new, file).unwrap_or_default()
     });
     let mut tally = Tally::default();
-    for (file, edits) in by_file {
+    for (file, edits) in changed.into_iter().zip(by_file) {
         for (hunk, edit) in edits {
             tally.add(edit, file, hunk);
         }
     }
     let listing = &Listing::default();
     tally.candidates(Facts {
-        library: &new.library,
-        from: old.release,
-        to: new.release,
+        library: &new.source.library,
+        from: old.source.release,
+        to: new.source.release,
         listing,
         known: Some(index),
     })
 }
 
 /// Each edit with the number of its hunk.
-fn file_edits(library: &str, file: &str, before: &str, after: &str) -> Vec<(usize, SiteEdit)> {
-    let mut found = Vec::new();
-    let Some(place) = ModulePath::of(file).filter(|place| !place.is_stub) else {
-        return found;
-    };
-    let (old_lines, new_lines): (Vec<&str>, Vec<&str>) =
-        (before.lines().collect(), after.lines().collect());
-    let hunks = replacing_hunks(&old_lines, &new_lines);
-    if hunks.is_empty() {
-        return found;
-    }
-    let (Ok(before), Ok(after)) = (Module::parse(before), Module::parse(after)) else {
-        return found;
-    };
-    let elsewhere = &Aliases::default();
+fn file_edits(old: Side, new: Side, file: &str) -> Option<Vec<(usize, SiteEdit)>> {
+    ModulePath::of(file).filter(|place| !place.is_stub)?;
+    let old_lines: Vec<&str> = old.source.files.get(file)?.lines().collect();
+    let new_lines: Vec<&str> = new.source.files.get(file)?.lines().collect();
+    let (library, elsewhere) = (new.source.library.as_str(), &Aliases::default());
     let old = Resolver {
         library,
-        file: &FileAliases::of_whole_file(&before, &place),
+        file: old.aliases.get(file)?,
         elsewhere,
     };
     let new = Resolver {
         library,
-        file: &FileAliases::of_whole_file(&after, &place),
+        file: new.aliases.get(file)?,
         elsewhere,
     };
-    for (number, hunk) in hunks.iter().enumerate() {
+    let mut found = Vec::new();
+    for (number, hunk) in replacing_hunks(&old_lines, &new_lines).iter().enumerate() {
         let (removed, added) = (
             Fragment::of(hunk, Tag::Removed),
             Fragment::of(hunk, Tag::Added),
@@ -75,7 +81,7 @@ fn file_edits(library: &str, file: &str, before: &str, after: &str) -> Vec<(usiz
             found.push((number, edit));
         }
     }
-    found
+    Some(found)
 }
 
 /// The hunks that both remove and add lines. No other can show an edit.

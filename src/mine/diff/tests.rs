@@ -3,6 +3,7 @@
 use super::*;
 use crate::mine::candidate::{Confidence, Proposal};
 use crate::mine::distribution::Distribution;
+use crate::mine::reading::Reader;
 use crate::pack::index::Lookup;
 use crate::pack::rule::Change;
 
@@ -416,11 +417,13 @@ fn whole_releases_show_the_same_edits() {
     let rows = "garden\t1.0.0..\tmodule\ngarden.plant\t1.1.0..\tfunction\ngarden.sow\t1.0.0..1.1.0\tfunction\n";
     let index = Index::parse(format!("format 1\nreleases 1.0.0 1.1.0\n{rows}")).unwrap();
     let found = |name| {
-        edits(
-            &release(range().0, "sow"),
-            &release(range().1, name),
-            &index,
-        )
+        let sources = [release(range().0, "sow"), release(range().1, name)];
+        let [old, new] = sources.map(|source| Reader::default().read(source, &Default::default()));
+        let [old, new] = [&old, &new].map(|it| Side {
+            source: &it.source,
+            aliases: &it.aliases,
+        });
+        edits(old, new, &index)
     };
     assert_eq!(
         found("plant").iter().map(describe).collect::<Vec<_>>(),

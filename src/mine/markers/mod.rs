@@ -6,6 +6,8 @@ mod substitute;
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use self::history::{History, Sighting};
 use super::candidate::Signal;
 use super::dotted::{is_public, last_part, owners};
@@ -49,7 +51,7 @@ pub fn drafts(surfaces: &[Surface]) -> Vec<Draft> {
 
 /// Where a package moves with all its modules, its own rule says it all.
 fn without_moved_along(mut drafts: Vec<Draft>) -> Vec<Draft> {
-    let mut moves = BTreeMap::new();
+    let mut moves = FxHashMap::default();
     for Draft { candidate, .. } in &drafts {
         if candidate
             .evidence

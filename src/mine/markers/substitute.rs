@@ -1,6 +1,6 @@
 //! Checks what a marker recommends against the index, and decides whether it can take the old name's place.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::mine::candidate::ArgumentProposal;
 use crate::mine::dotted::{
@@ -31,7 +31,7 @@ pub struct Search<'s> {
 impl Search<'_> {
     /// The one object that the marker's names mean.
     pub fn substitute(&self) -> Option<Substitute> {
-        let mut named = BTreeMap::new();
+        let mut named = FxHashMap::default();
         for name in &self.marker.substitutes {
             let Some(found) = self.in_scope(name).or_else(|| self.in_dependency(name)) else {
                 continue;

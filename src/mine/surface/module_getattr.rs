@@ -10,7 +10,9 @@
 //!     raise AttributeError(name)
 //! ```
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::library::Library;
 use super::objects::{Frame, Function, Id, Names, Nature};
@@ -45,7 +47,7 @@ struct Call<'l, 'd> {
     /// None for a name that the function has never heard of.
     name: Option<&'l str>,
     /// The variables that hold an item of a table.
-    items: BTreeMap<&'d str, Item<'d>>,
+    items: FxHashMap<&'d str, Item<'d>>,
     /// The names that the tests and tables on the way know.
     tested: BTreeSet<String>,
     /// The strings of the items that were read, and of the warnings and errors.

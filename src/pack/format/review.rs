@@ -1,6 +1,6 @@
 //! Joins a review to the mined rule that it names. The review has the last word on each key that it gives.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::tables::{RuleFile, RuleTable};
 use crate::pack::error::Fault;
@@ -19,7 +19,7 @@ pub fn leave_out(file: &mut RuleFile) {
 
 /// The mined rules that have a review, by id.
 #[derive(Default)]
-pub struct Reviewed(BTreeMap<String, RuleTable>);
+pub struct Reviewed(FxHashMap<String, RuleTable>);
 
 impl Reviewed {
     /// `file` is one that mining wrote.
