@@ -19,7 +19,7 @@ use crate::syntax::parse::{Parsed, Syntax, SyntaxError};
 use crate::syntax::query::Nodes;
 
 /// A tree takes about 30 times the memory of its text. Beyond this much text, a tree is made again when it is needed.
-const MAX_BYTES_WITH_TREES: usize = 2 << 20;
+const MAX_BYTES_WITH_TREES: usize = 10 << 20;
 
 #[derive(Debug)]
 pub enum Fault {

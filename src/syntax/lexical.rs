@@ -180,10 +180,28 @@ pub fn next_token(text: &str, offset: usize) -> usize {
 
 /// Every name of a text with its offset, also in strings and comments.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text
-        .split(|next| !is_name_char(next))
-        .filter(|word| !word.is_empty());
-    words.map(move |word| (Span::of_part(text, word).start(), word))
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = run_end(text, at, false);
+        at = run_end(text, start, true);
+        (start < at).then(|| (start, &text[start..at]))
+    })
+}
+
+/// Where a run of name characters ends, or of others.
+fn run_end(text: &str, mut at: usize, of_names: bool) -> usize {
+    // Every file of a project comes through here, and decoding each character costs more than all the rest.
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let character = match byte.is_ascii() {
+            true => char::from(byte),
+            false => text[at..].chars().next().unwrap_or_default(),
+        };
+        if is_name_char(character) != of_names {
+            break;
+        }
+        at += character.len_utf8();
+    }
+    at
 }
 
 /// Whether a byte can be part of a name or a number.
