@@ -14,7 +14,7 @@ use crate::execute::mining::trials::Trials;
 use crate::mine::distribution::Distribution;
 use crate::mine::draft::{self, Draft};
 use crate::mine::proposals::{self, Earlier};
-use crate::mine::reading::Reader;
+use crate::mine::reader::Reader;
 use crate::mine::{diff, index_merge, index_writer, releases, render};
 use crate::pack::index::Index;
 use crate::pack::{Pack, PackError};

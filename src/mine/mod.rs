@@ -1,6 +1,7 @@
 //! Releases or diffs in, an index and candidate rules out.
 
 pub mod accepted;
+mod aliases;
 pub mod behaviour;
 pub mod candidate;
 mod changes;
@@ -21,6 +22,7 @@ mod only;
 mod parameter;
 pub mod proposals;
 pub mod public_surface;
+pub mod reader;
 pub mod reading;
 pub mod releases;
 pub mod render;

@@ -1,17 +1,12 @@
 //! Tells which dotted path a name in a hunk stands for.
 
-use rustc_hash::FxHashMap;
-
 use super::fragment::{Fragment, Statement};
+pub use crate::mine::aliases::{Aliases, FileAliases};
 use crate::mine::distribution::ModulePath;
 use crate::mine::dotted;
 use crate::mine::tree;
 use crate::semantic::module::Module;
 use crate::syntax::ast::{self, StmtKind};
-
-/// What imports bind. A name with two meanings has none.
-#[derive(Default)]
-pub struct Aliases(FxHashMap<String, Option<String>>);
 
 /// The names that a statement binds, if it is an import.
 pub fn imported(statement: &Statement, place: &ModulePath) -> Vec<(String, String)> {
@@ -43,13 +38,6 @@ impl Aliases {
             known.take_if(|known| *known != target);
         }
     }
-}
-
-/// The imports of one side of a file.
-#[derive(Default)]
-pub struct FileAliases {
-    code: Aliases,
-    examples: Aliases,
 }
 
 impl FileAliases {

@@ -3,7 +3,7 @@
 //! A diff shows little of a library, and most of that is noise. So a rule needs a public name, and either a change
 //! of its definition or several hunks that agree.
 
-pub(super) mod aliases;
+mod aliases;
 mod call_sites;
 mod deprecations;
 mod error;

@@ -3,7 +3,7 @@
 use super::*;
 use crate::mine::candidate::{Confidence, Proposal};
 use crate::mine::distribution::Distribution;
-use crate::mine::reading::Reader;
+use crate::mine::reader::Reader;
 use crate::pack::index::Lookup;
 use crate::pack::rule::Change;
 
