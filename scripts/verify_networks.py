@@ -45,7 +45,9 @@ def verify(args: argparse.Namespace, network: dict[str, Any], copy: Path) -> tup
     excess = max([layer["excess"] or 0 for one in result["networks"] for layer in one["layers"]], default=0)
     counts = f"{compared['calls']} calls, {compared['compiled_calls']} compiled calls, {compared['numbers']} numbers"
     lines = [f"{result['verdict']}: {counts}; the largest error is {excess:.2f} of its tolerance"]
-    lines += [f"{one.get('path')}:{one.get('line')}: {one['cell']}: {one['message']}" for one in result["differences"]]
+    for one in result["differences"]:
+        rules = [rule["rule"] for rule in one["rules"]]
+        lines.append(f"{one.get('path')}:{one.get('line')}: {one['cell']}: {one['message']} {rules}")
     lines += [json.dumps(result["failing_command"])] if result["failing_command"] else []
     has_both_modes = len(result["networks"]) == len(MODES) and compared["compiled_calls"] > 0
     return verified.returncode == 0 and has_both_modes, "\n    ".join(lines + result["notes"])
