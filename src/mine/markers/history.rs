@@ -165,22 +165,25 @@ impl<'s> History<'s> {
     /// Another keyword takes the old values only if it has the default that the old one had.
     fn keyword_fix(&self, search: &Search, keyword: &str) -> Option<(Proposal, Confidence)> {
         let new = search.other_keyword(keyword)?;
-        let mut signatures = self
-            .surfaces
-            .iter()
-            .filter_map(|surface| surface.object(self.api)?.entry.signature.as_ref());
-        let before = signatures
-            .rfind(|it| it.parameter(&new.name).is_none())
-            .and_then(|it| it.parameter(keyword));
-        let edit = match before.and_then(|before| before.default.clone()) {
-            Some(default) if new.default.as_ref() != Some(&default) => {
+        let signature = |surface: &'s Surface| surface.object(self.api)?.entry.signature.as_ref();
+        let mut signatures = self.surfaces.iter().filter_map(signature);
+        let before = signatures.rfind(|it| it.parameter(&new.name).is_none());
+        let default = before.and_then(|it| it.parameter(keyword)?.default.clone());
+        let edit = match default.filter(|default| new.default.as_ref() != Some(default)) {
+            Some(default) => {
                 Literal::parse(&default)?;
+                // Dropping gives the other arguments their keywords, so those have to exist still.
+                let now = search.old.entry.signature.as_ref()?;
+                let mut others = before?.parameters.iter().filter(|it| it.name != keyword);
+                others
+                    .all(|it| now.parameter(&it.name).is_some())
+                    .then_some(())?;
                 ArgumentProposal::Drop {
                     name: keyword.into(),
                     when: vec![default],
                 }
             }
-            _ => ArgumentProposal::Rename {
+            None => ArgumentProposal::Rename {
                 from: keyword.into(),
                 to: new.name.clone(),
             },
