@@ -9,6 +9,7 @@ use super::analysis::Analysis;
 use super::config::{self, ConfigOptions, FailOn};
 use super::exit::Exit;
 use super::interactive;
+use super::opening;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use super::rewrite::{Rewritten, rewrite};
@@ -187,27 +188,12 @@ pub fn run(arguments: Arguments) -> Result<Exit, Error> {
         mode == Mode::Write,
     )?;
     let include_docs = arguments.include_docs || arguments.config.includes_docs(&config);
-    if include_docs {
-        project.include_documents();
-    }
-    project.leave_out_library(&pack);
-    project.warn_of_ignored(&pack);
-    search
-        .as_mut()
-        .map(|search| search.require_same(&config, project.all_files()))
-        .transpose()?;
+    opening::select(&mut project, &pack, include_docs, search.as_mut(), &config)?;
     let left = search.map(Search::into_left);
     let lock = (mode == Mode::Write)
         .then(|| project.claim(&output::tell_waiting))
         .transpose()?;
-    project.require_whole()?;
-    Stream::Stderr.print(
-        &project
-            .warnings
-            .iter()
-            .map(message::warning)
-            .collect::<String>(),
-    )?;
+    opening::require_whole(&mut project)?;
 
     let recording_notes = use_recording(arguments.recording.as_deref(), &mut project, &plan)?;
     let checked = project.files().iter().filter(|file| file.selected).count();

@@ -8,6 +8,7 @@ mod exit;
 mod interactive;
 mod migrate;
 mod mine;
+mod opening;
 mod output;
 mod overview;
 mod packs;

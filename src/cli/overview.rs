@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use super::analysis::Analysis;
 use super::config::{self, ConfigOptions};
 use super::exit::Exit;
+use super::opening;
 use super::output::{self, Stream};
 use super::packs::PackOptions;
 use crate::manifests::target::Target;
@@ -82,22 +83,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let pack = arguments.packs.with(&config).load()?;
     let plan = arguments.plan(&pack, &options, &config)?;
     let mut project = Project::open(&arguments.paths, &arguments.exclude, &config, false)?;
-    if config.include_docs {
-        project.include_documents();
-    }
-    project.leave_out_library(&pack);
-    search
-        .as_mut()
-        .map(|search| search.require_same(&config, project.all_files()))
-        .transpose()?;
-    project.require_whole()?;
-    Stream::Stderr.print(
-        &project
-            .warnings
-            .iter()
-            .map(message::warning)
-            .collect::<String>(),
+    opening::select(
+        &mut project,
+        &pack,
+        config.include_docs,
+        search.as_mut(),
+        &config,
     )?;
+    opening::require_whole(&mut project)?;
 
     let left = search.map(Search::into_left);
     let analysis = Analysis {

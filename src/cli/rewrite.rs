@@ -61,6 +61,7 @@ pub fn rewrite(
                 },
             ),
         };
+        project.forget_texts();
         errors.extend(failures);
         let fate = |prepared: &Prepared| match prepared {
             Err(why) => Fate::Abandoned(why.clone()),

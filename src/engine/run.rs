@@ -34,21 +34,7 @@ pub fn migrate_attended(
     advance: &(dyn Fn(usize) + Sync),
     ask: Option<Ask>,
 ) -> Vec<FileOutcome> {
-    analyse(&project(sources, plan), plan, advance, ask)
-}
-
-pub(super) fn project<'a>(sources: &'a dyn Sources, plan: &Plan<'a>) -> Project<'a> {
-    let companions = plan
-        .companions
-        .iter()
-        .map(|companion| companion.pack.library.as_str());
-    Project::new(
-        sources,
-        [plan.pack.library.as_str()]
-            .into_iter()
-            .chain(companions)
-            .collect(),
-    )
+    analyse(&Project::new(sources, plan), plan, advance, ask)
 }
 
 pub(super) fn name_related(outcomes: &mut [FileOutcome]) {

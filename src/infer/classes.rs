@@ -10,6 +10,7 @@ use super::value::{InFile, Object, Value, Values};
 use crate::semantic::scopes::{Binding, BindingKind};
 use crate::syntax::ast::{Class, Expr, ExprKind, StmtKind, block_span};
 use crate::syntax::lexical::top_level;
+use crate::syntax::query::NodeKind;
 
 /// Bases that add no behaviour.
 const MARKERS: [&str; 3] = ["abc", "typing", "builtins"];
@@ -453,7 +454,7 @@ impl<'p> Infer<'p> {
                 for &store in self
                     .program
                     .source(file)
-                    .map_or(&[][..], |source| &source.nodes.stores)
+                    .map_or(&[][..], |source| source.nodes.of(NodeKind::Store))
                 {
                     let Some((node, _)) = module
                         .place(store)

@@ -16,6 +16,7 @@ use crate::pack::class::KnownClass;
 use crate::pack::plan::Plan;
 use crate::semantic::scopes::Reference;
 use crate::syntax::ast::{Call, Class, Expr, Few, Function};
+use crate::syntax::query::NodeKind;
 
 pub struct Infer<'p> {
     pub program: &'p Program<'p>,
@@ -23,6 +24,7 @@ pub struct Infer<'p> {
     pub guards: Guards<'p>,
     pub(super) solver: Solver<'p>,
     pub(super) depth: Cell<usize>,
+    pub(super) nodes: Cache<(FileId, NodeKind), Rc<[&'p Expr]>>,
     pub(super) uses: Cache<FileId, Rc<[Use<'p>]>>,
     /// The files in which a name occurs, by its hash.
     pub(super) files_with_name: OnceCell<FxHashMap<u64, Few<FileId>>>,
@@ -133,6 +135,7 @@ impl<'p> Infer<'p> {
             guards: Guards::new(program, plan),
             solver: Solver::default(),
             depth: Cell::new(0),
+            nodes: Cache::default(),
             uses: Cache::default(),
             files_with_name: OnceCell::new(),
             mentions: Cache::default(),

@@ -20,6 +20,7 @@ pub mod loads;
 mod mentions;
 mod misreadings;
 pub mod names;
+mod nodes;
 mod objects;
 mod observed;
 mod patches;

@@ -8,6 +8,7 @@ use super::names::{Target, Targets};
 use crate::base::sources::{At, FileId};
 use crate::semantic::module::Module;
 use crate::syntax::ast::{Call, Expr};
+use crate::syntax::query::NodeKind;
 
 impl<'p> Infer<'p> {
     /// Where the project replaces a name of the library, or something that it is reached through.
@@ -91,7 +92,7 @@ impl<'p> Infer<'p> {
         for &store in self
             .program
             .source(file)
-            .map_or(&[][..], |source| &source.nodes.stores)
+            .map_or(&[][..], |source| source.nodes.of(NodeKind::Store))
         {
             let target = module
                 .place(store)

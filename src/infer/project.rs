@@ -2,15 +2,24 @@
 
 use std::sync::atomic::AtomicUsize;
 
+use rustc_hash::FxHashSet;
+
 use super::layout::{Layout, SOURCE_FOLDERS};
 use super::search::Search;
 use crate::base::sources::{FileId, Sources};
+use crate::pack::pattern::Pattern;
+use crate::pack::plan::Plan;
+use crate::pack::rule::Action;
+use crate::semantic::module::name_hash;
+use crate::syntax::lexical::last_name;
 
 pub struct Project<'a> {
     pub sources: &'a dyn Sources,
     /// The examples in docstrings are migrated too, and import for themselves what their module no longer does.
     pub migrates_examples: bool,
     pub(super) libraries: Vec<&'a str>,
+    /// The last names of the APIs whose rules edit a file or query its tree, by their hashes.
+    pub(super) tree_names: FxHashSet<u64>,
     pub(super) layout: Layout,
     /// The length of the texts whose syntax trees are in memory.
     pub(super) bytes_with_trees: std::sync::Arc<AtomicUsize>,
@@ -20,15 +29,17 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(sources: &'a dyn Sources, libraries: Vec<&'a str>) -> Self {
-        let layout = Layout::new(
-            sources.files(),
-            libraries.first().copied().unwrap_or_default(),
-        );
+    pub fn new(sources: &'a dyn Sources, plan: &Plan<'a>) -> Self {
+        let mut libraries = vec![plan.pack.library.as_str()];
+        for companion in &plan.companions {
+            libraries.push(companion.pack.library.as_str());
+        }
+        let layout = Layout::new(sources.files(), &plan.pack.library);
         let search = Search::new(sources, &layout, &libraries);
         let mut project = Self {
             sources,
             libraries,
+            tree_names: tree_names(plan),
             layout,
             search,
             bytes_with_trees: Default::default(),
@@ -85,4 +96,17 @@ impl<'a> Project<'a> {
                     .any(|name| root == packaging.folder.join(name))
         })
     }
+}
+
+/// Members are left out: their names are in every file, and mostly mean something else.
+fn tree_names(plan: &Plan) -> FxHashSet<u64> {
+    let mut names = FxHashSet::default();
+    for planned in plan.plans().flat_map(|plan| &plan.rules) {
+        let edits = !matches!(planned.rule.action, Action::Report);
+        let queries = matches!(planned.rule.pattern, Pattern::Query(_));
+        if (edits || queries) && !planned.is_member && !planned.rule.pattern.is_free() {
+            names.insert(name_hash(last_name(planned.api)));
+        }
+    }
+    names
 }

@@ -18,7 +18,8 @@ use crate::syntax::lexical::{mentions, words};
 use crate::syntax::parse::{Parsed, Syntax, SyntaxError};
 use crate::syntax::query::Nodes;
 
-/// A tree takes about 30 times the memory of its text. Beyond this much text, a tree is made again when it is needed.
+/// A tree takes about 30 times the memory of its text. So it is kept only where an edit is likely, and for this much
+/// text at most. Any other is made again when it is needed.
 const MAX_BYTES_WITH_TREES: usize = 10 << 20;
 
 #[derive(Debug)]
@@ -158,9 +159,11 @@ impl Source {
         let is_met = |library: &&str| mentions(text, library) || observations.has_class_of(library);
         let names_library = project.libraries.iter().any(is_met);
         let is_migrated = project.sources.files()[file].selected && project.may_reach_library(file);
+        let mut names = module.hashed_names().iter();
+        let may_need_tree = is_migrated && names.any(|(hash, _)| project.tree_names.contains(hash));
         Self {
             nodes: Nodes::find(&syntax.parsed.tree, text),
-            tree: if is_migrated {
+            tree: if may_need_tree {
                 KeptTree::new(project, syntax)
             } else {
                 None

@@ -7,6 +7,7 @@ use super::candidate::{
 };
 use super::dotted::{is_public, last_part};
 use super::experiment::Experiment;
+use super::parameter::is_positional;
 use crate::base::release::Release;
 use crate::pack::index::Index;
 use crate::pack::rule::{Change, Evidence};
@@ -236,6 +237,9 @@ pub fn merge(drafts: Vec<Draft>, index: &Index) -> Vec<Draft> {
         .collect();
     drop_retired_defaults(&mut merged);
     skip_retired_targets(&mut merged, index);
+    for draft in &mut merged {
+        bind_moved_positions(&mut draft.candidate, index);
+    }
     merged.sort_by(|a, b| a.candidate.api.cmp(&b.candidate.api));
     merged
 }
@@ -294,6 +298,34 @@ fn skip_retired_targets(drafts: &mut [Draft], index: &Index) {
         if let Some(next) = drafts.iter().map(|it| &it.candidate).find(retires_it) {
             drafts[position].candidate.action = next.action.clone();
         }
+    }
+}
+
+/// A project can start from any release that has both names. Where their positions differ, a new name alone would
+/// hand an argument to another parameter.
+fn bind_moved_positions(candidate: &mut Candidate, index: &Index) {
+    let Proposal::Rename { to } = &candidate.action else {
+        return;
+    };
+    let has_moved = |release| {
+        let old = index.signature(&candidate.api, release)?;
+        let new = index.signature(to, release)?;
+        let pairs = old.parameters.iter().zip(&new.parameters);
+        let mut positional = pairs.take_while(|(own, _)| is_positional(own));
+        Some(
+            positional
+                .any(|(own, other)| own.name != other.name && new.parameter(&own.name).is_some()),
+        )
+    };
+    if index
+        .releases()
+        .iter()
+        .any(|release| has_moved(release) == Some(true))
+    {
+        candidate.action = Proposal::Arguments {
+            rename: Some(to.clone()),
+            edits: Vec::new(),
+        };
     }
 }
 

@@ -52,6 +52,7 @@ use self::paths::WorkingDirectory;
 use self::plain_text::PlainText;
 use self::root::Target;
 use self::write::Attempt;
+use crate::base::memo::Memo;
 use crate::base::observations::Observations;
 use crate::base::release::Release;
 use crate::base::sources::{
@@ -82,6 +83,8 @@ pub struct Project {
     /// The Python files in PATH that only `.gitignore` keeps from being selected.
     ignored: Vec<PathBuf>,
     conversions: OnceLock<Conversions>,
+    /// The code of notebooks, by their names. Many steps read it, and each reading parses every cell.
+    notebooks: Memo<Result<String, Unreadable>>,
     /// From `--recording`. It is set once the files have their final ids.
     pub observations: BTreeMap<FileId, Observations>,
     /// Parts of PATH that could not be listed.
@@ -136,6 +139,7 @@ impl Project {
             recorded: listing.recorded,
             ignored: listing.ignored,
             conversions: OnceLock::new(),
+            notebooks: Memo::default(),
             observations: BTreeMap::new(),
             errors: listing.errors.into_iter().collect(),
             warnings: listing.warnings.into_iter().collect(),
@@ -358,6 +362,11 @@ impl Project {
             .unwrap_or_default()
     }
 
+    /// Makes later reads see what is on disk by then.
+    pub fn forget_texts(&mut self) {
+        self.notebooks = Memo::default();
+    }
+
     /// Makes this the only command that changes the project, and clears up after one that was killed.
     pub fn claim(&mut self, on_waiting: &dyn Fn()) -> Result<Lock, Error> {
         let lock = Lock::wait_for(&self.root, on_waiting);
@@ -398,10 +407,13 @@ impl Sources for Project {
 
     fn read(&self, file: FileId) -> Result<String, Unreadable> {
         let path = &self.files[file].path;
-        if self.is_python(file) {
-            Ok(Document::read(path)?.text)
-        } else {
-            Ok(PlainText::read(path)?.text)
+        if !self.is_python(file) {
+            return Ok(PlainText::read(path)?.text);
+        }
+        let read = || Ok(Document::read(path)?.text);
+        match path.to_str().filter(|_| is_notebook(path)) {
+            Some(name) => self.notebooks.get(name, read).clone(),
+            None => read(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Matches a pattern such as `$api($x, ...)[0]` against a file's code.
 
+use std::rc::Rc;
+
 use super::holes::Holes;
 use crate::base::sources::FileId;
 use crate::base::text::Span;
@@ -11,6 +13,7 @@ use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
 use crate::syntax::ast::{Call, Expr, ExprKind, Passed, Stmt, StmtKind};
+use crate::syntax::query::NodeKind;
 use crate::syntax::signature::Signature;
 
 #[derive(Clone, Copy)]
@@ -57,35 +60,28 @@ impl<'p> Search<'_, 'p> {
                 .filter_map(|statement| self.statement(statement, given))
                 .collect();
         };
-        let Some(source) = self.infer.program.source(self.file) else {
-            return Vec::new();
-        };
-        let references: Vec<Span>;
-        let candidates = match &root.kind {
-            _ if self.library_name(root).is_some() => {
-                references = self
-                    .infer
-                    .uses(self.file)
-                    .iter()
-                    .map(|used| used.reference.span())
-                    .collect();
-                &references
+        let mut found = Vec::new();
+        for &node in self.candidates(root).iter() {
+            if outer.contains(node.span) {
+                found.extend(self.expression(node, given));
             }
-            ExprKind::Call(_) => &source.nodes.calls,
-            ExprKind::Attribute(..) => &source.nodes.attributes,
-            _ => &source.nodes.operations,
+        }
+        found
+    }
+
+    /// The expressions of the file that are of the same kind as the root of the pattern.
+    fn candidates(self, root: &Expr) -> Rc<[&'p Expr]> {
+        if self.library_name(root).is_some() {
+            let uses = self.infer.uses(self.file);
+            let spans: Vec<Span> = uses.iter().map(|used| used.reference.span()).collect();
+            return self.module.expressions(&spans).into();
+        }
+        let kind = match &root.kind {
+            ExprKind::Call(_) => NodeKind::Call,
+            ExprKind::Attribute(..) => NodeKind::Attribute,
+            _ => NodeKind::Operation,
         };
-        // The text rules out most candidates, and at less cost than the tree.
-        let sign = match &root.kind {
-            ExprKind::Operation(sign, _) => sign.as_str(),
-            _ => "",
-        };
-        let inside = candidates
-            .iter()
-            .filter(|&&span| outer.contains(span) && self.module.source(span).contains(sign));
-        inside
-            .filter_map(|&span| self.expression(self.module.expression(span)?, given))
-            .collect()
+        self.infer.nodes(self.file, kind)
     }
 
     pub fn expression(self, node: &'p Expr, given: &Holes<'p>) -> Option<Found<'p>> {
@@ -149,7 +145,8 @@ impl<'p> Search<'_, 'p> {
                 self.code.text(*name) == self.module.source(*own) && self.fits(one, other, holes)
             }
             (ExprKind::Call(one), ExprKind::Call(other)) => {
-                self.fits(&one.callee, &other.callee, holes)
+                self.has_as_many_arguments(one, other)
+                    && self.fits(&one.callee, &other.callee, holes)
                     && self.arguments_fit(one, other, holes)
             }
             (ExprKind::Subscript(one), ExprKind::Subscript(other)) => {
@@ -198,8 +195,9 @@ impl<'p> Search<'_, 'p> {
 
     /// The dotted name that a part of the pattern is, if it starts with a module.
     fn library_name<'c>(&'c self, wanted: &Expr) -> Option<&'c str> {
+        wanted.as_attribute()?;
         let text = self.code.text(wanted.span);
-        (wanted.dotted()?.len() > 1 && !text.starts_with('$')).then_some(text)
+        (!text.starts_with('$') && wanted.dotted().is_some()).then_some(text)
     }
 
     fn means(self, node: &'p Expr, path: &str) -> bool {
@@ -236,14 +234,20 @@ impl<'p> Search<'_, 'p> {
             .signature(&path, self.planned.old)
     }
 
+    /// Whether a call in the pattern ends with `...`.
+    fn is_open(self, wanted: &Call) -> bool {
+        let last = wanted.arguments.last();
+        last.is_some_and(|last| self.code.text(last.span) == "...")
+    }
+
+    fn has_as_many_arguments(self, wanted: &Call, call: &Call) -> bool {
+        self.is_open(wanted) || call.arguments.len() == wanted.arguments.len() && !call.unpacks()
+    }
+
     fn arguments_fit(self, wanted: &Call, call: &'p Call, holes: &mut Holes<'p>) -> bool {
-        let is_open = wanted
-            .arguments
-            .last()
-            .is_some_and(|last| self.code.text(last.span) == "...");
-        let count = wanted.arguments.len() - usize::from(is_open);
-        if count == 0 || !is_open && (call.arguments.len() != count || call.unpacks()) {
-            return is_open || count == 0 && call.arguments.is_empty();
+        let count = wanted.arguments.len() - usize::from(self.is_open(wanted));
+        if count == 0 {
+            return true;
         }
         // Among positions alone, the signature changes nothing.
         let mut all = wanted.arguments.iter().chain(&call.arguments);

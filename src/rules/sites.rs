@@ -10,6 +10,7 @@ use crate::infer::value::{InFile, Value, Values};
 use crate::semantic::module::Module;
 use crate::syntax::ast::{Call, Expr};
 use crate::syntax::lexical::last_name;
+use crate::syntax::query::NodeKind;
 
 pub struct Site<'p> {
     /// The dotted path of what is used.
@@ -72,18 +73,14 @@ pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p
     finder.imports();
     finder.references();
     finder.texts();
-    for &span in &source.nodes.attributes {
+    for &span in source.nodes.of(NodeKind::Attribute) {
         if wanted.members.contains(last_name(module.source(span))) {
             finder.member(span);
         }
     }
-    for call in source
-        .nodes
-        .calls
-        .iter()
-        .filter_map(|&span| module.call(span))
-    {
-        if finder.is_reference(call.callee.span) {
+    let (calls, uses) = (infer.nodes(file, NodeKind::Call), infer.uses(file));
+    for call in calls.iter().filter_map(|node| node.as_call()) {
+        if is_reference(&uses, call.callee.span) {
             continue;
         }
         finder.constructor(call);
@@ -94,18 +91,17 @@ pub fn find<'p>(infer: &Infer<'p>, file: FileId, wanted: &Wanted) -> Vec<Site<'p
     finder.sites
 }
 
+fn is_reference(uses: &[Use], span: Span) -> bool {
+    uses.binary_search_by_key(&span.start(), |used| used.reference.span().start())
+        .is_ok_and(|position| uses[position].reference.span() == span)
+}
+
 impl<'p> Finder<'_, 'p> {
     fn here(&self, node: &'p Expr) -> InFile<'p, Expr> {
         InFile {
             file: self.file,
             node,
         }
-    }
-
-    fn is_reference(&self, span: Span) -> bool {
-        let uses = self.infer.uses(self.file);
-        uses.binary_search_by_key(&span.start(), |used| used.reference.span().start())
-            .is_ok_and(|position| uses[position].reference.span() == span)
     }
 
     fn imports(&mut self) {
@@ -201,7 +197,7 @@ impl<'p> Finder<'_, 'p> {
         else {
             return;
         };
-        if self.is_reference(span) || self.module.is_target(span) {
+        if is_reference(&self.infer.uses(self.file), span) || self.module.is_target(span) {
             return;
         }
         let (member, call) = (self.module.source(name), self.module.call_of(span));

@@ -37,8 +37,15 @@ impl<'m> Place<'m> {
     }
 
     fn inner(self, span: Span) -> Option<Self> {
-        let mut blocks = self.statement().blocks();
-        blocks.find_map(|block| Self::find(block, span))
+        match self.statement().kind() {
+            StmtKind::Expr(_) | StmtKind::Assign { .. } | StmtKind::Return(_) => None,
+            StmtKind::Function(function) => Self::find(&function.body, span),
+            StmtKind::Class(class) => Self::find(&class.body, span),
+            _ => {
+                let mut blocks = self.statement().blocks();
+                blocks.find_map(|block| Self::find(block, span))
+            }
+        }
     }
 
     fn find(block: &'m [Stmt], span: Span) -> Option<Self> {
@@ -119,12 +126,14 @@ impl Module {
             .find_map(|place| place.statement().as_function())
     }
 
+    fn outermost_expression(&self, span: Span) -> Option<&Expr> {
+        ast::narrowest(&self.place(span)?.statement().expressions(), span)
+    }
+
     /// The expressions that contain `span`, outermost first.
     pub fn expressions_at(&self, span: Span) -> Few<&Expr> {
         let mut found = Few::new();
-        let mut next = self
-            .place(span)
-            .and_then(|place| ast::narrowest(&place.statement().expressions(), span));
+        let mut next = self.outermost_expression(span);
         while let Some(expression) = next {
             found.push(expression);
             next = expression.child_at(span);
@@ -136,6 +145,23 @@ impl Module {
         self.expressions_at(span)
             .into_iter()
             .rfind(|found| found.span == span)
+    }
+
+    /// The same for many spans, of which neighbours mostly share a statement.
+    pub fn expressions(&self, spans: &[Span]) -> Vec<&Expr> {
+        let mut found = Vec::with_capacity(spans.len());
+        let mut near: Option<&Expr> = None;
+        for &span in spans {
+            let inside = |outermost| {
+                let around = std::iter::successors(outermost, |outer: &&Expr| outer.child_at(span));
+                around.filter(|inner| inner.span == span).last()
+            };
+            found.extend(inside(near).or_else(|| {
+                near = self.outermost_expression(span);
+                inside(near)
+            }));
+        }
+        found
     }
 
     /// The expression of which the one with this span is a part.

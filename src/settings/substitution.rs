@@ -41,6 +41,8 @@ pub struct Substitution {
     renamed: Option<At>,
     owner: At,
     done: FxHashMap<TermId, TermId>,
+    /// By the outer and the inner path.
+    paths: FxHashMap<(TermId, TermId), TermId>,
 }
 
 impl Substitution {
@@ -53,6 +55,7 @@ impl Substitution {
             renamed,
             owner,
             done: bound.into_iter().collect(),
+            paths: FxHashMap::default(),
         }
     }
 
@@ -156,13 +159,22 @@ impl Substitution {
         outer: TermId,
         inner: TermId,
     ) -> TermId {
+        if inner == TermId::TRUE {
+            return outer;
+        }
+        if let Some(&known) = self.paths.get(&(outer, inner)) {
+            return known;
+        }
         let (start, test) = match *terms.get(inner) {
             Term::And(start, test) => (self.path(terms, context, outer, start), test),
             _ => (outer, inner),
         };
         let test = self.apply(terms, context, test);
-        terms.and(start, test)
+        let path = terms.and(start, test);
+        self.paths.insert((outer, inner), path);
+        path
     }
+
     pub fn kind<'p>(&mut self, terms: &mut Terms, context: &Context, kind: &Kind<'p>) -> Kind<'p> {
         let mut apply = |term| self.apply(terms, context, term);
         match kind {

@@ -12,6 +12,7 @@ use crate::infer::value::{InFile, Value};
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
 use crate::syntax::ast::{Call, Expr, ExprKind, Passed};
+use crate::syntax::query::NodeKind;
 
 #[derive(Default)]
 pub struct Writers<'p> {
@@ -75,15 +76,10 @@ fn is_renamed_by_import(module: &Module, name: Span) -> bool {
 }
 
 fn all_calls<'p>(infer: &Infer<'p>, file: FileId) -> Vec<InFile<'p, Call>> {
-    let Some((source, module)) = infer.program.source(file).zip(infer.program.module(file)) else {
-        return Vec::new();
-    };
-    let calls = source
-        .nodes
-        .calls
-        .iter()
-        .filter_map(|&span| module.call(span));
+    let calls = infer.nodes(file, NodeKind::Call);
     calls
+        .iter()
+        .filter_map(|node| node.as_call())
         .filter(|call| !call.arguments.is_empty())
         .map(|node| InFile { file, node })
         .collect()

@@ -8,7 +8,7 @@ use super::lexical::is_name_char;
 use super::parse::{LANGUAGE, NodeExt};
 use crate::base::text::Span;
 
-/// The order of the patterns is that of the fields of [`Nodes`].
+/// The order of the patterns is that of [`NodeKind`].
 const SITES: &str = "
     (call) @call
     (attribute) @attribute
@@ -16,16 +16,23 @@ const SITES: &str = "
     [(augmented_assignment) (assignment left: [(subscript) (attribute)])] @store
 ";
 
-/// The nodes of a file at which a value of the library can be used, in the order of the text.
-#[derive(Debug, Default)]
-pub struct Nodes {
-    pub calls: Vec<Span>,
-    pub attributes: Vec<Span>,
-    pub operations: Vec<Span>,
-    pub stores: Vec<Span>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NodeKind {
+    Call,
+    Attribute,
+    Operation,
+    Store,
 }
 
+/// The nodes of a file at which a value of the library can be used, in the order of the text.
+#[derive(Debug, Default)]
+pub struct Nodes([Vec<Span>; 4]);
+
 impl Nodes {
+    pub fn of(&self, kind: NodeKind) -> &[Span] {
+        &self.0[kind as usize]
+    }
+
     pub fn find(tree: &Tree, text: &str) -> Self {
         static QUERY: LazyLock<Option<Query>> = LazyLock::new(|| Query::new(&LANGUAGE, SITES).ok());
         let mut nodes = Self::default();
@@ -33,12 +40,7 @@ impl Nodes {
         let mut cursor = QueryCursor::new();
         let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
         while let Some(found) = matches.next() {
-            let list = match found.pattern_index {
-                0 => &mut nodes.calls,
-                1 => &mut nodes.attributes,
-                2 => &mut nodes.operations,
-                _ => &mut nodes.stores,
-            };
+            let list = &mut nodes.0[found.pattern_index];
             for capture in found.captures {
                 list.push(capture.node.span());
             }

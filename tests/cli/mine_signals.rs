@@ -406,3 +406,28 @@ fn a_position_that_only_kwargs_still_takes_gets_its_keyword() {
         "import garden\ngarden.sow('pea', depth=3)\n"
     );
 }
+
+#[test]
+fn a_new_name_gets_keywords_where_its_positions_differ_in_any_release() {
+    let sow = "def sow(seed, depth=1):\n    warnings.warn('Use plant instead.', DeprecationWarning)\n    return seed * depth\n";
+    let plant = |parameters| format!("def plant({parameters}):\n    return depth * seed\n");
+    let project = Project::new(&[("app/main.py", "")]);
+    for (release, code) in [
+        ("first", [sow, &plant("seed, depth=1")].concat()),
+        ("old", [sow, &plant("seed, soil=None, depth=1")].concat()),
+        ("new", plant("seed, soil=None, depth=1")),
+    ] {
+        project.write(
+            format!("{release}/garden/__init__.py"),
+            WARN.to_owned() + &code,
+        );
+    }
+    project
+        .run(&["mine", "first@0.9", "old@1.0", "new@2.0", "--out", "pack"])
+        .exits(0);
+    assert_repaired(
+        &project,
+        "import garden\nprint(garden.sow(2, 3))\n",
+        "import garden\nprint(garden.plant(2, depth=3))\n",
+    );
+}

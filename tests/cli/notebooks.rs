@@ -229,12 +229,14 @@ fn what_is_no_notebook_of_today_is_reported() {
     let project = Project::new(&[
         ("cut.ipynb", &whole[..whole.len() - 9]),
         ("OLD.IPYNB", &old.to_string()),
+        ("typo.ipynb", &whole.replace("\"code\"", "\"Code\"")),
     ]);
     project
         .migrate(&[])
         .exits(1)
         .stdout_has("not valid JSON")
-        .stdout_has("nbformat 3");
+        .stdout_has("nbformat 3")
+        .stdout_has("has the unknown type `Code`");
 }
 
 #[test]

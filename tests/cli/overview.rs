@@ -75,3 +75,16 @@ fn it_says_when_no_start_is_known_or_nothing_is_later() {
         .stderr_has("unknown release");
     project.run(&["overview", "absent"]).exits(2);
 }
+
+#[test]
+fn it_warns_of_ignored_code_as_a_run_does() {
+    Project::new(&[
+        ("a.py", FIXABLE),
+        ("local.py", FIXABLE),
+        (".gitignore", "local.py\n"),
+        (".git/HEAD", ""),
+    ])
+    .run(&["overview", "--from", "2.9"])
+    .exits(0)
+    .stderr_has("`local.py` uses");
+}

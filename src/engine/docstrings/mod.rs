@@ -11,11 +11,12 @@ mod session;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::review::{Answer, Ask, Question};
-use super::run::{analyse, project};
+use super::run::analyse;
 use crate::base::diff;
 use crate::base::parallel;
 use crate::base::sources::{FileId, SourceFile, Sources, Unreadable};
 use crate::base::text::{Edit, Span, apply};
+use crate::infer::project::Project;
 use crate::pack::plan::Plan;
 use crate::rules::finding::FileOutcome;
 use documented::Documented;
@@ -40,7 +41,7 @@ pub fn migrate(
     ask: Option<Ask>,
 ) -> Vec<FileOutcome> {
     let is_attended = ask.is_some();
-    let mut own = project(sources, plan);
+    let mut own = Project::new(sources, plan);
     own.migrates_examples = true;
     let mut ask = remembering(ask);
     let code = analyse(&own, plan, advance, is_attended.then_some(&mut ask));
@@ -57,7 +58,7 @@ pub fn migrate(
     let all = WithExamples::new(sources, &code, &documented);
     let mut ask_in_place = |question: &Question| ask(&all.in_place(question));
     let found = analyse(
-        &project(&all, plan),
+        &Project::new(&all, plan),
         plan,
         &|_| {},
         is_attended.then_some(&mut ask_in_place),

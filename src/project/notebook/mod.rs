@@ -102,6 +102,14 @@ impl<'a> Notebook<'a> {
             |metadata: &Option<Metadata>| metadata.as_ref().is_none_or(Metadata::allows_python);
         let mut sources = BTreeMap::new();
         for (number, cell) in (1..).zip(all).filter(|_| is_python(&stored.metadata)) {
+            if !["code", "markdown", "raw"].contains(&cell.cell_type.as_str()) {
+                let cause = format!("cell {number} has the unknown type `{}`", cell.cell_type);
+                let advice = "make its `cell_type` one of code, markdown and raw";
+                let place = cell
+                    .source
+                    .map_or(0, |raw| span_in(json, raw.get()).start());
+                return Err(refuse(cause, advice, place));
+            }
             let Some(raw) = cell
                 .source
                 .filter(|_| cell.cell_type == "code" && is_python(&cell.metadata))
