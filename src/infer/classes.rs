@@ -147,9 +147,11 @@ impl<'p> Infer<'p> {
     }
 
     pub fn class_member(&self, class: InFile<'p, Class>, name: &'p str) -> Values<'p> {
-        let Some(defined) = self.first_defined(&self.lineage(class).own, name) else {
-            return Values::unknown();
-        };
+        let own = &self.lineage(class).own;
+        let mut defined = self
+            .first_defined(own, name)
+            .unwrap_or_else(Values::unknown);
+        defined.join(self.stored_on_classes(own, name));
         defined.flat_map(|value| match value {
             Value::Function(function)
                 if function
@@ -239,6 +241,7 @@ impl<'p> Infer<'p> {
         let defined = self.first_defined(&lineage.own, name);
         let mut is_found = defined.is_some();
         values.join(self.through_object(&defined.unwrap_or_default()));
+        values.join(self.through_object(&self.stored_on_classes(&family, name)));
         for &member in family.iter() {
             if !lineage.own.contains(&member)
                 && let Some(defined) = self.first_defined(&[member], name)
@@ -362,14 +365,48 @@ impl<'p> Infer<'p> {
                             .unwrap_or_else(Values::unknown),
                     );
                 }
-                values.join(self.stored_from_outside(class, name));
+                let is_ours = |owner: &Value<'p>| match owner {
+                    Value::Instance { class: other, .. } => {
+                        self.lineage(*other).own.contains(&class)
+                    }
+                    _ => false,
+                };
+                values.join(self.stored_from_outside(name, &is_ours));
                 values
             },
         )
     }
 
-    /// What `other.name = value` can put into an object of a class.
-    fn stored_from_outside(&self, class: InFile<'p, Class>, name: &'p str) -> Values<'p> {
+    /// What `Class.name = value` and `cls.name = value` can put into these classes.
+    fn stored_on_classes(&self, classes: &[InFile<'p, Class>], name: &'p str) -> Values<'p> {
+        let mut values = Values::default();
+        if self.outside_stores(name).is_empty() {
+            return values;
+        }
+        for &class in classes {
+            let is_ours = |owner: &Value<'p>| match owner {
+                // In a class method, `cls` may be any heir.
+                Value::Class(other) => {
+                    self.lineage(class).own.contains(other)
+                        || self.lineage(*other).own.contains(&class)
+                }
+                _ => false,
+            };
+            let question = Question::ClassAttribute(class.at(class.node.name), name);
+            values.join(
+                self.solver
+                    .solve(question, &|| self.stored_from_outside(name, &is_ours)),
+            );
+        }
+        values
+    }
+
+    /// What `other.name = value` can put into the owners that a test accepts.
+    fn stored_from_outside(
+        &self,
+        name: &'p str,
+        is_ours: &dyn Fn(&Value<'p>) -> bool,
+    ) -> Values<'p> {
         let mut values = Values::default();
         for target in self.outside_stores(name).iter() {
             let Some(((owner, _), module)) = target
@@ -379,7 +416,6 @@ impl<'p> Infer<'p> {
             else {
                 continue;
             };
-            let is_ours = |owner: &Value<'p>| matches!(owner, Value::Instance { class: other, .. } if self.lineage(*other).own.contains(&class));
             if self.values(target.with(owner)).iter().any(is_ours) {
                 values.join(
                     self.bound_as_target(target.file, module, target.node.span)

@@ -17,6 +17,8 @@ pub enum Question<'p> {
     Result(At),
     /// What is assigned to an attribute of `self` in the class with this name.
     Attribute(At, &'p str),
+    /// What is assigned to an attribute of the class with this name itself.
+    ClassAttribute(At, &'p str),
     /// A member of the objects of the class with this name.
     Member {
         class: At,
