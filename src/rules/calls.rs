@@ -186,7 +186,15 @@ impl<'p> Work<'_, 'p> {
         if is_ambiguous && let Some(reason) = plan.start_doubt(rule) {
             return Attempt::Left(Cause::Start.forbids(reason));
         }
-        match fates(call, &bound, edits, new.as_ref()) {
+        // The successor's own rules will read the new call as one that was written for the start.
+        let index = &plan.pack.index;
+        let mut earlier = Vec::new();
+        if let Some(successor) = rename {
+            let before = index.releases().iter().filter(|&other| other < plan.to);
+            let crossed = before.filter(|&other| plan.from.is_none_or(|from| from <= other));
+            earlier.extend(crossed.filter_map(|other| index.signature(successor, other)));
+        }
+        match fates(call, &bound, edits, new.as_ref(), &earlier) {
             Ok(fates) => self.edit_call(
                 found,
                 call,
@@ -258,7 +266,7 @@ impl<'p> Work<'_, 'p> {
                 .iter()
                 .all(|edit| matches!(edit, ArgumentEdit::Rename { .. }));
         if only_renames
-            && fates(&rest, &bound, edits, new.as_ref())
+            && fates(&rest, &bound, edits, new.as_ref(), &[])
                 .is_ok_and(|fates| !fates.iter().any(Fate::changes))
         {
             return Attempt::Skipped;
@@ -535,6 +543,7 @@ fn fates<'r>(
     bound: &Bound<'r>,
     edits: &'r [ArgumentEdit],
     new: Option<&Signature>,
+    earlier: &[Signature],
 ) -> Result<Vec<Fate<'r>>, Obstacle> {
     let is_seen = |edit: &ArgumentEdit| bound.position(edit.subject()).is_some();
     // A `*` hides only positions, and those do not depend on a parameter's name.
@@ -566,6 +575,11 @@ fn fates<'r>(
                     Some(_) => name.is_some(),
                     None => false,
                 };
+            needs_keywords |= earlier.iter().any(|signature| {
+                let mut parameters = signature.parameters.iter();
+                let position = parameters.position(|other| Some(other.name.as_str()) == name);
+                position.is_some_and(|position| position != slot)
+            });
             fate.keyword = if needs_keywords {
                 Some(name.ok_or_else(hidden)?)
             } else {

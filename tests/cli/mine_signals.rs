@@ -415,7 +415,7 @@ fn a_new_name_gets_keywords_where_its_positions_differ_in_any_release() {
     for (release, code) in [
         ("first", [sow, &plant("seed, depth=1")].concat()),
         ("old", [sow, &plant("seed, soil=None, depth=1")].concat()),
-        ("new", plant("seed, soil=None, depth=1")),
+        ("new", plant("seed, depth=1, soil=None")),
     ] {
         project.write(
             format!("{release}/garden/__init__.py"),
