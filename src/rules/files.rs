@@ -21,9 +21,10 @@ use crate::edit::Rewrite;
 use crate::infer::context::{Infer, Use};
 use crate::infer::loads::calls_named;
 use crate::pack::index::Kind;
+use crate::pack::pattern::Pattern;
 use crate::pack::plan::Planned;
 use crate::semantic::module::Module;
-use crate::syntax::ast::ExprKind;
+use crate::syntax::ast::{Call, ExprKind};
 use crate::syntax::lexical::last_name;
 
 #[derive(Default)]
@@ -137,7 +138,7 @@ fn wanted<'a, 'p>(infer: &Infer<'p>, apis: &Apis<'p>, auditor: &'a Auditor<'p>) 
         if !infer.program.reaches_library(file) {
             continue;
         }
-        wanted.has_stored |= calls_named(module, "import_module").next().is_some();
+        wanted.has_stored |= calls_named(module, "import_module").any(has_constant_name);
         for used in infer
             .uses(file)
             .iter()
@@ -200,6 +201,12 @@ fn free_rules<'p>(infer: &Infer<'p>, apis: &Apis<'p>) -> Vec<&'p Planned<'p>> {
     rules
 }
 
+/// With a computed name, what `import_module` gives is unknown.
+fn has_constant_name(call: &Call) -> bool {
+    let first = call.arguments.first();
+    first.is_some_and(|name| name.value.as_str().is_some())
+}
+
 /// Whether a reference can get into a variable: it is neither called nor a base class.
 fn is_value(module: &Module, used: &Use) -> bool {
     let span = used.reference.span();
@@ -214,7 +221,13 @@ fn is_value(module: &Module, used: &Use) -> bool {
 
 fn may_matter(infer: &Infer, apis: &Apis, auditor: &Auditor, used: &Use) -> bool {
     let (module, rest) = used.split();
-    apis.hits(&used.path).next().is_some()
+    // A rule on the name itself is done where the name stands.
+    let is_about_calls = |planned: &Planned| match planned.rule.pattern {
+        Pattern::Name | Pattern::Query(_) => false,
+        Pattern::Call | Pattern::Code(_) => true,
+    };
+    apis.hits(&used.path)
+        .any(|(planned, _)| is_about_calls(planned))
         || auditor.has_changed(module, rest)
         || infer.plan.kind_of(&used.path) == Some(Kind::Module)
 }

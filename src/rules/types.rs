@@ -186,8 +186,7 @@ impl<'p> Typing<'_, 'p> {
     }
 
     fn derives(&self, own: &Rc<str>, class: &str) -> bool {
-        let ancestors = self.infer.plan.pack.index.ancestors(own, self.release);
-        ancestors.contains(&self.canonical(class).as_str())
+        self.infer.plan.pack.index.derives(own, class, self.release)
             || self
                 .infer
                 .known_class(own)

@@ -19,6 +19,7 @@ use self::table::Table;
 use self::walk::{Found, Gap, Stop, Walk};
 use super::error::Fault;
 use super::spelling::check_version;
+use crate::base::memo::Memo;
 use crate::base::release::{Release, Releases};
 use crate::syntax::signature::Signature;
 
@@ -26,6 +27,7 @@ use crate::syntax::signature::Signature;
 pub struct Index {
     table: Table,
     releases: Releases,
+    derivations: Memo<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,6 +96,7 @@ impl Index {
         Ok(Self {
             table: Table::new(text, body_start),
             releases,
+            derivations: Memo::default(),
         })
     }
 
@@ -207,6 +210,17 @@ impl Index {
             }
         }
         found
+    }
+
+    /// Whether a class is `base`, or has it among its bases at any depth.
+    pub fn derives(&self, class: &str, base: &str, release: Release) -> bool {
+        let derives = || {
+            let base = self.canonical(base, release);
+            self.ancestors(class, release).contains(&base.as_str())
+        };
+        *self
+            .derivations
+            .get(&format!("{class} {base} {release}"), derives)
     }
 
     /// The members of a class, by its canonical path, that had a line before `release` which no longer holds there.
