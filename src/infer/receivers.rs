@@ -39,6 +39,7 @@ impl<'p> Infer<'p> {
         if classes.is_empty() && (values.is_empty() || values.contains(&Value::Unknown)) {
             let likely = self
                 .likely_by_keyword(receiver, call)
+                .or_else(|| self.likely_by_method(member).filter(|_| call.is_some()))
                 .or_else(|| self.likely_at(receiver));
             return likely
                 .map(|known| Receiver {
@@ -148,6 +149,15 @@ impl<'p> Infer<'p> {
         } else {
             known.name.as_str().into()
         }
+    }
+
+    /// The class that alone has a method of this name, unless the project defines one too.
+    fn likely_by_method(&self, name: &str) -> Option<&'p KnownClass> {
+        let mut classes = self.plan.pack.classes.iter();
+        let known = classes.find(|known| known.likely_for.iter().any(|own| own == name))?;
+        let mut modules = self.program.modules();
+        let has_namesake = modules.any(|(_, module)| !module.bindings_named(name).is_empty());
+        (!has_namesake).then_some(known)
     }
 
     fn likely_by_keyword(

@@ -25,6 +25,8 @@ pub struct KnownClass {
     pub likely_under: Vec<NamePattern>,
     /// Keywords that make it likely that a method's receiver is one.
     pub likely_with: Vec<String>,
+    /// Methods whose name alone does so.
+    pub likely_for: Vec<String>,
     /// The method that calling an object of a subclass runs.
     pub called_method: Option<String>,
     pub containers: Vec<Container>,

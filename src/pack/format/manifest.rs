@@ -128,6 +128,8 @@ struct ClassTable {
     likely_under: Vec<Text>,
     #[serde(default)]
     likely_with: Vec<Text>,
+    #[serde(default)]
+    likely_for: Vec<Text>,
     called_method: Option<String>,
     #[serde(default)]
     containers: Vec<ContainerTable>,
@@ -173,6 +175,7 @@ impl ClassTable {
             likely_in: each(&self.likely_in, name)?,
             likely_under: each(&self.likely_under, pattern)?,
             likely_with: each(&self.likely_with, name)?,
+            likely_for: each(&self.likely_for, name)?,
             called_method: self.called_method.clone(),
             containers: each(&self.containers, ContainerTable::read)?,
             dtypes: self.dtypes.clone(),
