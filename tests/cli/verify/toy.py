@@ -5,6 +5,8 @@ import random
 
 __version__ = os.environ["TOY_RELEASE"]
 is_differentiating = False
+# Each release draws other numbers, and each run of a test the same ones.
+random.seed(__version__)
 
 
 def has_changed(what):
