@@ -201,8 +201,8 @@ impl<'t> NodeExt<'t> for Node<'t> {
     fn parts(self) -> Vec<Node<'t>> {
         // Setting up a cursor costs more than finding a few children one by one.
         if self.named_child_count() <= 4 {
-            let children =
-                (0..self.named_child_count()).filter_map(|position| self.named_child(position));
+            let positions = 0..self.named_child_count() as u32;
+            let children = positions.filter_map(|position| self.named_child(position));
             return children.filter(|child| !child.is_extra()).collect();
         }
         self.named_children(&mut self.walk())

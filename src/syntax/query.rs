@@ -41,7 +41,7 @@ impl Nodes {
         let mut matches = cursor.matches(query, tree.root_node(), text.as_bytes());
         while let Some(found) = matches.next() {
             let list = &mut nodes.0[found.pattern_index];
-            for capture in found.captures {
+            for capture in found.captures() {
                 list.push(capture.node.span());
             }
         }
@@ -107,7 +107,7 @@ impl RuleQuery {
                 site: Span::default(),
                 captures: Vec::new(),
             };
-            for capture in found.captures {
+            for capture in found.captures() {
                 match query.capture_names()[capture.index as usize] {
                     "api" => result.api = capture.node.unparenthesized().span(),
                     "site" => result.site = capture.node.span(),
