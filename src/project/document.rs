@@ -118,11 +118,6 @@ impl Document {
             .then(|| str::from_utf8(without_mark(&self.bytes)).ok())?
     }
 
-    /// None unless it is a notebook.
-    pub fn file_lines(&self) -> Option<FileLines> {
-        Some(Notebook::parse(self.json()?).ok()?.file_lines())
-    }
-
     /// The file's bytes with `edits` made and every other byte as it was. None if the encoding cannot hold them.
     pub fn edited(&self, edits: &[Edit]) -> Option<Vec<u8>> {
         let mut rest = without_mark(&self.bytes);
@@ -132,9 +127,7 @@ impl Document {
                 .ok()?
                 .with_code(&self.text, &text::apply(&self.text, edits))?;
             result.extend_from_slice(edited.as_bytes());
-            return Self::decode_notebook(result)
-                .ok()
-                .map(|edited| edited.bytes);
+            return Notebook::parse(&edited).is_ok().then_some(result);
         }
         let mut take = |span: Span| {
             let taken;
@@ -154,6 +147,13 @@ impl Document {
         let edited = Self::decode(result).ok()?;
         (edited.text == text::apply(&self.text, edits)).then_some(edited.bytes)
     }
+}
+
+/// None if the notebook cannot be read.
+pub(super) fn file_lines(notebook: &Path) -> Option<FileLines> {
+    let bytes = read_limited(notebook, MAX_NOTEBOOK_MEGABYTES).ok()??;
+    let json = str::from_utf8(without_mark(&bytes)).ok()?;
+    Some(Notebook::parse(json).ok()?.file_lines())
 }
 
 /// The encoding of the file that `text` was decoded from.

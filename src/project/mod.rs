@@ -356,15 +356,14 @@ impl Project {
         if !is_notebook(path) {
             return notebook::FileLines::new();
         }
-        Document::read(path)
-            .ok()
-            .and_then(|document| document.file_lines())
-            .unwrap_or_default()
+        document::file_lines(path).unwrap_or_default()
     }
 
-    /// Makes later reads see what is on disk by then.
+    /// Makes later reads see what the run has written.
     pub fn forget_texts(&mut self) {
-        self.notebooks = Memo::default();
+        if self.is_rewritten {
+            self.notebooks = Memo::default();
+        }
     }
 
     /// Makes this the only command that changes the project, and clears up after one that was killed.
