@@ -105,7 +105,7 @@ impl<'p> Infer<'p> {
             .likely_by_definition(function)
             .filter(|_| parameter.default.is_none())
         {
-            values.add(Value::Object(Object {
+            values.add(Value::from(Object {
                 is_sure: false,
                 ..Object::of(&known.name)
             }));

@@ -66,7 +66,7 @@ impl<'p> Infer<'p> {
                         Value::Member(object, _) => self.called_object(
                             &Object {
                                 is_sure: false,
-                                ..object.clone()
+                                ..Object::clone(object)
                             },
                             whole.with(call),
                         ),

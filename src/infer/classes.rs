@@ -283,7 +283,7 @@ impl<'p> Infer<'p> {
                 ..Object::of(class)
             };
             return if is_called {
-                Value::Member(object, name).into()
+                Value::Member(object.into(), name).into()
             } else {
                 self.object_attribute(&object, name)
             };

@@ -162,7 +162,7 @@ impl<'p> Infer<'p> {
             Value::Outside(path) if !self.is_library(path) => Value::Data(path.clone()).into(),
             _ => self
                 .as_array(container)
-                .map_or_else(Values::unknown, |array| Value::Object(array).into()),
+                .map_or_else(Values::unknown, |array| Value::from(array).into()),
         }
     }
 

@@ -157,7 +157,7 @@ impl<'p> Infer<'p> {
         let mut all = Values::default();
         for one in lefts.present() {
             if let Some(array) = self.as_array(one) {
-                all.add(Value::Object(self.computed(
+                all.add(Value::from(self.computed(
                     operator,
                     array,
                     &rights,
@@ -176,7 +176,7 @@ impl<'p> Infer<'p> {
                     }
                     continue;
                 };
-                all.add(Value::Object(self.computed(
+                all.add(Value::from(self.computed(
                     operator,
                     array,
                     &one.clone().into(),

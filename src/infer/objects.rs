@@ -40,7 +40,7 @@ impl<'p> Infer<'p> {
     /// The value as an array of the library, also through a subclass.
     pub fn as_array(&self, value: &Value<'p>) -> Option<Object> {
         let object = match value {
-            Value::Object(object) => object.clone(),
+            Value::Object(object) => Object::clone(object),
             Value::Instance { class, .. } => Object::of(self.lineage(*class).library.as_ref()?),
             _ => return None,
         };
@@ -64,10 +64,10 @@ impl<'p> Infer<'p> {
 
     pub(super) fn object_attribute(&self, object: &Object, name: &'p str) -> Values<'p> {
         if self.plan.kind_of(&format!("{}.{name}", object.class)) == Some(Kind::Function) {
-            return Value::Member(object.clone(), name).into();
+            return Value::Member(object.clone().into(), name).into();
         }
         match self.known_class(&object.class) {
-            Some(known) if known.is_chained(name) => Value::Object(Object {
+            Some(known) if known.is_chained(name) => Value::from(Object {
                 maker: None,
                 ..object.clone()
             })
@@ -84,7 +84,7 @@ impl<'p> Infer<'p> {
                 self.given_dtype(known, call)
                     .or_else(|| self.dtype_of_data(known, call))
             });
-            return Value::Object(Object {
+            return Value::from(Object {
                 dtype,
                 maker,
                 ..Object::of(path)
@@ -96,7 +96,7 @@ impl<'p> Infer<'p> {
             return items;
         }
         match classes.iter().find(|known| known.is_result_of(path)) {
-            Some(known) => Value::Object(Object {
+            Some(known) => Value::from(Object {
                 dtype: self.given_dtype(known, call),
                 maker,
                 ..Object::of(&known.name)
@@ -117,7 +117,7 @@ impl<'p> Infer<'p> {
         {
             Some(known) => {
                 let dtype = self.given_dtype(known, call);
-                Value::Object(Object {
+                Value::from(Object {
                     dtype,
                     is_sure: object.is_sure,
                     ..Object::of(&known.name)
@@ -153,14 +153,14 @@ impl<'p> Infer<'p> {
                     .clone()
                     .filter(|_| known.keeps_dtype.iter().any(|keeping| keeping == name));
                 let dtype = self.given_dtype(known, call).or(kept);
-                Value::Object(Object {
+                Value::from(Object {
                     dtype,
                     is_sure: object.is_sure,
                     ..Object::of(&known.name)
                 })
                 .into()
             }
-            Some(known) if known.is_chained(name) => Value::Object(Object {
+            Some(known) if known.is_chained(name) => Value::from(Object {
                 maker: None,
                 ..object.clone()
             })
@@ -174,7 +174,7 @@ impl<'p> Infer<'p> {
                     .iter()
                     .find(|known| known.is_result_of_method(&method));
                 made.map_or_else(Values::unknown, |made| {
-                    Value::Object(Object {
+                    Value::from(Object {
                         is_sure: object.is_sure,
                         ..Object::of(&made.name)
                     })
@@ -207,13 +207,11 @@ impl<'p> Infer<'p> {
                     .count()
                     > 1;
             let class = container.class.as_ref().unwrap_or(&known.name);
-            let items = Value::Items(
-                Object {
-                    is_sure,
-                    ..Object::of(class)
-                },
-                &container.levels,
-            );
+            let item = Object {
+                is_sure,
+                ..Object::of(class)
+            };
+            let items = Value::Items(item.into(), &container.levels);
             return Some(match switch.map(Expr::as_literal) {
                 _ if by_position || call.node.unpacks() => Values::unknown(),
                 None | Some(Some(Literal::Bool(false))) => items.into(),

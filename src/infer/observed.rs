@@ -63,16 +63,16 @@ impl<'p> Infer<'p> {
 
     fn with_dtypes(&self, object: &Object, seen: &Values<'p>) -> Values<'p> {
         let mut values = Values::default();
-        if self.as_array(&Value::Object(object.clone())).is_some() {
+        if self.as_array(&Value::from(object.clone())).is_some() {
             for array in seen.iter().filter_map(|value| self.as_array(value)) {
-                values.add(Value::Object(Object {
+                values.add(Value::from(Object {
                     dtype: array.dtype,
                     ..object.clone()
                 }));
             }
         }
         if values.is_empty() {
-            values.add(Value::Object(object.clone()));
+            values.add(Value::from(object.clone()));
         }
         values
     }
@@ -104,7 +104,7 @@ impl<'p> Infer<'p> {
     fn value_of(&self, seen: &Observed) -> Value<'p> {
         if self.is_library(&seen.class) {
             let dtype = seen.dtype.as_deref().map(Into::into);
-            return Value::Object(Object {
+            return Value::from(Object {
                 dtype,
                 ..Object::of(&seen.class)
             });
@@ -125,7 +125,7 @@ impl<'p> Infer<'p> {
                 is_exact: true,
             },
             // It may have its own version of any method.
-            None => Value::Object(Object {
+            None => Value::from(Object {
                 is_sure: false,
                 ..Object::of(base)
             }),

@@ -28,18 +28,9 @@ impl<'p> Infer<'p> {
             let Some(module) = self.program.module(file) else {
                 return Rc::default();
             };
-            let has_star = module.star_imports().next().is_some();
-            let leads_out = |binding: &Binding| {
-                binding.is_import() || matches!(binding.kind, BindingKind::Alias(_))
-            };
             let mut uses = Vec::new();
             for reference in module.references() {
-                if has_star
-                    || module
-                        .bindings_named(module.source(reference.root()))
-                        .iter()
-                        .any(leads_out)
-                {
+                if module.may_lead_out(module.source(reference.root())) {
                     uses.extend(self.meanings(file, module, reference));
                 }
             }

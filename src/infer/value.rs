@@ -79,11 +79,11 @@ pub enum Value<'p> {
     },
     /// What `super()` gives in a method of this class.
     Super(InFile<'p, Class>),
-    Object(Object),
+    Object(Rc<Object>),
     /// A method of one of the library's objects.
-    Member(Object, &'p str),
+    Member(Rc<Object>, &'p str),
     /// Containers of the library's objects, outermost first.
-    Items(Object, &'p [Level]),
+    Items(Rc<Object>, &'p [Level]),
     Constant(&'p Literal),
     /// Some value of a builtin type, by its name. `object` is any plain data.
     Plain(&'static str),
@@ -98,7 +98,7 @@ pub enum Value<'p> {
     Unknown,
 }
 
-/// An object of one of the library's classes.
+/// An object of one of the library's classes. Values share it, since one is remembered for each expression.
 #[derive(Clone, PartialEq)]
 pub struct Object {
     pub class: Rc<str>,
@@ -117,6 +117,12 @@ impl Object {
             maker: None,
             is_sure: true,
         }
+    }
+}
+
+impl From<Object> for Value<'_> {
+    fn from(object: Object) -> Self {
+        Self::Object(object.into())
     }
 }
 

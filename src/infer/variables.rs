@@ -242,7 +242,7 @@ impl<'p> Infer<'p> {
                     is_exact: false,
                 },
                 Value::Outside(path) if self.is_library_class(path) => {
-                    Value::Object(Object::of(path))
+                    Value::from(Object::of(path))
                 }
                 Value::Outside(path) => match (top_level(path), last_name(path)) {
                     ("builtins", name) => Value::Plain(

@@ -16,7 +16,7 @@ use super::sites::{self, Wanted};
 use super::{ignores, notebooks};
 use crate::base::blame;
 use crate::base::sources::FileId;
-use crate::base::text::Edit;
+use crate::base::text::{Edit, Span};
 use crate::edit::Rewrite;
 use crate::infer::context::{Infer, Use};
 use crate::infer::loads::calls_named;
@@ -207,16 +207,33 @@ fn has_constant_name(call: &Call) -> bool {
     first.is_some_and(|name| name.value.as_str().is_some())
 }
 
-/// Whether a reference can get into a variable: it is neither called nor a base class.
+/// Whether a reference can get into a variable: it is not only called or looked at, and no base class.
 fn is_value(module: &Module, used: &Use) -> bool {
     let span = used.reference.span();
-    match module.parent(span).map(|parent| &parent.kind) {
-        Some(ExprKind::Call(call)) => call.callee.span != span,
+    let mut around = module.expressions_at(span).into_iter().rev();
+    // `isinstance` also takes a tuple of classes.
+    let outer =
+        around.find(|outer| outer.span != span && !matches!(outer.kind, ExprKind::Sequence(_)));
+    match outer.map(|outer| &outer.kind) {
+        Some(ExprKind::Call(call)) => call.callee.span != span && !only_looks(module, call, span),
         Some(_) => true,
         None => module
             .place(span)
             .is_some_and(|place| place.statement().as_class().is_none()),
     }
+}
+
+/// Whether a call is one of a builtin that passes nothing known of this argument on.
+fn only_looks(module: &Module, call: &Call, argument: Span) -> bool {
+    let name = module.source(call.callee.span);
+    let is_harmless = match (name, &call.arguments[..]) {
+        ("isinstance" | "issubclass" | "hasattr", _) => true,
+        ("getattr", [owner, key, ..]) => {
+            owner.value.span == argument && key.value.as_str().is_none()
+        }
+        _ => false,
+    };
+    is_harmless && module.bindings_named(name).is_empty()
 }
 
 fn may_matter(infer: &Infer, apis: &Apis, auditor: &Auditor, used: &Use) -> bool {

@@ -37,6 +37,8 @@ pub(super) struct Named {
     declared: Vec<(Scope, Scope)>,
     /// A binding can reach a place above it, or is out of order.
     pub is_tangled: bool,
+    /// An import or an alias binds it somewhere.
+    pub may_lead_out: bool,
 }
 
 impl Named {
@@ -78,6 +80,9 @@ pub(super) fn collect(text: &str, body: &Block) -> Names {
         let is_in_order = same
             .is_sorted_by(|one, next| one.scope != next.scope || one.effective <= next.effective);
         named.is_tangled = !is_in_order || same.iter().any(Binding::can_reach_back);
+        named.may_lead_out = same
+            .iter()
+            .any(|binding| binding.is_import() || matches!(binding.kind, BindingKind::Alias(_)));
         named.positions = start..start + same.len();
         start += same.len();
     }

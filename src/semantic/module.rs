@@ -349,6 +349,12 @@ impl Module {
         }
     }
 
+    /// Whether a name can mean something that another file defines.
+    pub fn may_lead_out(&self, name: &str) -> bool {
+        let named = self.names.named.get(name);
+        self.names.has_star || named.is_some_and(|named| named.may_lead_out)
+    }
+
     /// In the order in which they take effect.
     pub fn bindings_of(&self, scope: &Scope, name: &str) -> &[Binding] {
         scope.select(self.bindings_named(name))

@@ -13,7 +13,7 @@ use crate::base::release::Release;
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
 use crate::infer::context::Infer;
-use crate::infer::value::{InFile, Object, Value};
+use crate::infer::value::{InFile, Value};
 use crate::pack::index::Lookup;
 use crate::pack::pattern::Pattern;
 use crate::pack::rule::{Action, CHANGED_ARGUMENTS, Change, Impact, REMOVED_NAME};
@@ -138,11 +138,9 @@ impl<'p> Audit<'_, 'p> {
 
     /// Whether the value may be of a class that the pack treats as its own, and that has the member.
     fn is_alike(&self, value: &Value<'p>, name: &str) -> bool {
-        let Value::Object(Object {
-            class, maker: None, ..
-        }) = value
-        else {
-            return false;
+        let class = match value {
+            Value::Object(object) if object.maker.is_none() => &object.class,
+            _ => return false,
         };
         let plan = self.auditor.plan;
         let Some(known) = plan.pack.classes.iter().find(|known| known.name == **class) else {
