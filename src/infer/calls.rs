@@ -33,6 +33,13 @@ impl<'p> Infer<'p> {
                     self.container_method(owner, name, whole, call)
                 }
                 Value::Constant(_) | Value::Plain(_) => self.attribute(owner, name),
+                Value::Unknown
+                    if let Some(array) = self.likely_by_dtype(name, whole.with(call)) =>
+                {
+                    let mut values = Values::unknown();
+                    values.add(array);
+                    values
+                }
                 _ => self
                     .method(owner, name)
                     .flat_map(|callee| self.result_of(callee, whole, call)),

@@ -128,6 +128,15 @@ impl<'p> Infer<'p> {
                 }
                 _ => self.any_item(container),
             },
+            Value::Object(pair) => match &pair.typed_item {
+                Some((position, dtype)) if pick(2) == Some(usize::from(*position)) => {
+                    let item = self
+                        .as_array(container)
+                        .map(|item| item.with_dtype(Some(dtype.clone())));
+                    item.map_or_else(Values::unknown, |item| Value::from(item).into())
+                }
+                _ => self.any_item(container),
+            },
             Value::Row(call) => {
                 let counts = self.code(call.file, call.node.callee.span) == "enumerate";
                 let source = match (counts, index) {

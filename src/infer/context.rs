@@ -12,7 +12,7 @@ use super::solver::Solver;
 use super::value::{InFile, Values};
 use crate::base::sources::{At, FileId};
 use crate::base::text::Span;
-use crate::pack::class::KnownClass;
+use crate::pack::class::{KnownClass, ResultDtype};
 use crate::pack::plan::Plan;
 use crate::semantic::scopes::Reference;
 use crate::syntax::ast::{Call, Class, Expr, Few, Function};
@@ -37,6 +37,7 @@ pub struct Infer<'p> {
     pub(super) outside_stores: OnceCell<FxHashMap<&'p str, Rc<[InFile<'p, Expr>]>>>,
     pub(super) assigned_attributes: Cache<&'p str, bool>,
     pub(super) known_classes: Cache<Rc<str>, Option<&'p KnownClass>>,
+    pub(super) result_dtypes: Cache<Box<str>, Option<&'p ResultDtype>>,
     pub(super) likely: Cache<InFile<'p, Function>, Option<&'p KnownClass>>,
     pub(super) attributes: Cache<&'p str, Rc<[InFile<'p, Expr>]>>,
     pub(super) families: Cache<InFile<'p, Class>, Rc<[InFile<'p, Class>]>>,
@@ -145,6 +146,7 @@ impl<'p> Infer<'p> {
             outside_stores: OnceCell::new(),
             assigned_attributes: Cache::default(),
             known_classes: Cache::default(),
+            result_dtypes: Cache::default(),
             likely: Cache::default(),
             attributes: Cache::default(),
             families: Cache::default(),

@@ -10,6 +10,7 @@ pub mod constant;
 mod constant_calls;
 mod containers;
 pub mod context;
+mod dtypes;
 mod evaluate;
 mod expressions;
 mod fallbacks;

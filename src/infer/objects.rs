@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::context::Infer;
-use super::expressions::plain_type;
+use super::dtypes::Producer;
 use super::value::{InFile, Object, Value, Values};
 use crate::pack::class::KnownClass;
 use crate::pack::index::Kind;
-use crate::syntax::ast::{Call, Expr, ExprKind};
-use crate::syntax::lexical::last_name;
+use crate::syntax::ast::{Call, Expr};
 use crate::syntax::literal::Literal;
 
 impl<'p> Infer<'p> {
@@ -49,6 +48,7 @@ impl<'p> Infer<'p> {
             .filter(|known| known.is_array)?;
         Some(Object {
             class: known.name.as_str().into(),
+            typed_item: None,
             maker: None,
             ..object
         })
@@ -80,10 +80,9 @@ impl<'p> Infer<'p> {
     pub(super) fn library_result(&self, path: &Rc<str>, call: InFile<'p, Call>) -> Values<'p> {
         let maker = Some(path.clone());
         if self.is_library_class(path) {
-            let dtype = self.known_class(path).and_then(|known| {
-                self.given_dtype(known, call)
-                    .or_else(|| self.dtype_of_data(known, call))
-            });
+            let dtype = self
+                .known_class(path)
+                .and_then(|known| self.constructed_dtype(known, call));
             return Value::from(Object {
                 dtype,
                 maker,
@@ -96,12 +95,21 @@ impl<'p> Infer<'p> {
             return items;
         }
         match classes.iter().find(|known| known.is_result_of(path)) {
-            Some(known) => Value::from(Object {
-                dtype: self.given_dtype(known, call),
-                maker,
-                ..Object::of(&known.name)
-            })
-            .into(),
+            Some(known) => {
+                let result = Object {
+                    maker,
+                    ..Object::of(&known.name)
+                };
+                self.typed(
+                    known,
+                    result,
+                    Producer {
+                        path,
+                        call,
+                        receiver: None,
+                    },
+                )
+            }
             None if classes.iter().any(|known| known.is_excepted(path)) => {
                 Value::Plain("object").into()
             }
@@ -116,13 +124,19 @@ impl<'p> Infer<'p> {
             .find(|known| known.is_result_of_calling(&object.class))
         {
             Some(known) => {
-                let dtype = self.given_dtype(known, call);
-                Value::from(Object {
-                    dtype,
+                let result = Object {
                     is_sure: object.is_sure,
                     ..Object::of(&known.name)
-                })
-                .into()
+                };
+                self.typed(
+                    known,
+                    result,
+                    Producer {
+                        path: &object.class,
+                        call,
+                        receiver: None,
+                    },
+                )
             }
             None if classes.iter().any(|known| known.is_excepted(&object.class)) => {
                 Value::Plain("object").into()
@@ -148,17 +162,20 @@ impl<'p> Infer<'p> {
                 Value::Plain("object").into()
             }
             Some(known) if known.is_array => {
-                let kept = object
-                    .dtype
-                    .clone()
-                    .filter(|_| known.keeps_dtype.iter().any(|keeping| keeping == name));
-                let dtype = self.given_dtype(known, call).or(kept);
-                Value::from(Object {
-                    dtype,
+                let result = Object {
                     is_sure: object.is_sure,
                     ..Object::of(&known.name)
-                })
-                .into()
+                };
+                let path = &format!("{}.{name}", known.name);
+                self.typed(
+                    known,
+                    result,
+                    Producer {
+                        path,
+                        call,
+                        receiver: Some(object),
+                    },
+                )
             }
             Some(known) if known.is_chained(name) => Value::from(Object {
                 maker: None,
@@ -220,84 +237,5 @@ impl<'p> Infer<'p> {
             });
         }
         None
-    }
-
-    /// The result of an operator on an array. The dtype stays where the other operand cannot widen it.
-    pub(super) fn computed(
-        &self,
-        operator: &str,
-        array: Object,
-        others: &Values<'p>,
-        is_unary: bool,
-    ) -> Object {
-        let of_bools = self
-            .known_class(&array.class)
-            .and_then(|known| known.literal_dtypes.get("bool"));
-        let takes_ints = of_bools.map(String::as_str) != array.dtype.as_deref();
-        let keeps = |other: &Value<'p>| {
-            takes_ints && plain_type(other) == Some("int")
-                || self
-                    .as_array(other)
-                    .is_some_and(|it| it.dtype == array.dtype)
-        };
-        let is_kept = matches!(operator, "+" | "-" | "*" | "//" | "%")
-            && (is_unary || others.iter().all(keeps));
-        Object {
-            dtype: array.dtype.clone().filter(|_| is_kept),
-            ..array
-        }
-    }
-
-    /// The dtype that an argument of a call names, such as `mindspore.int32` or `numpy.int32`.
-    fn given_dtype(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
-        if known.dtypes.is_empty() {
-            return None;
-        }
-        call.node.arguments.iter().rev().find_map(|argument| {
-            argument.value.dotted()?;
-            let used = self
-                .use_at(call.file, argument.value.span)
-                .filter(|used| used.is_certain)?;
-            known
-                .is_dtype(last_name(&used.path))
-                .then(|| last_name(&used.path).into())
-        })
-    }
-
-    /// The dtype of what a constructor is given: written-out numbers, or another package's array with a dtype.
-    fn dtype_of_data(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
-        let text = self.program.text(call.file);
-        let is_name =
-            |argument: &&crate::syntax::ast::Argument| argument.keyword(text) == Some("name");
-        let [data] = call
-            .node
-            .arguments
-            .iter()
-            .filter(|argument| !is_name(argument))
-            .collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        if let Some(inner) = data.value.as_call() {
-            return self.given_dtype(known, call.with(inner));
-        }
-        let mut widest = None;
-        for part in data.value.descendants() {
-            match &part.kind {
-                ExprKind::Literal(literal) => {
-                    widest = widest.max(Some(
-                        ["bool", "int", "float"]
-                            .iter()
-                            .position(|&name| name == literal.type_name())?,
-                    ))
-                }
-                ExprKind::Sequence(_) => {}
-                _ => return None,
-            }
-        }
-        known
-            .literal_dtypes
-            .get(["bool", "int", "float"][widest?])
-            .map(|dtype| dtype.as_str().into())
     }
 }

@@ -53,12 +53,17 @@ impl<'p> Infer<'p> {
         match value {
             Value::Unknown | Value::Plain("object") => seen.clone(),
             Value::Object(object) if !object.is_sure => seen.clone(),
-            Value::Object(object) if object.dtype.is_none() => self.with_dtypes(object, seen),
+            Value::Object(object) if !self.has_one_dtype(object) => self.with_dtypes(object, seen),
             Value::Data(path) if self.is_other_packages(path, seen) => value.clone().into(),
             Value::Data(_) => seen.clone(),
             Value::Outside(path) if !self.is_library(path) => seen.clone(),
             _ => value.clone().into(),
         }
+    }
+
+    fn has_one_dtype(&self, object: &Object) -> bool {
+        let dtype = object.dtype.as_deref().zip(self.known_class(&object.class));
+        dtype.is_some_and(|(dtype, known)| known.is_dtype(dtype))
     }
 
     fn with_dtypes(&self, object: &Object, seen: &Values<'p>) -> Values<'p> {

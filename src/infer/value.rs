@@ -102,7 +102,10 @@ pub enum Value<'p> {
 #[derive(Clone, PartialEq)]
 pub struct Object {
     pub class: Rc<str>,
+    /// One dtype, or a group of them.
     pub dtype: Option<Rc<str>>,
+    /// For a pair that is taken for an array: a position in it, and the dtype there.
+    pub typed_item: Option<(u8, Rc<str>)>,
     /// The function that returned this very object.
     pub maker: Option<Rc<str>>,
     /// False where only the place at which it is used suggests the class.
@@ -114,9 +117,14 @@ impl Object {
         Self {
             class: class.into(),
             dtype: None,
+            typed_item: None,
             maker: None,
             is_sure: true,
         }
+    }
+
+    pub fn with_dtype(self, dtype: Option<Rc<str>>) -> Self {
+        Self { dtype, ..self }
     }
 }
 

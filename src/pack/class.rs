@@ -36,6 +36,38 @@ pub struct KnownClass {
     pub literal_dtypes: BTreeMap<String, String>,
     /// Methods whose result has the dtype of their receiver.
     pub keeps_dtype: Vec<String>,
+    /// Methods that take the dtype of their result.
+    pub converts: Vec<String>,
+    pub results: Vec<Results>,
+}
+
+/// Functions, methods, and classes whose objects are called, with the dtype that they give.
+#[derive(Debug)]
+pub struct Results {
+    pub calls: Vec<NamePattern>,
+    pub dtype: ResultDtype,
+}
+
+#[derive(Debug)]
+pub enum ResultDtype {
+    /// That of the first argument.
+    Kept,
+    Fixed(FixedDtype),
+    /// The result is a pair, with this at one position.
+    OfItem {
+        position: u8,
+        dtype: String,
+    },
+}
+
+#[derive(Debug)]
+pub struct FixedDtype {
+    /// One dtype, or a group.
+    pub dtype: String,
+    /// The group of which all operands must be.
+    pub given: Option<String>,
+    /// An operand of which nothing is known is likely of that group.
+    pub is_likely: bool,
 }
 
 /// Functions and methods that return containers of a class's objects.
@@ -91,6 +123,13 @@ impl KnownClass {
                 .dtypes
                 .get(wanted)
                 .is_some_and(|group| group.iter().any(|member| member == dtype))
+    }
+
+    /// The dtype, or else the group, that two dtypes or groups share.
+    pub fn common_dtype<'a>(&'a self, one: &'a str, other: &str) -> Option<&'a str> {
+        let groups = self.dtypes.keys().map(String::as_str);
+        let mut candidates = [one].into_iter().chain(groups);
+        candidates.find(|it| self.is_dtype_among(one, it) && self.is_dtype_among(other, it))
     }
 
     fn is_among(&self, patterns: &[NamePattern], path: &str) -> bool {

@@ -11,6 +11,8 @@ pub enum Condition {
         hole: String,
         types: Vec<Type>,
         is_negated: bool,
+        /// The site is reported also where nothing is known of the value.
+        reports_unknown: bool,
     },
     /// One of these is found.
     Needs(Vec<Nearby>),

@@ -114,8 +114,6 @@ pub struct Rule {
     pub raises: bool,
     pub pattern: Pattern,
     pub conditions: Vec<Condition>,
-    /// A site is reported also where nothing is known of the values that the conditions ask about.
-    pub reports_unknown: bool,
     pub action: Action,
     pub evidence: Vec<Evidence>,
     pub examples: Vec<Example>,
@@ -179,6 +177,7 @@ impl Rule {
                         hole,
                         types,
                         is_negated: false,
+                        ..
                     },
                 ],
             ) if matches!(types[..], [Type::Any]) => Some(hole),

@@ -1,5 +1,6 @@
 //! Process-wide settings that move from a keyword of the rule's API to a statement of their own.
 
+use crate::syntax::lexical::last_name;
 use crate::syntax::literal::Literal;
 use crate::syntax::template::Template;
 
@@ -146,6 +147,17 @@ pub enum NamePattern {
 }
 
 impl NamePattern {
+    /// The name that it spells out with this last part.
+    pub fn name_ending_in(&self, last: &str) -> Option<String> {
+        match self {
+            Self::Exact(name) if last_name(name) == last => Some(name.clone()),
+            Self::AnyOf(prefix, names) if names.iter().any(|name| name == last) => {
+                Some(format!("{prefix}.{last}"))
+            }
+            _ => None,
+        }
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         let below = |prefix: &str| path.strip_prefix(prefix)?.strip_prefix('.');
         match self {

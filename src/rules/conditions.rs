@@ -39,7 +39,11 @@ impl<'p> Conditions<'_, 'p> {
                     hole,
                     types,
                     is_negated,
-                } => self.hole(site, holes, hole, types, *is_negated),
+                    reports_unknown,
+                } => match self.hole(site, holes, hole, types, *is_negated) {
+                    Fit::Unknown if *reports_unknown => Fit::Maybe,
+                    fit => fit,
+                },
                 Condition::Needs(items) => {
                     Fit::of(items.iter().any(|item| self.finds(item, site, holes)))
                 }
@@ -52,7 +56,6 @@ impl<'p> Conditions<'_, 'p> {
                 }
             };
             match fit {
-                Fit::Unknown if rule.reports_unknown => worst = Fit::Maybe,
                 Fit::No | Fit::Unknown => return Fit::No,
                 Fit::Maybe | Fit::Yes => worst = worst.min(fit),
             }

@@ -180,6 +180,9 @@ impl<'p> Typing<'_, 'p> {
             .as_deref()
             .zip(self.infer.known_class(&object.class))
         {
+            Some((group, known)) if group != wanted && known.is_dtype_among(wanted, group) => {
+                Fit::Unknown
+            }
             Some((own, known)) => class_fit.min(Fit::of(known.is_dtype_among(own, wanted))),
             None => Fit::Unknown,
         }

@@ -56,7 +56,7 @@ pub(super) fn followed_by(attributes: &[Text]) -> Result<Condition, Fault> {
 }
 
 /// Reads one entry of `when`, such as `b = "mindspore.Tensor[integer] | int"`.
-pub(super) fn is(hole: &str, text: &Text) -> Result<Condition, Fault> {
+pub(super) fn is(hole: &str, text: &Text, reports_unknown: bool) -> Result<Condition, Fault> {
     let source = text.get_ref().trim();
     let alternatives = source.strip_prefix("not ").unwrap_or(source);
     let mut types = Vec::new();
@@ -70,6 +70,7 @@ pub(super) fn is(hole: &str, text: &Text) -> Result<Condition, Fault> {
         hole: hole.into(),
         types,
         is_negated: alternatives != source,
+        reports_unknown,
     })
 }
 

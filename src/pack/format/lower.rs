@@ -2,7 +2,7 @@
 
 use super::fields::{Text, each, parsed, pattern};
 use super::subject::Subject;
-use super::tables::{OneOrMore, RuleTable, Shared};
+use super::tables::{OnUnknown, OneOrMore, RuleTable, Shared};
 use super::{action, condition};
 use crate::pack::condition::{Condition, Type};
 use crate::pack::error::Fault;
@@ -167,9 +167,18 @@ fn conditions(
     if !table.inside.is_empty() {
         conditions.push(Condition::Inside(each(&table.inside, pattern)?));
     }
+    let unknown = table.unknown.as_ref();
+    let reports_unknown = |hole: &str| unknown.is_some_and(|it| it.get_ref().reports(hole));
+    if let Some(unknown) = unknown
+        && let OnUnknown::Reported(holes) = unknown.get_ref()
+        && let Some(hole) = holes.iter().find(|hole| !table.when.contains_key(*hole))
+    {
+        return Err(Fault::at(unknown, format!("`when` has no hole `{hole}`")));
+    }
     if let Some(argument) = &table.argument {
         let hole = subject.old_argument(argument)?;
         conditions.push(Condition::Is {
+            reports_unknown: reports_unknown(&hole),
             hole,
             types: vec![Type::Any],
             is_negated: false,
@@ -177,7 +186,7 @@ fn conditions(
     }
     for (hole, types) in &table.when {
         action::check_hole(hole, types, holes)?;
-        conditions.push(condition::is(hole, types)?);
+        conditions.push(condition::is(hole, types, reports_unknown(hole))?);
     }
     if !table.needs.is_empty() {
         conditions.push(Condition::Needs(condition::nearby(&table.needs)?));

@@ -6,9 +6,10 @@ use pep440_rs::VersionSpecifiers;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::fields::{Text, document, dotted_name, each, id, name, pattern, prose};
+use super::class::ClassTable;
+use super::fields::{Text, document, each, id, name, pattern, prose};
 use crate::base::release::Release;
-use crate::pack::class::{Container, KnownClass, Level};
+use crate::pack::class::KnownClass;
 use crate::pack::error::Fault;
 use crate::pack::packages::Packages;
 use crate::pack::setting::{Milestone, NamePattern};
@@ -100,87 +101,6 @@ impl DistributionTable {
                 .iter()
                 .map(|(name, ranges)| (Distribution::normal(name), ranges.clone()))
                 .collect(),
-        })
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ClassTable {
-    name: Text,
-    #[serde(default)]
-    alike: Vec<Text>,
-    #[serde(default)]
-    made_by: Vec<Text>,
-    #[serde(default)]
-    made_by_calling: Vec<Text>,
-    #[serde(default)]
-    not_made_by: Vec<Text>,
-    #[serde(default)]
-    chained: Vec<Text>,
-    #[serde(default)]
-    array: bool,
-    #[serde(default)]
-    plain: Vec<Text>,
-    #[serde(default)]
-    likely_in: Vec<Text>,
-    #[serde(default)]
-    likely_under: Vec<Text>,
-    #[serde(default)]
-    likely_with: Vec<Text>,
-    #[serde(default)]
-    likely_for: Vec<Text>,
-    called_method: Option<String>,
-    #[serde(default)]
-    containers: Vec<ContainerTable>,
-    #[serde(default)]
-    dtypes: BTreeMap<String, Vec<String>>,
-    #[serde(default)]
-    literal_dtypes: BTreeMap<String, String>,
-    #[serde(default)]
-    keeps_dtype: Vec<Text>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ContainerTable {
-    calls: Vec<Text>,
-    levels: Vec<Level>,
-    unless: Option<String>,
-    class: Option<String>,
-}
-
-impl ContainerTable {
-    fn read(&self) -> Result<Container, Fault> {
-        Ok(Container {
-            calls: each(&self.calls, pattern)?,
-            levels: self.levels.clone(),
-            unless: self.unless.clone(),
-            class: self.class.clone(),
-        })
-    }
-}
-
-impl ClassTable {
-    fn read(&self) -> Result<KnownClass, Fault> {
-        Ok(KnownClass {
-            name: dotted_name(&self.name)?,
-            alike: each(&self.alike, dotted_name)?,
-            made_by: each(&self.made_by, pattern)?,
-            made_by_calling: each(&self.made_by_calling, pattern)?,
-            not_made_by: each(&self.not_made_by, pattern)?,
-            chained: each(&self.chained, name)?,
-            is_array: self.array,
-            plain: each(&self.plain, name)?,
-            likely_in: each(&self.likely_in, name)?,
-            likely_under: each(&self.likely_under, pattern)?,
-            likely_with: each(&self.likely_with, name)?,
-            likely_for: each(&self.likely_for, name)?,
-            called_method: self.called_method.clone(),
-            containers: each(&self.containers, ContainerTable::read)?,
-            dtypes: self.dtypes.clone(),
-            literal_dtypes: self.literal_dtypes.clone(),
-            keeps_dtype: each(&self.keeps_dtype, name)?,
         })
     }
 }

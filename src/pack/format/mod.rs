@@ -1,6 +1,7 @@
 //! The TOML files of a pack, read into its types. Every fault keeps its place in the file.
 
 mod action;
+mod class;
 mod condition;
 mod fields;
 mod hazard;

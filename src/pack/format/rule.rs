@@ -4,9 +4,7 @@ use super::fields::{Context, Text, document, dotted_name, each, id, offset, pros
 use super::hazard::HazardTable;
 use super::lower::{Core, lower};
 use super::subject::Subject;
-use super::tables::{
-    EvidenceTable, ExampleTable, RuleFile, RuleTable, SafetyWord, Shared, UnknownWord,
-};
+use super::tables::{EvidenceTable, ExampleTable, RuleFile, RuleTable, SafetyWord, Shared};
 use crate::pack::error::Fault;
 use crate::pack::rule::{Change, Evidence, Example, Rule, Run, Safety, is_engine_id};
 
@@ -174,7 +172,6 @@ impl RuleTable {
             raises: self.impact.is_some(),
             pattern,
             conditions,
-            reports_unknown: matches!(self.unknown, Some(UnknownWord::Report)),
             unsafe_beside: self
                 .unsafe_beside
                 .as_ref()

@@ -85,7 +85,7 @@ pub(super) struct RuleTable {
     pub code: Option<Spanned<OneOrMore>>,
     #[serde(default)]
     pub when: BTreeMap<String, Text>,
-    pub unknown: Option<UnknownWord>,
+    pub unknown: Option<Spanned<OnUnknown>>,
     #[serde(default)]
     pub needs: Vec<Spanned<NearbyItem>>,
     #[serde(default)]
@@ -99,10 +99,29 @@ pub(super) struct RuleTable {
 }
 
 #[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "\"skip\", \"report\", or a list of the holes to report"
+)]
+pub(super) enum OnUnknown {
+    All(UnknownWord),
+    Reported(Vec<String>),
+}
+
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum UnknownWord {
     Skip,
     Report,
+}
+
+impl OnUnknown {
+    pub fn reports(&self, hole: &str) -> bool {
+        match self {
+            Self::All(word) => matches!(word, UnknownWord::Report),
+            Self::Reported(holes) => holes.iter().any(|listed| listed == hole),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
