@@ -234,31 +234,11 @@ impl<'m> Rewrite<'m> {
     ///
     /// The import stays with the one that the anchor comes from, so the library loads no earlier than it did.
     fn import_place(&self, module: &str, anchor: &Reference) -> Option<(Place<'m>, Scope)> {
-        let at_use = self
-            .module
-            .place(anchor.root())
-            .map(|place| (place, anchor.scope.clone()));
         let Some((origin, scope)) = self
             .origin(anchor)
             .and_then(|found| Some((self.module.place(found.name)?, found.scope.clone())))
         else {
-            return at_use;
-        };
-        let loads = |place: &Place, wanted: &dyn Fn(&str) -> bool| {
-            place
-                .statement()
-                .as_import()
-                .is_some_and(|import| match &import.from {
-                    Some(from) => wanted(if from.level == 0 {
-                        top_level(&from.dotted)
-                    } else {
-                        "."
-                    }),
-                    None => import
-                        .names
-                        .first()
-                        .is_some_and(|name| wanted(top_level(&name.dotted))),
-                })
+            return self.import_place_alone(module, anchor);
         };
         let up_to_origin = || (0..=origin.index).map(|index| Place { index, ..origin });
         let place = if self.outside.is_library(module) {
@@ -278,6 +258,37 @@ impl<'m> Rewrite<'m> {
                 .find(|place| loads(place, &is_later))
                 .or(Some(origin))
         };
-        place.map(|place| (place, scope)).or(at_use)
+        match place {
+            Some(place) => Some((place, scope)),
+            None => self.import_place_alone(module, anchor),
+        }
+    }
+
+    /// The same where the anchor comes from no import, as a local variable does.
+    ///
+    /// If the file has not loaded the module by then, the import waits until the use. But a compiled function can hold none.
+    fn import_place_alone(&self, module: &str, anchor: &Reference) -> Option<(Place<'m>, Scope)> {
+        let around = self.module.enclosing(anchor.root());
+        let (top, at_use) = (*around.first()?, *around.last()?);
+        let mut above = (0..top.index).map(|index| Place { index, ..top });
+        Some(
+            match above.find(|place| loads(place, &|loaded| loaded == module)) {
+                Some(import) => (import, Scope::MODULE),
+                None if self.outside.may_be_compiled(anchor.root()) => (top, Scope::MODULE),
+                None => (at_use, anchor.scope.clone()),
+            },
+        )
+    }
+}
+
+/// Whether a statement is an import that starts with a wanted top-level module. A relative one starts with `.`.
+fn loads(place: &Place, wanted: &dyn Fn(&str) -> bool) -> bool {
+    let Some(import) = place.statement().as_import() else {
+        return false;
+    };
+    match (&import.from, import.names.first()) {
+        (Some(from), _) if from.level > 0 => wanted("."),
+        (Some(from), _) => wanted(top_level(&from.dotted)),
+        (None, first) => first.is_some_and(|name| wanted(top_level(&name.dotted))),
     }
 }

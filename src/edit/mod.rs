@@ -35,6 +35,8 @@ pub trait Surroundings {
     fn is_pure(&self, expression: &Expr) -> bool;
     /// Whether a top-level module is the one being migrated, whose time of loading matters.
     fn is_library(&self, module: &str) -> bool;
+    /// Whether the library may compile the function around a place.
+    fn may_be_compiled(&self, place: Span) -> bool;
     /// Whether two dotted paths will name the same object.
     fn is_same(&self, path: &str, other: &str) -> bool;
     /// The name under which a top-level module is usually imported.

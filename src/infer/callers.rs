@@ -141,6 +141,9 @@ impl<'p> Infer<'p> {
                     || !lineage.others.is_empty();
                 callers.is_open |= !is_private
                     && (name.ends_with("__") || is_called_by_base || self.is_class_offered(class));
+                if name == self.called_method(class) {
+                    self.add_calls_of_objects(function, class, &mut callers);
+                }
                 let namesakes = self.attributes_named(name);
                 if namesakes.len() > MAX_NAMESAKES {
                     callers.is_open = true;
@@ -241,6 +244,62 @@ impl<'p> Infer<'p> {
                 }
             }
         }
+    }
+
+    /// The calls of a class's objects, where these are made or are kept under a name. Others may be out of sight.
+    fn add_calls_of_objects(
+        &self,
+        method: InFile<'p, Function>,
+        class: InFile<'p, Class>,
+        callers: &mut Callers<'p>,
+    ) {
+        callers.is_open = true;
+        let name = self.code(method.file, method.node.name);
+        for &member in [class].iter().chain(self.subclasses(class).iter()) {
+            let module = self.program.module(member.file);
+            let Some(binding) = module.and_then(|module| module.binding_at(member.node.name))
+            else {
+                continue;
+            };
+            if !self
+                .class_member(member, name)
+                .contains(&Value::Function(method))
+            {
+                continue;
+            }
+            let object = Value::Instance {
+                class: member,
+                is_exact: true,
+            };
+            for &mention in self.mentions(member.file, binding).iter() {
+                for holder in self.holders_of_result(mention).unwrap_or_default() {
+                    if self.values(holder).contains(&object) {
+                        self.add_use(holder, true, callers);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The expressions that are called, and may be what a call of `callee` gave.
+    fn holders_of_result(&self, callee: InFile<'p, Expr>) -> Option<Vec<InFile<'p, Expr>>> {
+        let module = self.program.module(callee.file)?;
+        let made = module.expression(module.call_of(callee.node.span)?.span)?;
+        let assignment = module.place(made.span)?.statement().as_assignment();
+        let mut holders = match assignment.filter(|(_, value)| value.span == made.span) {
+            None => vec![callee.with(made)],
+            Some((target, _)) => match target.as_attribute() {
+                Some((_, name)) => self.attributes_named(module.source(name)).to_vec(),
+                None => self
+                    .mentions(callee.file, module.binding_at(target.span)?)
+                    .to_vec(),
+            },
+        };
+        holders.retain(|holder| {
+            let module = self.program.module(holder.file);
+            module.is_some_and(|module| module.call_of(holder.node.span).is_some())
+        });
+        (holders.len() <= MAX_NAMESAKES).then_some(holders)
     }
 
     /// False for a mention of a class as a base, an annotation, an owner, or an argument of `super` or `isinstance`.

@@ -4,7 +4,7 @@ use super::containers::holds_anything;
 use super::context::Infer;
 use super::solver::Question;
 use super::value::{InFile, Object, Value, Values};
-use crate::syntax::ast::{Call, Expr, Function, StmtKind};
+use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, StmtKind};
 use crate::syntax::lexical::top_level;
 
 /// Decorators that leave the parameters and the result of a function as they are.
@@ -52,21 +52,20 @@ impl<'p> Infer<'p> {
                 self.library_result(path, whole.with(call))
             }
             Value::Outside(path) => self.outside_result(path, whole, call),
-            Value::Function(function) | Value::Method(function) => self.returned(*function),
+            Value::Function(function) => {
+                match self.argument_returned(*function, whole.with(call)) {
+                    Some(argument) => self.values(whole.with(argument)),
+                    None => self.returned(*function),
+                }
+            }
+            Value::Method(function) => self.returned(*function),
             Value::Class(class) => Value::Instance {
                 class: *class,
                 is_exact: true,
             }
             .into(),
             Value::Instance { class, is_exact } => {
-                let lineage = self.lineage(*class);
-                let by_base = lineage
-                    .library
-                    .as_ref()
-                    .and_then(|base| self.known_class(base)?.called_method.as_deref());
-                let name = by_base
-                    .filter(|_| !self.has_own_member(&lineage.own, "__call__"))
-                    .unwrap_or("__call__");
+                let name = self.called_method(*class);
                 self.instance_member(*class, *is_exact, name, true)
                     .flat_map(|method| match method {
                         Value::Method(function) => self.returned(*function),
@@ -101,6 +100,15 @@ impl<'p> Infer<'p> {
             Value::Constant(_) => Values::default(),
             _ => Values::unknown(),
         }
+    }
+
+    /// The method that runs when an object of this class is called.
+    pub(super) fn called_method(&self, class: InFile<'p, Class>) -> &'p str {
+        let lineage = self.lineage(class);
+        let base = lineage.library.as_ref();
+        base.and_then(|base| self.known_class(base)?.called_method.as_deref())
+            .filter(|_| !self.has_own_member(&lineage.own, "__call__"))
+            .unwrap_or("__call__")
     }
 
     /// Whether a decorator may put another function in its place.
@@ -143,6 +151,59 @@ impl<'p> Infer<'p> {
                 }
                 values
             })
+    }
+
+    /// The argument of a call, if the function returns only that. Its other callers then have no part in the result.
+    ///
+    /// ```python
+    /// def checked(name, value):
+    ///     assert value is not None, name
+    ///     return value
+    /// ```
+    fn argument_returned(
+        &self,
+        function: InFile<'p, Function>,
+        call: InFile<'p, Call>,
+    ) -> Option<&'p Expr> {
+        let position = self
+            .returned_parameters
+            .get(function, || self.returned_parameter(function))?;
+        let name = self.code(function.file, function.node.parameters[position].name);
+        call.node
+            .argument(position, name, self.program.text(call.file))
+    }
+
+    fn returned_parameter(&self, function: InFile<'p, Function>) -> Option<usize> {
+        let (module, node) = (self.program.module(function.file)?, function.node);
+        if !node.decorators.is_empty()
+            || node.is_deferred(&module.text)
+            || !node.annotations.is_empty()
+        {
+            return None;
+        }
+        let mut returned = None;
+        for statement in node.own_statements() {
+            let StmtKind::Return(value) = statement.kind() else {
+                continue;
+            };
+            let value = value
+                .as_ref()
+                .filter(|value| matches!(value.kind, ExprKind::Name))?;
+            let [only] = module.bindings_read(module.reference_of(value.span)?)[..] else {
+                return None;
+            };
+            if returned
+                .replace(only.name)
+                .is_some_and(|earlier| earlier != only.name)
+            {
+                return None;
+            }
+        }
+        let mut plain = node
+            .parameters
+            .iter()
+            .take_while(|parameter| parameter.stars == 0);
+        plain.position(|parameter| Some(parameter.name) == returned)
     }
 
     fn outside_result(

@@ -192,24 +192,49 @@ impl<'p> Infer<'p> {
         others: &Values<'p>,
         is_unary: bool,
     ) -> Object {
-        let known = self.known_class(&array.class);
-        let keeps = matches!(operator, "+" | "-" | "*" | "//" | "%");
-        let (Some(known), Some(own), true) = (known, array.dtype.clone(), keeps) else {
+        let Some(known) = self.known_class(&array.class) else {
             return array.with_dtype(None);
         };
-        if is_unary {
-            return array;
-        }
-        let takes_ints = known.literal_dtypes.get("bool").map(String::as_str) != Some(&own);
-        let mut common = Some(own);
+        let own = array.dtype.as_deref();
+        let dtype = match operator {
+            "+" | "-" if is_unary => return array,
+            "+" | "-" | "*" | "//" | "%" => self
+                .shared_dtype(known, own, others)
+                .or_else(|| self.fractions(known, own, others)),
+            "/" | "**" => self.fractions(known, own, others),
+            _ => None,
+        };
+        array.with_dtype(dtype)
+    }
+
+    /// The dtype or the group of all operands. A whole number takes that of the arrays.
+    fn shared_dtype(
+        &self,
+        known: &KnownClass,
+        own: Option<&str>,
+        others: &Values<'p>,
+    ) -> Option<Rc<str>> {
+        let takes_ints = known.literal_dtypes.get("bool").map(String::as_str) != own;
+        let mut shared = own?;
         for other in others.iter() {
-            if takes_ints && plain_type(other) == Some("int") {
-                continue;
+            if !(takes_ints && plain_type(other) == Some("int")) {
+                shared = known.common_dtype(shared, &self.as_array(other)?.dtype?)?;
             }
-            let dtypes = common.zip(self.as_array(other).and_then(|other| other.dtype));
-            common = dtypes.and_then(|(one, other)| Some(known.common_dtype(&one, &other)?.into()));
         }
-        array.with_dtype(common)
+        Some(shared.into())
+    }
+
+    /// The group of Python's floats, if one side is of it.
+    fn fractions(
+        &self,
+        known: &KnownClass,
+        own: Option<&str>,
+        others: &Values<'p>,
+    ) -> Option<Rc<str>> {
+        let group = known.group_of(known.literal_dtypes.get("float")?)?;
+        let has_fractions = own.is_some_and(|own| known.is_dtype_among(own, group))
+            || self.all_among(known, others, group, 0) == Fit::Yes;
+        has_fractions.then(|| group.into())
     }
 
     fn named_dtype(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::context::Infer;
 use super::names::Target;
 use super::value::{InFile, Value};
+use crate::base::sources::At;
 use crate::pack::class::KnownClass;
 use crate::pack::index::Lookup;
 use crate::semantic::scopes::BindingKind;
@@ -40,7 +41,7 @@ impl<'p> Infer<'p> {
             let likely = self
                 .likely_by_keyword(receiver, call)
                 .or_else(|| self.likely_by_method(member).filter(|_| call.is_some()))
-                .or_else(|| self.likely_at(receiver));
+                .or_else(|| self.likely_at(receiver.at(receiver.node.span)));
             return likely
                 .map(|known| Receiver {
                     class: known.name.as_str().into(),
@@ -179,13 +180,18 @@ impl<'p> Infer<'p> {
         })
     }
 
+    /// The functions in which the pack expects its arrays are those that the library can compile.
+    pub fn may_be_compiled(&self, place: At) -> bool {
+        self.likely_at(place).is_some()
+    }
+
     /// The class that a value of unknown origin is likely to have, going by the function that it stands in.
-    fn likely_at(&self, place: InFile<'p, Expr>) -> Option<&'p KnownClass> {
-        let places = self.program.module(place.file)?.enclosing(place.node.span);
+    fn likely_at(&self, At { file, span }: At) -> Option<&'p KnownClass> {
+        let places = self.program.module(file)?.enclosing(span);
         places
             .iter()
             .filter_map(|outer| outer.statement().as_function())
-            .find_map(|function| self.likely_in(place.with(function)))
+            .find_map(|node| self.likely_in(InFile { file, node }))
     }
 
     fn likely_in(&self, function: InFile<'p, Function>) -> Option<&'p KnownClass> {
@@ -197,7 +203,7 @@ impl<'p> Infer<'p> {
                 self.callers(function)
                     .calls
                     .iter()
-                    .find_map(|caller| self.likely_at(caller.call.with(&caller.call.node.callee)))
+                    .find_map(|caller| self.likely_at(caller.call.at(caller.call.node.span)))
             };
             self.likely_by_definition(function).or_else(by_caller)
         })

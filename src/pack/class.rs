@@ -127,9 +127,16 @@ impl KnownClass {
 
     /// The dtype, or else the group, that two dtypes or groups share.
     pub fn common_dtype<'a>(&'a self, one: &'a str, other: &str) -> Option<&'a str> {
-        let groups = self.dtypes.keys().map(String::as_str);
-        let mut candidates = [one].into_iter().chain(groups);
-        candidates.find(|it| self.is_dtype_among(one, it) && self.is_dtype_among(other, it))
+        if one == other {
+            return Some(one);
+        }
+        self.group_of(one)
+            .filter(|group| self.is_dtype_among(other, group))
+    }
+
+    pub fn group_of(&self, dtype: &str) -> Option<&str> {
+        let mut groups = self.dtypes.keys().map(String::as_str);
+        groups.find(|group| self.is_dtype_among(dtype, group))
     }
 
     fn is_among(&self, patterns: &[NamePattern], path: &str) -> bool {

@@ -145,9 +145,10 @@ impl<'p> Search<'_, 'p> {
                 self.code.text(*name) == self.module.source(*own) && self.fits(one, other, holes)
             }
             (ExprKind::Call(one), ExprKind::Call(other)) => {
-                self.has_as_many_arguments(one, other)
+                let skipped = usize::from(holes.has_receiver_in(other));
+                self.has_as_many_arguments(one, other, skipped)
                     && self.fits(&one.callee, &other.callee, holes)
-                    && self.arguments_fit(one, other, holes)
+                    && self.arguments_fit(one, other, skipped, holes)
             }
             (ExprKind::Subscript(one), ExprKind::Subscript(other)) => {
                 self.all_fit(&one[..], &other[..], holes)
@@ -240,11 +241,18 @@ impl<'p> Search<'_, 'p> {
         last.is_some_and(|last| self.code.text(last.span) == "...")
     }
 
-    fn has_as_many_arguments(self, wanted: &Call, call: &Call) -> bool {
-        self.is_open(wanted) || call.arguments.len() == wanted.arguments.len() && !call.unpacks()
+    fn has_as_many_arguments(self, wanted: &Call, call: &Call, skipped: usize) -> bool {
+        self.is_open(wanted)
+            || call.arguments.len() == skipped + wanted.arguments.len() && !call.unpacks()
     }
 
-    fn arguments_fit(self, wanted: &Call, call: &'p Call, holes: &mut Holes<'p>) -> bool {
+    fn arguments_fit(
+        self,
+        wanted: &Call,
+        call: &'p Call,
+        skipped: usize,
+        holes: &mut Holes<'p>,
+    ) -> bool {
         let count = wanted.arguments.len() - usize::from(self.is_open(wanted));
         if count == 0 {
             return true;
@@ -256,7 +264,7 @@ impl<'p> Search<'_, 'p> {
             false => self.signature(wanted, call),
         };
         let asked = Bound::new(wanted, &self.code.source, signature.as_ref());
-        let given = Bound::new(call, &self.module.text, signature.as_ref());
+        let given = Bound::after(skipped, call, &self.module.text, signature.as_ref());
         for (position, argument) in wanted.arguments[..count].iter().enumerate() {
             let found = match asked.parameters[position] {
                 Some(name) => given
@@ -264,7 +272,7 @@ impl<'p> Search<'_, 'p> {
                     .map(|position| &call.arguments[position]),
                 None => call
                     .arguments
-                    .get(position)
+                    .get(skipped + position)
                     .filter(|found| found.passed == argument.passed),
             };
             let Some(found) = found else { return false };

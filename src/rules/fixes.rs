@@ -215,6 +215,12 @@ impl<'p> Work<'_, 'p> {
                 "the values here may be of the kind that changed, but nothing shows that all are",
             ));
         }
+        let call = self.module.call_of(found.name);
+        if call.is_some_and(|call| found.holes.has_receiver_in(call)) {
+            return Some(Cause::Receiver.doubts(
+                "the method is called through its class, perhaps to avoid a subclass's own",
+            ));
+        }
         if self.is_printed(found.name) {
             return Some(Cause::Value.doubts("the f-string prints this code as text"));
         }

@@ -2,7 +2,7 @@
 
 use crate::base::text::Span;
 use crate::edit::render::Filler;
-use crate::pack::pattern::MATCH;
+use crate::pack::pattern::{API, MATCH, RECEIVER};
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
 use crate::syntax::ast::{Call, Expr};
@@ -62,6 +62,16 @@ impl<'p> Holes<'p> {
             .iter()
             .find(|(own, _)| own == name)
             .map(|(_, filling)| *filling)
+    }
+
+    /// Whether a call of the API takes `$self` as its first argument.
+    pub fn has_receiver_in(&self, call: &Call) -> bool {
+        let is_at = |hole, span| {
+            self.get(hole)
+                .is_some_and(|filling| filling.written == span)
+        };
+        let first = call.arguments.first();
+        is_at(API, call.callee.span) && first.is_some_and(|first| is_at(RECEIVER, first.written))
     }
 
     pub fn without(&self, name: &str) -> Self {

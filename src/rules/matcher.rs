@@ -19,10 +19,11 @@ use crate::pack::plan::{Plan, Planned};
 use crate::pack::rule::{Action, ArgumentEdit};
 use crate::semantic::module::Module;
 use crate::syntax::arguments::Bound;
-use crate::syntax::ast::{Call, Expr};
+use crate::syntax::ast::{Argument, Call, Expr, Passed};
 use crate::syntax::query::RuleQuery;
 use crate::syntax::signature::Signature;
 
+#[derive(Clone)]
 pub struct Match<'p> {
     pub planned: &'p Planned<'p>,
     /// The dotted path that is used, and the length of the start of it that is the rule's API.
@@ -39,6 +40,16 @@ pub struct Match<'p> {
     pub is_typed: bool,
     /// Nothing but the name and the arguments of a method suggests the API.
     pub is_namesake: bool,
+}
+
+impl<'p> Match<'p> {
+    /// The `x` of `Class.method(x, ...)`.
+    pub fn passed_receiver(&self, call: &'p Call) -> Option<&'p Argument> {
+        let is_unbound =
+            self.planned.is_member && matches!(self.shape, Shape::Spelled | Shape::Bound);
+        let first = call.arguments.first();
+        first.filter(|first| is_unbound && first.passed == Passed::Position)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -252,13 +263,16 @@ impl<'p> Matcher<'_, 'p> {
     fn by_call(&self, mention: Match<'p>, call: &'p Call) -> Option<Match<'p>> {
         let is_partial = matches!(mention.shape, Shape::Partial);
         let signature = old_signature(self.apis.plan, mention.planned).filter(|_| !is_partial);
-        let mut holes = Holes::of_arguments(
-            call,
-            &Bound::new(call, &self.module.text, signature.as_ref()),
-        );
+        let receiver = mention.passed_receiver(call);
+        let skipped = usize::from(receiver.is_some());
+        let bound = Bound::after(skipped, call, &self.module.text, signature.as_ref());
+        let mut holes = Holes::of_arguments(call, &bound);
         holes.hides_some &= !is_partial;
         holes.fill(API, &call.callee);
-        holes.fill_receiver(RECEIVER, &call.callee, &self.module.text);
+        match receiver {
+            Some(first) => holes.fill_written(RECEIVER, Some(&first.value), first.written),
+            None => holes.fill_receiver(RECEIVER, &call.callee, &self.module.text),
+        }
         self.checked(mention, call.span, holes)
     }
 
@@ -343,15 +357,23 @@ impl<'p> Matcher<'_, 'p> {
 
     fn by_code(&self, mention: Match<'p>, all: &[Code]) -> Option<Match<'p>> {
         let api = self.module.expressions_at(mention.name).pop()?;
-        let mut given = Holes::default();
-        given.fill(API, api);
+        let with = |given: Holes<'p>| {
+            let mut anchored = all.iter().filter(|code| code.has_hole(API));
+            let (site, holes) = anchored
+                .find_map(|code| self.search(mention.planned, code).around(api.span, &given))?;
+            self.checked(mention.clone(), site, holes)
+        };
+        let mut bare = Holes::default();
+        bare.fill(API, api);
+        let mut given = bare.clone();
         if mention.planned.is_member {
             given.fill_receiver(RECEIVER, api, &self.module.text);
         }
-        let mut anchored = all.iter().filter(|code| code.has_hole(API));
-        let (site, holes) = anchored
-            .find_map(|code| self.search(mention.planned, code).around(api.span, &given))?;
-        self.checked(mention, site, holes)
+        with(given).or_else(|| {
+            let first = mention.passed_receiver(self.module.call_of(api.span)?)?;
+            bare.fill_written(RECEIVER, Some(&first.value), first.written);
+            with(bare)
+        })
     }
 
     fn anywhere(&self, planned: &'p Planned<'p>, code: &Code, found: &mut Vec<Match<'p>>) {

@@ -1,7 +1,8 @@
 //! What the rest of the project means for the edits of one file.
 
 use super::pass::Pass;
-use crate::base::sources::FileId;
+use crate::base::sources::{At, FileId};
+use crate::base::text::Span;
 use crate::edit::Surroundings;
 use crate::infer::context::Infer;
 use crate::pack::index::Lookup;
@@ -45,6 +46,13 @@ impl Surroundings for Neighbours<'_, '_> {
         self.infer
             .guards
             .resolve(|resolver| resolver.star_brings(self.file, module, name))
+    }
+
+    fn may_be_compiled(&self, span: Span) -> bool {
+        self.infer.may_be_compiled(At {
+            file: self.file,
+            span,
+        })
     }
 
     fn is_exported(&self, name: &str) -> bool {

@@ -13,11 +13,21 @@ pub struct Bound<'a> {
 impl<'a> Bound<'a> {
     /// With no signature, only keywords bind.
     pub fn new(call: &Call, text: &'a str, signature: Option<&'a Signature>) -> Self {
+        Self::after(0, call, text, signature)
+    }
+
+    /// The first `skipped` arguments fill no parameter, as the receiver in `Class.method(receiver, a)`.
+    pub fn after(
+        skipped: usize,
+        call: &Call,
+        text: &'a str,
+        signature: Option<&'a Signature>,
+    ) -> Self {
         let declared = signature.iter().flat_map(|signature| &signature.parameters);
         let mut slots = declared.take_while(|parameter| parameter.kind <= ParameterKind::Either);
         let mut is_complete = true;
-        let mut parameters = Vec::new();
-        for argument in &call.arguments {
+        let mut parameters = vec![None; skipped];
+        for argument in call.arguments.iter().skip(skipped) {
             is_complete &= !matches!(argument.passed, Passed::Star | Passed::DoubleStar);
             parameters.push(match argument.passed {
                 Passed::Keyword(name) => Some(name.of(text)),
@@ -27,7 +37,7 @@ impl<'a> Bound<'a> {
                 _ => None,
             });
         }
-        let binds_by_position = signature.is_some() || !parameters.contains(&None);
+        let binds_by_position = signature.is_some() || !parameters[skipped..].contains(&None);
         Self {
             parameters,
             is_complete: is_complete && binds_by_position,

@@ -67,11 +67,24 @@ fn required(signature: &Signature) -> impl Iterator<Item = &Parameter> {
 
 /// The first position whose parameter has gone elsewhere or made way for another. A new name alone is no move.
 fn first_moved(old: &Signature, new: &Signature) -> Option<usize> {
+    if is_renumbered(old, new) {
+        return None;
+    }
     let is_moved = |(before, after): (&Parameter, &Parameter)| {
         before.name != after.name
             && (new.parameter(&before.name).is_some() || old.parameter(&after.name).is_some())
     };
     slots(old).iter().zip(slots(new)).position(is_moved)
+}
+
+/// As from `(axis1, axis2)` to `(axis0, axis1)`, and not to `(axis2, axis1)`.
+fn is_renumbered(old: &Signature, new: &Signature) -> bool {
+    let stem = |parameter: &Parameter| parameter.name.trim_end_matches(char::is_numeric).to_owned();
+    let (before, after) = (slots(old), slots(new));
+    before.iter().map(stem).eq(after.iter().map(stem))
+        && after
+            .iter()
+            .any(|parameter| old.parameter(&parameter.name).is_none())
 }
 
 impl<'t> CallShape<'t> {
