@@ -161,6 +161,39 @@ fn settings() {
 }
 
 #[test]
+fn only_a_hole_with_a_type_can_be_reported_as_unknown() {
+    assert_faulty_keys(
+        "when = { bed = 'int' }\nunknown = ['depth']",
+        "`when` has no hole `depth`",
+    );
+}
+
+#[test]
+fn the_dtypes_of_results() {
+    for (keys, cause) in [
+        (
+            "calls = ['garden.dig']\ndtype = 'sand'",
+            "`sand` is not among",
+        ),
+        ("calls = ['garden.*']", "name each call"),
+        ("calls = ['garden.dig']\ngiven = 'soil'", "need a `dtype`"),
+        (
+            "calls = ['garden.dig']\ndtype = 'clay'\nitem = 2",
+            "is 0 or 1",
+        ),
+    ] {
+        let class = "[[class]]\nname = 'garden.tools.Tool'\ndtypes = { soil = ['clay'] }";
+        let manifest = format!("{MANIFEST}{class}\n[[class.results]]\n{keys}\n");
+        let error =
+            Pack::load(vec![file("pack.toml", &manifest), file("index.txt", INDEX)]).unwrap_err();
+        assert!(
+            error.line.is_some() && error.cause.contains(cause),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_missing_file_is_named() {
     let error = Pack::load(vec![file("index.txt", INDEX)]).unwrap_err();
     assert!(
