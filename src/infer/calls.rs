@@ -81,25 +81,36 @@ impl<'p> Infer<'p> {
             }
             Value::Object(object) => self.called_object(object, whole.with(call)),
             Value::Member(object, name) => self.member_result(object, name, whole.with(call)),
-            Value::Partial(partial) => {
-                self.solver
-                    .solve(Question::Partial(whole.at(call.span)), &|| {
-                        let inner = partial
-                            .node
-                            .arguments
-                            .first()
-                            .map(|first| self.values(partial.with(&first.value)));
-                        inner
-                            .unwrap_or_default()
-                            .flat_map(|callee| self.result_of(callee, whole, call))
-                    })
-            }
+            Value::Partial(partial) => self
+                .solver
+                .solve(Question::Partial(whole.at(call.span)), &|| {
+                    self.partial_result(*partial, whole, call)
+                }),
             Value::Data(path) if holds_anything(path) => Values::unknown(),
             Value::Data(_) => self.foreign_result(callee.clone(), whole, call),
             Value::Plain(_) => callee.clone().into(),
             Value::Constant(_) => Values::default(),
             _ => Values::unknown(),
         }
+    }
+
+    /// The call shows only some of the arguments, so nothing may rest on them.
+    fn partial_result(
+        &self,
+        partial: InFile<'p, Call>,
+        whole: InFile<'p, Expr>,
+        call: &'p Call,
+    ) -> Values<'p> {
+        let Some(first) = partial.node.arguments.first() else {
+            return Values::default();
+        };
+        let results = self
+            .values(partial.with(&first.value))
+            .flat_map(|callee| match callee {
+                Value::Function(function) => self.returned(*function),
+                _ => self.result_of(callee, whole, call),
+            });
+        results.flat_map(|result| result.without_dtype().into())
     }
 
     /// The method that runs when an object of this class is called.

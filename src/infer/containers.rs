@@ -3,7 +3,9 @@
 use super::context::Infer;
 use super::solver::Question;
 use super::value::{InFile, Value, Values};
+use crate::base::sources::FileId;
 use crate::pack::class::Level;
+use crate::semantic::scopes::Binding;
 use crate::syntax::ast::{Call, Expr, ExprKind, Passed};
 use crate::syntax::lexical::top_level;
 use crate::syntax::literal::Literal;
@@ -335,7 +337,7 @@ impl<'p> Infer<'p> {
         let assignment = module
             .place(made.node.span)
             .and_then(|place| place.statement().as_assignment());
-        let Some((target, _)) = assignment.filter(|(_, value)| value.span == made.node.span) else {
+        let Some((target, _)) = assignment.filter(|(_, value)| is_operand(made.node, value)) else {
             return Vec::new();
         };
         let holders = match (target.as_attribute(), module.binding_at(target.span)) {
@@ -356,6 +358,34 @@ impl<'p> Infer<'p> {
             .into_iter()
             .filter_map(|holder| self.change_at(holder))
             .collect()
+    }
+
+    /// Whether a variable adds to a container that was made elsewhere, which [`Self::changes`] does not see.
+    pub(super) fn is_filled_further(
+        &self,
+        file: FileId,
+        binding: &'p Binding,
+        values: &Values<'p>,
+    ) -> bool {
+        let assigned = || {
+            let place = self.program.module(file)?.place(binding.name)?;
+            Some(place.statement().as_assignment()?.1)
+        };
+        let is_own = |made: InFile<'p, Expr>| {
+            made.file == file && assigned().is_some_and(|value| is_operand(made.node, value))
+        };
+        let is_foreign =
+            |value: &Value<'p>| matches!(value, Value::Container(made) if !is_own(*made));
+        if binding.is_import() || !values.iter().any(is_foreign) {
+            return false;
+        }
+        let adds = |&holder| {
+            matches!(
+                self.change_at(holder),
+                Some(Change::Adds(..) | Change::Extends(_))
+            )
+        };
+        self.mentions(file, binding).iter().any(adds)
     }
 
     fn change_at(&self, holder: InFile<'p, Expr>) -> Option<Change<'p>> {
@@ -497,4 +527,17 @@ fn is_plain(value: &Value) -> bool {
 /// Whether a call of Python's own makes a container whose items are not followed.
 pub(super) fn holds_anything(maker: &str) -> bool {
     matches!(top_level(maker), "collections" | "queue")
+}
+
+/// Whether `whole` is the container, or is made of its items, as `[0] * count` is.
+fn is_operand(container: &Expr, whole: &Expr) -> bool {
+    match &whole.kind {
+        _ if whole.span == container.span => true,
+        ExprKind::Operation(_, parts) => parts.iter().any(|part| is_operand(container, part)),
+        ExprKind::And(parts) | ExprKind::Or(parts) => {
+            parts.iter().any(|part| is_operand(container, part))
+        }
+        ExprKind::Conditional(parts) => parts[1..].iter().any(|part| is_operand(container, part)),
+        _ => false,
+    }
 }

@@ -9,8 +9,8 @@ use crate::pack::class::{FixedDtype, KnownClass, ResultDtype};
 use crate::syntax::ast::{Argument, Call, Expr, ExprKind};
 use crate::syntax::lexical::last_name;
 
-/// Data that is nested deeper, or made in more steps, has no known dtype.
-const MAX_DEPTH: usize = 6;
+/// Data that is made in more steps has no known dtype.
+const MAX_STEPS: usize = 6;
 /// Narrowest first.
 const NUMBER_TYPES: [&str; 3] = ["bool", "int", "float"];
 
@@ -132,33 +132,47 @@ impl<'p> Infer<'p> {
             return Fit::Yes;
         };
         let is_flag = |value: &Value| matches!(plain_type(value), Some("bool" | "None"));
-        let mut worst = self.all_among(known, &self.first_operand(producer), group, MAX_DEPTH);
-        for argument in &producer.call.node.arguments {
+        let arguments = &producer.call.node.arguments;
+        let mut worst = match producer.receiver {
+            Some(_) => self.all_among(known, &self.first_operand(producer), group),
+            None if arguments.is_empty() => Fit::Unknown,
+            None => Fit::Yes,
+        };
+        for (position, argument) in arguments.iter().enumerate() {
             if worst == Fit::No || worst == Fit::Unknown && !fixed.is_likely {
                 break;
             }
-            let values = self.values(producer.call.with(&argument.value));
-            if values.is_empty() || !values.iter().all(is_flag) {
-                worst = worst.min(self.all_among(known, &values, group, MAX_DEPTH));
+            let operand = producer.call.with(&argument.value);
+            let values = self.values(operand);
+            let is_data = position == 0 && producer.receiver.is_none();
+            if is_data || values.is_empty() || !values.iter().all(is_flag) {
+                worst = worst.min(self.operand_among(known, operand, group));
             }
         }
         worst
     }
 
-    /// Whether all values are numbers or arrays of one group of dtypes, or lists of those.
-    fn all_among(&self, known: &KnownClass, values: &Values<'p>, group: &str, depth: usize) -> Fit {
+    /// Only a list that is written here counts, since any other may have been changed on its way.
+    fn operand_among(&self, known: &KnownClass, operand: InFile<'p, Expr>, group: &str) -> Fit {
+        let ExprKind::Sequence(items) = &operand.node.kind else {
+            return self.all_among(known, &self.values(operand), group);
+        };
+        let fits = items
+            .iter()
+            .map(|item| self.operand_among(known, operand.with(item), group));
+        fits.min().unwrap_or(Fit::Unknown)
+    }
+
+    /// Whether all values are numbers or arrays of one group of dtypes.
+    fn all_among(&self, known: &KnownClass, values: &Values<'p>, group: &str) -> Fit {
         let fit_of = |dtype: Option<&str>| match dtype {
             Some(dtype) if known.is_dtype_among(dtype, group) => Fit::Yes,
             Some(_) => Fit::No,
             None => Fit::Unknown,
         };
-        let fit = |value: &Value<'p>| match (value, plain_type(value)) {
-            (Value::Container(_), _) if depth > 0 => {
-                let items = self.iterate(&value.clone().into());
-                self.all_among(known, &items, group, depth - 1)
-            }
-            (_, Some(number)) => fit_of(known.literal_dtypes.get(number).map(String::as_str)),
-            _ => {
+        let fit = |value: &Value<'p>| match plain_type(value) {
+            Some(number) => fit_of(known.literal_dtypes.get(number).map(String::as_str)),
+            None => {
                 let array = self.as_array(value).filter(|array| array.is_sure);
                 fit_of(array.and_then(|array| array.dtype).as_deref())
             }
@@ -233,8 +247,43 @@ impl<'p> Infer<'p> {
     ) -> Option<Rc<str>> {
         let group = known.group_of(known.literal_dtypes.get("float")?)?;
         let has_fractions = own.is_some_and(|own| known.is_dtype_among(own, group))
-            || self.all_among(known, others, group, 0) == Fit::Yes;
+            || self.all_among(known, others, group) == Fit::Yes;
         has_fractions.then(|| group.into())
+    }
+
+    /// Forgets the dtypes of a variable if its file changes that in place, as with `weights.set_dtype(kind)`.
+    pub(super) fn unless_retyped(
+        &self,
+        variable: InFile<'p, Expr>,
+        values: Values<'p>,
+    ) -> Values<'p> {
+        let is_typed =
+            |value: &Value| matches!(value, Value::Object(object) if object.dtype.is_some());
+        if !values.iter().any(is_typed) || !self.is_retyped(variable) {
+            return values;
+        }
+        values.flat_map(|value| value.without_dtype().into())
+    }
+
+    fn is_retyped(&self, variable: InFile<'p, Expr>) -> bool {
+        let Some(module) = self.program.module(variable.file) else {
+            return false;
+        };
+        let code = module.source(variable.node.span);
+        let methods = self
+            .plan
+            .pack
+            .classes
+            .iter()
+            .flat_map(|known| &known.retypes);
+        let mut names = methods.flat_map(|method| module.occurrences(method));
+        names.any(|name| {
+            let attribute = module
+                .expressions_at(name)
+                .pop()
+                .and_then(Expr::as_attribute);
+            attribute.is_some_and(|(owner, _)| module.source(owner.span) == code)
+        })
     }
 
     fn named_dtype(&self, known: &KnownClass, call: InFile<'p, Call>) -> Option<Rc<str>> {
@@ -269,7 +318,7 @@ impl<'p> Infer<'p> {
             return None;
         };
         written_dtype(known, &only.value)
-            .or_else(|| self.foreign_dtype(known, call.with(&only.value), MAX_DEPTH))
+            .or_else(|| self.foreign_dtype(known, call.with(&only.value), MAX_STEPS))
     }
 
     /// The dtype of another package's array, where the steps that make it are in sight.
@@ -277,9 +326,9 @@ impl<'p> Infer<'p> {
         &self,
         known: &'p KnownClass,
         data: InFile<'p, Expr>,
-        depth: usize,
+        steps: usize,
     ) -> Option<Rc<str>> {
-        let earlier = |node| self.foreign_dtype(known, data.with(node), depth.checked_sub(1)?);
+        let earlier = |node| self.foreign_dtype(known, data.with(node), steps.checked_sub(1)?);
         let module = self.program.module(data.file)?;
         let Some(node) = data.node.as_call() else {
             let [only] = module.assigned_values(data.node)?[..] else {

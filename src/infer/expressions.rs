@@ -24,7 +24,9 @@ impl<'p> Infer<'p> {
         let compute = || self.values_by_kind(expression);
         let values = match expression.node.kind {
             ExprKind::Literal(_) => compute(),
-            _ => self.values.get_final(expression, &self.solver, compute),
+            _ => self.values.get_final(expression, &self.solver, || {
+                self.unless_retyped(expression, compute())
+            }),
         };
         self.depth.set(self.depth.get() - 1);
         values
@@ -171,7 +173,9 @@ impl<'p> Infer<'p> {
             for other in rights.present() {
                 let Some(array) = self.as_array(other).filter(|_| !is_text(one)) else {
                     all.add(plain_result(operator, one, other));
-                    if matches!((one, other), (Value::Container(_), Value::Container(_))) {
+                    // A sum has the items of both sides.
+                    let joins = operator == "+" || matches!(other, Value::Container(_));
+                    if joins && matches!(one, Value::Container(_)) {
                         all.add(other.clone());
                     }
                     continue;

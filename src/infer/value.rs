@@ -128,6 +128,15 @@ impl Object {
     }
 }
 
+impl Value<'_> {
+    pub fn without_dtype(&self) -> Self {
+        match self {
+            Self::Object(object) => Object::clone(object).with_dtype(None).into(),
+            other => other.clone(),
+        }
+    }
+}
+
 impl From<Object> for Value<'_> {
     fn from(object: Object) -> Self {
         Self::Object(object.into())

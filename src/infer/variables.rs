@@ -49,8 +49,12 @@ impl<'p> Infer<'p> {
                 span: binding.name,
             }),
             &|| {
-                self.bound_by_statement(file, module, binding)
-                    .unwrap_or_else(Values::unknown)
+                let bound = self.bound_by_statement(file, module, binding);
+                let mut values = bound.unwrap_or_else(Values::unknown);
+                if self.is_filled_further(file, binding, &values) {
+                    values.add(Value::Unknown);
+                }
+                values
             },
         )
     }

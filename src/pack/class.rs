@@ -38,6 +38,8 @@ pub struct KnownClass {
     pub keeps_dtype: Vec<String>,
     /// Methods that take the dtype of their result.
     pub converts: Vec<String>,
+    /// Methods that change the dtype of their receiver.
+    pub retypes: Vec<String>,
     pub results: Vec<Results>,
 }
 

@@ -48,6 +48,8 @@ pub(super) struct ClassTable {
     #[serde(default)]
     converts: Vec<Text>,
     #[serde(default)]
+    retypes: Vec<Text>,
+    #[serde(default)]
     results: Vec<Spanned<ResultsTable>>,
 }
 
@@ -103,6 +105,7 @@ impl ClassTable {
             literal_dtypes: self.literal_dtypes.clone(),
             keeps_dtype: each(&self.keeps_dtype, name)?,
             converts: each(&self.converts, name)?,
+            retypes: each(&self.retypes, name)?,
             results: each(&self.results, |table| self.results(table))?,
         })
     }
