@@ -1,49 +1,16 @@
 //! Tuples, lists and dicts: their items, with all that later code adds to them.
 
 use super::context::Infer;
+use super::mutations::Change;
 use super::solver::Question;
 use super::value::{InFile, Value, Values};
-use crate::base::sources::FileId;
 use crate::pack::class::Level;
-use crate::semantic::scopes::Binding;
 use crate::syntax::ast::{Call, Expr, ExprKind, Passed};
 use crate::syntax::lexical::top_level;
 use crate::syntax::literal::Literal;
 
-/// Builtins that only read a container.
-const READERS: [&str; 19] = [
-    "set",
-    "frozenset",
-    "any",
-    "all",
-    "str",
-    "repr",
-    "len",
-    "print",
-    "list",
-    "tuple",
-    "dict",
-    "zip",
-    "enumerate",
-    "sorted",
-    "reversed",
-    "isinstance",
-    "sum",
-    "max",
-    "min",
-];
 /// How many dicts may be unpacked into one another.
 const MAX_UNPACKINGS: usize = 6;
-
-/// What code does to a container after it is made.
-enum Change<'p> {
-    /// An item comes, perhaps under a key.
-    Adds(Option<&'p Expr>, InFile<'p, Expr>),
-    /// The items of another container come, or the arguments of this `update`.
-    Extends(InFile<'p, Call>),
-    /// Other code gets hold of it.
-    Escapes,
-}
 
 impl<'p> Infer<'p> {
     /// What a loop gets.
@@ -92,7 +59,7 @@ impl<'p> Infer<'p> {
                                 &|| self.values(value),
                             ));
                         }
-                        values
+                        self.with_unseen_numbers(*made, values)
                     }
                     None => self.any_item(container),
                 }
@@ -162,7 +129,7 @@ impl<'p> Infer<'p> {
             Value::Container(made) => self
                 .solver
                 .solve(Question::Items(made.at(made.node.span)), &|| {
-                    self.all_items(*made)
+                    self.with_unseen_numbers(*made, self.all_items(*made))
                 }),
             Value::Items(object, [_]) => Value::Object(object.clone()).into(),
             Value::Items(object, [_, inner @ ..]) => Value::Items(object.clone(), inner).into(),
@@ -321,122 +288,8 @@ impl<'p> Infer<'p> {
         self.container_type(made) == "dict"
     }
 
-    fn is_tuple(&self, made: InFile<'p, Expr>) -> bool {
+    pub(super) fn is_tuple(&self, made: InFile<'p, Expr>) -> bool {
         self.container_type(made) == "tuple"
-    }
-
-    /// What is done to a container through the variable or the attribute that it is assigned to.
-    fn changes(&self, made: InFile<'p, Expr>) -> Vec<Change<'p>> {
-        let Some(module) = self
-            .program
-            .module(made.file)
-            .filter(|_| !self.is_tuple(made))
-        else {
-            return Vec::new();
-        };
-        let assignment = module
-            .place(made.node.span)
-            .and_then(|place| place.statement().as_assignment());
-        let Some((target, _)) = assignment.filter(|(_, value)| is_operand(made.node, value)) else {
-            return Vec::new();
-        };
-        let holders = match (target.as_attribute(), module.binding_at(target.span)) {
-            (Some((_, name)), _) => {
-                let mut attributes = self.attributes_named(module.source(name)).to_vec();
-                // Another file's `self` is most often of an unrelated class with the same attribute.
-                attributes.retain(|other| {
-                    other.file == made.file
-                        || !self.code(other.file, other.node.span).starts_with("self.")
-                });
-                attributes
-            }
-            (None, Some(binding)) => self.mentions(made.file, binding).to_vec(),
-            (None, None) if matches!(target.kind, ExprKind::Sequence(_)) => return Vec::new(),
-            (None, None) => return vec![Change::Escapes],
-        };
-        holders
-            .into_iter()
-            .filter_map(|holder| self.change_at(holder))
-            .collect()
-    }
-
-    /// Whether a variable adds to a container that was made elsewhere, which [`Self::changes`] does not see.
-    pub(super) fn is_filled_further(
-        &self,
-        file: FileId,
-        binding: &'p Binding,
-        values: &Values<'p>,
-    ) -> bool {
-        let assigned = || {
-            let place = self.program.module(file)?.place(binding.name)?;
-            Some(place.statement().as_assignment()?.1)
-        };
-        let is_own = |made: InFile<'p, Expr>| {
-            made.file == file && assigned().is_some_and(|value| is_operand(made.node, value))
-        };
-        let is_foreign =
-            |value: &Value<'p>| matches!(value, Value::Container(made) if !is_own(*made));
-        if binding.is_import() || !values.iter().any(is_foreign) {
-            return false;
-        }
-        let adds = |&holder| {
-            matches!(
-                self.change_at(holder),
-                Some(Change::Adds(..) | Change::Extends(_))
-            )
-        };
-        self.mentions(file, binding).iter().any(adds)
-    }
-
-    fn change_at(&self, holder: InFile<'p, Expr>) -> Option<Change<'p>> {
-        let module = self.program.module(holder.file)?;
-        let statement = module.place(holder.node.span)?.statement();
-        let Some(parent) = module.parent(holder.node.span) else {
-            let is_aliased = statement.as_assignment().is_some_and(|(target, value)| {
-                value.span == holder.node.span && !matches!(target.kind, ExprKind::Sequence(_))
-            });
-            return is_aliased.then_some(Change::Escapes);
-        };
-        match &parent.kind {
-            ExprKind::Subscript(pair)
-                if pair[0].span == holder.node.span && module.is_target(parent.span) =>
-            {
-                let assignment = statement
-                    .as_assignment()
-                    .filter(|(target, _)| target.span == parent.span);
-                Some(assignment.map_or(Change::Escapes, |(_, value)| {
-                    Change::Adds(Some(&pair[1]), holder.with(value))
-                }))
-            }
-            ExprKind::Attribute(_, name) => {
-                let call = module.call_of(parent.span)?;
-                match (module.source(*name), &call.arguments[..]) {
-                    ("append" | "add" | "insert", [.., last]) => {
-                        Some(Change::Adds(None, holder.with(&last.value)))
-                    }
-                    ("setdefault", [key, value]) => {
-                        Some(Change::Adds(Some(&key.value), holder.with(&value.value)))
-                    }
-                    ("extend" | "update", _) => Some(Change::Extends(holder.with(call))),
-                    _ => None,
-                }
-            }
-            ExprKind::Call(call) => {
-                let is_unpacked = call
-                    .arguments
-                    .iter()
-                    .any(|it| it.value.span == holder.node.span && it.passed == Passed::DoubleStar);
-                let is_outside = || {
-                    self.use_at(holder.file, call.callee.span)
-                        .is_some_and(|used| self.is_library(&used.path))
-                };
-                (!is_unpacked
-                    && !READERS.contains(&module.source(call.callee.span))
-                    && !is_outside())
-                .then_some(Change::Escapes)
-            }
-            _ => None,
-        }
     }
 
     /// The keys, with their values, of the dict that an expression gives. None if they cannot all be seen.
@@ -527,17 +380,4 @@ fn is_plain(value: &Value) -> bool {
 /// Whether a call of Python's own makes a container whose items are not followed.
 pub(super) fn holds_anything(maker: &str) -> bool {
     matches!(top_level(maker), "collections" | "queue")
-}
-
-/// Whether `whole` is the container, or is made of its items, as `[0] * count` is.
-fn is_operand(container: &Expr, whole: &Expr) -> bool {
-    match &whole.kind {
-        _ if whole.span == container.span => true,
-        ExprKind::Operation(_, parts) => parts.iter().any(|part| is_operand(container, part)),
-        ExprKind::And(parts) | ExprKind::Or(parts) => {
-            parts.iter().any(|part| is_operand(container, part))
-        }
-        ExprKind::Conditional(parts) => parts[1..].iter().any(|part| is_operand(container, part)),
-        _ => false,
-    }
 }

@@ -20,6 +20,7 @@ mod liveness;
 pub mod loads;
 mod mentions;
 mod misreadings;
+mod mutations;
 pub mod names;
 mod nodes;
 mod objects;
