@@ -317,15 +317,8 @@ impl<'p> Infer<'p> {
         let is_base = statement
             .as_class()
             .is_some_and(|class| class.bases.iter().any(|base| base.span == span));
-        let mut outer = module
-            .expressions_at(span)
-            .into_iter()
-            .rev()
-            .filter(|outer| outer.span != span);
-        let is_looked_at = match outer
-            .find(|outer| !matches!(outer.kind, ExprKind::Sequence(_)))
-            .map(|outer| &outer.kind)
-        {
+        let parent = module.parent_past_sequences(span);
+        let is_looked_at = match parent.map(|parent| &parent.kind) {
             Some(ExprKind::Attribute(..) | ExprKind::Compare(..)) => true,
             Some(ExprKind::Call(call)) => {
                 matches!(

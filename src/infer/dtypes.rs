@@ -17,9 +17,27 @@ const NUMBER_TYPES: [&str; 3] = ["bool", "int", "float"];
 /// A call of a function, of an operator object, or of a method of `receiver`.
 #[derive(Clone, Copy)]
 pub(super) struct Producer<'a, 'p> {
-    pub path: &'a str,
-    pub call: InFile<'p, Call>,
-    pub receiver: Option<&'a Object>,
+    path: &'a str,
+    call: InFile<'p, Call>,
+    receiver: Option<&'a Object>,
+}
+
+impl<'a, 'p> Producer<'a, 'p> {
+    /// For an operator object, `path` is its class.
+    pub fn function(path: &'a str, call: InFile<'p, Call>) -> Self {
+        Self {
+            path,
+            call,
+            receiver: None,
+        }
+    }
+
+    pub fn method(receiver: &'a Object, path: &'a str, call: InFile<'p, Call>) -> Self {
+        Self {
+            receiver: Some(receiver),
+            ..Self::function(path, call)
+        }
+    }
 }
 
 /// Worst first.
@@ -89,7 +107,7 @@ impl<'p> Infer<'p> {
             return None;
         }
         let name = last_name(path);
-        if producer.receiver.is_some() && known.keeps_dtype.iter().any(|own| own == name) {
+        if producer.receiver.is_some() && known.is_dtype_kept_by(name) {
             return Some(&ResultDtype::Kept);
         }
         self.result_dtypes.get(path.into(), || {
@@ -257,9 +275,7 @@ impl<'p> Infer<'p> {
         variable: InFile<'p, Expr>,
         values: Values<'p>,
     ) -> Values<'p> {
-        let is_typed =
-            |value: &Value| matches!(value, Value::Object(object) if object.dtype.is_some());
-        if !values.iter().any(is_typed) || !self.is_retyped(variable) {
+        if !values.iter().any(Value::has_dtype) || !self.is_retyped(variable) {
             return values;
         }
         values.flat_map(|value| value.without_dtype().into())
@@ -341,12 +357,7 @@ impl<'p> Infer<'p> {
             return Some(dtype);
         }
         if let Some(used) = self.use_at(data.file, node.callee.span) {
-            let (path, receiver) = (used.is_certain.then_some(&used.path)?, None);
-            let producer = Producer {
-                path,
-                call,
-                receiver,
-            };
+            let producer = Producer::function(used.is_certain.then_some(&used.path)?, call);
             let ResultDtype::Fixed(fixed) = self.result_dtype(known, producer)? else {
                 return None;
             };
@@ -355,10 +366,7 @@ impl<'p> Infer<'p> {
         }
         // Given only numbers, a namesake of a method that keeps the dtype can only change the shape.
         let (owner, name) = node.callee.as_attribute()?;
-        let keeps = known
-            .keeps_dtype
-            .iter()
-            .any(|own| own == module.source(name));
+        let keeps = known.is_dtype_kept_by(module.source(name));
         let is_number = |argument: &Argument| written_dtype(known, &argument.value).is_some();
         earlier(owner).filter(|_| keeps && node.arguments.iter().all(is_number))
     }

@@ -86,7 +86,7 @@ impl<'p> Infer<'p> {
         mut items: Values<'p>,
     ) -> Values<'p> {
         let others = items.flat_map(|item| match item {
-            Value::Object(object) if object.dtype.is_some() => item.without_dtype().into(),
+            _ if item.has_dtype() => item.without_dtype().into(),
             _ if matches!(plain_type(item), Some("int" | "float")) => Value::Plain("object").into(),
             _ => Values::default(),
         });

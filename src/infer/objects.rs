@@ -100,15 +100,7 @@ impl<'p> Infer<'p> {
                     maker,
                     ..Object::of(&known.name)
                 };
-                self.typed(
-                    known,
-                    result,
-                    Producer {
-                        path,
-                        call,
-                        receiver: None,
-                    },
-                )
+                self.typed(known, result, Producer::function(path, call))
             }
             None if classes.iter().any(|known| known.is_excepted(path)) => {
                 Value::Plain("object").into()
@@ -128,15 +120,7 @@ impl<'p> Infer<'p> {
                     is_sure: object.is_sure,
                     ..Object::of(&known.name)
                 };
-                self.typed(
-                    known,
-                    result,
-                    Producer {
-                        path: &object.class,
-                        call,
-                        receiver: None,
-                    },
-                )
+                self.typed(known, result, Producer::function(&object.class, call))
             }
             None if classes.iter().any(|known| known.is_excepted(&object.class)) => {
                 Value::Plain("object").into()
@@ -167,15 +151,7 @@ impl<'p> Infer<'p> {
                     ..Object::of(&known.name)
                 };
                 let path = &format!("{}.{name}", known.name);
-                self.typed(
-                    known,
-                    result,
-                    Producer {
-                        path,
-                        call,
-                        receiver: Some(object),
-                    },
-                )
+                self.typed(known, result, Producer::method(object, path, call))
             }
             Some(known) if known.is_chained(name) => Value::from(Object {
                 maker: None,

@@ -129,6 +129,10 @@ impl Object {
 }
 
 impl Value<'_> {
+    pub fn has_dtype(&self) -> bool {
+        matches!(self, Self::Object(object) if object.dtype.is_some())
+    }
+
     pub fn without_dtype(&self) -> Self {
         match self {
             Self::Object(object) => Object::clone(object).with_dtype(None).into(),

@@ -114,6 +114,10 @@ impl KnownClass {
         self.chained.iter().any(|chained| chained == member)
     }
 
+    pub fn is_dtype_kept_by(&self, method: &str) -> bool {
+        self.keeps_dtype.iter().any(|keeping| keeping == method)
+    }
+
     pub fn is_dtype(&self, name: &str) -> bool {
         self.dtypes.values().flatten().any(|dtype| dtype == name)
     }

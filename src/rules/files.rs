@@ -210,11 +210,7 @@ fn has_constant_name(call: &Call) -> bool {
 /// Whether a reference can get into a variable: it is not only called or looked at, and no base class.
 fn is_value(module: &Module, used: &Use) -> bool {
     let span = used.reference.span();
-    let mut around = module.expressions_at(span).into_iter().rev();
-    // `isinstance` also takes a tuple of classes.
-    let outer =
-        around.find(|outer| outer.span != span && !matches!(outer.kind, ExprKind::Sequence(_)));
-    match outer.map(|outer| &outer.kind) {
+    match module.parent_past_sequences(span).map(|outer| &outer.kind) {
         Some(ExprKind::Call(call)) => call.callee.span != span && !only_looks(module, call, span),
         Some(_) => true,
         None => module

@@ -171,6 +171,13 @@ impl Module {
             .rfind(|outer| outer.span != span)
     }
 
+    /// The same, past any tuples and lists: for `A` in `isinstance(x, (A, B))` it is the call.
+    pub fn parent_past_sequences(&self, span: Span) -> Option<&Expr> {
+        self.expressions_at(span)
+            .into_iter()
+            .rfind(|outer| outer.span != span && !matches!(outer.kind, ExprKind::Sequence(_)))
+    }
+
     pub fn call(&self, span: Span) -> Option<&Call> {
         self.expression(span)?.as_call()
     }
